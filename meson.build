@@ -1,0 +1,18 @@
+project('firefly', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=c17', 'warning_level=2', 'werror=true', 'optimization=2', 'debug=true'])
+
+cc = meson.get_compiler('c')
+
+# Contracted multiply-adds would make the picture depend on the instruction set.
+add_project_arguments('-D_GNU_SOURCE', '-DFIREFLY_VERSION="@0@"'.format(meson.project_version()),
+  '-ffp-contract=off', '-fno-math-errno', '-fno-strict-aliasing', '-fvisibility=hidden',
+  '-Wshadow', '-Wvla', '-Wmissing-prototypes', language: 'c')
+
+src_include = include_directories('src')
+system_deps = [dependency('threads'), cc.find_library('m')]
+
+subdir('src')
+subdir('tests')

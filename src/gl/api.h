@@ -1,0 +1,54 @@
+/* The state tracker, as the window-system front doors see it. */
+#pragma once
+
+#include "pipe/context.h"
+
+struct gl_context;
+
+/* Colour is always 8 bits a channel, depth 24, stencil 8 and accumulation 16. */
+struct gl_config {
+    bool double_buffered, alpha, depth, stencil, accum;
+    int samples; /* 1, 2 or 4 */
+};
+
+/* The default framebuffer. The window system owns it, and replaces the images when the size changes, inside
+ * the calls below or while it swaps or makes current. */
+struct gl_drawable {
+    struct ref ref;
+    struct gl_config config;
+    int width, height;                                 /* at least 1 */
+    struct pipe_image *front, *back, *depth, *stencil; /* NULL where the config has none */
+    unsigned stamp;                                    /* changes whenever the images are replaced */
+    void *accum; /* the state tracker's; starts as NULL, and the window system frees it with free() */
+
+    /* Called by glViewport, which is how programs answer a resize. */
+    void (*check_size)(struct gl_drawable *drawable);
+    /* Called by a flush that follows drawing to the front buffer. */
+    void (*show_front)(struct gl_drawable *drawable, struct pipe_context *pipe);
+    /* Called by glFinish once rendering is done: waits until the display has every frame. */
+    void (*wait_for_display)(struct gl_drawable *drawable);
+};
+
+/* `config` is NULL for a context without one, and `share` for one that shares nothing. */
+struct gl_context *gl_context_create(struct pipe_screen *screen, const struct gl_config *config,
+                                     struct gl_context *share, bool debug);
+/* The context must not be current on any thread. */
+void gl_context_destroy(struct gl_context *context);
+
+/* Flushes the calling thread's context and replaces it. Takes references to the drawables, which are both
+ * NULL for no default framebuffer. A NULL context releases. */
+void gl_make_current(struct gl_context *context, struct gl_drawable *draw, struct gl_drawable *read);
+
+/* These act on the calling thread's context, which must exist. */
+void gl_current_flush(void);
+void gl_current_finish(void);
+/* Records what is still buffered, and lends the stream for a present. Leave its state alone. */
+struct pipe_context *gl_current_pipe(void);
+/* Call after anything that may have replaced a current drawable's images. */
+void gl_current_drawables_changed(void);
+
+/* Copies the attribute groups that `mask` names, as glPushAttrib has them. */
+void gl_context_copy(struct gl_context *destination, const struct gl_context *source, unsigned mask);
+
+/* The entry point with this name, or NULL. Every one is harmless without a current context. */
+void *gl_get_proc_address(const char *name);

@@ -1,0 +1,33 @@
+# The core is everything below the state tracker. Kernel sources are built once for each instruction set.
+core_sources = []
+kernel_sources = []
+
+subdir('util')
+subdir('program')
+subdir('pipe')
+subdir('raster')
+
+instruction_sets = {'baseline': []}
+if host_machine.cpu_family() == 'x86_64'
+  avx2_flags = ['-mavx2', '-mbmi', '-mbmi2', '-mpopcnt']
+  instruction_sets += {
+    'avx2': avx2_flags,
+    'avx512': avx2_flags + ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl'],
+  }
+endif
+
+kernel_libraries = []
+foreach name, flags : instruction_sets
+  kernel_libraries += static_library('kernels-' + name, kernel_sources,
+    c_args: flags + ['-DSIMD_NAME=' + name, '-DSIMD_' + name.to_upper(), '-Wno-psabi'],
+    include_directories: src_include)
+endforeach
+
+core_library = static_library('core', core_sources,
+  include_directories: src_include, dependencies: system_deps, link_whole: kernel_libraries)
+core_dep = declare_dependency(link_with: core_library, include_directories: src_include,
+  dependencies: system_deps)
+
+subdir('gl')
+subdir('winsys')
+subdir('cli')

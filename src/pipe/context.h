@@ -1,0 +1,87 @@
+/* The interface between the state tracker and the back end.
+ *
+ * A context records calls into a command stream, which owns or copies all that they refer to. One thread
+ * uses a context at a time. Work runs in the order recorded, and the work of different contexts in the order
+ * flushed. No call waits for rendering unless it says so, or too much work is queued.
+ *
+ * No value makes a call unsafe, except sizes outside the stated limits and boxes outside their image. */
+#pragma once
+
+#include "pipe/draw.h"
+#include "pipe/presenter.h"
+#include "program/program.h"
+
+struct pipe_context;
+
+/* State starts as zeros, except that the scissor is off. Set every group before the first draw. */
+struct pipe_context *pipe_context_create(struct pipe_screen *screen);
+void pipe_context_destroy(struct pipe_context *context);
+
+/* Each of these takes an immutable snapshot. Setting a group to what it already holds is cheap. */
+void pipe_set_framebuffer(struct pipe_context *context, const struct pipe_framebuffer *framebuffer);
+void pipe_set_viewport(struct pipe_context *context, const struct pipe_viewport *viewport);
+void pipe_set_scissor(struct pipe_context *context, const struct pipe_rect *scissor); /* NULL for none */
+void pipe_set_transform(struct pipe_context *context, const struct pipe_transform *transform);
+void pipe_set_clip(struct pipe_context *context, const struct pipe_clip *clip);
+void pipe_set_lighting(struct pipe_context *context, const struct pipe_lighting *lighting);
+void pipe_set_texgen(struct pipe_context *context, int unit, const struct pipe_texgen *texgen);
+void pipe_set_rasterizer(struct pipe_context *context, const struct pipe_rasterizer *rasterizer);
+void pipe_set_polygon_stipple(struct pipe_context *context, const struct pipe_polygon_stipple *stipple);
+void pipe_set_combiners(struct pipe_context *context, const struct pipe_combiners *combiners);
+void pipe_set_fragment(struct pipe_context *context, const struct pipe_fragment *fragment);
+void pipe_set_depth_stencil(struct pipe_context *context, const struct pipe_depth_stencil *depth_stencil);
+void pipe_set_blend(struct pipe_context *context, const struct pipe_blend *blend);
+
+/* These take a reference. NULL unbinds: a missing texture samples as 0, 0, 0, 1, and without a program the
+ * fixed function runs. */
+void pipe_bind_texture(struct pipe_context *context, int unit, struct pipe_texture *texture);
+void pipe_bind_program(struct pipe_context *context, enum program_stage stage, const struct program *program);
+void pipe_bind_query(struct pipe_context *context, struct pipe_query *query);
+
+/* Copies the constant_count vectors of the bound program. Call it after binding one, too. */
+void pipe_set_constants(struct pipe_context *context, enum program_stage stage, const float (*values)[4]);
+
+void pipe_clear(struct pipe_context *context, const struct pipe_clear *clear);
+void pipe_draw(struct pipe_context *context, const struct pipe_draw *draw);
+void pipe_draw_mesh(struct pipe_context *context, struct pipe_mesh *mesh, const float (*current)[4]);
+
+/* Without pixels->image, returns width * height words, bottom row first, to fill before the next call on the
+ * context. NULL means that there is nothing to fill. */
+uint32_t *pipe_draw_pixels(struct pipe_context *context, const struct pipe_pixels *pixels);
+
+/* These run the geometry stages on the calling thread, draw nothing, and never wait. */
+void pipe_feedback(struct pipe_context *context, const struct pipe_draw *draw,
+                   struct pipe_feedback *feedback);
+void pipe_feedback_mesh(struct pipe_context *context, struct pipe_mesh *mesh, const float (*current)[4],
+                        struct pipe_feedback *feedback);
+
+void pipe_blit(struct pipe_context *context, const struct pipe_blit *blit);
+
+/* Returns the box's words, tightly packed, to fill before the next call on the context; NULL when memory runs
+ * out. The first upload to a new image, if it covers it, goes straight into place. */
+uint32_t *pipe_upload(struct pipe_context *context, struct pipe_image *image, const struct pipe_box *box);
+
+/* Waits for earlier work, and copies the rectangle out. Colour samples are averaged. */
+void pipe_read(struct pipe_context *context, struct pipe_surface source, const struct pipe_rect *rect,
+               const struct pipe_memory *memory);
+
+/* Ends a frame and shows `image`. If `copy` is not NULL it takes the same contents, at no cost until it is
+ * used; it must be as large. Waits only if the frame before is still unfinished. */
+void pipe_present(struct pipe_context *context, struct pipe_image *image, struct pipe_image *copy,
+                  struct pipe_presenter *presenter);
+
+/* Starts all recorded work, and returns a fence for it. `reason` is a literal, for FIREFLY_DEBUG=flushes. */
+uint64_t pipe_flush(struct pipe_context *context, const char *reason);
+bool pipe_fence_done(struct pipe_screen *screen, uint64_t fence);
+void pipe_fence_wait(struct pipe_screen *screen, uint64_t fence); /* helps with the work meanwhile */
+
+/* For a query that is no longer bound. Returns false if the count is not ready, which it soon will be. */
+bool pipe_query_result(struct pipe_context *context, struct pipe_query *query, bool wait, uint64_t *samples);
+
+enum pipe_fault {
+    PIPE_FAULT_MEMORY = 1 << 0,      /* some work was dropped */
+    PIPE_FAULT_STEP_BUDGET = 1 << 1, /* a vertex program was stopped */
+};
+
+/* Returns and clears the faults so far. Those of queued work appear when it has run. */
+unsigned pipe_take_faults(struct pipe_context *context);

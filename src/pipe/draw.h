@@ -1,0 +1,132 @@
+/* The arguments of the calls that draw, copy and read. */
+#pragma once
+
+#include "pipe/state.h"
+
+enum pipe_primitive {
+    PIPE_POINTS,
+    PIPE_LINES,
+    PIPE_LINE_LOOP,
+    PIPE_LINE_STRIP,
+    PIPE_TRIANGLES,
+    PIPE_TRIANGLE_STRIP,
+    PIPE_TRIANGLE_FAN,
+    PIPE_QUADS,
+    PIPE_QUAD_STRIP,
+    PIPE_POLYGON,
+};
+
+enum pipe_type {
+    PIPE_FLOAT,
+    PIPE_DOUBLE,
+    PIPE_INT8,
+    PIPE_UINT8,
+    PIPE_INT16,
+    PIPE_UINT16,
+    PIPE_INT32,
+    PIPE_UINT32
+};
+
+static inline size_t pipe_type_size(enum pipe_type type)
+{
+    return type == PIPE_DOUBLE ? 8 : type == PIPE_FLOAT ? 4 : (size_t)1 << (type - PIPE_INT8) / 2;
+}
+
+/* Missing components are 0, 0, 0, 1. */
+struct pipe_array {
+    struct pipe_buffer *buffer; /* NULL for the caller's memory, which the call copies */
+    const void *pointer;        /* or the offset in the buffer */
+    uint32_t stride;            /* the true distance between vertices, in bytes */
+    uint8_t type;               /* enum pipe_type */
+    uint8_t size;               /* 1 to 4 components */
+    bool normalized;
+};
+
+/* `start` and `count` are in vertices, or in indices if the draw has them. Leftover vertices are ignored. */
+struct pipe_range {
+    enum pipe_primitive mode;
+    uint32_t start, count;
+};
+
+/* A draw that would read outside a buffer draws nothing. */
+struct pipe_draw {
+    uint32_t enabled;                /* bits, by enum pipe_attrib, of the attributes that have arrays */
+    const struct pipe_array *arrays; /* by enum pipe_attrib */
+    const float (*current)[4];       /* by enum pipe_attrib: the values of the others */
+    struct pipe_array indices;       /* size 0 for none; unsigned and tightly packed */
+    const struct pipe_range *ranges;
+    uint32_t range_count;
+};
+
+/* Geometry that never changes, prepared for drawing many times. Reference-counted. */
+struct pipe_mesh;
+
+/* Copies the ranges and the enabled arrays, which must be PIPE_FLOAT or PIPE_UINT8, in the caller's memory,
+ * and without indices. Equal vertices are merged and unseen parts are skipped when it is drawn. */
+struct pipe_mesh *pipe_mesh_create(const struct pipe_draw *draw);
+
+/* A vertex after transform, lighting and clipping. */
+struct pipe_vertex {
+    float position[4]; /* window x, y and z, and clip w */
+    float color[4], secondary[4];
+    float fog; /* the eye's distance, or the fog coordinate */
+    float texcoords[PIPE_MAX_TEXCOORDS][4];
+};
+
+/* Receives each primitive that survives clipping and culling: a point, a line or a polygon. */
+struct pipe_feedback {
+    bool positions_only;
+    void (*emit)(struct pipe_feedback *feedback, const struct pipe_vertex *vertices, int count,
+                 bool stipple_reset);
+};
+
+enum pipe_pixels_kind {
+    PIPE_PIXELS_MASK,    /* a word that is not 0 makes a fragment */
+    PIPE_PIXELS_COLOR,   /* RGBA8 words take the place of the colour */
+    PIPE_PIXELS_DEPTH,   /* Z24 words take the place of the depth */
+    PIPE_PIXELS_STENCIL, /* S8 words take the place of the stencil reference */
+};
+
+/* A rectangle of pixels, whose fragments go through all of the bound fragment state. */
+struct pipe_pixels {
+    enum pipe_pixels_kind kind;
+    int width, height;
+    float zoom_x, zoom_y;
+    const struct pipe_vertex *origin; /* the corner of the first pixel, and every fragment's attributes */
+    struct pipe_image *image;         /* the pixels, which must not be a bound target; or NULL */
+};
+
+/* Clears the bound framebuffer inside the scissor. */
+struct pipe_clear {
+    uint8_t color_mask; /* bit 0 is red */
+    uint8_t stencil_mask;
+    bool clear_depth;
+    uint8_t stencil;
+    float color[4];
+    double depth;
+};
+
+/* Copies between images of one kind (colour, depth or stencil), whatever state is bound. A rectangle whose
+ * corners are swapped mirrors. Pixels whose source is outside its image are left alone. A multisampled source
+ * is resolved, unless the destination has as many samples. The two may overlap. */
+struct pipe_blit {
+    struct pipe_surface source, destination;
+    struct pipe_rect from, to;
+    const struct pipe_rect *scissor;  /* NULL for none */
+    const enum pipe_swizzle *swizzle; /* four of them, or NULL for none; colour only */
+    enum pipe_filter filter;          /* linear at half the size makes the next mipmap level */
+};
+
+enum pipe_layout {
+    PIPE_LAYOUT_NATIVE, /* the image's own words */
+    PIPE_LAYOUT_BGRA,
+    PIPE_LAYOUT_RGB, /* three bytes */
+    PIPE_LAYOUT_BGR,
+};
+
+/* Memory that receives pixels. */
+struct pipe_memory {
+    void *pixels;     /* the bottom row; any alignment */
+    ptrdiff_t stride; /* bytes to the row above; may be negative */
+    enum pipe_layout layout;
+};

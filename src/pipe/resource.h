@@ -1,0 +1,126 @@
+/* What the stream can refer to. All of it is reference-counted (util/ref.h), is shared between contexts,
+ * and is created with one reference. A create function returns NULL when memory runs out. */
+#pragma once
+
+#include "util/ref.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct pipe_screen;
+
+enum {
+    PIPE_MAX_IMAGE_SIZE = 16384,
+    PIPE_MAX_IMAGE_TEXELS = 1 << 28,
+    PIPE_MAX_LEVELS = 15,
+    PIPE_MAX_ANISOTROPY = 16,
+};
+
+struct pipe_rect {
+    int x0, y0, x1, y1; /* x1 and y1 are outside */
+};
+
+struct pipe_box {
+    int x, y, z, width, height, depth;
+};
+
+/* Every texel is one 32-bit word, and row 0 is the bottom one. */
+enum pipe_format {
+    PIPE_FORMAT_RGBA8, /* red in the low byte */
+    PIPE_FORMAT_RGBX8, /* alpha is 255: rendering keeps it so, and uploads must supply it */
+    PIPE_FORMAT_Z24,   /* 0 to PIPE_MAX_DEPTH */
+    PIPE_FORMAT_S8,    /* 0 to 255 */
+};
+
+enum { PIPE_MAX_DEPTH = 0xffffff };
+
+struct pipe_image_desc {
+    enum pipe_format format;
+    int width, height, depth; /* at least 1; a texture's border counts, and may pass the size limit */
+    int samples;              /* 1, 2 or 4 */
+};
+
+/* One level of one face of a texture, or a render target. It starts as zeros, and its memory is not
+ * touched until it is used. */
+struct pipe_image {
+    struct ref ref;
+    struct pipe_image_desc desc;
+};
+
+struct pipe_image *pipe_image_create(struct pipe_screen *screen, const struct pipe_image_desc *desc);
+
+struct pipe_surface {
+    struct pipe_image *image;
+    int layer;
+};
+
+enum pipe_compare {
+    PIPE_NEVER,
+    PIPE_LESS,
+    PIPE_EQUAL,
+    PIPE_LEQUAL,
+    PIPE_GREATER,
+    PIPE_NOTEQUAL,
+    PIPE_GEQUAL,
+    PIPE_ALWAYS,
+};
+
+enum pipe_swizzle { PIPE_RED, PIPE_GREEN, PIPE_BLUE, PIPE_ALPHA, PIPE_ZERO, PIPE_ONE };
+
+enum pipe_texture_target {
+    PIPE_TEXTURE_1D,
+    PIPE_TEXTURE_2D,
+    PIPE_TEXTURE_3D,
+    PIPE_TEXTURE_CUBE,
+    PIPE_TEXTURE_RECT
+};
+
+enum pipe_wrap { PIPE_WRAP_REPEAT, PIPE_WRAP_EDGE, PIPE_WRAP_CLAMP, PIPE_WRAP_BORDER, PIPE_WRAP_MIRROR };
+
+enum pipe_filter { PIPE_FILTER_NEAREST, PIPE_FILTER_LINEAR, PIPE_FILTER_NONE /* mip_filter only */ };
+
+struct pipe_sampler {
+    enum pipe_wrap wrap[3];
+    enum pipe_filter min_filter, mag_filter, mip_filter;
+    float min_lod, max_lod, lod_bias;
+    float max_anisotropy;  /* 1 or less is off */
+    float border_color[4]; /* as a texel of the image would be; depth images use the first */
+    /* Depth images only. */
+    bool compare;
+    enum pipe_compare compare_func;     /* reference OP texel */
+    enum pipe_swizzle depth_swizzle[4]; /* PIPE_RED is the depth or the comparison's result */
+};
+
+struct pipe_texture_desc {
+    enum pipe_texture_target target;
+    int levels; /* images[face][0] is the base level */
+    int border; /* 0 or 1: texels on each side of each dimension that the target has */
+    struct pipe_sampler sampler;
+    struct pipe_image *images[6][PIPE_MAX_LEVELS]; /* faces +x, -x, +y, -y, +z, -z; all single-sampled */
+};
+
+/* A complete set of images and how to sample them. Immutable, although the images' contents may change. */
+struct pipe_texture {
+    struct ref ref;
+    struct pipe_texture_desc desc;
+};
+
+struct pipe_texture *pipe_texture_create(const struct pipe_texture_desc *desc);
+
+/* Bytes that draws read without a copy. It starts as zeros. */
+struct pipe_buffer;
+
+struct pipe_buffer *pipe_buffer_create(size_t size);
+
+/* The current contents. The pointer lasts until the next pipe_buffer_write. */
+const void *pipe_buffer_read(const struct pipe_buffer *buffer);
+
+/* Returns the address of the range, holding its current contents, for writing until the next draw from the
+ * buffer; NULL when memory runs out. It never waits: queued draws keep the bytes that they were given.
+ * With `discard` the caller overwrites the whole range. */
+void *pipe_buffer_write(struct pipe_buffer *buffer, size_t offset, size_t size, bool discard);
+
+/* Counts the samples that pass the depth test while it is bound. Use a new one for each measurement. */
+struct pipe_query;
+
+struct pipe_query *pipe_query_create(void);

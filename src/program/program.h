@@ -1,0 +1,42 @@
+/* An assembled vertex or fragment program, as the layers that bind and run it see it. */
+#pragma once
+
+#include "util/ref.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum program_stage { PROGRAM_VERTEX, PROGRAM_FRAGMENT, PROGRAM_STAGE_COUNT };
+
+/* What passes from the vertex stage to the fragment stage. A vertex program's inputs are numbered as the
+ * first 16 of enum pipe_attrib. A fragment program reads POSITION as the window position. */
+enum program_varying {
+    VARYING_POSITION,
+    VARYING_COLOR,
+    VARYING_SECONDARY,
+    VARYING_BACK_COLOR,
+    VARYING_BACK_SECONDARY,
+    VARYING_FOG,        /* x */
+    VARYING_POINT_SIZE, /* x */
+    VARYING_TEXCOORD0 = 8,
+    VARYING_COUNT = 16,
+};
+
+/* A fragment program's outputs. */
+enum program_result { RESULT_COLOR, RESULT_DEPTH /* z */ };
+
+enum { PROGRAM_SLOTS = 16 };
+
+/* Immutable and reference-counted. */
+struct program {
+    struct ref ref;
+    enum program_stage stage;
+    uint8_t input_masks[PROGRAM_SLOTS];  /* the components read; bit 0 is x */
+    uint8_t output_masks[PROGRAM_SLOTS]; /* the components written */
+    uint32_t inputs, outputs;            /* the slots whose mask is not 0 */
+    uint32_t textures;                   /* the units sampled */
+    int constant_count;                  /* vectors that the user of the program supplies */
+    bool kills;
+    bool position_invariant; /* the position comes from the fixed transform */
+    uint64_t hash[2];        /* equal for programs that compute the same */
+};

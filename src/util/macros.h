@@ -1,0 +1,25 @@
+#pragma once
+
+#include <stddef.h>
+
+#define ARRAY_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+/* NaN becomes `low`. */
+#define CLAMP(value, low, high) MIN(MAX(value, low), high)
+#define DIVIDE_UP(value, divisor) (((value) + (divisor)-1) / (divisor))
+#define ALIGN_UP(value, alignment) (DIVIDE_UP(value, alignment) * (alignment))
+#define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define NEVER_INLINE static __attribute__((noinline))
+#define UNUSED __attribute__((unused))
+
+/* Visits the index of each set bit, lowest first. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `bit` is declared here. */
+#define FOR_EACH_BIT(bit, mask)                                                                              \
+    for (unsigned bit##_rest = (mask), bit = 0; bit##_rest && (bit = __builtin_ctz(bit##_rest), 1);          \
+         bit##_rest &= bit##_rest - 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
