@@ -16,6 +16,8 @@
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define NEVER_INLINE static __attribute__((noinline))
 #define UNUSED __attribute__((unused))
+/* Before a short loop with a constant count, so that its arrays stay in registers. */
+#define UNROLLED _Pragma("GCC unroll 16")
 
 /* Visits the index of each set bit, lowest first. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `bit` is declared here. */

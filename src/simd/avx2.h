@@ -1,0 +1,52 @@
+#pragma once
+
+#include <immintrin.h>
+
+#define LANES 8
+#define NATIVE(operation) _mm256_##operation
+typedef __m256i native_int;
+typedef __m256 native_float;
+
+#include "simd/types.h"
+
+ALWAYS_INLINE unsigned vi_signs(vi v) { return (unsigned)_mm256_movemask_ps((__m256)v); }
+ALWAYS_INLINE vf vf_floor(vf v) { return _mm256_floor_ps(v); }
+
+ALWAYS_INLINE vi vi_select(vi mask, vi yes, vi no)
+{
+    /* The assembly keeps the compiler from widening the sign bit into a mask first. */
+    vi result;
+    __asm__("vblendvps %3, %2, %1, %0" : "=x"(result) : "x"(no), "xm"(yes), "x"(mask));
+    return result;
+}
+
+ALWAYS_INLINE vi vi_gather(const void *base, vi index)
+{
+    /* Plain loads: gathers are microcoded on AMD, and slowed by a security fix on Intel. */
+    const int32_t *words = base;
+    _Alignas(32) uint32_t at[8];
+    *(volatile vi *)at = index;
+    vi low = (vi)_mm256_blend_epi32(_mm256_set1_epi32(words[at[0]]), _mm256_set1_epi32(words[at[1]]), 0x02);
+    vi high = (vi)_mm256_blend_epi32(_mm256_set1_epi32(words[at[4]]), _mm256_set1_epi32(words[at[5]]), 0x20);
+    low = (vi)_mm256_blend_epi32((__m256i)low, _mm256_set1_epi32(words[at[2]]), 0x04);
+    high = (vi)_mm256_blend_epi32((__m256i)high, _mm256_set1_epi32(words[at[6]]), 0x40);
+    low = (vi)_mm256_blend_epi32((__m256i)low, _mm256_set1_epi32(words[at[3]]), 0x08);
+    high = (vi)_mm256_blend_epi32((__m256i)high, _mm256_set1_epi32(words[at[7]]), 0x80);
+    return (vi)_mm256_blend_epi32((__m256i)low, (__m256i)high, 0xf0);
+}
+
+ALWAYS_INLINE vi vi_from_quarters(const void *const at[QUARTERS])
+{
+    return (vi)_mm256_loadu2_m128i(at[1], at[0]);
+}
+
+ALWAYS_INLINE void vi_to_quarters(void *const at[QUARTERS], vi v)
+{
+    _mm256_storeu2_m128i(at[1], at[0], (__m256i)v);
+}
+
+ALWAYS_INLINE vi vi_repeat_quarter(quarter v) { return (vi)_mm256_broadcastsi128_si256((__m128i)v); }
+ALWAYS_INLINE vi vi_join_halves(vi low, vi high)
+{
+    return (vi)_mm256_blend_epi16((__m256i)low, (__m256i)high, 0xaa);
+}
