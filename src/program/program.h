@@ -1,6 +1,7 @@
 /* An assembled vertex or fragment program, as the layers that bind and run it see it. */
 #pragma once
 
+#include "program/binding.h"
 #include "util/ref.h"
 
 #include <stdbool.h>
@@ -25,7 +26,26 @@ enum program_varying {
 /* A fragment program's outputs. */
 enum program_result { RESULT_COLOR, RESULT_DEPTH /* z */ };
 
-enum { PROGRAM_SLOTS = 16 };
+enum { PROGRAM_SLOTS = 16, PROGRAM_MAX_TEXTURES = 16 };
+
+enum program_target {
+    PROGRAM_TARGET_1D,
+    PROGRAM_TARGET_2D,
+    PROGRAM_TARGET_3D,
+    PROGRAM_TARGET_CUBE,
+    PROGRAM_TARGET_RECT,
+};
+
+/* The program does not apply its fog option: its user sets the fog stage that follows it. */
+enum program_fog { PROGRAM_FOG_NONE, PROGRAM_FOG_LINEAR, PROGRAM_FOG_EXP, PROGRAM_FOG_EXP2 };
+
+/* What the text uses, counted as its language defines and before any optimisation. */
+struct program_usage {
+    int instructions; /* the vertex unit's steps */
+    int alu_instructions, texture_instructions, texture_indirections;
+    int temporaries, parameters, attribs, address_registers;
+    int patterns, mad_patterns; /* the vertex unit only */
+};
 
 /* Immutable and reference-counted. */
 struct program {
@@ -39,4 +59,12 @@ struct program {
     bool kills;
     bool position_invariant; /* the position comes from the fixed transform */
     uint64_t hash[2];        /* equal for programs that compute the same */
+
+    const struct program_binding *bindings; /* one for each constant vector */
+    uint32_t generic_inputs; /* the vertex inputs named as vertex.attrib[n] or vn, and not conventionally */
+    uint8_t texture_targets[PROGRAM_MAX_TEXTURES]; /* enum program_target, for the units sampled */
+    uint32_t shadow_textures;                      /* the units sampled through a SHADOW target */
+    enum program_fog fog;
+    struct program_usage usage;
+    const struct program_code *code; /* private to program/ */
 };
