@@ -1,0 +1,25 @@
+gl_tables = files(
+  'api/context.api',
+)
+
+gl_sources = files(
+  'context.c',
+  'names.c',
+  'values.c',
+)
+
+gl_generated = {}
+foreach name : ['commands.h', 'entries.c', 'exports.c']
+  gl_generated += {name: custom_target(name, input: gl_tables, output: name,
+    command: [find_program('generate/generate.py'), '@OUTPUT@', '@INPUT@'],
+    depend_files: 'generate/table.py', env: {'PYTHONDONTWRITEBYTECODE': '1'})}
+endforeach
+
+# The gl* symbols, for a library that programs link directly.
+gl_exports = gl_generated['exports.c']
+
+gl_include = include_directories('../../include')
+gl_library = static_library('gl', gl_sources, gl_generated['commands.h'], gl_generated['entries.c'],
+  include_directories: gl_include, dependencies: core_dep)
+gl_dep = declare_dependency(link_with: gl_library, sources: gl_generated['commands.h'],
+  include_directories: gl_include, dependencies: core_dep)

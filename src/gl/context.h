@@ -1,0 +1,123 @@
+/* A GL context, and the rules for changing its state. README.md beside this file explains them. */
+#pragma once
+
+#include "gl/api.h"
+#include "gl/commands.h"
+#include "gl/error.h"
+#include "gl/framebuffer/framebuffer.h"
+#include "gl/names.h"
+#include "gl/pixel/pixel.h"
+#include "gl/state/state.h"
+#include "gl/texture/texture.h"
+
+#include <string.h>
+
+/* What must be given to pipe/ again before the next draw. */
+enum gl_dirty {
+    DIRTY_FRAMEBUFFER = 1 << 0,
+    DIRTY_VIEWPORT = 1 << 1,
+    DIRTY_SCISSOR = 1 << 2,
+    DIRTY_TRANSFORM = 1 << 3,
+    DIRTY_CLIP = 1 << 4,
+    DIRTY_LIGHTING = 1 << 5,
+    DIRTY_TEXGEN = 1 << 6,     /* and texture matrices */
+    DIRTY_RASTERIZER = 1 << 7, /* and GL_COORD_REPLACE */
+    DIRTY_STIPPLE = 1 << 8,
+    DIRTY_TEXTURES = 1 << 9, /* enables, bindings, parameters and images */
+    DIRTY_ENVIRONMENTS = 1 << 10,
+    DIRTY_FRAGMENT = 1 << 11,
+    DIRTY_DEPTH_STENCIL = 1 << 12,
+    DIRTY_BLEND = 1 << 13,
+    DIRTY_PROGRAMS = 1 << 14,
+    DIRTY_CONSTANTS = 1 << 15,
+    DIRTY_ALL = (1 << 16) - 1,
+};
+
+struct gl_context {
+    /* Every entry point reads these. */
+    bool inside_begin;      /* between an executed glBegin and its glEnd */
+    bool vertices_buffered; /* finished primitives are waiting to be drawn with the present state */
+    GLenum list_mode;       /* 0, GL_COMPILE or GL_COMPILE_AND_EXECUTE */
+    uint32_t dirty;         /* enum gl_dirty */
+    const char *command;    /* the name for error messages */
+
+    GLenum error;
+    struct pipe_screen *screen;
+    struct pipe_context *pipe;
+    struct gl_shared *shared;
+    struct gl_config config;                           /* zeros for a context without one */
+    struct gl_drawable *draw_drawable, *read_drawable; /* NULL for no default framebuffer */
+    bool had_drawable;
+
+    struct matrix_stack matrices[MATRIX_COUNT];
+    struct transform_state transform;
+    struct viewport_state viewport;
+    struct scissor_state scissor;
+    struct lighting_state lighting;
+    struct fog_state fog;
+    struct point_state point;
+    struct line_state line;
+    struct polygon_state polygon;
+    struct multisample_state multisample;
+    struct depth_state depth;
+    struct stencil_state stencil;
+    struct color_state color;
+    struct hint_state hints;
+    struct program_state program;
+    struct texture_state texture;
+    struct pixel_state pixel;
+    struct framebuffer_state framebuffer;
+};
+
+/* The calling thread's context, or NULL. */
+extern _Thread_local struct gl_context *gl_current __attribute__((tls_model("initial-exec")));
+
+/* Draws the buffered primitives, and clears vertices_buffered. */
+void gl_flush_buffered(struct gl_context *context);
+
+/* Adds a command to the list being compiled. Returns `size` bytes, aligned to 8, that `replay` will be
+ * given; NULL after raising GL_OUT_OF_MEMORY. */
+void *gl_list_append(struct gl_context *context, void (*replay)(struct gl_context *, const void *),
+                     size_t size);
+
+static inline void gl_flush_vertices(struct gl_context *context)
+{
+    if (context->vertices_buffered)
+        gl_flush_buffered(context);
+}
+
+/* Call before changing anything that a draw depends on. */
+static inline void gl_change(struct gl_context *context, uint32_t dirty)
+{
+    gl_flush_vertices(context);
+    context->dirty |= dirty;
+}
+
+/* Changes the state, unless it holds these bytes already. */
+ALWAYS_INLINE void gl_store(struct gl_context *context, uint32_t dirty, void *state, const void *value,
+                            size_t size)
+{
+    if (memcmp(state, value, size) != 0) {
+        gl_change(context, dirty);
+        memcpy(state, value, size);
+    }
+}
+
+/* The same for a scalar, array or struct, from an initialiser: GL_SET(context, DIRTY_X, context->x, 1, 2). */
+#define GL_SET(context, dirty, state, ...)                                                                   \
+    gl_store(context, dirty, &(state), &(__typeof__(state)){__VA_ARGS__}, sizeof(state))
+
+bool gl_validate_dirty(struct gl_context *context);
+
+/* Gives pipe/ the state for a draw, a pixel rectangle or a raster position. Returns false, after raising
+ * the error, if the framebuffer is incomplete or an enabled program is missing. */
+static inline bool gl_validate(struct gl_context *context)
+{
+    return LIKELY(!context->dirty) || gl_validate_dirty(context);
+}
+
+/* The same for commands that need only the draw framebuffer and the scissor. */
+bool gl_validate_targets(struct gl_context *context);
+
+/* Whether the extension is advertised: "GL_ARB_point_sprite". */
+bool gl_has_extension(const char *name);

@@ -1,0 +1,15 @@
+/* GL errors. Each says what was wrong, to KHR_debug and under FIREFLY_DEBUG=errors. */
+#pragma once
+
+#include "gl/values.h"
+
+struct gl_context;
+
+/* The message gets the command's name in front: write "the width, %d, is negative". */
+void gl_error(struct gl_context *context, GLenum error, const char *format, ...)
+    __attribute__((cold, format(printf, 3, 4)));
+
+/* GL_INVALID_ENUM: "0x1234 is not a valid `what`". */
+void gl_error_enum(struct gl_context *context, const char *what, GLenum value) __attribute__((cold));
+void gl_error_memory(struct gl_context *context) __attribute__((cold));
+void gl_error_inside_begin(struct gl_context *context) __attribute__((cold));

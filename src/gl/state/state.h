@@ -1,0 +1,143 @@
+/* The fixed-function state that is neither vertex data nor images. Each attribute group is one struct,
+ * which holds its enables too, so that glPushAttrib copies it whole. */
+#pragma once
+
+#include "gl/values.h"
+#include "pipe/state.h"
+#include "program/assemble.h"
+
+enum {
+    MODELVIEW_STACK_DEPTH = 64,
+    MATRIX_STACK_DEPTH = 32, /* of the other stacks */
+    ATTRIB_STACK_DEPTH = 64,
+};
+
+enum matrix_name {
+    MATRIX_MODELVIEW,
+    MATRIX_PROJECTION,
+    MATRIX_TEXTURE0,
+    MATRIX_PROGRAM0 = MATRIX_TEXTURE0 + PIPE_MAX_TEXCOORDS,
+    MATRIX_COUNT = MATRIX_PROGRAM0 + PROGRAM_MAX_MATRICES,
+};
+
+struct matrix_stack {
+    float top[16];
+    int saved_count;
+    float (*saved)[16]; /* allocated by the first push */
+};
+
+struct transform_state {
+    GLenum matrix_mode;
+    bool normalize, rescale_normal;
+    bool clip_enabled[PIPE_MAX_CLIP_PLANES];
+    double clip_planes[PIPE_MAX_CLIP_PLANES][4]; /* in eye space */
+};
+
+struct viewport_state {
+    int rect[4]; /* x, y, width, height */
+    double depth_range[2];
+};
+
+struct scissor_state {
+    bool enabled;
+    int rect[4];
+};
+
+/* Materials are among the current attributes. */
+struct lighting_state {
+    bool enabled, local_viewer, two_sided, color_material;
+    bool light_enabled[PIPE_MAX_LIGHTS];
+    GLenum shade_model, color_control, color_material_face, color_material_parameter;
+    float ambient[4];
+    struct pipe_light lights[PIPE_MAX_LIGHTS];
+};
+
+struct fog_state {
+    bool enabled, color_sum;
+    GLenum mode, source;
+    float color[4], density, start, end, index;
+};
+
+struct point_state {
+    bool smooth, sprite;
+    float size, size_min, size_max, fade_threshold, attenuation[3];
+};
+
+struct line_state {
+    bool smooth, stipple;
+    int stipple_pattern, stipple_repeat;
+    float width;
+};
+
+struct polygon_state {
+    bool cull, smooth, stipple;
+    bool offset[3]; /* by enum pipe_fill */
+    GLenum cull_face, front_face, modes[2];
+    float offset_factor, offset_units;
+};
+
+struct multisample_state {
+    bool enabled, alpha_to_coverage, alpha_to_one, coverage, coverage_invert;
+    float coverage_value;
+};
+
+struct depth_state {
+    bool test, write;
+    GLenum func;
+    double clear;
+};
+
+struct stencil_face {
+    GLenum func, fail, depth_fail, pass;
+    GLint reference;
+    GLuint value_mask, write_mask;
+};
+
+struct stencil_state {
+    bool test, two_sided;
+    enum pipe_face active_face;
+    GLint clear;
+    struct stencil_face faces[2];
+};
+
+struct blend_function {
+    GLenum source_rgb, destination_rgb, source_alpha, destination_alpha;
+};
+
+struct color_state {
+    bool alpha_test, blend, dither, color_logic, index_logic;
+    bool mask[4];
+    GLenum alpha_func, logic_op;
+    GLenum equations[2]; /* colour, alpha */
+    struct blend_function function;
+    GLuint index_mask;
+    float alpha_reference, blend_color[4], clear[4], clear_index;
+};
+
+struct hint_state {
+    GLenum perspective, point_smooth, line_smooth, polygon_smooth, fog, texture_compression, generate_mipmap;
+};
+
+struct gl_program;
+
+struct program_stage_state {
+    bool enabled;
+    struct gl_program *bound, *unnamed; /* counted references; never NULL */
+    const struct program *running;      /* a counted reference to what pipe/ has, or NULL */
+    bool reads_materials;               /* `running` does, and they change without marking anything */
+    float env[PROGRAM_MAX_ENV][4];
+};
+
+struct program_state {
+    bool point_size, two_sided;
+    struct program_stage_state stages[PROGRAM_STAGE_COUNT];
+    int error_position;
+    char error_string[320];
+};
+
+struct gl_context;
+
+/* The materials that follow the colour: bits by enum pipe_attrib, or 0 while that is disabled. */
+uint32_t gl_color_material_bits(const struct gl_context *context);
+/* The materials that glMaterial's arguments name; 0 if either is invalid. */
+uint32_t gl_material_bits(GLenum face, GLenum parameter);

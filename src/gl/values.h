@@ -1,0 +1,51 @@
+/* GL's types, and its rules for converting values that come in and go out. */
+#pragma once
+
+#include "util/macros.h"
+
+#include <GL/gl.h>
+#include <GL/glext.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Table 2.9 of the GL 1.5 specification. */
+static inline GLfloat gl_normalize_byte(GLbyte value) { return (2.0f * value + 1) / 255; }
+static inline GLfloat gl_normalize_ubyte(GLubyte value) { return value / 255.0f; }
+static inline GLfloat gl_normalize_short(GLshort value) { return (2.0f * value + 1) / 65535; }
+static inline GLfloat gl_normalize_ushort(GLushort value) { return value / 65535.0f; }
+static inline GLfloat gl_normalize_int(GLint value) { return (2.0 * value + 1) / UINT32_MAX; }
+static inline GLfloat gl_normalize_uint(GLuint value) { return (double)value / UINT32_MAX; }
+
+/* Rounds to the nearest integer that a GLint holds. NaN becomes 0. */
+GLint gl_round(double value);
+
+/* The last argument of commands such as glLightf, glLighti, glLightfv and glLightiv. */
+struct gl_params {
+    double values[4];
+    bool integer; /* so a colour is scaled from the whole range of GLint */
+    bool vector;  /* a parameter with several values needs this form */
+};
+
+static inline GLfloat gl_param_float(const struct gl_params *params) { return (GLfloat)params->values[0]; }
+/* For enums too. */
+static inline GLint gl_param_int(const struct gl_params *params)
+{
+    return params->integer ? (GLint)params->values[0] : gl_round(params->values[0]);
+}
+void gl_param_floats(const struct gl_params *params, GLfloat *values, int count);
+void gl_param_color(const struct gl_params *params, GLfloat color[4]); /* not clamped */
+
+/* Where a query such as glGetLightfv or glGetLightiv writes. */
+enum gl_result_type { RESULT_BOOLEAN, RESULT_INT, RESULT_UINT, RESULT_FLOAT, RESULT_DOUBLE };
+
+struct gl_result {
+    void *values;
+    enum gl_result_type type;
+};
+
+void gl_return_at(struct gl_result result, int index, double value);
+static inline void gl_return(struct gl_result result, double value) { gl_return_at(result, 0, value); }
+void gl_return_floats(struct gl_result result, const GLfloat *values, int count);
+/* For colours, normals and depths: as integers, -1 to 1 covers the whole range of GLint. */
+void gl_return_normalized_at(struct gl_result result, int index, double value);
+void gl_return_normalized(struct gl_result result, const GLfloat *values, int count);
