@@ -5,10 +5,12 @@
 #include "gl/commands.h"
 #include "gl/error.h"
 #include "gl/framebuffer/framebuffer.h"
+#include "gl/list/list.h"
 #include "gl/names.h"
 #include "gl/pixel/pixel.h"
 #include "gl/state/state.h"
 #include "gl/texture/texture.h"
+#include "gl/vertex/vertex.h"
 
 #include <string.h>
 
@@ -34,12 +36,10 @@ enum gl_dirty {
 };
 
 struct gl_context {
-    /* Every entry point reads these. */
-    bool inside_begin;      /* between an executed glBegin and its glEnd */
-    bool vertices_buffered; /* finished primitives are waiting to be drawn with the present state */
-    GLenum list_mode;       /* 0, GL_COMPILE or GL_COMPILE_AND_EXECUTE */
-    uint32_t dirty;         /* enum gl_dirty */
-    const char *command;    /* the name for error messages */
+    struct gl_vertex_state vertex;
+    struct gl_list_state list;
+    uint32_t dirty;      /* enum gl_dirty */
+    const char *command; /* the name for error messages */
 
     GLenum error;
     struct pipe_screen *screen;
@@ -72,18 +72,10 @@ struct gl_context {
 /* The calling thread's context, or NULL. */
 extern _Thread_local struct gl_context *gl_current __attribute__((tls_model("initial-exec")));
 
-/* Draws the buffered primitives, and clears vertices_buffered. */
-void gl_flush_buffered(struct gl_context *context);
-
-/* Adds a command to the list being compiled. Returns `size` bytes, aligned to 8, that `replay` will be
- * given; NULL after raising GL_OUT_OF_MEMORY. */
-void *gl_list_append(struct gl_context *context, void (*replay)(struct gl_context *, const void *),
-                     size_t size);
-
 static inline void gl_flush_vertices(struct gl_context *context)
 {
-    if (context->vertices_buffered)
-        gl_flush_buffered(context);
+    if (gl_vertex_pending(&context->vertex))
+        gl_vertex_flush(context);
 }
 
 /* Call before changing anything that a draw depends on. */
@@ -103,8 +95,9 @@ ALWAYS_INLINE void gl_store(struct gl_context *context, uint32_t dirty, void *st
     }
 }
 
-/* The same for a scalar, array or struct, from an initialiser: GL_SET(context, DIRTY_X, context->x, 1, 2). */
-#define GL_SET(context, dirty, state, ...)                                                                   \
+/* The same for a scalar, array or struct, from an initialiser: SET_STATE(context, DIRTY_X, context->x, 1, 2).
+ */
+#define SET_STATE(context, dirty, state, ...)                                                                \
     gl_store(context, dirty, &(state), &(__typeof__(state)){__VA_ARGS__}, sizeof(state))
 
 bool gl_validate_dirty(struct gl_context *context);

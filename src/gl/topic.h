@@ -53,7 +53,7 @@ struct gl_group {
     GLbitfield bit;
     bool client; /* glPushClientAttrib's */
     uint32_t offset, size, dirty;
-    bool (*save)(const struct gl_context *context, void *saved); /* false when memory runs out */
+    bool (*save)(const struct gl_context *context, void *saved);    /* false when memory runs out */
     void (*restore)(struct gl_context *context, const void *saved); /* perhaps into another context */
     void (*discard)(void *saved);                                   /* optional */
 };

@@ -100,7 +100,8 @@ def write_execute(row: Row, key: str) -> str:
     statements = [f"(void){name};" for name in ["context", *(parameter.name for parameter in parameters)]]
     if "begin" not in row.flags:
         statements += [f'context->command = "gl{row.stem}";',
-                       f"if (UNLIKELY(context->inside_begin)) {{ gl_error_inside_begin(context); {leave(row)} }}"]
+                       "if (UNLIKELY(gl_vertex_inside_begin(&context->vertex)))",
+                       f"    {{ gl_error_inside_begin(context); {leave(row)} }}"]
     if "flush" in row.flags:
         statements.append("gl_flush_vertices(context);")
     arguments = ", ".join(["context", *(parameter.name for parameter in parameters)])
@@ -145,9 +146,10 @@ def write_dispatch(row: Row, key: str) -> str:
     record = f"record_{key}" if "list" in row.flags else f"gl_save_{row.stem}"
     return function(signature("NEVER_INLINE void", f"compile_{key}", declared), [
         f'context->command = "gl{row.stem}";', f"{record}({arguments});",
-        f"if (context->list_mode == GL_COMPILE_AND_EXECUTE) execute_{key}({arguments});",
+        f"if (context->list.executing) execute_{key}({arguments});",
     ]) + function(signature("ALWAYS_INLINE void", f"dispatch_{key}", declared), [
-        f"if (UNLIKELY(context->list_mode)) compile_{key}({arguments});", f"else execute_{key}({arguments});"])
+        f"if (UNLIKELY(context->list.compiling)) compile_{key}({arguments});",
+        f"else execute_{key}({arguments});"])
 
 
 def write_entry(row: Row, variant: Variant, target: str) -> str:

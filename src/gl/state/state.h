@@ -139,5 +139,7 @@ struct gl_context;
 
 /* The materials that follow the colour: bits by enum pipe_attrib, or 0 while that is disabled. */
 uint32_t gl_color_material_bits(const struct gl_context *context);
+/* Copies the current colour into those materials. glColor leaves that to whoever reads them. */
+void gl_update_color_material(struct gl_context *context);
 /* The materials that glMaterial's arguments name; 0 if either is invalid. */
 uint32_t gl_material_bits(GLenum face, GLenum parameter);
