@@ -15,4 +15,12 @@ src_include = include_directories('src')
 system_deps = [dependency('threads'), cc.find_library('m')]
 
 subdir('src')
+
+# The products are declared here so that they land at the top of the build folder. Installed, the libraries
+# go in a folder of their own, where no program finds them unless it is asked to.
+driver_folder = get_option('libdir') / 'firefly'
+
+firefly_command = executable('firefly', cli_sources, dependencies: cli_deps, install: true,
+  c_args: '-DFIREFLY_DRIVER_FROM_COMMAND="../@0@"'.format(driver_folder))
+
 subdir('tests')

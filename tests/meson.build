@@ -1,1 +1,4 @@
 cmocka_dep = dependency('cmocka')
+test_dep = declare_dependency(include_directories: '.', dependencies: cmocka_dep)
+
+subdir('gl')

@@ -1,0 +1,2 @@
+cli_sources = files('launch.c', 'main.c', 'run.c')
+cli_deps = [core_dep]

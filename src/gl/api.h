@@ -22,7 +22,7 @@ struct gl_drawable {
     void *accum; /* the state tracker's; starts as NULL, and the window system frees it with free() */
 
     /* Called by glViewport, which is how programs answer a resize. */
-    void (*check_size)(struct gl_drawable *drawable);
+    void (*check_size)(struct gl_drawable *drawable, int viewport_width, int viewport_height);
     /* Called by a flush that follows drawing to the front buffer. */
     void (*show_front)(struct gl_drawable *drawable, struct pipe_context *pipe);
     /* Called by glFinish once rendering is done: waits until the display has every frame. */

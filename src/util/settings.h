@@ -13,6 +13,8 @@ enum debug_flag {
     DEBUG_NO_SHM = 1 << 4,
 };
 
+enum { SETTINGS_MAX_THREADS = 64, SETTINGS_MAX_SWAP_INTERVAL = 1000 };
+
 struct settings {
     int threads;          /* worker threads; 0 renders on the calling thread */
     int cpus;             /* what affinity and the cgroup quota allow */
@@ -23,3 +25,23 @@ struct settings {
 };
 
 const struct settings *settings_get(void);
+
+/* One variable. `firefly run` makes its flags and its help from these. */
+struct setting {
+    const char *variable;
+    const char *flag;     /* without the dashes */
+    const char *argument; /* its name in the help */
+    const char *summary;
+    const char *choices; /* completes "must be ..." */
+    /* Given text that is trimmed and not empty, and that lasts as long as the process. Changes nothing if it
+     * returns false. */
+    bool (*parse)(const char *text, struct settings *settings);
+};
+
+/* Ends with a row whose variable is NULL. */
+extern const struct setting setting_table[];
+
+/* Parses `text` as the variable's value. Blank text changes nothing; bad text gets a line on stderr. */
+bool setting_apply(const struct setting *setting, const char *text, struct settings *settings);
+
+const char *simd_level_name(enum simd_level level);

@@ -1,0 +1,44 @@
+#include "cli/commands.h"
+#include "util/log.h"
+#include "util/macros.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct command {
+    const char *name, *summary;
+    int (*run)(int argc, char **argv);
+} commands[] = {
+    {"run", "run a program on Firefly", command_run},
+};
+
+static void print_usage(FILE *stream)
+{
+    fputs("Usage: firefly COMMAND [ARGUMENT]...\n\nFirefly is a fast software OpenGL driver.\n\n", stream);
+    for (size_t i = 0; i < ARRAY_COUNT(commands); i++)
+        fprintf(stream, "  %-10s %s\n", commands[i].name, commands[i].summary);
+    fputs("\n`firefly COMMAND --help` describes a command, and `firefly --version` gives the version.\n",
+          stream);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_usage(stderr);
+        return EXIT_USAGE;
+    }
+    if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
+        print_usage(stdout);
+        return EXIT_SUCCESS;
+    }
+    if (!strcmp(argv[1], "--version")) {
+        puts("firefly " FIREFLY_VERSION);
+        return EXIT_SUCCESS;
+    }
+    for (size_t i = 0; i < ARRAY_COUNT(commands); i++)
+        if (!strcmp(argv[1], commands[i].name))
+            return commands[i].run(argc - 1, argv + 1);
+    log_line("there is no command \"%s\"; `firefly --help` lists them", argv[1]);
+    return EXIT_USAGE;
+}

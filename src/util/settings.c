@@ -1,0 +1,165 @@
+#include "util/settings.h"
+
+#include "util/cpu.h"
+#include "util/log.h"
+#include "util/macros.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static const char blanks[] = " \t\r\n";
+
+struct word {
+    const char *name;
+    unsigned value;
+};
+
+static const struct word simd_words[] = {
+    [SIMD_LEVEL_BASELINE] = {"baseline", SIMD_LEVEL_BASELINE},
+    [SIMD_LEVEL_AVX2] = {"avx2", SIMD_LEVEL_AVX2},
+    [SIMD_LEVEL_AVX512] = {"avx512", SIMD_LEVEL_AVX512},
+    {0},
+};
+
+static const struct word version_words[] = {{"1.3", 13}, {"1.5", 15}, {0}};
+
+static const struct word debug_words[] = {
+    {"errors", DEBUG_ERRORS},     {"flushes", DEBUG_FLUSHES},
+    {"commands", DEBUG_COMMANDS}, {"no-tile-reuse", DEBUG_NO_TILE_REUSE},
+    {"no-shm", DEBUG_NO_SHM},     {0},
+};
+
+static const struct word *find_word(const struct word *words, const char *text, size_t length)
+{
+    for (; words->name; words++)
+        if (strlen(words->name) == length && !strncasecmp(words->name, text, length))
+            return words;
+    return NULL;
+}
+
+/* Words joined by commas, colons or blanks. */
+static bool parse_flags(const struct word *words, const char *text, unsigned *result)
+{
+    static const char separators[] = ",: \t";
+    unsigned flags = 0;
+    while (*(text += strspn(text, separators))) {
+        size_t length = strcspn(text, separators);
+        const struct word *word = find_word(words, text, length);
+        if (!word)
+            return false;
+        flags |= word->value;
+        text += length;
+    }
+    *result = flags;
+    return true;
+}
+
+static bool parse_integer(const char *text, int low, int high, int *result)
+{
+    char *end;
+    long value = strtol(text, &end, 10);
+    if (*end || value < low || value > high)
+        return false;
+    *result = (int)value;
+    return true;
+}
+
+static bool parse_threads(const char *text, struct settings *settings)
+{
+    return parse_integer(text, 0, SETTINGS_MAX_THREADS, &settings->threads);
+}
+
+static bool parse_simd(const char *text, struct settings *settings)
+{
+    const struct word *word = find_word(simd_words, text, strlen(text));
+    if (!word || word->value > cpu_simd_level())
+        return false;
+    settings->simd = word->value;
+    return true;
+}
+
+static bool parse_swap_interval(const char *text, struct settings *settings)
+{
+    return parse_integer(text, 0, SETTINGS_MAX_SWAP_INTERVAL, &settings->swap_interval);
+}
+
+static bool parse_gl_version(const char *text, struct settings *settings)
+{
+    const struct word *word = find_word(version_words, text, strlen(text));
+    if (word)
+        settings->gl_version = (int)word->value;
+    return word;
+}
+
+static bool parse_debug(const char *text, struct settings *settings)
+{
+    return parse_flags(debug_words, text, &settings->debug);
+}
+
+const struct setting setting_table[] = {
+    {"FIREFLY_THREADS", "threads", "N", "worker threads; 0 renders on the calling thread",
+     "a number from 0 to 64", parse_threads},
+    {"FIREFLY_SIMD", "simd", "SET", "the instruction set",
+     "baseline, avx2 or avx512, and one that this CPU has", parse_simd},
+    {"FIREFLY_SWAP_INTERVAL", "swap-interval", "N", "sixtieths of a second between swaps; 0 is unthrottled",
+     "a number from 0 to 1000", parse_swap_interval},
+    {"FIREFLY_GL_VERSION", "gl-version", "VERSION", "the OpenGL version to show", "1.3 or 1.5",
+     parse_gl_version},
+    {"FIREFLY_DEBUG", "debug", "WORDS", "diagnostics, joined by commas",
+     "any of errors, flushes, commands, no-tile-reuse and no-shm", parse_debug},
+    {0},
+};
+
+bool setting_apply(const struct setting *setting, const char *text, struct settings *settings)
+{
+    /* The copies are kept: settings may point into them, and the program may rewrite its environment. */
+    static char *copies[ARRAY_COUNT(setting_table)];
+
+    text += strspn(text, blanks);
+    size_t length = strlen(text);
+    while (length && strchr(blanks, text[length - 1]))
+        length--;
+    if (!length)
+        return true;
+    char *copy = strndup(text, length);
+    if (copy && setting->parse(copy, settings)) {
+        free(copies[setting - setting_table]);
+        copies[setting - setting_table] = copy;
+        return true;
+    }
+    log_line("%s is \"%.*s\", but must be %s", setting->variable, (int)length, text, setting->choices);
+    free(copy);
+    return false;
+}
+
+const char *simd_level_name(enum simd_level level) { return simd_words[level].name; }
+
+static struct settings process_settings;
+
+static void read_environment(void)
+{
+    int cpus = cpu_count();
+    enum simd_level widest = cpu_simd_level();
+    process_settings = (struct settings){
+        .threads = MIN(cpus, SETTINGS_MAX_THREADS),
+        .cpus = cpus,
+        .simd = MIN(widest, SIMD_LEVEL_AVX2),
+        .swap_interval = -1,
+        .gl_version = 15,
+    };
+    for (const struct setting *setting = setting_table; setting->variable; setting++) {
+        /* Some settings name files, which a privileged program must not take from its caller. */
+        const char *text = secure_getenv(setting->variable);
+        if (text)
+            setting_apply(setting, text, &process_settings);
+    }
+}
+
+const struct settings *settings_get(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_environment);
+    return &process_settings;
+}

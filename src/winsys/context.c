@@ -1,0 +1,124 @@
+#include "winsys/context.h"
+
+#include "raster/screen.h"
+#include "util/log.h"
+#include "util/macros.h"
+#include "util/settings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* libglvnd does not say when a thread ends, so a key's destructor releases the thread's context. */
+static pthread_key_t current_key;
+static bool have_current_key;
+
+static void unbind_drawable(struct drawable *drawable)
+{
+    if (drawable)
+        drawable->bindings--;
+    ref_drop(drawable);
+}
+
+static struct drawable *bind_drawable(struct drawable *drawable)
+{
+    if (drawable)
+        drawable->bindings++;
+    return ref_take(drawable);
+}
+
+static void set_drawables(struct context *context, struct drawable *draw, struct drawable *read)
+{
+    struct drawable *old_draw = context->draw, *old_read = context->read;
+    context->draw = bind_drawable(draw);
+    context->read = read == draw ? read : bind_drawable(read);
+    unbind_drawable(old_draw);
+    if (old_read != old_draw)
+        unbind_drawable(old_read);
+}
+
+static void release(void *object)
+{
+    struct context *context = object;
+    gl_make_current(NULL, NULL, NULL);
+    set_drawables(context, NULL, NULL);
+    context->bound = false;
+    ref_drop(context);
+}
+
+static void create_current_key(void) { have_current_key = !pthread_key_create(&current_key, release); }
+
+static bool current_key_ready(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_current_key);
+    return have_current_key;
+}
+
+struct context *context_current(void)
+{
+    return current_key_ready() ? pthread_getspecific(current_key) : NULL;
+}
+
+bool context_make_current(struct context *context, struct drawable *draw, struct drawable *read)
+{
+    struct context *previous = context_current();
+    if (context && context != previous && atomic_exchange(&context->bound, true))
+        return false;
+    /* The first binding sets the viewport, so the sizes come first. */
+    if (draw)
+        drawable_update_size(draw, TARGET_CHECK_REQUESTS);
+    if (read && read != draw)
+        drawable_update_size(read, TARGET_CHECK_REQUESTS);
+    if (context != previous) {
+        if (previous)
+            release(previous);
+        pthread_setspecific(current_key, ref_take(context));
+    }
+    if (!context)
+        return true;
+    gl_make_current(context->gl, (struct gl_drawable *)draw, (struct gl_drawable *)read);
+    set_drawables(context, draw, read);
+    return true;
+}
+
+static void destroy_context(void *object)
+{
+    struct context *context = object;
+    gl_context_destroy(context->gl);
+    free(context);
+}
+
+void *context_create(size_t size, const struct gl_config *config, struct context *share, bool debug)
+{
+    struct pipe_screen *screen = raster_screen();
+    struct context *context = screen && current_key_ready() ? calloc(1, size) : NULL;
+    if (!context)
+        return NULL;
+    context->gl = gl_context_create(screen, config, share ? share->gl : NULL, debug);
+    if (!context->gl) {
+        free(context);
+        return NULL;
+    }
+    ref_init(&context->ref, destroy_context);
+    return context;
+}
+
+int context_gl_version(void) { return settings_get()->gl_version; }
+
+bool context_version_offered(const char *api, int major, int minor)
+{
+    static atomic_bool told;
+    int offered = context_gl_version();
+    if (!strcmp(api, "OpenGL") && major == offered / 10 && minor <= offered % 10)
+        return true;
+    if (!atomic_exchange(&told, true))
+        log_line("the program asked for %s %d.%d, but Firefly has OpenGL %d.%d; it may now ask for less", api,
+                 major, minor, offered / 10, offered % 10);
+    return false;
+}
+
+bool context_version_defined(int major, int minor)
+{
+    static const int last_minor[] = {[1] = 5, [2] = 1, [3] = 3};
+    return major >= 1 && minor >= 0 && (major >= (int)ARRAY_COUNT(last_minor) || minor <= last_minor[major]);
+}

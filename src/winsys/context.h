@@ -1,0 +1,31 @@
+/* What every front door's context has in common: its lifetime, and which thread and drawables it is on. */
+#pragma once
+
+#include "winsys/drawable.h"
+
+/* A thread holds a reference to its current context, so one that is destroyed while current keeps working,
+ * and keeps its address, until it is released. */
+struct context {
+    struct ref ref;
+    struct gl_context *gl;
+    atomic_bool bound;
+    struct drawable *draw, *read; /* while bound; only its thread may look */
+};
+
+/* Allocates `size` zeroed bytes, for a struct that begins with the context. `config` and `share` may be NULL.
+ * Returns NULL when memory runs out. */
+void *context_create(size_t size, const struct gl_config *config, struct context *share, bool debug);
+
+/* A NULL context releases. Fails, changing nothing, if the context is current on another thread. */
+bool context_make_current(struct context *context, struct drawable *draw, struct drawable *read);
+
+struct context *context_current(void);
+
+/* The newest version of OpenGL on offer, as 10 * major + minor. */
+int context_gl_version(void);
+
+/* Whether a context can have this version. If not, says so on stderr, once. */
+bool context_version_offered(const char *api, int major, int minor);
+
+/* Whether desktop OpenGL has, or may come to have, this version. */
+bool context_version_defined(int major, int minor);

@@ -1,0 +1,239 @@
+#include "winsys/drawable.h"
+
+#include "raster/screen.h"
+#include "util/clock.h"
+#include "util/log.h"
+#include "util/macros.h"
+#include "util/settings.h"
+#include "winsys/context.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum { SWAP_PERIOD = NANOSECONDS_PER_SECOND / 60 };
+
+static bool replace_images(struct drawable *drawable, int width, int height)
+{
+    struct gl_drawable *base = &drawable->base;
+    enum pipe_format color = base->config.alpha ? PIPE_FORMAT_RGBA8 : PIPE_FORMAT_RGBX8;
+    struct {
+        struct pipe_image **slot;
+        bool wanted;
+        enum pipe_format format;
+        struct pipe_image *image;
+    } buffers[DRAWABLE_IMAGES] = {
+        {&base->front, true, color, NULL},
+        {&base->back, base->config.double_buffered, color, NULL},
+        {&base->depth, base->config.depth, PIPE_FORMAT_Z24, NULL},
+        {&base->stencil, base->config.stencil, PIPE_FORMAT_S8, NULL},
+    };
+    bool complete = true;
+    for (int i = 0; i < DRAWABLE_IMAGES; i++) {
+        struct pipe_image_desc desc = {buffers[i].format, width, height, 1, base->config.samples};
+        if (buffers[i].wanted && !(buffers[i].image = pipe_image_create(raster_screen(), &desc)))
+            complete = false;
+    }
+    for (int i = 0; i < DRAWABLE_IMAGES; i++) {
+        if (complete) {
+            /* A context on another thread may be about to take the old image. */
+            REF_ASSIGN(drawable->retired[i], drawable->bindings > 1 ? *buffers[i].slot : NULL);
+            REF_ASSIGN(*buffers[i].slot, buffers[i].image);
+        }
+        ref_drop(buffers[i].image);
+    }
+    if (complete) {
+        base->width = width;
+        base->height = height;
+        base->stamp++;
+        drawable->known_viewport_count = 0;
+    }
+    return complete;
+}
+
+static int clamp_size(int size) { return CLAMP(size, 1, PIPE_MAX_IMAGE_SIZE); }
+
+void drawable_update_size(struct drawable *drawable, enum target_check check)
+{
+    if (!drawable->target || !drawable->target->get_size)
+        return;
+    pthread_mutex_lock(&drawable->lock);
+    int width = drawable->base.width, height = drawable->base.height;
+    drawable->target->get_size(drawable->target, check, &width, &height);
+    width = clamp_size(width);
+    height = clamp_size(height);
+    bool replaced = (width != drawable->base.width || height != drawable->base.height) &&
+                    replace_images(drawable, width, height);
+    pthread_mutex_unlock(&drawable->lock);
+    if (replaced && context_current())
+        gl_current_drawables_changed();
+}
+
+static bool learn_viewport(struct drawable *drawable, int width, int height)
+{
+    pthread_mutex_lock(&drawable->lock);
+    int count = drawable->known_viewport_count;
+    bool is_new = count < DRAWABLE_KNOWN_VIEWPORTS;
+    for (int i = 0; i < count; i++)
+        is_new &=
+            drawable->known_viewports[i].width != width || drawable->known_viewports[i].height != height;
+    if (is_new) {
+        drawable->known_viewports[count].width = width;
+        drawable->known_viewports[count].height = height;
+        drawable->known_viewport_count++;
+    }
+    pthread_mutex_unlock(&drawable->lock);
+    return is_new;
+}
+
+/* The program may hear of a resize before the target does. A viewport that is new since the last resize is
+ * the sign of that, and is worth a round trip; those that every frame repeats are not. */
+static void check_size(struct gl_drawable *base, int viewport_width, int viewport_height)
+{
+    struct drawable *drawable = (struct drawable *)base;
+    bool is_new = learn_viewport(drawable, viewport_width, viewport_height);
+    drawable_update_size(drawable, is_new ? TARGET_CHECK_ALWAYS : TARGET_CHECK_NEWS);
+}
+
+/* Every frame of every front door leaves through here, with the drawable locked. `copy` is the front buffer
+ * when `image` is the back one. */
+static void present(struct drawable *drawable, struct pipe_context *pipe, struct pipe_image *image,
+                    struct pipe_image *copy)
+{
+    struct target *target = drawable->target;
+    if (target->before_frame)
+        target->before_frame(target);
+    pipe_present(pipe, image, copy, &target->presenter);
+    drawable->last_present = pipe_flush(pipe, "present");
+}
+
+static void wait_for_display(struct gl_drawable *base)
+{
+    struct drawable *drawable = (struct drawable *)base;
+    pthread_mutex_lock(&drawable->lock);
+    if (drawable->last_present) {
+        pipe_fence_wait(raster_screen(), drawable->last_present);
+        if (drawable->target->wait)
+            drawable->target->wait(drawable->target);
+        drawable->last_present = 0;
+    }
+    pthread_mutex_unlock(&drawable->lock);
+}
+
+static void show_front(struct gl_drawable *base, struct pipe_context *pipe)
+{
+    struct drawable *drawable = (struct drawable *)base;
+    if (!drawable->target)
+        return;
+    pthread_mutex_lock(&drawable->lock);
+    present(drawable, pipe, base->front, NULL);
+    pthread_mutex_unlock(&drawable->lock);
+    if (drawable->target->synchronous)
+        wait_for_display(base);
+}
+
+static void copy_back_to_front(struct gl_drawable *base, struct pipe_context *pipe)
+{
+    struct pipe_rect whole = {0, 0, base->width, base->height};
+    pipe_blit(pipe,
+              &(struct pipe_blit){
+                  .source.image = base->back, .destination.image = base->front, .from = whole, .to = whole});
+    pipe_flush(pipe, "swap");
+}
+
+/* Swaps keep to a grid of deadlines, so that oversleeping does not add up. A late frame moves the grid. */
+static int64_t schedule_swap(struct drawable *drawable)
+{
+    int forced = settings_get()->swap_interval, interval = forced < 0 ? drawable->swap_interval : forced;
+    if (!drawable->target || interval <= drawable->target->self_paced)
+        return 0;
+    int64_t now = clock_now(), due = drawable->next_swap_time + (int64_t)interval * SWAP_PERIOD;
+    return drawable->next_swap_time = MAX(due, now);
+}
+
+static void sleep_until(int64_t deadline)
+{
+    struct timespec time = {deadline / NANOSECONDS_PER_SECOND, deadline % NANOSECONDS_PER_SECOND};
+    while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &time, NULL) == EINTR)
+        ;
+}
+
+void drawable_swap(struct drawable *drawable)
+{
+    struct gl_drawable *base = &drawable->base;
+    bool has_context = context_current();
+    if (!base->config.double_buffered) {
+        if (has_context)
+            gl_current_flush();
+        drawable_update_size(drawable, TARGET_CHECK_NEWS);
+        return;
+    }
+    struct pipe_context *pipe = has_context ? gl_current_pipe() : pipe_context_create(raster_screen());
+    if (!pipe) {
+        log_line("out of memory: a frame was not shown");
+        return;
+    }
+    pthread_mutex_lock(&drawable->lock);
+    if (drawable->target)
+        present(drawable, pipe, base->back, base->front);
+    else
+        copy_back_to_front(base, pipe);
+    int64_t deadline = schedule_swap(drawable);
+    pthread_mutex_unlock(&drawable->lock);
+    if (!has_context)
+        pipe_context_destroy(pipe);
+    if (deadline)
+        sleep_until(deadline);
+    drawable_update_size(drawable, TARGET_CHECK_NEWS);
+}
+
+void drawable_fetch(struct drawable *drawable)
+{
+    struct gl_drawable *base = &drawable->base;
+    if (!drawable->target || !drawable->target->fetch || base->config.samples > 1)
+        return;
+    gl_current_flush();
+    wait_for_display(base);
+    pthread_mutex_lock(&drawable->lock);
+    struct pipe_box whole = {.width = base->width, .height = base->height, .depth = 1};
+    uint32_t *words = pipe_upload(gl_current_pipe(), base->front, &whole);
+    if (words) {
+        drawable->target->fetch(drawable->target, words, base->width, base->height);
+        for (size_t i = 0; !base->config.alpha && i < (size_t)base->width * base->height; i++)
+            words[i] |= 0xffU << 24;
+    }
+    pthread_mutex_unlock(&drawable->lock);
+}
+
+static void destroy_drawable(void *object)
+{
+    struct drawable *drawable = object;
+    ref_drop(drawable->base.front);
+    ref_drop(drawable->base.back);
+    ref_drop(drawable->base.depth);
+    ref_drop(drawable->base.stencil);
+    for (int i = 0; i < DRAWABLE_IMAGES; i++)
+        ref_drop(drawable->retired[i]);
+    ref_drop(drawable->target);
+    free(drawable->base.accum);
+    pthread_mutex_destroy(&drawable->lock);
+    free(drawable);
+}
+
+struct drawable *drawable_create(const struct gl_config *config, int width, int height, struct target *target)
+{
+    struct drawable *drawable = calloc(1, sizeof *drawable);
+    if (!drawable)
+        return NULL;
+    ref_init(&drawable->base.ref, destroy_drawable);
+    pthread_mutex_init(&drawable->lock, NULL);
+    drawable->base.config = *config;
+    drawable->base.check_size = check_size;
+    drawable->base.show_front = show_front;
+    drawable->base.wait_for_display = wait_for_display;
+    drawable->target = ref_take(target);
+    drawable->swap_interval = 1;
+    if (replace_images(drawable, clamp_size(width), clamp_size(height)))
+        return drawable;
+    ref_drop(drawable);
+    return NULL;
+}

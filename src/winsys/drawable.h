@@ -1,0 +1,39 @@
+/* The default framebuffer behind every front door's windows, pixmaps and pbuffers. */
+#pragma once
+
+#include "gl/api.h"
+#include "winsys/target.h"
+
+#include <pthread.h>
+
+enum { DRAWABLE_IMAGES = 4, DRAWABLE_KNOWN_VIEWPORTS = 16 };
+
+struct drawable {
+    struct gl_drawable base;
+    struct target *target; /* NULL off screen */
+    atomic_int swap_interval;
+    atomic_int bindings; /* how many contexts have it current */
+
+    pthread_mutex_t lock;  /* guards what follows, and replacing the images */
+    uint64_t last_present; /* a fence */
+    int64_t next_swap_time;
+    struct pipe_image *retired[DRAWABLE_IMAGES];
+    struct {
+        int width, height;
+    } known_viewports[DRAWABLE_KNOWN_VIEWPORTS];
+    int known_viewport_count;
+};
+
+/* Takes a reference to the target. Sizes are clamped to what an image can be. NULL when memory runs out. */
+struct drawable *drawable_create(const struct gl_config *config, int width, int height,
+                                 struct target *target);
+
+/* Follows the target's size. */
+void drawable_update_size(struct drawable *drawable, enum target_check check);
+
+/* Shows the back buffer, which keeps its contents, and waits out the swap interval. The drawable need not be
+ * current. */
+void drawable_swap(struct drawable *drawable);
+
+/* Loads the front buffer with what others have drawn on the target. The thread must have a context. */
+void drawable_fetch(struct drawable *drawable);

@@ -1,0 +1,27 @@
+/* Where a drawable's frames go: an X window or pixmap, a display controller, or the program's memory. */
+#pragma once
+
+#include "pipe/presenter.h"
+
+/* How hard to look for a new size. */
+enum target_check {
+    TARGET_CHECK_NEWS,     /* use what the display has already said */
+    TARGET_CHECK_REQUESTS, /* also ask it, if the program may have changed something itself */
+    TARGET_CHECK_ALWAYS,
+};
+
+/* The hooks are called on the program's threads, one call at a time, and any may be NULL. */
+struct target {
+    struct pipe_presenter presenter;
+    bool synchronous; /* a frame must have arrived when the call that presents it returns */
+    bool self_paced;  /* the display keeps a swap interval of 1 by itself */
+
+    /* Leaves the size alone if it is fixed or unknown. */
+    void (*get_size)(struct target *target, enum target_check check, int *width, int *height);
+    /* Puts the next frame after all that the program has asked of the display itself. */
+    void (*before_frame)(struct target *target);
+    /* Waits until the display has every frame that the presenter was shown. */
+    void (*wait)(struct target *target);
+    /* Reads what others have drawn there, as RGBA words with the bottom row first. */
+    void (*fetch)(struct target *target, uint32_t *words, int width, int height);
+};
