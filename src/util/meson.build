@@ -1,2 +1,3 @@
 core_sources += files('log.c')
 core_sources += files('cpu.c', 'environment.c', 'settings.c')
+core_sources += files('angle.c', 'matrix.c')
