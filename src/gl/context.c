@@ -1,9 +1,140 @@
+/* A context's life, and its dealings with the window system. */
 #include "gl/topic.h"
 
 #include <stdlib.h>
 
 _Thread_local struct gl_context *gl_current;
 
+/* clang-format off */
 const struct gl_topic *const gl_topics[] = {
+    &gl_debug_topic,
+    &gl_attributes_topic,
+    &gl_query_topic,
+    &gl_transform_topic,
+    &gl_viewport_topic,
+    &gl_lighting_topic,
+    &gl_rasterizer_topic,
+    &gl_fragment_topic,
+    &gl_depth_stencil_topic,
+    &gl_blend_topic,
+    &gl_hints_topic,
+    &gl_program_topic,
     NULL,
 };
+/* clang-format on */
+
+static void index_topics(void)
+{
+    gl_index_rows();
+    gl_index_groups();
+}
+
+struct gl_context *gl_context_create(struct pipe_screen *screen, const struct gl_config *config,
+                                     struct gl_context *share, bool debug)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, index_topics);
+
+    struct gl_context *context = calloc(1, sizeof(*context));
+    if (!context)
+        return NULL;
+    context->dirty = DIRTY_ALL;
+    context->command = "a new context";
+    context->screen = screen;
+    context->debug.context_flags = debug ? GL_CONTEXT_FLAG_DEBUG_BIT : 0;
+    if (config)
+        context->config = *config;
+    context->pipe = pipe_context_create(screen);
+    context->shared = share ? ref_take(share->shared) : gl_shared_create();
+
+    bool ready = context->pipe && context->shared;
+    for (const struct gl_topic *const *topic = gl_topics; ready && *topic; topic++)
+        ready = !(*topic)->init || (*topic)->init(context);
+    if (ready)
+        return context;
+    gl_context_destroy(context);
+    return NULL;
+}
+
+void gl_context_destroy(struct gl_context *context)
+{
+    for (const struct gl_topic *const *topic = gl_topics; *topic; topic++)
+        if ((*topic)->finish)
+            (*topic)->finish(context);
+    if (context->pipe)
+        pipe_context_destroy(context->pipe);
+    ref_drop(context->shared);
+    ref_drop(context->draw_drawable);
+    ref_drop(context->read_drawable);
+    free(context);
+}
+
+static uint64_t flush(struct gl_context *context, const char *reason)
+{
+    gl_flush_vertices(context);
+    struct gl_drawable *drawable = context->draw_drawable;
+    if (context->framebuffer.front_drawn) {
+        context->framebuffer.front_drawn = false;
+        context->dirty |= DIRTY_FRAMEBUFFER;
+        if (drawable && drawable->show_front)
+            drawable->show_front(drawable, context->pipe);
+    }
+    return pipe_flush(context->pipe, reason);
+}
+
+void gl_Flush(struct gl_context *context)
+{
+    flush(context, "glFlush");
+    gl_report_faults(context);
+}
+
+void gl_Finish(struct gl_context *context)
+{
+    pipe_fence_wait(context->screen, flush(context, "glFinish"));
+    struct gl_drawable *drawable = context->draw_drawable;
+    if (drawable && drawable->wait_for_display)
+        drawable->wait_for_display(drawable);
+    gl_report_faults(context);
+}
+
+static void set_drawables(struct gl_context *context, struct gl_drawable *draw, struct gl_drawable *read)
+{
+    REF_ASSIGN(context->draw_drawable, draw);
+    REF_ASSIGN(context->read_drawable, read);
+    if (draw && !context->had_drawable) {
+        context->had_drawable = true;
+        SET_STATE(context, DIRTY_VIEWPORT, context->viewport.rect, 0, 0, draw->width, draw->height);
+        SET_STATE(context, DIRTY_SCISSOR, context->scissor.rect, 0, 0, draw->width, draw->height);
+    }
+    framebuffer_drawables_changed(context);
+}
+
+void gl_make_current(struct gl_context *context, struct gl_drawable *draw, struct gl_drawable *read)
+{
+    struct gl_context *previous = gl_current;
+    if (previous)
+        flush(previous, "make current");
+    if (context)
+        set_drawables(context, draw, read);
+    if (previous && previous != context)
+        set_drawables(previous, NULL, NULL);
+    gl_current = context;
+}
+
+void gl_current_flush(void) { gl_Flush(gl_current); }
+void gl_current_finish(void) { gl_Finish(gl_current); }
+
+struct pipe_context *gl_current_pipe(void)
+{
+    struct gl_context *context = gl_current;
+    context->command = "a swap";
+    gl_flush_vertices(context);
+    gl_report_faults(context);
+    return context->pipe;
+}
+
+void gl_current_drawables_changed(void)
+{
+    gl_flush_vertices(gl_current);
+    framebuffer_drawables_changed(gl_current);
+}

@@ -3,6 +3,7 @@
 
 #include "gl/api.h"
 #include "gl/commands.h"
+#include "gl/debug.h"
 #include "gl/error.h"
 #include "gl/framebuffer/framebuffer.h"
 #include "gl/list/list.h"
@@ -33,6 +34,23 @@ enum gl_dirty {
     DIRTY_PROGRAMS = 1 << 14,
     DIRTY_CONSTANTS = 1 << 15,
     DIRTY_ALL = (1 << 16) - 1,
+};
+
+/* One entry of an attribute stack. Its memory is kept for the next push. */
+struct saved_attributes {
+    uint64_t parts; /* which parts of groups follow one another in `bytes` */
+    char *bytes;
+    size_t capacity;
+};
+
+struct attribute_stack {
+    int depth;
+    struct saved_attributes entries[ATTRIB_STACK_DEPTH];
+};
+
+struct query_state {
+    struct gl_names names;
+    struct gl_query *active;
 };
 
 struct gl_context {
@@ -67,6 +85,9 @@ struct gl_context {
     struct texture_state texture;
     struct pixel_state pixel;
     struct framebuffer_state framebuffer;
+    struct query_state query;
+    struct debug_state debug;
+    struct attribute_stack server_attributes, client_attributes;
 };
 
 /* The calling thread's context, or NULL. */

@@ -1,11 +1,33 @@
 gl_tables = files(
   'api/context.api',
+  'api/imaging.api',
+  'api/program.api',
+  'api/state.api',
 )
 
 gl_sources = files(
+  'attributes.c',
   'context.c',
+  'debug.c',
+  'error.c',
+  'identity.c',
+  'label.c',
   'names.c',
+  'query.c',
+  'rows.c',
+  'validate.c',
   'values.c',
+  'state/bindings.c',
+  'state/blend.c',
+  'state/clear.c',
+  'state/depth_stencil.c',
+  'state/fragment.c',
+  'state/hints.c',
+  'state/lighting.c',
+  'state/program.c',
+  'state/rasterizer.c',
+  'state/transform.c',
+  'state/viewport.c',
 )
 
 gl_generated = {}

@@ -12,6 +12,7 @@ struct gl_row {
     uint32_t unit_stride;  /* not 0 for state that each fixed-function texture unit has */
     bool normalized;       /* see gl_return_normalized */
     bool capability;       /* glIsEnabled takes it; and so do glEnable and GL_ENABLE_BIT, if it is a bool */
+    bool unsaved;          /* but GL_ENABLE_BIT leaves this one out */
     uint32_t dirty;
     double constant;
     void (*get)(struct gl_context *context, GLenum name, struct gl_result result);
@@ -68,8 +69,19 @@ struct gl_topic {
     void (*finish)(struct gl_context *context); /* also after a failed init, or none */
 };
 
+extern const struct gl_topic gl_debug_topic, gl_attributes_topic, gl_query_topic, gl_transform_topic,
+    gl_viewport_topic, gl_lighting_topic, gl_rasterizer_topic, gl_fragment_topic, gl_depth_stencil_topic,
+    gl_blend_topic, gl_hints_topic, gl_program_topic;
+
 /* Ends with NULL. */
 extern const struct gl_topic *const gl_topics[];
 
 /* The row for this name, or NULL. */
 const struct gl_row *gl_find_row(GLenum name);
+
+/* Flips the bool behind a capability's row. */
+void gl_toggle(struct gl_context *context, const struct gl_row *row, bool *enabled);
+
+/* Called once, before the first context exists. */
+void gl_index_rows(void);
+void gl_index_groups(void);

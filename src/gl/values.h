@@ -19,6 +19,17 @@ static inline GLfloat gl_normalize_uint(GLuint value) { return (double)value / U
 /* Rounds to the nearest integer that a GLint holds. NaN becomes 0. */
 GLint gl_round(double value);
 
+/* The position of a value in an array of enums, or -1. */
+static inline int gl_enum_index(const GLenum *entries, size_t count, GLenum value)
+{
+    for (size_t i = 0; i < count; i++)
+        if (entries[i] == value)
+            return (int)i;
+    return -1;
+}
+
+#define ENUM_INDEX(entries, value) gl_enum_index(entries, ARRAY_COUNT(entries), value)
+
 /* The last argument of commands such as glLightf, glLighti, glLightfv and glLightiv. */
 struct gl_params {
     double values[4];

@@ -42,10 +42,9 @@ static const struct word *find_word(const struct word *words, const char *text, 
 /* Words joined by commas, colons or blanks. */
 static bool parse_flags(const struct word *words, const char *text, unsigned *result)
 {
-    static const char separators[] = ",: \t";
     unsigned flags = 0;
-    while (*(text += strspn(text, separators))) {
-        size_t length = strcspn(text, separators);
+    while (*(text += strspn(text, SETTINGS_SEPARATORS))) {
+        size_t length = strcspn(text, SETTINGS_SEPARATORS);
         const struct word *word = find_word(words, text, length);
         if (!word)
             return false;
@@ -93,6 +92,12 @@ static bool parse_gl_version(const char *text, struct settings *settings)
     return word;
 }
 
+static bool parse_hidden_extensions(const char *text, struct settings *settings)
+{
+    settings->hidden_extensions = text;
+    return true;
+}
+
 static bool parse_debug(const char *text, struct settings *settings)
 {
     return parse_flags(debug_words, text, &settings->debug);
@@ -107,6 +112,8 @@ const struct setting setting_table[] = {
      "a number from 0 to 1000", parse_swap_interval},
     {"FIREFLY_GL_VERSION", "gl-version", "VERSION", "the OpenGL version to show", "1.3 or 1.5",
      parse_gl_version},
+    {"FIREFLY_HIDE_EXTENSIONS", "hide-extensions", "NAMES",
+     "GL extensions not to advertise, joined by commas", "names of GL extensions", parse_hidden_extensions},
     {"FIREFLY_DEBUG", "debug", "WORDS", "diagnostics, joined by commas",
      "any of errors, flushes, commands, no-tile-reuse and no-shm", parse_debug},
     {0},

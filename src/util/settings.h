@@ -15,13 +15,17 @@ enum debug_flag {
 
 enum { SETTINGS_MAX_THREADS = 64, SETTINGS_MAX_SWAP_INTERVAL = 1000 };
 
+/* What may stand between the words of a list. */
+#define SETTINGS_SEPARATORS ",: \t\r\n"
+
 struct settings {
-    int threads;          /* worker threads; 0 renders on the calling thread */
-    int cpus;             /* what affinity and the cgroup quota allow */
-    enum simd_level simd; /* never more than this CPU runs */
-    int swap_interval;    /* negative: the program decides */
-    int gl_version;       /* 13 or 15 */
-    unsigned debug;       /* enum debug_flag */
+    int threads;                   /* worker threads; 0 renders on the calling thread */
+    int cpus;                      /* what affinity and the cgroup quota allow */
+    enum simd_level simd;          /* never more than this CPU runs */
+    int swap_interval;             /* negative: the program decides */
+    int gl_version;                /* 13 or 15 */
+    const char *hidden_extensions; /* a list of names, or NULL */
+    unsigned debug;                /* enum debug_flag */
 };
 
 const struct settings *settings_get(void);

@@ -30,7 +30,7 @@ struct transform_state {
     GLenum matrix_mode;
     bool normalize, rescale_normal;
     bool clip_enabled[PIPE_MAX_CLIP_PLANES];
-    double clip_planes[PIPE_MAX_CLIP_PLANES][4]; /* in eye space */
+    float clip_planes[PIPE_MAX_CLIP_PLANES][4]; /* in eye space */
 };
 
 struct viewport_state {
@@ -95,7 +95,7 @@ struct stencil_face {
 
 struct stencil_state {
     bool test, two_sided;
-    enum pipe_face active_face;
+    GLenum active_face;
     GLint clear;
     struct stencil_face faces[2];
 };

@@ -1,0 +1,57 @@
+/* KHR_debug: the labels of objects. */
+#include "gl/context.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static struct gl_names *names_of_kind(struct gl_context *context, GLenum kind)
+{
+    struct gl_names *shared = context->shared->names;
+    switch (kind) {
+    case GL_TEXTURE: return &shared[NAMES_TEXTURES];
+    case GL_DISPLAY_LIST: return &shared[NAMES_LISTS];
+    case GL_BUFFER: return &shared[NAMES_BUFFERS];
+    case GL_RENDERBUFFER: return &shared[NAMES_RENDERBUFFERS];
+    case GL_FRAMEBUFFER: return &shared[NAMES_FRAMEBUFFERS];
+    case GL_QUERY: return &context->query.names;
+    default: return NULL;
+    }
+}
+
+static struct gl_object *find_object(struct gl_context *context, GLenum kind, GLuint name)
+{
+    struct gl_names *names = names_of_kind(context, kind);
+    struct gl_object *object = names ? gl_names_find(names, name) : NULL;
+    if (!names)
+        gl_error_enum(context, "kind of object", kind);
+    else if (!object)
+        gl_error(context, GL_INVALID_VALUE, "no object of that kind has the name %u", name);
+    return object;
+}
+
+void gl_ObjectLabel(struct gl_context *context, GLenum kind, GLuint name, GLsizei length, const GLchar *label)
+{
+    struct gl_object *object = find_object(context, kind, name);
+    char *copy = object ? gl_debug_copy_text(context, label, length, DEBUG_MAX_LABEL_LENGTH) : NULL;
+    if (!copy)
+        return;
+    pthread_mutex_lock(&context->shared->lock);
+    free(object->label);
+    object->label = copy;
+    pthread_mutex_unlock(&context->shared->lock);
+}
+
+void gl_GetObjectLabel(struct gl_context *context, GLenum kind, GLuint name, GLsizei size, GLsizei *length,
+                       GLchar *label)
+{
+    if (size < 0)
+        return gl_error(context, GL_INVALID_VALUE, "the buffer's size, %d, is negative", size);
+    const struct gl_object *object = find_object(context, kind, name);
+    if (!object)
+        return;
+    pthread_mutex_lock(&context->shared->lock);
+    int whole = snprintf(label, label ? size : 0, "%s", object->label ? object->label : "");
+    pthread_mutex_unlock(&context->shared->lock);
+    if (length)
+        *length = label && size ? MIN(whole, size - 1) : whole;
+}

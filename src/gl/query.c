@@ -1,0 +1,113 @@
+/* Occlusion queries. */
+#include "gl/topic.h"
+
+enum { QUERY_COUNTER_BITS = 32 };
+
+struct gl_query {
+    struct gl_object object;
+    struct pipe_query *counter; /* of the latest measurement */
+};
+
+static void destroy_query(void *object)
+{
+    ref_drop(((struct gl_query *)object)->counter);
+    gl_object_free(object);
+}
+
+static void set_active(struct gl_context *context, struct gl_query *query)
+{
+    gl_flush_vertices(context);
+    context->query.active = query;
+    pipe_bind_query(context->pipe, query ? query->counter : NULL);
+}
+
+void gl_GenQueries(struct gl_context *context, GLsizei count, GLuint *names)
+{
+    gl_names_generate(context, &context->query.names, count, names);
+}
+
+void gl_DeleteQueries(struct gl_context *context, GLsizei count, const GLuint *names)
+{
+    if (count < 0)
+        return gl_error(context, GL_INVALID_VALUE, "the number of queries, %d, is negative", count);
+    for (GLsizei i = 0; names && i < count; i++) {
+        if (context->query.active && context->query.active->object.name == names[i])
+            set_active(context, NULL);
+        gl_names_remove(&context->query.names, names[i]);
+    }
+}
+
+GLboolean gl_IsQuery(struct gl_context *context, GLuint name)
+{
+    return gl_names_find(&context->query.names, name) != NULL;
+}
+
+void gl_BeginQuery(struct gl_context *context, GLenum target, GLuint name)
+{
+    if (target != GL_SAMPLES_PASSED)
+        return gl_error_enum(context, "query target", target);
+    if (context->query.active)
+        return gl_error(context, GL_INVALID_OPERATION, "query %u is still active",
+                        context->query.active->object.name);
+    if (name == 0)
+        return gl_error(context, GL_INVALID_OPERATION, "0 is not the name of a query");
+
+    struct pipe_query *counter = pipe_query_create();
+    if (!counter)
+        return gl_error_memory(context);
+    struct gl_query *query = gl_names_find(&context->query.names, name);
+    if (!query && (!(query = gl_object_create(sizeof(*query), name, destroy_query)) ||
+                   !gl_names_insert(&context->query.names, query))) {
+        ref_drop(counter);
+        return gl_error_memory(context);
+    }
+    ref_drop(query->counter);
+    query->counter = counter;
+    set_active(context, query);
+}
+
+void gl_EndQuery(struct gl_context *context, GLenum target)
+{
+    if (target != GL_SAMPLES_PASSED)
+        return gl_error_enum(context, "query target", target);
+    if (!context->query.active)
+        return gl_error(context, GL_INVALID_OPERATION, "no query is active");
+    set_active(context, NULL);
+}
+
+void gl_GetQuery(struct gl_context *context, GLenum target, GLenum pname, struct gl_result result)
+{
+    if (target != GL_SAMPLES_PASSED)
+        gl_error_enum(context, "query target", target);
+    else if (pname == GL_QUERY_COUNTER_BITS)
+        gl_return(result, QUERY_COUNTER_BITS);
+    else if (pname == GL_CURRENT_QUERY)
+        gl_return(result, context->query.active ? (GLint)context->query.active->object.name : 0);
+    else
+        gl_error_enum(context, "query parameter", pname);
+}
+
+void gl_GetQueryObject(struct gl_context *context, GLuint name, GLenum pname, struct gl_result result)
+{
+    const struct gl_query *query = gl_names_find(&context->query.names, name);
+    if (!query)
+        return gl_error(context, GL_INVALID_OPERATION, "query %u has never been begun", name);
+    if (query == context->query.active)
+        return gl_error(context, GL_INVALID_OPERATION, "query %u is still active", name);
+    if (pname != GL_QUERY_RESULT && pname != GL_QUERY_RESULT_AVAILABLE)
+        return gl_error_enum(context, "query object parameter", pname);
+
+    uint64_t samples = 0;
+    bool ready = pipe_query_result(context->pipe, query->counter, pname == GL_QUERY_RESULT, &samples);
+    gl_return(result, pname == GL_QUERY_RESULT ? (double)samples : ready);
+}
+
+static bool init(struct gl_context *context)
+{
+    gl_names_init(&context->query.names);
+    return true;
+}
+
+static void finish(struct gl_context *context) { gl_names_finish(&context->query.names); }
+
+const struct gl_topic gl_query_topic = {.init = init, .finish = finish};

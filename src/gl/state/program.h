@@ -1,0 +1,15 @@
+/* ARB program objects. */
+#pragma once
+
+#include "gl/names.h"
+#include "program/assemble.h"
+
+struct gl_program {
+    struct gl_object object;
+    enum program_stage stage;
+    GLenum format;
+    char *text;
+    GLsizei length;
+    const struct program *code; /* a counted reference; NULL until some text has assembled */
+    float locals[PROGRAM_MAX_LOCALS][4];
+};

@@ -1,0 +1,49 @@
+/* Each of these gives one group of state to pipe/. validate.c calls those that are dirty. */
+#pragma once
+
+#include "gl/topic.h"
+
+void translate_viewport(struct gl_context *context);
+void translate_scissor(struct gl_context *context);
+void translate_transform(struct gl_context *context);
+void translate_clip(struct gl_context *context);
+void translate_texgen(struct gl_context *context);
+void translate_lighting(struct gl_context *context);
+void translate_rasterizer(struct gl_context *context);
+void translate_fragment(struct gl_context *context);
+void translate_depth_stencil(struct gl_context *context);
+void translate_blend(struct gl_context *context);
+
+/* Returns the groups that depend on a program that changed. */
+uint32_t translate_programs(struct gl_context *context);
+void translate_constants(struct gl_context *context, enum program_stage stage);
+
+/* NULL for the fixed function. */
+static inline const struct program *running_program(const struct gl_context *context,
+                                                    enum program_stage stage)
+{
+    return context->program.stages[stage].running;
+}
+
+/* The pipe's state is compared and hashed as bytes, so its padding must be zeros. */
+#define ZEROED(type, name)                                                                                   \
+    type name;                                                                                               \
+    memset(&(name), 0, sizeof(name))
+
+/* GL's comparisons are in the order of enum pipe_compare. */
+static inline bool is_comparison(GLenum func) { return func >= GL_NEVER && func <= GL_ALWAYS; }
+static inline enum pipe_compare translate_comparison(GLenum func) { return func - GL_NEVER; }
+
+/* Bits by enum pipe_face; 0 for an invalid value. */
+static inline unsigned face_bits(GLenum face)
+{
+    return face == GL_FRONT_AND_BACK ? 3 : (face == GL_FRONT) << PIPE_FRONT | (face == GL_BACK) << PIPE_BACK;
+}
+
+static inline float saturate(float value) { return CLAMP(value, 0.0f, 1.0f); }
+
+/* Bit 0 is red. */
+static inline uint8_t color_mask_bits(const struct color_state *color)
+{
+    return color->mask[0] | color->mask[1] << 1 | color->mask[2] << 2 | color->mask[3] << 3;
+}
