@@ -46,6 +46,10 @@ bool vertex_store_begin(struct vertex_store *store, enum pipe_primitive mode);
 /* Drops leftover vertices, and joins the primitive to the one before where that means the same. */
 void vertex_store_end(struct vertex_store *store);
 
+/* Whether the open primitive may be ended here, drawn, and taken up again by vertex_store_continue. */
+bool vertex_store_can_split(const struct vertex_store *store);
+void vertex_store_continue(struct vertex_store *store, enum pipe_primitive mode);
+
 /* Makes room for one more vertex of the open primitive. */
 bool vertex_store_grow(struct vertex_store *store);
 
