@@ -251,6 +251,7 @@ struct gl_shared *gl_shared_create(void)
         return NULL;
     ref_init(&shared->ref, destroy_shared);
     pthread_mutex_init(&shared->lock, NULL);
+    shared->lists_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
     for (int i = 0; i < NAMES_COUNT; i++)
         gl_names_init(&shared->names[i]);
     return shared;

@@ -24,8 +24,8 @@ struct gl_list_state {
     GLenum mode;    /* GL_LIST_MODE */
     GLuint base;    /* GL_LIST_BIT */
     int depth;      /* how many lists are running */
+    unsigned refused; /* calls past the nesting limit, since the outermost list began */
     struct list_compiler *compiler;
-    struct list_cache *cache;
 };
 
 typedef void gl_list_replay(struct gl_context *context, const void *arguments);
@@ -40,5 +40,3 @@ bool gl_list_keep(struct gl_context *context, void *object);
 
 /* Compiles a command whose only effect is an error. `message` is a literal. */
 void gl_list_append_error(struct gl_context *context, GLenum error, const char *message);
-
-void gl_list_finish(struct gl_context *context);

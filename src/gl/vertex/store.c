@@ -6,10 +6,10 @@ enum {
     SPILL = 4, /* floats that the last store of a vertex may touch past its end */
     FIRST_CAPACITY = 4096,
     KEPT_CAPACITY = 1 << 18,
-    MAX_VERTICES = 1 << 30,
+    MAX_VERTICES = 1 << 28,
     /* An attribute costs something in each vertex, and a new draw costs about as much as this many. */
     RESTART_VERTICES = 256,
-    RESTART_VERTICES_FOR_MATERIAL = 24,
+    RESTART_VERTICES_FOR_MATERIAL = 12,
 };
 
 static const float default_value[4] = {0, 0, 0, 1};
@@ -134,25 +134,27 @@ void vertex_store_end(struct vertex_store *store)
     }
 }
 
-bool vertex_store_can_split(const struct vertex_store *store)
+bool vertex_store_split(struct vertex_store *store, void (*draw)(void *user, const struct pipe_draw *draw),
+                        void *user)
 {
-    const struct pipe_range *range = &store->ranges[store->range_count - 1];
+    struct pipe_range *range = &store->ranges[store->range_count - 1];
+    bool strip = range->mode == PIPE_TRIANGLE_STRIP || range->mode == PIPE_QUAD_STRIP;
     uint32_t count = store->count - range->start;
-    /* Twelve ends a primitive of any size, and keeps a strip's winding. */
-    return count >= 12 && count % 12 == 0 &&
-           (is_independent(range->mode) || range->mode == PIPE_TRIANGLE_STRIP ||
-            range->mode == PIPE_QUAD_STRIP);
-}
+    /* Twelve vertices end a primitive of any size, and keep a strip's winding. */
+    range->count = strip || is_independent(range->mode) ? count - count % 12 : 0;
+    if (!range->count && !range->start)
+        return false;
+    struct pipe_draw finished = vertex_store_draw(store);
+    finished.range_count -= !range->count;
+    draw(user, &finished);
 
-void vertex_store_continue(struct vertex_store *store, enum pipe_primitive mode)
-{
-    uint32_t shared = is_independent(mode) ? 0 : 2;
-    size_t floats = shared * store->stride;
+    store->count = count - range->count + (strip && range->count ? 2 : 0);
+    size_t floats = store->count * store->stride;
     memmove(store->vertices, store->cursor - floats, floats * sizeof(float));
     store->cursor = store->vertices + floats;
-    store->count = shared;
-    store->range_count = 0;
-    vertex_store_begin(store, mode);
+    store->ranges[0] = (struct pipe_range){range->mode, 0, 0};
+    store->range_count = 1;
+    return true;
 }
 
 static unsigned significant_components(const float *value)

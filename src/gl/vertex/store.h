@@ -46,9 +46,10 @@ bool vertex_store_begin(struct vertex_store *store, enum pipe_primitive mode);
 /* Drops leftover vertices, and joins the primitive to the one before where that means the same. */
 void vertex_store_end(struct vertex_store *store);
 
-/* Whether the open primitive may be ended here, drawn, and taken up again by vertex_store_continue. */
-bool vertex_store_can_split(const struct vertex_store *store);
-void vertex_store_continue(struct vertex_store *store, enum pipe_primitive mode);
+/* Hands over as much as can be drawn now, and keeps only what the open primitive still needs. Returns false if
+ * that is nothing. */
+bool vertex_store_split(struct vertex_store *store, void (*draw)(void *user, const struct pipe_draw *draw),
+                        void *user);
 
 /* Makes room for one more vertex of the open primitive. */
 bool vertex_store_grow(struct vertex_store *store);
@@ -74,5 +75,19 @@ ALWAYS_INLINE void vertex_store_add(struct vertex_store *store, gl_vec4 position
         *(gl_vec4 *)(vertex + slot->offset) = *(const gl_vec4 *)slot->source;
 }
 
-/* Compares bits, so that it cannot trap. */
+ALWAYS_INLINE bool vertex_store_has_room(const struct vertex_store *store)
+{
+    return (uintptr_t)store->cursor < (uintptr_t)store->limit;
+}
+
+/* These compare bits, so that they cannot trap. */
 ALWAYS_INLINE bool gl_vec4_equal(const float *a, gl_vec4 b) { return memcmp(a, &b, sizeof(b)) == 0; }
+ALWAYS_INLINE bool gl_float_equal(float a, float b) { return memcmp(&a, &b, sizeof(b)) == 0; }
+
+/* How many components the value needs. It folds to a constant for most entry points. */
+ALWAYS_INLINE unsigned gl_attrib_size(unsigned attrib, float z, float w)
+{
+    if (attrib < PIPE_ATTRIB_FOG)
+        return 4 - gl_float_equal(w, 1);
+    return gl_float_equal(z, 0) && gl_float_equal(w, 1) ? 2 : 4;
+}

@@ -7,7 +7,7 @@
 enum {
     GL_VERTEX_GENERIC_COUNT = 16,
     GL_VERTEX_MAX_EVAL_ORDER = 30,
-    GL_VERTEX_MAP_COUNT = 9 + GL_VERTEX_GENERIC_COUNT,
+    GL_VERTEX_MAP_COUNT = 9,
     GL_VERTEX_MAX_NAMES = 128,
 };
 
@@ -18,35 +18,27 @@ enum {
     GL_SLOT_COUNT = GL_SLOT_GENERIC0 + GL_VERTEX_GENERIC_COUNT,
 };
 
-struct gl_array {
-    bool enabled, normalized;
-    GLint size;
-    GLenum type;
-    GLsizei stride;
-    const void *pointer;
-    struct gl_buffer *buffer;
-};
-
-/* GL_CLIENT_VERTEX_ARRAY_BIT. It holds references to its buffers. */
+/* GL_CLIENT_VERTEX_ARRAY_BIT. It holds references to its buffer objects. Masks are by slot. */
 struct gl_arrays {
-    struct gl_array slots[GL_SLOT_COUNT];
+    uint64_t enabled, buffered;
+    uint64_t readable;                       /* it has a buffer, or an address in the program's memory */
+    struct pipe_array slots[GL_SLOT_COUNT];  /* `buffer` is set only just before a draw */
+    struct gl_buffer *buffers[GL_SLOT_COUNT];
+    GLsizei given_strides[GL_SLOT_COUNT];
     struct gl_buffer *array_buffer, *element_buffer;
     GLuint client_unit;
     GLint lock_first, lock_count;
 };
 
-/* The enabled arrays, as a draw takes them. */
-struct gl_array_table {
-    bool valid, generic; /* `generic`: made for a vertex program */
-    uint32_t enabled, buffered;
-    struct pipe_array arrays[PIPE_ATTRIB_COUNT];
-    struct gl_buffer *buffers[PIPE_ATTRIB_COUNT];
-    uint8_t slots[PIPE_ATTRIB_COUNT];
+/* The arrays that a draw reads, when generic ones take the place of conventional ones. */
+struct gl_merged_arrays {
+    struct pipe_array slots[GL_SLOT_COLOR_INDEX];
+    struct gl_buffer *buffers[GL_SLOT_COLOR_INDEX];
 };
 
 struct gl_raster_position {
     struct pipe_vertex vertex;
-    float distance, index;
+    float index;
     bool valid;
 };
 
@@ -70,7 +62,7 @@ struct gl_eval {
 struct gl_map {
     int order[2];
     float domain[2][2];
-    float *points; /* NULL until a map is given */
+    gl_vec4 *points; /* v varies fastest; NULL for the initial map */
 };
 
 struct gl_selection {
@@ -96,18 +88,14 @@ struct gl_vertex_state {
     struct vertex_store store; /* store.open is true between glBegin and glEnd */
     GLenum render_mode;
     struct gl_current current;
-    struct gl_array_table table;
     struct gl_arrays arrays;
+    struct gl_merged_arrays merged;
     struct gl_buffer *pack_buffer, *unpack_buffer; /* counted; they belong to GL_CLIENT_PIXEL_STORE_BIT */
     struct gl_eval eval;
     struct gl_map maps[2][GL_VERTEX_MAP_COUNT];
     struct gl_selection selection;
     struct gl_feedback feedback;
 };
-
-/* The context's memory starts as zeros. This sets the materials too. */
-void gl_vertex_init(struct gl_context *context);
-void gl_vertex_finish(struct gl_context *context);
 
 static inline bool gl_vertex_inside_begin(const struct gl_vertex_state *vertex) { return vertex->store.open; }
 static inline bool gl_vertex_pending(const struct gl_vertex_state *vertex) { return vertex->store.count; }
@@ -116,10 +104,8 @@ static inline bool gl_vertex_pending(const struct gl_vertex_state *vertex) { ret
  * validates nothing, because glBegin has. Between glBegin and glEnd it does nothing. */
 void gl_vertex_flush(struct gl_context *context);
 
-/* For glPushClientAttrib. `saved` starts uninitialised, and a restore or a release empties it. */
-void gl_arrays_save(struct gl_context *context, struct gl_arrays *saved);
-void gl_arrays_restore(struct gl_context *context, struct gl_arrays *saved);
-void gl_arrays_release(struct gl_arrays *saved);
+/* The vertex state's part of glGetPointerv. Returns false for other names. */
+bool gl_vertex_get_pointer(struct gl_context *context, GLenum name, void **pointer);
 
 /* What a bitmap or pixel rectangle does, at a valid raster position, when render_mode is not GL_RENDER. */
 void gl_feedback_pixels(struct gl_context *context, GLenum token);

@@ -1,0 +1,44 @@
+/* A display list is a row of nodes, each a function and its arguments. */
+#pragma once
+
+#include "gl/context.h"
+
+struct list_node {
+    gl_list_replay *replay;
+    size_t size; /* with the arguments, which follow */
+};
+
+/* Immutable from glEndList on. */
+struct gl_list {
+    struct gl_object object;
+    char *nodes;
+    size_t size;
+    void **kept; /* counted references */
+    size_t kept_count;
+};
+
+/* Primitives that will become one mesh, and what the list has done to the current values. Masks are by enum
+ * pipe_attrib. */
+struct list_run {
+    struct vertex_store store;
+    float values[PIPE_ATTRIB_COUNT][4];
+    float deferred_values[PIPE_ATTRIB_COUNT][4];
+    uint32_t known;    /* `values` holds what the attribute will be here, whenever the list runs */
+    uint32_t unsaved;  /* and no node sets it so yet */
+    uint32_t deferred; /* set since the last primitive: only another one brings it into the mesh */
+    bool has_primitives, has_end;
+};
+
+struct list_compiler {
+    struct list_run run;
+    struct gl_list *list;
+    size_t capacity, kept_capacity;
+    bool failed; /* memory ran out, so the list will not be stored */
+};
+
+/* gl_list_append, without ending the run. */
+void *gl_list_add_node(struct gl_context *context, gl_list_replay *replay, size_t size);
+void gl_list_fail(struct gl_context *context);
+
+/* Turns the run into nodes, before a command that might change anything. */
+void gl_list_end_run(struct gl_context *context);

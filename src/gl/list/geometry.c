@@ -1,0 +1,341 @@
+/* Whole primitives, and the attributes set among them, become meshes. A mesh's other attributes are the
+ * current values when the list runs.
+ *
+ * What a mesh cannot hold is replayed through immediate mode: half a primitive, one with other commands
+ * inside it, and one whose first vertices depend on a current value that its later ones replace. */
+#include "gl/list/compiler.h"
+#include "gl/vertex/immediate.h"
+
+enum { POSITION_BIT = 1 << PIPE_ATTRIB_POSITION, MESH_VERTICES = 1 << 18 };
+
+/* Values in the order of their bits. The position is used last, and adds a vertex. */
+struct attribs_node {
+    uint32_t mask;
+    gl_vec4 values[];
+};
+
+struct mesh_node {
+    struct pipe_mesh *mesh; /* NULL if the primitives were empty */
+    bool has_end;
+};
+
+static void replay_attribs(struct gl_context *context, const void *arguments)
+{
+    const struct attribs_node *node = arguments;
+    const gl_vec4 *value = node->values + (node->mask & POSITION_BIT);
+    FOR_EACH_BIT (attrib, node->mask & ~POSITION_BIT)
+        gl_set_value(context, attrib, *value++);
+    if (node->mask & POSITION_BIT)
+        gl_set_value(context, PIPE_ATTRIB_POSITION, node->values[0]);
+}
+
+static void replay_mesh(struct gl_context *context, const void *arguments)
+{
+    const struct mesh_node *node = arguments;
+    context->command = "glCallList";
+    if (UNLIKELY(gl_vertex_inside_begin(&context->vertex))) {
+        gl_error(context, GL_INVALID_OPERATION, "the list begins a primitive inside another");
+        if (node->has_end)
+            gl_end_primitive(context);
+        return;
+    }
+    gl_flush_vertices(context);
+    if (gl_validate(context) && node->mesh)
+        gl_submit_mesh(context, node->mesh);
+}
+
+static void replay_begin(struct gl_context *context, const void *mode)
+{
+    gl_begin_primitive(context, *(const GLenum *)mode);
+}
+
+static void replay_end(struct gl_context *context, UNUSED const void *arguments) { gl_end_primitive(context); }
+
+static void add_attribs_node(struct gl_context *context, uint32_t mask, float (*values)[4])
+{
+    if (!mask)
+        return;
+    struct attribs_node *node =
+        gl_list_add_node(context, replay_attribs, sizeof(*node) + __builtin_popcount(mask) * sizeof(gl_vec4));
+    if (!node)
+        return;
+    node->mask = mask;
+    gl_vec4 *value = node->values;
+    FOR_EACH_BIT (attrib, mask)
+        *value++ = *(gl_vec4 *)values[attrib];
+}
+
+static void add_begin_node(struct gl_context *context, GLenum mode)
+{
+    GLenum *node = gl_list_add_node(context, replay_begin, sizeof(*node));
+    if (node)
+        *node = mode;
+}
+
+static void add_mesh_node(struct gl_context *context, const struct pipe_draw *draw, bool has_end)
+{
+    struct pipe_mesh *mesh = NULL;
+    if (draw->range_count && !(mesh = pipe_mesh_create(draw)))
+        return gl_list_fail(context);
+    if (mesh && !gl_list_keep(context, mesh))
+        return;
+    struct mesh_node *node = gl_list_add_node(context, replay_mesh, sizeof(*node));
+    if (node)
+        *node = (struct mesh_node){mesh, has_end};
+}
+
+static void add_open_primitive(struct gl_context *context, const struct vertex_store *store)
+{
+    const struct pipe_range *range = &store->ranges[store->range_count - 1];
+    const struct gl_array_view view = {store->enabled, store->arrays, (struct gl_buffer *[PIPE_ATTRIB_COUNT]){0}};
+    add_begin_node(context, range->mode);
+    for (uint32_t vertex = range->start; vertex < store->count; vertex++) {
+        float values[PIPE_ATTRIB_COUNT][4];
+        FOR_EACH_BIT (attrib, store->enabled)
+            gl_array_fetch(&view, attrib, vertex, (gl_vec4 *)values[attrib]);
+        add_attribs_node(context, store->enabled, values);
+    }
+}
+
+/* An attribute outside the mesh's format had its last value for every vertex, and the mesh ignores the current
+ * values of the others. So all of them can be set first. */
+static void end_mesh(struct gl_context *context, struct list_run *run)
+{
+    struct vertex_store *store = &run->store;
+    add_attribs_node(context, run->unsaved, run->values);
+    run->unsaved = 0;
+    if (!run->has_primitives && !store->open)
+        return;
+
+    struct pipe_draw draw = vertex_store_draw(store);
+    draw.range_count -= store->open;
+    if (run->has_primitives)
+        add_mesh_node(context, &draw, run->has_end);
+    if (store->open) {
+        add_open_primitive(context, store);
+        run->unsaved = store->enabled & ~POSITION_BIT;
+    }
+    run->has_primitives = run->has_end = false;
+    vertex_store_clear(store);
+}
+
+/* `extra` names more of the deferred values for the same node. */
+static void add_deferred_node(struct gl_context *context, struct list_run *run, uint32_t extra)
+{
+    end_mesh(context, run);
+    FOR_EACH_BIT (attrib, run->unsaved & ~run->deferred)
+        memcpy(run->deferred_values[attrib], run->values[attrib], sizeof(gl_vec4));
+    add_attribs_node(context, run->deferred | run->unsaved | extra, run->deferred_values);
+    run->known = run->unsaved = run->deferred = 0;
+}
+
+void gl_list_end_run(struct gl_context *context) { add_deferred_node(context, &context->list.compiler->run, 0); }
+
+static void widen(struct gl_context *context, struct vertex_store *store, unsigned attrib, unsigned size)
+{
+    if (store->sizes[attrib] < size && !vertex_store_widen(store, attrib, size))
+        gl_list_fail(context);
+}
+
+static void begin(struct gl_context *context, struct vertex_store *store, GLenum mode)
+{
+    if (!vertex_store_begin(store, mode))
+        gl_list_fail(context);
+}
+
+static void defer(struct list_run *run, unsigned attrib, gl_vec4 value)
+{
+    run->deferred |= 1U << attrib;
+    *(gl_vec4 *)run->deferred_values[attrib] = value;
+}
+
+/* For an attribute that is outside the format, or too narrow in it. */
+static void change_value(struct gl_context *context, struct list_run *run, unsigned attrib, unsigned size,
+                         gl_vec4 value)
+{
+    struct vertex_store *store = &run->store;
+    uint32_t bit = 1U << attrib;
+    if (run->known & bit && gl_vec4_equal(run->values[attrib], value))
+        return;
+    if (store->count && run->known & bit) {
+        widen(context, store, attrib, size);
+    } else if (store->count) {
+        const struct pipe_range range = store->ranges[store->range_count - 1];
+        if (range.start < store->count) {
+            end_mesh(context, run);
+            return defer(run, attrib, value);
+        }
+        vertex_store_end(store);
+        end_mesh(context, run);
+        begin(context, store, range.mode);
+    }
+    run->known |= bit;
+    run->unsaved |= bit;
+    *(gl_vec4 *)run->values[attrib] = value;
+}
+
+ALWAYS_INLINE void set_value(struct gl_context *context, struct list_run *run, unsigned attrib, unsigned size,
+                             gl_vec4 value)
+{
+    if (UNLIKELY(!run->store.open)) {
+        defer(run, attrib, value);
+    } else if (UNLIKELY(run->store.sizes[attrib] < size)) {
+        change_value(context, run, attrib, size, value);
+    } else {
+        run->unsaved |= 1U << attrib;
+        *(gl_vec4 *)run->values[attrib] = value;
+    }
+}
+
+void gl_compile_attrib(struct gl_context *context, unsigned attrib, unsigned size, gl_vec4 value)
+{
+    set_value(context, &context->list.compiler->run, attrib, size, value);
+    if (UNLIKELY(context->list.executing))
+        gl_set_attrib(context, attrib, size, value);
+}
+
+NEVER_INLINE void add_vertex_slowly(struct gl_context *context, struct list_run *run, unsigned size, gl_vec4 position)
+{
+    if (!run->store.open) {
+        *(gl_vec4 *)run->deferred_values[PIPE_ATTRIB_POSITION] = position;
+        return add_deferred_node(context, run, POSITION_BIT);
+    }
+    widen(context, &run->store, PIPE_ATTRIB_POSITION, size);
+    if (!vertex_store_grow(&run->store))
+        return gl_list_fail(context);
+    vertex_store_add(&run->store, position);
+}
+
+ALWAYS_INLINE void add_vertex(struct gl_context *context, struct list_run *run, unsigned size, gl_vec4 position)
+{
+    if (UNLIKELY(!vertex_store_has_room(&run->store) || run->store.sizes[PIPE_ATTRIB_POSITION] < size))
+        add_vertex_slowly(context, run, size, position);
+    else
+        vertex_store_add(&run->store, position);
+}
+
+void gl_compile_vertex(struct gl_context *context, unsigned size, gl_vec4 position)
+{
+    add_vertex(context, &context->list.compiler->run, size, position);
+    if (UNLIKELY(context->list.executing))
+        gl_set_attrib(context, PIPE_ATTRIB_POSITION, size, position);
+}
+
+/* Whether a primitive that reads the `supplied` attributes from arrays can join the run's mesh. */
+static bool can_join(const struct list_run *run, uint32_t supplied)
+{
+    const struct vertex_store *store = &run->store;
+    uint32_t given = (supplied | run->deferred) & ~POSITION_BIT, stored = store->enabled & ~POSITION_BIT;
+    if ((given ^ stored) & ~run->known || store->count >= MESH_VERTICES)
+        return false;
+    /* Materials that vary are slow to light. */
+    FOR_EACH_BIT (attrib, run->deferred >> PIPE_ATTRIB_FRONT_MATERIAL << PIPE_ATTRIB_FRONT_MATERIAL)
+        if (!gl_vec4_equal(run->values[attrib], *(const gl_vec4 *)run->deferred_values[attrib]) &&
+            vertex_store_prefers_restart(store, attrib))
+            return false;
+    return true;
+}
+
+/* Returns false when memory runs out. */
+static bool open_primitive(struct gl_context *context, struct list_run *run, GLenum mode, uint32_t supplied)
+{
+    if (run->store.count && !can_join(run, supplied))
+        end_mesh(context, run);
+    begin(context, &run->store, mode);
+    if (!run->store.open)
+        return false;
+    uint32_t deferred = run->deferred;
+    run->deferred = 0;
+    FOR_EACH_BIT (attrib, deferred) {
+        gl_vec4 value = *(gl_vec4 *)run->deferred_values[attrib];
+        /* The earlier vertices have their own values, from arrays. */
+        run->known |= run->store.enabled & 1U << attrib;
+        if (run->store.sizes[attrib])
+            widen(context, &run->store, attrib, gl_attrib_size(attrib, value[2], value[3]));
+        set_value(context, run, attrib, gl_attrib_size(attrib, value[2], value[3]), value);
+    }
+    return true;
+}
+
+static void close_primitive(struct list_run *run)
+{
+    vertex_store_end(&run->store);
+    run->has_primitives = true;
+}
+
+void gl_compile_begin(struct gl_context *context, GLenum mode)
+{
+    struct list_run *run = &context->list.compiler->run;
+    if (run->store.open || mode > GL_POLYGON) {
+        gl_list_end_run(context);
+        add_begin_node(context, mode);
+    } else {
+        open_primitive(context, run, mode, 0);
+    }
+}
+
+void gl_compile_end(struct gl_context *context)
+{
+    struct list_run *run = &context->list.compiler->run;
+    if (!run->store.open) {
+        gl_list_append(context, replay_end, 0);
+        return;
+    }
+    close_primitive(run);
+    run->has_end = true;
+}
+
+/* For the commands that are whole primitives, and errors inside another. */
+static bool open_whole_primitive(struct gl_context *context, struct list_run *run, GLenum mode, uint32_t supplied)
+{
+    if (!run->store.open)
+        return open_primitive(context, run, mode, supplied);
+    gl_list_append_error(context, GL_INVALID_OPERATION, "not allowed between glBegin and glEnd");
+    return false;
+}
+
+void gl_compile_rect(struct gl_context *context, const gl_vec4 corners[4])
+{
+    struct list_run *run = &context->list.compiler->run;
+    if (!open_whole_primitive(context, run, GL_POLYGON, 0))
+        return;
+    for (int i = 0; i < 4; i++)
+        add_vertex(context, run, 3, corners[i]);
+    close_primitive(run);
+}
+
+static bool is_inside_buffers(const struct gl_array_view *view, const struct gl_elements *elements)
+{
+    uint32_t last = gl_element_at(elements, elements->count - 1);
+    for (uint32_t i = 0; elements->indices && i < elements->count; i++)
+        last = MAX(last, gl_element_at(elements, i));
+    gl_vec4 unused;
+    FOR_EACH_BIT (attrib, view->enabled)
+        if (!gl_array_fetch(view, attrib, last, &unused))
+            return false;
+    return true;
+}
+
+/* As in a direct draw, the current values stay as they were. */
+void gl_compile_elements(struct gl_context *context, GLenum mode, const struct gl_array_view *view,
+                         const struct gl_elements *elements)
+{
+    struct list_run *run = &context->list.compiler->run;
+    if (!elements->count || !is_inside_buffers(view, elements) ||
+        !open_whole_primitive(context, run, mode, view->enabled))
+        return;
+    float kept[PIPE_ATTRIB_COUNT][4];
+    FOR_EACH_BIT (attrib, view->enabled) {
+        widen(context, &run->store, attrib, view->arrays[attrib].size);
+        memcpy(kept[attrib], run->values[attrib], sizeof(gl_vec4));
+    }
+    for (uint32_t i = 0; i < elements->count && !context->list.compiler->failed; i++) {
+        uint32_t index = gl_element_at(elements, i);
+        FOR_EACH_BIT (attrib, view->enabled)
+            gl_array_fetch(view, attrib, index, (gl_vec4 *)run->values[attrib]);
+        add_vertex(context, run, 0, *(gl_vec4 *)run->values[PIPE_ATTRIB_POSITION]);
+    }
+    FOR_EACH_BIT (attrib, view->enabled)
+        memcpy(run->values[attrib], kept[attrib], sizeof(gl_vec4));
+    close_primitive(run);
+}

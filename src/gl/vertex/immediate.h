@@ -1,0 +1,88 @@
+/* The per-vertex commands, inlined into their entry points. The gl_set_ and gl_add_ forms never compile. */
+#pragma once
+
+#include "gl/context.h"
+#include "gl/list/geometry.h"
+
+void gl_set_attrib_widening(struct gl_context *context, unsigned attrib, unsigned size, gl_vec4 value);
+void gl_add_vertex_slowly(struct gl_context *context, unsigned size, gl_vec4 position);
+
+/* The position adds a vertex. `size` is from gl_attrib_size. */
+ALWAYS_INLINE void gl_set_attrib(struct gl_context *context, unsigned attrib, unsigned size, gl_vec4 value)
+{
+    struct vertex_store *store = &context->vertex.store;
+    if (attrib == PIPE_ATTRIB_POSITION) {
+        if (UNLIKELY(!vertex_store_has_room(store) || (size > 3 && store->sizes[attrib] < size)))
+            gl_add_vertex_slowly(context, size, value);
+        else
+            vertex_store_add(store, value);
+    } else if (UNLIKELY(store->sizes[attrib] < size && store->count)) {
+        gl_set_attrib_widening(context, attrib, size, value);
+    } else {
+        *(gl_vec4 *)context->vertex.current.attribs[attrib] = value;
+    }
+}
+
+ALWAYS_INLINE void gl_set_value(struct gl_context *context, unsigned attrib, gl_vec4 value)
+{
+    gl_set_attrib(context, attrib, gl_attrib_size(attrib, value[2], value[3]), value);
+}
+
+ALWAYS_INLINE void gl_attrib(struct gl_context *context, unsigned attrib, float x, float y, float z, float w)
+{
+    unsigned size = gl_attrib_size(attrib, z, w);
+    if (LIKELY(!context->list.compiling))
+        gl_set_attrib(context, attrib, size, (gl_vec4){x, y, z, w});
+    else if (attrib == PIPE_ATTRIB_POSITION)
+        gl_compile_vertex(context, size, (gl_vec4){x, y, z, w});
+    else
+        gl_compile_attrib(context, attrib, size, (gl_vec4){x, y, z, w});
+}
+
+/* The error of a command that compiles itself: recorded, raised or both. The strings are literals. */
+void gl_vertex_error(struct gl_context *context, const char *command, GLenum error, const char *message)
+    __attribute__((cold));
+
+ALWAYS_INLINE void gl_unit_attrib(struct gl_context *context, GLenum unit, float x, float y, float z, float w)
+{
+    if (UNLIKELY(unit - GL_TEXTURE0 >= PIPE_MAX_TEXCOORDS))
+        return gl_vertex_error(context, "glMultiTexCoord", GL_INVALID_ENUM, "there is no such texture unit");
+    gl_attrib(context, PIPE_ATTRIB_TEXCOORD0 + (unit - GL_TEXTURE0) % PIPE_MAX_TEXCOORDS, x, y, z, w);
+}
+
+void gl_generic_attrib(struct gl_context *context, GLuint index, float x, float y, float z, float w);
+void gl_rect(struct gl_context *context, float x1, float y1, float x2, float y2);
+
+static inline int gl_material_count(GLenum name)
+{
+    switch (name) {
+    case GL_AMBIENT:
+    case GL_DIFFUSE:
+    case GL_AMBIENT_AND_DIFFUSE:
+    case GL_SPECULAR:
+    case GL_EMISSION: return 4;
+    case GL_COLOR_INDEXES: return 3;
+    default: return name == GL_SHININESS;
+    }
+}
+
+/* glBegin and glEnd, without compiling. */
+void gl_begin_primitive(struct gl_context *context, GLenum mode);
+void gl_end_primitive(struct gl_context *context);
+
+/* Draws, selects or feeds back, as the render mode says. The state must be validated. */
+void gl_submit(struct gl_context *context, const struct pipe_draw *draw);
+void gl_submit_mesh(struct gl_context *context, struct pipe_mesh *mesh);
+
+/* Validates, and leaves buffered vertices where they are unless their state is about to be replaced. */
+static inline bool gl_validate_keeping_vertices(struct gl_context *context)
+{
+    if (context->dirty)
+        gl_flush_vertices(context);
+    return gl_validate(context);
+}
+
+static inline const float (*gl_current_attribs(const struct gl_context *context))[4]
+{
+    return context->vertex.current.attribs;
+}
