@@ -7,6 +7,8 @@ _Thread_local struct gl_context *gl_current;
 
 /* clang-format off */
 const struct gl_topic *const gl_topics[] = {
+    &gl_vertex_topic,
+    &gl_list_topic,
     &gl_debug_topic,
     &gl_attributes_topic,
     &gl_query_topic,

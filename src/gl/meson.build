@@ -1,5 +1,7 @@
 gl_tables = files(
   'api/context.api',
+  'api/list.api',
+  'api/vertex.api',
   'api/imaging.api',
   'api/program.api',
   'api/state.api',
@@ -28,6 +30,22 @@ gl_sources = files(
   'state/rasterizer.c',
   'state/transform.c',
   'state/viewport.c',
+)
+
+gl_sources += files(
+  'list/geometry.c',
+  'list/list.c',
+  'vertex/arrays.c',
+  'vertex/buffer.c',
+  'vertex/draw.c',
+  'vertex/eval.c',
+  'vertex/feedback.c',
+  'vertex/immediate.c',
+  'vertex/map.c',
+  'vertex/material.c',
+  'vertex/raster.c',
+  'vertex/store.c',
+  'vertex/topic.c',
 )
 
 gl_generated = {}

@@ -49,7 +49,10 @@ static void replay_begin(struct gl_context *context, const void *mode)
     gl_begin_primitive(context, *(const GLenum *)mode);
 }
 
-static void replay_end(struct gl_context *context, UNUSED const void *arguments) { gl_end_primitive(context); }
+static void replay_end(struct gl_context *context, UNUSED const void *arguments)
+{
+    gl_end_primitive(context);
+}
 
 static void add_attribs_node(struct gl_context *context, uint32_t mask, float (*values)[4])
 {
@@ -87,7 +90,8 @@ static void add_mesh_node(struct gl_context *context, const struct pipe_draw *dr
 static void add_open_primitive(struct gl_context *context, const struct vertex_store *store)
 {
     const struct pipe_range *range = &store->ranges[store->range_count - 1];
-    const struct gl_array_view view = {store->enabled, store->arrays, (struct gl_buffer *[PIPE_ATTRIB_COUNT]){0}};
+    const struct gl_array_view view = {store->enabled, store->arrays,
+                                       (struct gl_buffer *[PIPE_ATTRIB_COUNT]){0}};
     add_begin_node(context, range->mode);
     for (uint32_t vertex = range->start; vertex < store->count; vertex++) {
         float values[PIPE_ATTRIB_COUNT][4];
@@ -97,8 +101,8 @@ static void add_open_primitive(struct gl_context *context, const struct vertex_s
     }
 }
 
-/* An attribute outside the mesh's format had its last value for every vertex, and the mesh ignores the current
- * values of the others. So all of them can be set first. */
+/* An attribute outside the mesh's format had its last value for every vertex, and the mesh ignores the
+ * current values of the others. So all of them can be set first. */
 static void end_mesh(struct gl_context *context, struct list_run *run)
 {
     struct vertex_store *store = &run->store;
@@ -129,7 +133,10 @@ static void add_deferred_node(struct gl_context *context, struct list_run *run, 
     run->known = run->unsaved = run->deferred = 0;
 }
 
-void gl_list_end_run(struct gl_context *context) { add_deferred_node(context, &context->list.compiler->run, 0); }
+void gl_list_end_run(struct gl_context *context)
+{
+    add_deferred_node(context, &context->list.compiler->run, 0);
+}
 
 static void widen(struct gl_context *context, struct vertex_store *store, unsigned attrib, unsigned size)
 {
@@ -194,7 +201,8 @@ void gl_compile_attrib(struct gl_context *context, unsigned attrib, unsigned siz
         gl_set_attrib(context, attrib, size, value);
 }
 
-NEVER_INLINE void add_vertex_slowly(struct gl_context *context, struct list_run *run, unsigned size, gl_vec4 position)
+NEVER_INLINE void add_vertex_slowly(struct gl_context *context, struct list_run *run, unsigned size,
+                                    gl_vec4 position)
 {
     if (!run->store.open) {
         *(gl_vec4 *)run->deferred_values[PIPE_ATTRIB_POSITION] = position;
@@ -206,7 +214,8 @@ NEVER_INLINE void add_vertex_slowly(struct gl_context *context, struct list_run 
     vertex_store_add(&run->store, position);
 }
 
-ALWAYS_INLINE void add_vertex(struct gl_context *context, struct list_run *run, unsigned size, gl_vec4 position)
+ALWAYS_INLINE void add_vertex(struct gl_context *context, struct list_run *run, unsigned size,
+                              gl_vec4 position)
 {
     if (UNLIKELY(!vertex_store_has_room(&run->store) || run->store.sizes[PIPE_ATTRIB_POSITION] < size))
         add_vertex_slowly(context, run, size, position);
@@ -286,7 +295,8 @@ void gl_compile_end(struct gl_context *context)
 }
 
 /* For the commands that are whole primitives, and errors inside another. */
-static bool open_whole_primitive(struct gl_context *context, struct list_run *run, GLenum mode, uint32_t supplied)
+static bool open_whole_primitive(struct gl_context *context, struct list_run *run, GLenum mode,
+                                 uint32_t supplied)
 {
     if (!run->store.open)
         return open_primitive(context, run, mode, supplied);

@@ -7,7 +7,10 @@
 /* A list that calls itself twice would make 2^64 calls before the nesting limit ended it. */
 enum { MAX_REFUSED_CALLS = 1 << 12 };
 
-static struct gl_names *list_names(struct gl_context *context) { return &context->shared->names[NAMES_LISTS]; }
+static struct gl_names *list_names(struct gl_context *context)
+{
+    return &context->shared->names[NAMES_LISTS];
+}
 
 static void destroy_list(void *object)
 {
@@ -63,7 +66,8 @@ bool gl_list_keep(struct gl_context *context, void *object)
 {
     struct list_compiler *compiler = context->list.compiler;
     struct gl_list *list = compiler->list;
-    void **kept = reserve(context, list->kept, &compiler->kept_capacity, (list->kept_count + 1) * sizeof(*kept));
+    void **kept =
+        reserve(context, list->kept, &compiler->kept_capacity, (list->kept_count + 1) * sizeof(*kept));
     if (!kept) {
         ref_drop(object);
         return false;

@@ -18,12 +18,12 @@ struct gl_context;
 enum { GL_LIST_MAX_NESTING = 64 };
 
 struct gl_list_state {
-    bool compiling; /* between glNewList and glEndList */
-    bool executing; /* and the mode is GL_COMPILE_AND_EXECUTE */
-    GLuint name;    /* GL_LIST_INDEX */
-    GLenum mode;    /* GL_LIST_MODE */
-    GLuint base;    /* GL_LIST_BIT */
-    int depth;      /* how many lists are running */
+    bool compiling;   /* between glNewList and glEndList */
+    bool executing;   /* and the mode is GL_COMPILE_AND_EXECUTE */
+    GLuint name;      /* GL_LIST_INDEX */
+    GLenum mode;      /* GL_LIST_MODE */
+    GLuint base;      /* GL_LIST_BIT */
+    int depth;        /* how many lists are running */
     unsigned refused; /* calls past the nesting limit, since the outermost list began */
     struct list_compiler *compiler;
 };

@@ -33,19 +33,27 @@ static const struct array_kind kinds[GL_SLOT_GENERIC0 + 1] = {
     [PIPE_ATTRIB_FOG] = {REAL_TYPES, 1, 1, false, ARRAY_NAMES(FOG_COORD_ARRAY, 0)},
     [PIPE_ATTRIB_TEXCOORD0] = {COORDINATE_TYPES, 1, 4, false,
                                ARRAY_NAMES(TEXTURE_COORD_ARRAY, GL_TEXTURE_COORD_ARRAY_SIZE)},
-    [PIPE_ATTRIB_EDGE_FLAG] = {1 << PIPE_UINT8, 1, 1, false,
-                               {GL_EDGE_FLAG_ARRAY, 0, 0, GL_EDGE_FLAG_ARRAY_STRIDE,
-                                GL_EDGE_FLAG_ARRAY_BUFFER_BINDING, GL_EDGE_FLAG_ARRAY_POINTER}},
+    [PIPE_ATTRIB_EDGE_FLAG] =
+        {1 << PIPE_UINT8,
+         1,
+         1,
+         false,
+         {GL_EDGE_FLAG_ARRAY, 0, 0, GL_EDGE_FLAG_ARRAY_STRIDE, GL_EDGE_FLAG_ARRAY_BUFFER_BINDING,
+          GL_EDGE_FLAG_ARRAY_POINTER}},
     [GL_SLOT_COLOR_INDEX] = {COORDINATE_TYPES | 1 << PIPE_UINT8, 1, 1, false, ARRAY_NAMES(INDEX_ARRAY, 0)},
-    [GL_SLOT_GENERIC0] = {ALL_TYPES, 1, 4, false,
+    [GL_SLOT_GENERIC0] = {ALL_TYPES,
+                          1,
+                          4,
+                          false,
                           {GL_VERTEX_ATTRIB_ARRAY_ENABLED, GL_VERTEX_ATTRIB_ARRAY_SIZE,
                            GL_VERTEX_ATTRIB_ARRAY_TYPE, GL_VERTEX_ATTRIB_ARRAY_STRIDE,
                            GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING}},
 };
 
 static const GLenum gl_types[] = {
-    [PIPE_FLOAT] = GL_FLOAT, [PIPE_DOUBLE] = GL_DOUBLE,         [PIPE_INT8] = GL_BYTE, [PIPE_UINT8] = GL_UNSIGNED_BYTE,
-    [PIPE_INT16] = GL_SHORT, [PIPE_UINT16] = GL_UNSIGNED_SHORT, [PIPE_INT32] = GL_INT, [PIPE_UINT32] = GL_UNSIGNED_INT,
+    [PIPE_FLOAT] = GL_FLOAT,         [PIPE_DOUBLE] = GL_DOUBLE,       [PIPE_INT8] = GL_BYTE,
+    [PIPE_UINT8] = GL_UNSIGNED_BYTE, [PIPE_INT16] = GL_SHORT,         [PIPE_UINT16] = GL_UNSIGNED_SHORT,
+    [PIPE_INT32] = GL_INT,           [PIPE_UINT32] = GL_UNSIGNED_INT,
 };
 
 static unsigned to_pipe_type(GLenum type)
@@ -108,8 +116,8 @@ void gl_arrays_forget_buffer(struct gl_arrays *arrays, const struct gl_buffer *b
     }
 }
 
-ALWAYS_INLINE void describe(struct gl_context *context, unsigned slot, GLint size, GLenum type, bool normalized,
-                            GLsizei stride, const void *pointer)
+ALWAYS_INLINE void describe(struct gl_context *context, unsigned slot, GLint size, GLenum type,
+                            bool normalized, GLsizei stride, const void *pointer)
 {
     const struct array_kind *kind = kind_of(slot);
     unsigned pipe_type = to_pipe_type(type);
@@ -219,8 +227,8 @@ void gl_InterleavedArrays(struct gl_context *context, GLenum format, GLsizei str
     const unsigned slots[] = {gl_texcoord_slot(context), PIPE_ATTRIB_COLOR, PIPE_ATTRIB_NORMAL,
                               PIPE_ATTRIB_POSITION};
     uint64_t *enabled = &context->vertex.arrays.enabled;
-    *enabled &= ~(1ULL << PIPE_ATTRIB_EDGE_FLAG | 1ULL << GL_SLOT_COLOR_INDEX | 1ULL << PIPE_ATTRIB_SECONDARY |
-                  1ULL << PIPE_ATTRIB_FOG);
+    *enabled &= ~(1ULL << PIPE_ATTRIB_EDGE_FLAG | 1ULL << GL_SLOT_COLOR_INDEX |
+                  1ULL << PIPE_ATTRIB_SECONDARY | 1ULL << PIPE_ATTRIB_FOG);
     if (!stride)
         stride = 4 * (words[0] + words[1] + words[2] + words[3]);
     uintptr_t address = (uintptr_t)pointer;

@@ -1,6 +1,9 @@
 #include "gl/vertex/arrays.h"
 
-static struct gl_names *buffer_names(struct gl_context *context) { return &context->shared->names[NAMES_BUFFERS]; }
+static struct gl_names *buffer_names(struct gl_context *context)
+{
+    return &context->shared->names[NAMES_BUFFERS];
+}
 
 static void destroy_buffer(void *object)
 {
@@ -116,12 +119,12 @@ void gl_BufferData(struct gl_context *context, GLenum target, GLsizeiptr size, c
     unmap(buffer);
 }
 
-static bool check_range(struct gl_context *context, const struct gl_buffer *buffer, size_t offset, size_t size,
-                        GLenum range_error)
+static bool check_range(struct gl_context *context, const struct gl_buffer *buffer, size_t offset,
+                        size_t size, GLenum range_error)
 {
     if (offset > buffer->size || size > buffer->size - offset)
-        gl_error(context, range_error, "%td bytes at %td are outside the buffer, which has %zu", (ptrdiff_t)size,
-                 (ptrdiff_t)offset, buffer->size);
+        gl_error(context, range_error, "%td bytes at %td are outside the buffer, which has %zu",
+                 (ptrdiff_t)size, (ptrdiff_t)offset, buffer->size);
     else if (buffer->mapped)
         gl_error(context, GL_INVALID_OPERATION, "the buffer is mapped");
     else
@@ -138,7 +141,8 @@ static void *write_range(struct gl_context *context, struct gl_buffer *buffer, s
     return contents;
 }
 
-const void *gl_buffer_read(struct gl_context *context, struct gl_buffer *buffer, const void *offset, size_t size)
+const void *gl_buffer_read(struct gl_context *context, struct gl_buffer *buffer, const void *offset,
+                           size_t size)
 {
     if (!check_range(context, buffer, (uintptr_t)offset, size, GL_INVALID_OPERATION))
         return NULL;
@@ -163,7 +167,8 @@ void gl_BufferSubData(struct gl_context *context, GLenum target, GLintptr offset
         memcpy(contents, data, size);
 }
 
-void gl_GetBufferSubData(struct gl_context *context, GLenum target, GLintptr offset, GLsizeiptr size, void *data)
+void gl_GetBufferSubData(struct gl_context *context, GLenum target, GLintptr offset, GLsizeiptr size,
+                         void *data)
 {
     struct gl_buffer *buffer = find_bound(context, target);
     if (buffer && check_range(context, buffer, offset, size, GL_INVALID_VALUE) && data)

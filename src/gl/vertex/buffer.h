@@ -21,7 +21,10 @@ const void *gl_buffer_read(struct gl_context *context, struct gl_buffer *buffer,
                            size_t size);
 void *gl_buffer_write(struct gl_context *context, struct gl_buffer *buffer, const void *offset, size_t size);
 
-static inline GLuint gl_buffer_name(const struct gl_buffer *buffer) { return buffer ? buffer->object.name : 0; }
+static inline GLuint gl_buffer_name(const struct gl_buffer *buffer)
+{
+    return buffer ? buffer->object.name : 0;
+}
 
 /* The address of the range, or NULL if it is not all inside. */
 static inline const void *gl_buffer_range(const struct gl_buffer *buffer, size_t offset, size_t size)

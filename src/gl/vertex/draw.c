@@ -12,7 +12,8 @@ static void refuse(struct gl_context *context, bool compile, GLenum error, const
         gl_error(context, error, "%s", message);
 }
 
-NEVER_INLINE void merge_generic_arrays(struct gl_context *context, struct gl_array_view *view, uint32_t generic)
+NEVER_INLINE void merge_generic_arrays(struct gl_context *context, struct gl_array_view *view,
+                                       uint32_t generic)
 {
     const struct gl_arrays *arrays = &context->vertex.arrays;
     struct gl_merged_arrays *merged = &context->vertex.merged;
@@ -183,7 +184,8 @@ ALWAYS_INLINE void draw_arrays(struct gl_context *context, bool compile, GLenum 
     struct pipe_draw draw = describe_draw(context, &view, ranges);
     for (GLsizei i = 0; i < draws; i++) {
         if (compile)
-            gl_compile_elements(context, mode, &view, &(struct gl_elements){.first = firsts[i], .count = counts[i]});
+            gl_compile_elements(context, mode, &view,
+                                &(struct gl_elements){.first = firsts[i], .count = counts[i]});
         else if (counts[i])
             ranges[draw.range_count++] = (struct pipe_range){mode, firsts[i], counts[i]};
         if (draw.range_count == RANGES_AT_ONCE || (draw.range_count && i == draws - 1)) {
@@ -220,7 +222,8 @@ ALWAYS_INLINE void draw_elements(struct gl_context *context, bool compile, GLenu
         struct pipe_range range = {mode, 0, counts[i]};
         struct pipe_draw draw = describe_draw(context, &view, &range);
         draw.range_count = 1;
-        draw.indices = (struct pipe_array){buffer ? buffer->storage : NULL, memory, index_size, pipe_type, 1, false};
+        draw.indices =
+            (struct pipe_array){buffer ? buffer->storage : NULL, memory, index_size, pipe_type, 1, false};
         gl_submit(context, &draw);
     }
 }
@@ -250,8 +253,8 @@ void gl_MultiDrawArrays(struct gl_context *context, GLenum mode, const GLint *fi
     draw_arrays(context, false, mode, firsts, counts, draws);
 }
 
-void gl_save_MultiDrawArrays(struct gl_context *context, GLenum mode, const GLint *firsts, const GLsizei *counts,
-                             GLsizei draws)
+void gl_save_MultiDrawArrays(struct gl_context *context, GLenum mode, const GLint *firsts,
+                             const GLsizei *counts, GLsizei draws)
 {
     draw_arrays(context, true, mode, firsts, counts, draws);
 }
@@ -261,7 +264,8 @@ void gl_DrawElements(struct gl_context *context, GLenum mode, GLsizei count, GLe
     draw_elements(context, false, mode, &count, type, &indices, 1);
 }
 
-void gl_save_DrawElements(struct gl_context *context, GLenum mode, GLsizei count, GLenum type, const void *indices)
+void gl_save_DrawElements(struct gl_context *context, GLenum mode, GLsizei count, GLenum type,
+                          const void *indices)
 {
     gl_save_MultiDrawElements(context, mode, &count, type, &indices, 1);
 }
@@ -284,8 +288,8 @@ void gl_DrawRangeElements(struct gl_context *context, GLenum mode, GLuint start,
     draw_range(context, false, mode, start, end, count, type, indices);
 }
 
-void gl_save_DrawRangeElements(struct gl_context *context, GLenum mode, GLuint start, GLuint end, GLsizei count,
-                               GLenum type, const void *indices)
+void gl_save_DrawRangeElements(struct gl_context *context, GLenum mode, GLuint start, GLuint end,
+                               GLsizei count, GLenum type, const void *indices)
 {
     draw_range(context, true, mode, start, end, count, type, indices);
 }

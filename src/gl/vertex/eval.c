@@ -74,7 +74,10 @@ ALWAYS_INLINE gl_vec4 bezier(const gl_vec4 *points, int order, float t, gl_vec4 
     return (1 - t) * points[0] + t * points[1];
 }
 
-static float parameter(const float domain[2], float value) { return (value - domain[0]) / (domain[1] - domain[0]); }
+static float parameter(const float domain[2], float value)
+{
+    return (value - domain[0]) / (domain[1] - domain[0]);
+}
 
 static void start_row(struct evaluator *evaluator, float v)
 {
@@ -84,14 +87,16 @@ static void start_row(struct evaluator *evaluator, float v)
         float t = parameter(output->map->domain[1], v);
         gl_vec4 unused;
         for (int j = 0; j < order[0]; j++)
-            output->curve[j] = bezier(output->points + j * order[1], order[1], t, i ? &unused : &evaluator->v_slopes[j]);
+            output->curve[j] =
+                bezier(output->points + j * order[1], order[1], t, i ? &unused : &evaluator->v_slopes[j]);
     }
 }
 
 static gl_vec4 surface_normal(const struct evaluator *evaluator, float u, gl_vec4 position, gl_vec4 along_u)
 {
     const struct gl_map *map = evaluator->outputs[0].map;
-    gl_vec4 unused, along_v = bezier(evaluator->v_slopes, map->order[0], parameter(map->domain[0], u), &unused);
+    gl_vec4 unused,
+        along_v = bezier(evaluator->v_slopes, map->order[0], parameter(map->domain[0], u), &unused);
     if (evaluator->outputs[0].components == 4) {
         along_u = along_u * position[3] - position * along_u[3];
         along_v = along_v * position[3] - position * along_v[3];
@@ -111,7 +116,8 @@ static void evaluate_in_row(const struct evaluator *evaluator, float u, gl_vec4 
     for (int i = 0; i < evaluator->output_count; i++) {
         const struct output *output = &evaluator->outputs[i];
         gl_vec4 slope;
-        gl_vec4 value = bezier(output->curve, output->map->order[0], parameter(output->map->domain[0], u), &slope);
+        gl_vec4 value =
+            bezier(output->curve, output->map->order[0], parameter(output->map->domain[0], u), &slope);
         if (output->components < 4)
             value[3] = 1;
         values[i] = value;
@@ -183,7 +189,8 @@ void gl_EvalMesh1(struct gl_context *context, GLenum mode, GLint i1, GLint i2)
     if (mode != GL_POINT && mode != GL_LINE)
         return gl_error_enum(context, "mesh mode", mode);
     struct evaluator evaluator;
-    if (!start_evaluator(&evaluator, &context->vertex, 1) || !check_mesh_size(context, (int64_t)i2 - i1 + 1, 1))
+    if (!start_evaluator(&evaluator, &context->vertex, 1) ||
+        !check_mesh_size(context, (int64_t)i2 - i1 + 1, 1))
         return;
     gl_begin_primitive(context, mode == GL_POINT ? GL_POINTS : GL_LINE_STRIP);
     if (!gl_vertex_inside_begin(&context->vertex))
@@ -207,7 +214,9 @@ static uint32_t connect_grid(GLenum mode, uint32_t columns, uint32_t rows, uint3
             if (mode == GL_FILL)
                 indices[used++] = vertex + columns;
         }
-        enum pipe_primitive primitive = mode == GL_FILL ? PIPE_QUAD_STRIP : mode == GL_LINE ? PIPE_LINE_STRIP : PIPE_POINTS;
+        enum pipe_primitive primitive = mode == GL_FILL   ? PIPE_QUAD_STRIP
+                                        : mode == GL_LINE ? PIPE_LINE_STRIP
+                                                          : PIPE_POINTS;
         ranges[count++] = (struct pipe_range){primitive, start, used - start};
     }
     for (uint32_t column = 0; mode == GL_LINE && column < columns; column++) {
@@ -230,7 +239,8 @@ void gl_EvalMesh2(struct gl_context *context, GLenum mode, GLint i1, GLint i2, G
         return;
 
     size_t count = columns * rows, stride = evaluator.value_count * sizeof(gl_vec4);
-    gl_vec4 *values = malloc(count * (stride + 2 * sizeof(uint32_t)) + (rows + columns) * sizeof(struct pipe_range));
+    gl_vec4 *values =
+        malloc(count * (stride + 2 * sizeof(uint32_t)) + (rows + columns) * sizeof(struct pipe_range));
     if (!values)
         return gl_error_memory(context);
     gl_vec4 *next = values;
@@ -243,15 +253,17 @@ void gl_EvalMesh2(struct gl_context *context, GLenum mode, GLint i1, GLint i2, G
     uint32_t *indices = (uint32_t *)next;
     struct pipe_range *ranges = (struct pipe_range *)(indices + 2 * count);
     struct pipe_array arrays[PIPE_ATTRIB_TEXCOORD0 + 1];
-    struct pipe_draw draw = {.arrays = arrays,
-                             .current = gl_current_attribs(context),
-                             .indices = {.pointer = indices, .stride = sizeof(*indices), .type = PIPE_UINT32, .size = 1},
-                             .ranges = ranges,
-                             .range_count = connect_grid(mode, columns, rows, indices, ranges)};
+    struct pipe_draw draw = {
+        .arrays = arrays,
+        .current = gl_current_attribs(context),
+        .indices = {.pointer = indices, .stride = sizeof(*indices), .type = PIPE_UINT32, .size = 1},
+        .ranges = ranges,
+        .range_count = connect_grid(mode, columns, rows, indices, ranges)};
     for (int i = 0; i < evaluator.value_count; i++) {
         int size = i < evaluator.output_count ? evaluator.outputs[i].components : 3;
         draw.enabled |= 1U << evaluator.attribs[i];
-        arrays[evaluator.attribs[i]] = (struct pipe_array){.pointer = values + i, .stride = stride, .size = size};
+        arrays[evaluator.attribs[i]] =
+            (struct pipe_array){.pointer = values + i, .stride = stride, .size = size};
     }
     if (draw.range_count)
         gl_submit(context, &draw);

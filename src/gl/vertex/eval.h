@@ -4,7 +4,15 @@
 #include "gl/context.h"
 
 /* In the order of the GL_MAP1_* and GL_MAP2_* enums. */
-enum gl_map_name { MAP_COLOR, MAP_INDEX, MAP_NORMAL, MAP_TEXCOORD_1, MAP_TEXCOORD_4 = 6, MAP_VERTEX_3, MAP_VERTEX_4 };
+enum gl_map_name {
+    MAP_COLOR,
+    MAP_INDEX,
+    MAP_NORMAL,
+    MAP_TEXCOORD_1,
+    MAP_TEXCOORD_4 = 6,
+    MAP_VERTEX_3,
+    MAP_VERTEX_4
+};
 
 /* The arguments of glMap1 and glMap2, as u then v. */
 struct gl_map_source {

@@ -138,8 +138,8 @@ struct gl_receiver gl_feedback_receiver(struct gl_context *context)
     struct gl_vertex_state *state = &context->vertex;
     if (state->render_mode == GL_SELECT)
         return (struct gl_receiver){{.positions_only = true, .emit = select_primitive}, state};
-    return (struct gl_receiver){{.positions_only = state->feedback.type < GL_3D_COLOR, .emit = feed_back_primitive},
-                                state};
+    return (struct gl_receiver){
+        {.positions_only = state->feedback.type < GL_3D_COLOR, .emit = feed_back_primitive}, state};
 }
 
 /* Returns false outside feedback mode. */
@@ -172,7 +172,8 @@ void gl_FeedbackBuffer(struct gl_context *context, GLsizei size, GLenum type, GL
         return gl_error(context, GL_INVALID_VALUE, "the size is negative, or the buffer is NULL");
     if (type < GL_2D || type > GL_4D_COLOR_TEXTURE)
         return gl_error_enum(context, "feedback type", type);
-    context->vertex.feedback = (struct gl_feedback){.buffer = buffer, .size = size, .type = type, .given = true};
+    context->vertex.feedback =
+        (struct gl_feedback){.buffer = buffer, .size = size, .type = type, .given = true};
 }
 
 GLint gl_RenderMode(struct gl_context *context, GLenum mode)

@@ -54,7 +54,8 @@ static void store_map(struct gl_context *context, const struct gl_map_source *so
         return gl_error_inside_begin(context);
     if (context->texture.active != 0)
         return gl_error(context, GL_INVALID_OPERATION, "the active texture unit is not the first");
-    struct gl_map *map = &context->vertex.maps[source->dimensions - 1][map_name(source->dimensions, source->target)];
+    struct gl_map *map =
+        &context->vertex.maps[source->dimensions - 1][map_name(source->dimensions, source->target)];
     gl_vec4 *points = realloc(map->points, point_bytes(source));
     if (!points)
         return gl_error_memory(context);
@@ -149,7 +150,8 @@ void gl_MapGrid2(struct gl_context *context, GLint u_segments, GLfloat u1, GLflo
                  GLfloat v1, GLfloat v2)
 {
     if (u_segments <= 0 || v_segments <= 0)
-        return gl_error(context, GL_INVALID_VALUE, "a grid cannot have %d by %d segments", u_segments, v_segments);
+        return gl_error(context, GL_INVALID_VALUE, "a grid cannot have %d by %d segments", u_segments,
+                        v_segments);
     context->vertex.eval.grid2_segments[0] = u_segments;
     context->vertex.eval.grid2_segments[1] = v_segments;
     memcpy(context->vertex.eval.grid2_domain, (float[]){u1, u2, v1, v2}, sizeof(float[4]));

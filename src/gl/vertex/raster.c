@@ -34,7 +34,8 @@ void gl_WindowPos(struct gl_context *context, GLfloat x, GLfloat y, GLfloat z, G
     const double *range = context->viewport.depth_range;
     float depth = range[0] + CLAMP(z, 0, 1) * (range[1] - range[0]);
     float fog = context->fog.source == GL_FOG_COORD ? current->attribs[PIPE_ATTRIB_FOG][0] : 0;
-    current->raster = (struct gl_raster_position){{.position = {x, y, depth, w}, .fog = fog}, current->index, true};
+    current->raster =
+        (struct gl_raster_position){{.position = {x, y, depth, w}, .fog = fog}, current->index, true};
 
     struct pipe_vertex *vertex = &current->raster.vertex;
     for (int i = 0; i < 4; i++) {

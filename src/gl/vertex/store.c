@@ -217,9 +217,9 @@ bool vertex_store_widen(struct vertex_store *store, unsigned attrib, unsigned si
 
 bool vertex_store_prefers_restart(const struct vertex_store *store, unsigned attrib)
 {
-    return !store->open && store->count >= (attrib >= PIPE_ATTRIB_FRONT_MATERIAL
-                                                ? RESTART_VERTICES_FOR_MATERIAL
-                                                : RESTART_VERTICES);
+    return !store->open &&
+           store->count >=
+               (attrib >= PIPE_ATTRIB_FRONT_MATERIAL ? RESTART_VERTICES_FOR_MATERIAL : RESTART_VERTICES);
 }
 
 static void describe_array(struct vertex_store *store, unsigned attrib, size_t offset)

@@ -46,8 +46,8 @@ bool vertex_store_begin(struct vertex_store *store, enum pipe_primitive mode);
 /* Drops leftover vertices, and joins the primitive to the one before where that means the same. */
 void vertex_store_end(struct vertex_store *store);
 
-/* Hands over as much as can be drawn now, and keeps only what the open primitive still needs. Returns false if
- * that is nothing. */
+/* Hands over as much as can be drawn now, and keeps only what the open primitive still needs. Returns false
+ * if that is nothing. */
 bool vertex_store_split(struct vertex_store *store, void (*draw)(void *user, const struct pipe_draw *draw),
                         void *user);
 

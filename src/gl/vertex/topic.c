@@ -30,7 +30,8 @@ static bool init(struct gl_context *context)
     vertex->eval = (struct gl_eval){
         .grid1_segments = 1, .grid2_segments = {1, 1}, .grid1_domain = {0, 1}, .grid2_domain = {0, 1, 0, 1}};
     for (int i = 0; i < GL_VERTEX_MAP_COUNT; i++)
-        vertex->maps[0][i] = vertex->maps[1][i] = (struct gl_map){.order = {1, 1}, .domain = {{0, 1}, {0, 1}}};
+        vertex->maps[0][i] = vertex->maps[1][i] =
+            (struct gl_map){.order = {1, 1}, .domain = {{0, 1}, {0, 1}}};
     vertex->render_mode = GL_RENDER;
     vertex->feedback.type = GL_2D;
     vertex_store_init(&vertex->store, current->attribs);
@@ -59,7 +60,8 @@ static void get_derived(struct gl_context *context, GLenum name, struct gl_resul
     case GL_CURRENT_NORMAL: return gl_return_normalized(result, attribs[PIPE_ATTRIB_NORMAL], 3);
     case GL_CLIENT_ACTIVE_TEXTURE: return gl_return(result, GL_TEXTURE0 + vertex->arrays.client_unit);
     case GL_ARRAY_BUFFER_BINDING: return gl_return(result, gl_buffer_name(vertex->arrays.array_buffer));
-    case GL_ELEMENT_ARRAY_BUFFER_BINDING: return gl_return(result, gl_buffer_name(vertex->arrays.element_buffer));
+    case GL_ELEMENT_ARRAY_BUFFER_BINDING:
+        return gl_return(result, gl_buffer_name(vertex->arrays.element_buffer));
     case GL_PIXEL_PACK_BUFFER_BINDING: return gl_return(result, gl_buffer_name(vertex->pack_buffer));
     default: return gl_return(result, gl_buffer_name(vertex->unpack_buffer));
     }
@@ -181,8 +183,8 @@ struct pixel_buffers {
 
 static bool save_pixel_buffers(const struct gl_context *context, void *saved)
 {
-    *(struct pixel_buffers *)saved =
-        (struct pixel_buffers){ref_take(context->vertex.pack_buffer), ref_take(context->vertex.unpack_buffer)};
+    *(struct pixel_buffers *)saved = (struct pixel_buffers){ref_take(context->vertex.pack_buffer),
+                                                            ref_take(context->vertex.unpack_buffer)};
     return true;
 }
 
@@ -220,4 +222,5 @@ static const struct gl_group groups[] = {
      .discard = discard_pixel_buffers},
 };
 
-const struct gl_topic gl_vertex_topic = {TOPIC_ROWS(rows), TOPIC_GROUPS(groups), .init = init, .finish = finish};
+const struct gl_topic gl_vertex_topic = {TOPIC_ROWS(rows), TOPIC_GROUPS(groups), .init = init,
+                                         .finish = finish};

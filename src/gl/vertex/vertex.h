@@ -21,8 +21,8 @@ enum {
 /* GL_CLIENT_VERTEX_ARRAY_BIT. It holds references to its buffer objects. Masks are by slot. */
 struct gl_arrays {
     uint64_t enabled, buffered;
-    uint64_t readable;                       /* it has a buffer, or an address in the program's memory */
-    struct pipe_array slots[GL_SLOT_COUNT];  /* `buffer` is set only just before a draw */
+    uint64_t readable;                      /* it has a buffer, or an address in the program's memory */
+    struct pipe_array slots[GL_SLOT_COUNT]; /* `buffer` is set only just before a draw */
     struct gl_buffer *buffers[GL_SLOT_COUNT];
     GLsizei given_strides[GL_SLOT_COUNT];
     struct gl_buffer *array_buffer, *element_buffer;
