@@ -1,8 +1,6 @@
 /* glGet, glIsEnabled and glEnable, from the topics' rows. */
 #include "gl/topic.h"
 
-bool gl_vertex_get_pointer(struct gl_context *context, GLenum pname, void **result);
-
 enum { ENUM_LIMIT = 0x10000 };
 
 /* Only the few pages with rows are ever touched. */

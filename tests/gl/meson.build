@@ -1,5 +1,6 @@
 # Each name is a cmocka program, NAME.c, on harness.h.
 gl_tests = []
+gl_tests += ['arrays', 'feedback', 'lists', 'submission']
 gl_tests += 'drawable'
 
 harness_library = static_library('harness', 'harness.c', gl_exports, dependencies: [winsys_dep, test_dep])

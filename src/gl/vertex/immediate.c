@@ -93,7 +93,7 @@ void gl_begin_primitive(struct gl_context *context, GLenum mode)
         return gl_error_inside_begin(context);
     if (UNLIKELY(mode > GL_POLYGON))
         return gl_error_enum(context, "primitive", mode);
-    if (gl_validate_keeping_vertices(context) && !vertex_store_begin(store, mode))
+    if (gl_validate(context) && !vertex_store_begin(store, mode))
         gl_error_memory(context);
 }
 

@@ -74,14 +74,6 @@ void gl_end_primitive(struct gl_context *context);
 void gl_submit(struct gl_context *context, const struct pipe_draw *draw);
 void gl_submit_mesh(struct gl_context *context, struct pipe_mesh *mesh);
 
-/* Validates, and leaves buffered vertices where they are unless their state is about to be replaced. */
-static inline bool gl_validate_keeping_vertices(struct gl_context *context)
-{
-    if (context->dirty)
-        gl_flush_vertices(context);
-    return gl_validate(context);
-}
-
 static inline const float (*gl_current_attribs(const struct gl_context *context))[4]
 {
     return context->vertex.current.attribs;

@@ -11,7 +11,7 @@ static void take_position(struct pipe_feedback *pipe, const struct pipe_vertex *
 
 void gl_RasterPos(struct gl_context *context, GLfloat x, GLfloat y, GLfloat z, GLfloat w)
 {
-    if (!gl_validate_keeping_vertices(context))
+    if (!gl_validate(context))
         return;
     const float position[] = {x, y, z, w};
     const struct pipe_array array = {.pointer = position, .stride = sizeof(position), .size = 4};

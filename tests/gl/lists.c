@@ -1,0 +1,141 @@
+#include "harness.h"
+
+#include "gl/context.h"
+
+#include <pthread.h>
+
+static float translation(void)
+{
+    float matrix[16];
+    glGetFloatv(GL_MODELVIEW_MATRIX, matrix);
+    return matrix[12];
+}
+
+static void early_vertices_take_the_color_at_the_call(UNUSED void **state)
+{
+    use_window_coordinates();
+    glColor3ub(9, 9, 9);
+    glNewList(1, GL_COMPILE);
+    glRecti(2, 0, 3, 1);
+    glBegin(GL_POINTS);
+    glVertex2f(0.5f, 0.5f);
+    glColor3ub(0, 0, 255);
+    glVertex2f(1.5f, 0.5f);
+    glEnd();
+    glEndList();
+    for (int red = 100; red <= 200; red += 100) {
+        glColor3ub(red, 0, 0);
+        glCallList(1);
+        glRecti(3, 0, 4, 1);
+        for (int x = 0; x < 4; x++)
+            assert_pixel(x, 0, x % 2 ? rgba(0, 0, 255, 255) : rgba(red, 0, 0, 255));
+    }
+}
+
+static void a_list_may_hold_half_a_primitive(UNUSED void **state)
+{
+    glNewList(1, GL_COMPILE);
+    glBegin(GL_QUADS);
+    glVertex2i(-1, -1);
+    glEndList();
+    glNewList(2, GL_COMPILE);
+    glVertex2i(1, 1);
+    glVertex2i(-1, 1);
+    glEndList();
+
+    glCallList(1);
+    glVertex2i(1, -1);
+    glCallLists(1, GL_2_BYTES, (GLubyte[]){0, 2});
+    glEnd();
+    assert_rect(0, 0, HARNESS_SIZE, HARNESS_SIZE, rgba(255, 255, 255, 255));
+}
+
+static void errors_come_when_the_list_runs(UNUSED void **state)
+{
+    glNewList(1, GL_COMPILE);
+    glDrawArrays(GL_POLYGON + 1, 0, 3);
+    glEndList();
+    glNewList(2, GL_COMPILE);
+    glRecti(0, 0, 1, 1);
+    glEndList();
+    assert_gl_error(GL_NO_ERROR);
+
+    glCallList(1);
+    assert_gl_error(GL_INVALID_ENUM);
+    glBegin(GL_POINTS);
+    glCallList(2);
+    glEnd();
+    assert_gl_error(GL_INVALID_OPERATION);
+}
+
+static void recursion_ends_at_the_nesting_limit(UNUSED void **state)
+{
+    GLint limit;
+    glGetIntegerv(GL_MAX_LIST_NESTING, &limit);
+    glNewList(1, GL_COMPILE);
+    glTranslatef(1, 0, 0);
+    glCallList(1);
+    glEndList();
+    glNewList(2, GL_COMPILE);
+    glCallLists(2, GL_UNSIGNED_BYTE, (GLubyte[]){2, 2});
+    glEndList();
+
+    glCallList(2);
+    glCallList(1);
+    assert_float_equal(translation(), limit, 0);
+}
+
+static void a_list_is_replaced_only_at_its_end(UNUSED void **state)
+{
+    glNewList(1, GL_COMPILE);
+    glTranslatef(1, 0, 0);
+    glEndList();
+    glNewList(1, GL_COMPILE_AND_EXECUTE);
+    glCallList(1);
+    glEndList();
+    assert_float_equal(translation(), 1, 0);
+}
+
+enum { ROUNDS = 2000 };
+
+static void *replace_and_delete(void *context)
+{
+    gl_make_current(context, NULL, NULL);
+    for (int round = 0; round < ROUNDS; round++) {
+        glNewList(1, GL_COMPILE);
+        for (int i = 0; i < 20; i++) {
+            glRecti(0, 0, 0, 0);
+            glTranslatef(i % 2 ? 1 : -1, 0, 0);
+        }
+        glEndList();
+        if (round % 2)
+            glDeleteLists(1, 1);
+    }
+    gl_make_current(NULL, NULL, NULL);
+    return NULL;
+}
+
+static void another_thread_may_delete_a_running_list(UNUSED void **state)
+{
+    struct gl_context *other = gl_context_create(gl_current->screen, NULL, gl_current, false);
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, replace_and_delete, other), 0);
+    while (pthread_tryjoin_np(thread, NULL) != 0)
+        glCallList(1);
+    gl_context_destroy(other);
+    assert_float_equal(translation(), 0, 0);
+    assert_false(glIsList(1));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        GL_TEST(early_vertices_take_the_color_at_the_call),
+        GL_TEST(a_list_may_hold_half_a_primitive),
+        GL_TEST(errors_come_when_the_list_runs),
+        GL_TEST(recursion_ends_at_the_nesting_limit),
+        GL_TEST(a_list_is_replaced_only_at_its_end),
+        GL_TEST(another_thread_may_delete_a_running_list),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
