@@ -160,7 +160,7 @@ bool vertex_store_split(struct vertex_store *store, void (*draw)(void *user, con
 static unsigned significant_components(const float *value)
 {
     unsigned size = 4;
-    while (size > 1 && memcmp(&value[size - 1], &default_value[size - 1], sizeof(float)) == 0)
+    while (size > 1 && gl_float_equal(value[size - 1], default_value[size - 1]))
         size--;
     return size;
 }

@@ -81,8 +81,21 @@ ALWAYS_INLINE bool vertex_store_has_room(const struct vertex_store *store)
 }
 
 /* These compare bits, so that they cannot trap. */
-ALWAYS_INLINE bool gl_vec4_equal(const float *a, gl_vec4 b) { return memcmp(a, &b, sizeof(b)) == 0; }
-ALWAYS_INLINE bool gl_float_equal(float a, float b) { return memcmp(&a, &b, sizeof(b)) == 0; }
+ALWAYS_INLINE bool gl_vec4_equal(const float *a, gl_vec4 b)
+{
+    typedef uint64_t halves __attribute__((vector_size(16), aligned(4)));
+    halves difference = *(const halves *)a ^ (halves)b;
+    return !(difference[0] | difference[1]);
+}
+
+ALWAYS_INLINE bool gl_float_equal(float a, float b)
+{
+    union {
+        float real;
+        uint32_t bits;
+    } left = {a}, right = {b};
+    return left.bits == right.bits;
+}
 
 /* How many components the value needs. It folds to a constant for most entry points. */
 ALWAYS_INLINE unsigned gl_attrib_size(unsigned attrib, float z, float w)
