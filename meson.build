@@ -20,6 +20,15 @@ subdir('src')
 # go in a folder of their own, where no program finds them unless it is asked to.
 driver_folder = get_option('libdir') / 'firefly'
 
+# libglvnd unloads its vendors while workers may be running, so the code has to stay.
+driver_link_args = ['-Wl,-z,nodelete', '-Wl,-Bsymbolic']
+
+firefly_library = shared_library('firefly', vendor_sources, dependencies: vendor_deps,
+  link_args: driver_link_args + ['-Wl,-soname,libGLX_firefly.so.0',
+    '-Wl,--version-script=' + meson.project_source_root() / 'src/winsys/firefly.map'],
+  link_depends: 'src/winsys/firefly.map', install: true, install_dir: driver_folder)
+configure_file(input: 'src/winsys/firefly.json', output: 'firefly.json', copy: true, install_dir: driver_folder)
+
 firefly_command = executable('firefly', cli_sources, dependencies: cli_deps, install: true,
   c_args: '-DFIREFLY_DRIVER_FROM_COMMAND="../@0@"'.format(driver_folder))
 

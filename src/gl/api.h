@@ -50,5 +50,9 @@ void gl_current_drawables_changed(void);
 /* Copies the attribute groups that `mask` names, as glPushAttrib has them. */
 void gl_context_copy(struct gl_context *destination, const struct gl_context *source, unsigned mask);
 
+/* GL_VENDOR and GL_RENDERER, which need no context. */
+const char *gl_vendor_name(void);
+const char *gl_renderer_name(void);
+
 /* The entry point with this name, or NULL. Every one is harmless without a current context. */
 void *gl_get_proc_address(const char *name);

@@ -81,6 +81,21 @@ bool context_make_current(struct context *context, struct drawable *draw, struct
     return true;
 }
 
+static void wait_for_native(struct drawable *drawable)
+{
+    drawable_update_size(drawable, TARGET_CHECK_REQUESTS);
+    drawable_fetch(drawable);
+}
+
+void context_wait_for_native(void)
+{
+    struct context *context = context_current();
+    if (context->draw)
+        wait_for_native(context->draw);
+    if (context->read != context->draw)
+        wait_for_native(context->read);
+}
+
 static void destroy_context(void *object)
 {
     struct context *context = object;

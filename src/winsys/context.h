@@ -3,10 +3,13 @@
 
 #include "winsys/drawable.h"
 
+enum context_door { CONTEXT_PLAIN, CONTEXT_GLX, CONTEXT_EGL };
+
 /* A thread holds a reference to its current context, so one that is destroyed while current keeps working,
  * and keeps its address, until it is released. */
 struct context {
     struct ref ref;
+    enum context_door door; /* whose struct this begins */
     struct gl_context *gl;
     atomic_bool bound;
     struct drawable *draw, *read; /* while bound; only its thread may look */
@@ -20,6 +23,9 @@ void *context_create(size_t size, const struct gl_config *config, struct context
 bool context_make_current(struct context *context, struct drawable *draw, struct drawable *read);
 
 struct context *context_current(void);
+
+/* Puts later GL commands after what the program has asked of the display itself. */
+void context_wait_for_native(void);
 
 /* The newest version of OpenGL on offer, as 10 * major + minor. */
 int context_gl_version(void);

@@ -52,15 +52,28 @@ static bool replace_images(struct drawable *drawable, int width, int height)
 
 static int clamp_size(int size) { return CLAMP(size, 1, PIPE_MAX_IMAGE_SIZE); }
 
+static void measure(struct drawable *drawable, enum target_check check, int *width, int *height)
+{
+    *width = drawable->base.width;
+    *height = drawable->base.height;
+    if (drawable->target && drawable->target->get_size)
+        drawable->target->get_size(drawable->target, check, width, height);
+    *width = clamp_size(*width);
+    *height = clamp_size(*height);
+}
+
+void drawable_query_size(struct drawable *drawable, int *width, int *height)
+{
+    pthread_mutex_lock(&drawable->lock);
+    measure(drawable, TARGET_CHECK_REQUESTS, width, height);
+    pthread_mutex_unlock(&drawable->lock);
+}
+
 void drawable_update_size(struct drawable *drawable, enum target_check check)
 {
-    if (!drawable->target || !drawable->target->get_size)
-        return;
+    int width, height;
     pthread_mutex_lock(&drawable->lock);
-    int width = drawable->base.width, height = drawable->base.height;
-    drawable->target->get_size(drawable->target, check, &width, &height);
-    width = clamp_size(width);
-    height = clamp_size(height);
+    measure(drawable, check, &width, &height);
     bool replaced = (width != drawable->base.width || height != drawable->base.height) &&
                     replace_images(drawable, width, height);
     pthread_mutex_unlock(&drawable->lock);
@@ -90,6 +103,8 @@ static bool learn_viewport(struct drawable *drawable, int width, int height)
 static void check_size(struct gl_drawable *base, int viewport_width, int viewport_height)
 {
     struct drawable *drawable = (struct drawable *)base;
+    if (!drawable->target)
+        return;
     bool is_new = learn_viewport(drawable, viewport_width, viewport_height);
     drawable_update_size(drawable, is_new ? TARGET_CHECK_ALWAYS : TARGET_CHECK_NEWS);
 }
@@ -232,6 +247,8 @@ struct drawable *drawable_create(const struct gl_config *config, int width, int 
     drawable->base.wait_for_display = wait_for_display;
     drawable->target = ref_take(target);
     drawable->swap_interval = 1;
+    if (target && target->get_size)
+        target->get_size(target, TARGET_CHECK_NEWS, &width, &height);
     if (replace_images(drawable, clamp_size(width), clamp_size(height)))
         return drawable;
     ref_drop(drawable);

@@ -24,12 +24,16 @@ struct drawable {
     int known_viewport_count;
 };
 
-/* Takes a reference to the target. Sizes are clamped to what an image can be. NULL when memory runs out. */
+/* Takes a reference to the target, whose own size wins if it has one. Sizes are clamped to what an image can
+ * be. Returns NULL when memory runs out. */
 struct drawable *drawable_create(const struct gl_config *config, int width, int height,
                                  struct target *target);
 
 /* Follows the target's size. */
 void drawable_update_size(struct drawable *drawable, enum target_check check);
+
+/* The size that the drawable has, or is about to take. It leaves the frame in progress alone. */
+void drawable_query_size(struct drawable *drawable, int *width, int *height);
 
 /* Shows the back buffer, which keeps its contents, and waits out the swap interval. The drawable need not be
  * current. */
