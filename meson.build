@@ -29,7 +29,28 @@ firefly_library = shared_library('firefly', vendor_sources, dependencies: vendor
   link_depends: 'src/winsys/firefly.map', install: true, install_dir: driver_folder)
 configure_file(input: 'src/winsys/firefly.json', output: 'firefly.json', copy: true, install_dir: driver_folder)
 
+if have_osmesa
+  osmesa_library = shared_library('OSMesa', osmesa_sources, dependencies: winsys_dep, soversion: '8',
+    c_args: '-ftree-vectorize',
+    link_args: driver_link_args + [
+      '-Wl,--version-script=' + meson.project_source_root() / 'src/winsys/osmesa/osmesa.map'],
+    link_depends: 'src/winsys/osmesa/osmesa.map', install: true, install_dir: driver_folder)
+endif
+
 firefly_command = executable('firefly', cli_sources, dependencies: cli_deps, install: true,
   c_args: '-DFIREFLY_DRIVER_FROM_COMMAND="../@0@"'.format(driver_folder))
 
-subdir('tests')
+products = [firefly_library, firefly_command] + (have_osmesa ? [osmesa_library] : [])
+alias_target('products', products)
+
+install_headers('include/GL/firefly.h', subdir: 'GL')
+install_man('docs/firefly.1')
+install_subdir('docs', install_dir: get_option('datadir') / 'doc/firefly', strip_directory: true,
+  exclude_files: 'firefly.1')
+import('pkgconfig').generate(name: 'firefly', description: 'The header and libraries of the Firefly OpenGL driver',
+  variables: ['driverdir=${prefix}' / driver_folder, 'driver=${driverdir}/libfirefly.so'])
+
+cmocka_dep = dependency('cmocka', required: get_option('tests'))
+if cmocka_dep.found()
+  subdir('tests')
+endif

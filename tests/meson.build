@@ -1,4 +1,3 @@
-cmocka_dep = dependency('cmocka')
 test_dep = declare_dependency(include_directories: '.', dependencies: cmocka_dep)
 
 subdir('gl')

@@ -3,4 +3,5 @@
 
 enum { EXIT_USAGE = 2 };
 
+int command_info(int argc, char **argv);
 int command_run(int argc, char **argv);

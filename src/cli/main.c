@@ -11,6 +11,7 @@ static const struct command {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"run", "run a program on Firefly", command_run},
+    {"info", "show the driver, and why a program might not get it", command_info},
 };
 
 static void print_usage(FILE *stream)

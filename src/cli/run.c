@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/executable.h"
 #include "cli/launch.h"
 #include "util/log.h"
 #include "util/settings.h"
@@ -59,6 +60,9 @@ static int run_with_options(int argc, char **argv, const struct option *options)
     }
     if (!launch_prepare_environment())
         return EXIT_FAILURE;
+    enum executable_verdict verdict = executable_examine(argv[optind]);
+    if (verdict == EXECUTABLE_FOREIGN || verdict == EXECUTABLE_PRIVILEGED)
+        log_line("%s %s", argv[optind], executable_describe(verdict));
     execvp(argv[optind], argv + optind);
     int error = errno;
     log_line("cannot run %s: %s", argv[optind], strerror(error));

@@ -26,9 +26,13 @@ static const struct word simd_words[] = {
 static const struct word version_words[] = {{"1.3", 13}, {"1.5", 15}, {0}};
 
 static const struct word debug_words[] = {
-    {"errors", DEBUG_ERRORS},     {"flushes", DEBUG_FLUSHES},
-    {"commands", DEBUG_COMMANDS}, {"no-tile-reuse", DEBUG_NO_TILE_REUSE},
-    {"no-shm", DEBUG_NO_SHM},     {0},
+    {"errors", DEBUG_ERRORS},
+    {"flushes", DEBUG_FLUSHES},
+    {"commands", DEBUG_COMMANDS},
+    {"no-tile-reuse", DEBUG_NO_TILE_REUSE},
+    {"no-shm", DEBUG_NO_SHM},
+    {"fps", DEBUG_FPS},
+    {0},
 };
 
 static const struct word *find_word(const struct word *words, const char *text, size_t length)
@@ -103,6 +107,12 @@ static bool parse_debug(const char *text, struct settings *settings)
     return parse_flags(debug_words, text, &settings->debug);
 }
 
+static bool parse_kms_device(const char *text, struct settings *settings)
+{
+    settings->kms_device = text;
+    return true;
+}
+
 const struct setting setting_table[] = {
     {"FIREFLY_THREADS", "threads", "N", "worker threads; 0 renders on the calling thread",
      "a number from 0 to 64", parse_threads},
@@ -114,8 +124,11 @@ const struct setting setting_table[] = {
      parse_gl_version},
     {"FIREFLY_HIDE_EXTENSIONS", "hide-extensions", "NAMES",
      "GL extensions not to advertise, joined by commas", "names of GL extensions", parse_hidden_extensions},
+    {"FIREFLY_KMS_DEVICE", "kms-device", "PATH",
+     "the display controller to use when there is no display server", "a file such as /dev/dri/card0",
+     parse_kms_device},
     {"FIREFLY_DEBUG", "debug", "WORDS", "diagnostics, joined by commas",
-     "any of errors, flushes, commands, no-tile-reuse and no-shm", parse_debug},
+     "any of errors, flushes, commands, fps, no-tile-reuse and no-shm", parse_debug},
     {0},
 };
 

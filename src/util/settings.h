@@ -11,6 +11,7 @@ enum debug_flag {
     DEBUG_COMMANDS = 1 << 2,
     DEBUG_NO_TILE_REUSE = 1 << 3,
     DEBUG_NO_SHM = 1 << 4,
+    DEBUG_FPS = 1 << 5,
 };
 
 enum { SETTINGS_MAX_THREADS = 64, SETTINGS_MAX_SWAP_INTERVAL = 1000 };
@@ -25,6 +26,7 @@ struct settings {
     int swap_interval;             /* negative: the program decides */
     int gl_version;                /* 13 or 15 */
     const char *hidden_extensions; /* a list of names, or NULL */
+    const char *kms_device;        /* NULL for any card */
     unsigned debug;                /* enum debug_flag */
 };
 

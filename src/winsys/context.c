@@ -81,6 +81,17 @@ bool context_make_current(struct context *context, struct drawable *draw, struct
     return true;
 }
 
+struct pipe_context *context_borrow_pipe(void)
+{
+    return context_current() ? gl_current_pipe() : pipe_context_create(raster_screen());
+}
+
+void context_return_pipe(struct pipe_context *pipe)
+{
+    if (!context_current())
+        pipe_context_destroy(pipe);
+}
+
 static void wait_for_native(struct drawable *drawable)
 {
     drawable_update_size(drawable, TARGET_CHECK_REQUESTS);

@@ -24,6 +24,10 @@ bool context_make_current(struct context *context, struct drawable *draw, struct
 
 struct context *context_current(void);
 
+/* The stream of the thread's context, or a temporary one if it has none; NULL when memory runs out. */
+struct pipe_context *context_borrow_pipe(void);
+void context_return_pipe(struct pipe_context *pipe);
+
 /* Puts later GL commands after what the program has asked of the display itself. */
 void context_wait_for_native(void);
 

@@ -109,12 +109,27 @@ static void check_size(struct gl_drawable *base, int viewport_width, int viewpor
     drawable_update_size(drawable, is_new ? TARGET_CHECK_ALWAYS : TARGET_CHECK_NEWS);
 }
 
+static void count_frame(struct drawable *drawable)
+{
+    int64_t now = clock_now(), elapsed = now - drawable->counting_since;
+    if (drawable->counted_frames && elapsed >= 2LL * NANOSECONDS_PER_SECOND) {
+        long long tenths = 10LL * drawable->counted_frames * NANOSECONDS_PER_SECOND / elapsed;
+        log_line("%lld.%lld frames a second at %dx%d", tenths / 10, tenths % 10, drawable->base.width,
+                 drawable->base.height);
+        drawable->counted_frames = 0;
+    }
+    if (!drawable->counted_frames++)
+        drawable->counting_since = now;
+}
+
 /* Every frame of every front door leaves through here, with the drawable locked. `copy` is the front buffer
  * when `image` is the back one. */
 static void present(struct drawable *drawable, struct pipe_context *pipe, struct pipe_image *image,
                     struct pipe_image *copy)
 {
     struct target *target = drawable->target;
+    if (settings_get()->debug & DEBUG_FPS)
+        count_frame(drawable);
     if (target->before_frame)
         target->before_frame(target);
     pipe_present(pipe, image, copy, &target->presenter);
@@ -146,12 +161,11 @@ static void show_front(struct gl_drawable *base, struct pipe_context *pipe)
         wait_for_display(base);
 }
 
-static void copy_back_to_front(struct gl_drawable *base, struct pipe_context *pipe)
+void drawable_copy_to_front(struct gl_drawable *base, struct pipe_image *image, struct pipe_context *pipe)
 {
     struct pipe_rect whole = {0, 0, base->width, base->height};
-    pipe_blit(pipe,
-              &(struct pipe_blit){
-                  .source.image = base->back, .destination.image = base->front, .from = whole, .to = whole});
+    pipe_blit(pipe, &(struct pipe_blit){
+                        .source.image = image, .destination.image = base->front, .from = whole, .to = whole});
     pipe_flush(pipe, "swap");
 }
 
@@ -175,14 +189,13 @@ static void sleep_until(int64_t deadline)
 void drawable_swap(struct drawable *drawable)
 {
     struct gl_drawable *base = &drawable->base;
-    bool has_context = context_current();
     if (!base->config.double_buffered) {
-        if (has_context)
+        if (context_current())
             gl_current_flush();
         drawable_update_size(drawable, TARGET_CHECK_NEWS);
         return;
     }
-    struct pipe_context *pipe = has_context ? gl_current_pipe() : pipe_context_create(raster_screen());
+    struct pipe_context *pipe = context_borrow_pipe();
     if (!pipe) {
         log_line("out of memory: a frame was not shown");
         return;
@@ -191,11 +204,10 @@ void drawable_swap(struct drawable *drawable)
     if (drawable->target)
         present(drawable, pipe, base->back, base->front);
     else
-        copy_back_to_front(base, pipe);
+        drawable_copy_to_front(base, base->back, pipe);
     int64_t deadline = schedule_swap(drawable);
     pthread_mutex_unlock(&drawable->lock);
-    if (!has_context)
-        pipe_context_destroy(pipe);
+    context_return_pipe(pipe);
     if (deadline)
         sleep_until(deadline);
     drawable_update_size(drawable, TARGET_CHECK_NEWS);

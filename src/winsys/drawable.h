@@ -17,6 +17,8 @@ struct drawable {
     pthread_mutex_t lock;  /* guards what follows, and replacing the images */
     uint64_t last_present; /* a fence */
     int64_t next_swap_time;
+    int64_t counting_since; /* for FIREFLY_DEBUG=fps */
+    int counted_frames;
     struct pipe_image *retired[DRAWABLE_IMAGES];
     struct {
         int width, height;
@@ -38,6 +40,9 @@ void drawable_query_size(struct drawable *drawable, int *width, int *height);
 /* Shows the back buffer, which keeps its contents, and waits out the swap interval. The drawable need not be
  * current. */
 void drawable_swap(struct drawable *drawable);
+
+/* The image must be as large as the drawable. */
+void drawable_copy_to_front(struct gl_drawable *base, struct pipe_image *image, struct pipe_context *pipe);
 
 /* Loads the front buffer with what others have drawn on the target. The thread must have a context. */
 void drawable_fetch(struct drawable *drawable);

@@ -3,8 +3,9 @@ winsys_library = static_library('winsys', 'config.c', 'context.c', 'drawable.c',
 winsys_dep = declare_dependency(link_with: winsys_library, dependencies: gl_dep)
 
 # The libglvnd vendor.
-vendor_sources = files('preload.c')
-vendor_deps = [winsys_dep, dependency('dl'), dependency('libglvnd').partial_dependency(includes: true, compile_args: true)]
+vendor_sources = files('preload.c', 'egl/config.c', 'egl/context.c', 'egl/display.c', 'egl/surface.c',
+  'egl/sync.c', 'egl/vendor.c')
+vendor_deps = [winsys_dep, dependency('dl'), dependency('libglvnd')]
 
 x11_deps = []
 have_x11 = true
@@ -13,7 +14,24 @@ foreach name : ['x11', 'xcb', 'xcb-shm']
   have_x11 = have_x11 and x11_deps[-1].found()
 endforeach
 if have_x11
-  vendor_deps += declare_dependency(dependencies: x11_deps, compile_args: '-DFIREFLY_X11')
+  vendor_deps += x11_deps
   vendor_sources += files('x11/connection.c', 'x11/format.c', 'x11/target.c', 'glx/config.c', 'glx/context.c',
-    'glx/display.c', 'glx/drawable.c', 'glx/font.c', 'glx/query.c', 'glx/vendor.c')
+    'glx/display.c', 'glx/drawable.c', 'glx/font.c', 'glx/query.c', 'glx/vendor.c', 'egl/x11.c')
 endif
+
+drm_dep = dependency('libdrm', required: get_option('kms'))
+have_kms = drm_dep.found()
+if have_kms
+  vendor_deps += drm_dep
+  vendor_sources += files('kms/target.c')
+endif
+
+have_osmesa = cc.has_header('GL/osmesa.h', required: get_option('osmesa'))
+osmesa_sources = [files('osmesa/osmesa.c', 'osmesa/target.c'), gl_exports]
+
+door_macros = []
+foreach name, built : {'X11': have_x11, 'KMS': have_kms, 'OSMESA': have_osmesa}
+  door_macros += built ? ['-DFIREFLY_' + name] : []
+endforeach
+doors_dep = declare_dependency(compile_args: door_macros)
+vendor_deps += doors_dep

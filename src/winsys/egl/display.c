@@ -1,0 +1,268 @@
+/* Displays, the one device, and the table of each display's objects. */
+#include "util/macros.h"
+#include "winsys/egl/egl.h"
+#include "winsys/kms/target.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static char software_device;
+
+static pthread_mutex_t displays_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct egl_display *_Atomic displays; /* only ever grows, so readers need no lock */
+
+static const struct egl_platform surfaceless_platform;
+
+#ifdef FIREFLY_KMS
+/* With no display server there is one window, the screen, and its handle is 0. */
+static EGLint create_console_window(UNUSED struct egl_display *display, uintptr_t window,
+                                    struct target **target)
+{
+    return !window && (*target = kms_target_create()) ? EGL_SUCCESS : EGL_BAD_NATIVE_WINDOW;
+}
+
+static const struct egl_platform console_platform = {.create_window = create_console_window};
+#else
+static const struct egl_platform console_platform;
+#endif
+
+static EGLint check_platform(EGLenum platform, const void *native, const EGLAttrib *attributes, int *screen)
+{
+    switch (platform) {
+    case EGL_NONE:
+    case EGL_PLATFORM_SURFACELESS_MESA:
+        if (native)
+            return EGL_BAD_PARAMETER;
+        break;
+    case EGL_PLATFORM_DEVICE_EXT:
+        if (native && native != &software_device)
+            return EGL_BAD_PARAMETER;
+        break;
+#ifdef FIREFLY_X11
+    case EGL_PLATFORM_X11_KHR: break;
+#endif
+    default: return EGL_BAD_PARAMETER;
+    }
+    for (; attributes && *attributes != EGL_NONE; attributes += 2) {
+        if (platform != EGL_PLATFORM_X11_KHR || attributes[0] != EGL_PLATFORM_X11_SCREEN_KHR ||
+            attributes[1] < 0)
+            return EGL_BAD_ATTRIBUTE;
+        *screen = (int)attributes[1];
+    }
+    return EGL_SUCCESS;
+}
+
+EGLDisplay egl_get_platform_display(EGLenum platform, void *native, const EGLAttrib *attributes)
+{
+    /* libglvnd does not know this value of the variable. */
+    if (platform == EGL_NONE && !strcmp(getenv("EGL_PLATFORM") ?: "", "surfaceless"))
+        platform = EGL_PLATFORM_SURFACELESS_MESA;
+    int screen = -1;
+    if (!egl_finish(check_platform(platform, native, attributes, &screen)))
+        return EGL_NO_DISPLAY;
+
+    pthread_mutex_lock(&displays_lock);
+    struct egl_display *display = displays;
+    while (display &&
+           (display->platform_name != platform || display->native != native || display->screen != screen))
+        display = display->next;
+    if (!display && (display = calloc(1, sizeof *display))) {
+        display->platform_name = platform;
+        display->native = native;
+        display->screen = screen;
+        pthread_mutex_init(&display->lock, NULL);
+        egl_configs_init(display);
+        display->next = displays;
+        displays = display;
+    }
+    pthread_mutex_unlock(&displays_lock);
+    return display ?: egl_fail(EGL_BAD_ALLOC);
+}
+
+struct egl_display *egl_display_find(EGLDisplay handle)
+{
+    struct egl_display *display = displays;
+    while (display && display != handle)
+        display = display->next;
+    return display ?: egl_fail(EGL_BAD_DISPLAY);
+}
+
+struct egl_display *egl_display_ready(EGLDisplay handle)
+{
+    struct egl_display *display = egl_display_find(handle);
+    return !display || display->platform ? display : egl_fail(EGL_NOT_INITIALIZED);
+}
+
+/* The default display is X's if there is a server, and the console otherwise. */
+static const struct egl_platform *start_platform(struct egl_display *display)
+{
+    display->native_visual = 0;
+    display->native_visual_type = EGL_NONE;
+    if (display->platform_name == EGL_PLATFORM_SURFACELESS_MESA ||
+        display->platform_name == EGL_PLATFORM_DEVICE_EXT)
+        return &surfaceless_platform;
+#ifdef FIREFLY_X11
+    if (egl_x11_platform.initialize(display) == EGL_SUCCESS)
+        return &egl_x11_platform;
+#endif
+    return display->platform_name == EGL_NONE ? &console_platform : NULL;
+}
+
+EGLBoolean egl_initialize(EGLDisplay handle, EGLint *major, EGLint *minor)
+{
+    struct egl_display *display = egl_display_find(handle);
+    if (!display)
+        return EGL_FALSE;
+    pthread_mutex_lock(&display->lock);
+    bool ready = display->platform || (display->platform = start_platform(display));
+    pthread_mutex_unlock(&display->lock);
+    if (ready && major)
+        *major = 1;
+    if (ready && minor)
+        *minor = 5;
+    return egl_finish(ready ? EGL_SUCCESS : EGL_NOT_INITIALIZED);
+}
+
+static void remove_object(struct egl_object *object)
+{
+    LIST_REMOVE(object, link);
+    ref_drop(object->handle);
+    free(object);
+}
+
+EGLBoolean egl_terminate(EGLDisplay handle)
+{
+    struct egl_display *display = egl_display_find(handle);
+    if (!display)
+        return EGL_FALSE;
+    pthread_mutex_lock(&display->lock);
+    for (struct egl_object *object = LIST_FIRST(&display->objects), *next; object; object = next) {
+        next = LIST_NEXT(object, link);
+        remove_object(object);
+    }
+    if (display->platform && display->platform->terminate)
+        display->platform->terminate(display);
+    display->platform = NULL;
+    pthread_mutex_unlock(&display->lock);
+    return egl_finish(EGL_SUCCESS);
+}
+
+void *egl_object_add(struct egl_display *display, struct egl_object model)
+{
+    struct egl_object *object = model.handle ? malloc(sizeof *object) : NULL;
+    if (!object) {
+        ref_drop(model.handle);
+        return egl_fail(EGL_BAD_ALLOC);
+    }
+    *object = model;
+    pthread_mutex_lock(&display->lock);
+    LIST_INSERT_HEAD(&display->objects, object, link);
+    pthread_mutex_unlock(&display->lock);
+    egl_finish(EGL_SUCCESS);
+    return model.handle;
+}
+
+struct egl_object *egl_object_lock(EGLDisplay display_handle, enum egl_object_kind kind, void *handle)
+{
+    static const EGLint errors[] = {[EGL_KIND_CONTEXT] = EGL_BAD_CONTEXT,
+                                    [EGL_KIND_SURFACE] = EGL_BAD_SURFACE,
+                                    [EGL_KIND_SYNC] = EGL_BAD_PARAMETER};
+    struct egl_display *display = egl_display_ready(display_handle);
+    if (!display)
+        return NULL;
+    pthread_mutex_lock(&display->lock);
+    struct egl_object *object;
+    LIST_FOREACH (object, &display->objects, link)
+        if (object->handle == handle && object->kind == kind)
+            return object;
+    pthread_mutex_unlock(&display->lock);
+    return egl_fail(errors[kind]);
+}
+
+void egl_unlock(EGLDisplay display) { pthread_mutex_unlock(&((struct egl_display *)display)->lock); }
+
+bool egl_object_take(EGLDisplay display, enum egl_object_kind kind, void *handle, struct egl_object *copy)
+{
+    struct egl_object *object = egl_object_lock(display, kind, handle);
+    if (!object)
+        return false;
+    *copy = *object;
+    ref_take(handle);
+    egl_unlock(display);
+    return true;
+}
+
+EGLBoolean egl_object_destroy(EGLDisplay display, enum egl_object_kind kind, void *handle)
+{
+    struct egl_object *object = egl_object_lock(display, kind, handle);
+    if (!object)
+        return EGL_FALSE;
+    remove_object(object);
+    egl_unlock(display);
+    return egl_finish(EGL_SUCCESS);
+}
+
+const char *egl_query_string(EGLDisplay display, EGLint name)
+{
+    egl_finish(EGL_SUCCESS);
+    if (display == EGL_NO_DISPLAY && name == EGL_EXTENSIONS)
+        return "EGL_EXT_client_extensions EGL_EXT_device_base EGL_EXT_device_enumeration "
+               "EGL_EXT_device_query "
+               "EGL_EXT_platform_base EGL_KHR_client_get_all_proc_addresses";
+    if (!egl_display_ready(display))
+        return NULL;
+    switch (name) {
+    case EGL_VENDOR: return gl_vendor_name();
+    case EGL_VERSION: return "1.5 Firefly " FIREFLY_VERSION;
+    case EGL_CLIENT_APIS: return "OpenGL";
+    case EGL_EXTENSIONS:
+        return "EGL_KHR_create_context EGL_KHR_fence_sync EGL_KHR_get_all_proc_addresses "
+               "EGL_KHR_no_config_context EGL_KHR_surfaceless_context EGL_MESA_configless_context";
+    default: return egl_fail(EGL_BAD_PARAMETER);
+    }
+}
+
+EGLBoolean egl_query_devices(EGLint capacity, EGLDeviceEXT *devices, EGLint *count)
+{
+    if (!count || (devices && capacity <= 0))
+        return egl_finish(EGL_BAD_PARAMETER);
+    if (devices)
+        devices[0] = &software_device;
+    *count = 1;
+    return egl_finish(EGL_SUCCESS);
+}
+
+EGLBoolean egl_query_device_attrib(EGLDeviceEXT device, UNUSED EGLint name, UNUSED EGLAttrib *value)
+{
+    return egl_finish(device == &software_device ? EGL_BAD_ATTRIBUTE : EGL_BAD_DEVICE_EXT);
+}
+
+const char *egl_query_device_string(EGLDeviceEXT device, EGLint name)
+{
+    if (device != &software_device)
+        return egl_fail(EGL_BAD_DEVICE_EXT);
+    return egl_finish(name == EGL_EXTENSIONS ? EGL_SUCCESS : EGL_BAD_PARAMETER) ? "EGL_MESA_device_software"
+                                                                                : NULL;
+}
+
+EGLBoolean egl_query_display_attrib(EGLDisplay display, EGLint name, EGLAttrib *value)
+{
+    if (!egl_display_ready(display))
+        return EGL_FALSE;
+    if (name != EGL_DEVICE_EXT || !value)
+        return egl_finish(value ? EGL_BAD_ATTRIBUTE : EGL_BAD_PARAMETER);
+    *value = (EGLAttrib)&software_device;
+    return egl_finish(EGL_SUCCESS);
+}
+
+/* No GL extension on offer can use an image, so there is no target to make one from. */
+EGLImage egl_create_image(EGLDisplay display, UNUSED EGLContext context, UNUSED EGLenum target,
+                          UNUSED EGLClientBuffer buffer, UNUSED const EGLAttrib *attributes)
+{
+    return egl_display_ready(display) ? egl_fail(EGL_BAD_PARAMETER) : EGL_NO_IMAGE;
+}
+
+EGLBoolean egl_destroy_image(EGLDisplay display, UNUSED EGLImage image)
+{
+    return egl_display_ready(display) && egl_finish(EGL_BAD_PARAMETER);
+}
