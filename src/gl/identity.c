@@ -143,11 +143,14 @@ bool gl_has_extension(const char *name)
     return index >= 0 && !hidden[index];
 }
 
+const char *gl_vendor_name(void) { return "Firefly"; }
+const char *gl_renderer_name(void) { return "Firefly"; }
+
 static const char *get_string(struct gl_context *context, GLenum name)
 {
     switch (name) {
-    case GL_VENDOR:
-    case GL_RENDERER: return "Firefly";
+    case GL_VENDOR: return gl_vendor_name();
+    case GL_RENDERER: return gl_renderer_name();
     case GL_VERSION:
         return settings_get()->gl_version == 13 ? "1.3 Firefly " FIREFLY_VERSION
                                                 : "1.5 Firefly " FIREFLY_VERSION;

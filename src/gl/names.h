@@ -59,7 +59,7 @@ enum gl_namespace {
 
 struct gl_shared {
     struct ref ref;
-    pthread_mutex_t lock; /* for the contents of objects, where their owner needs one */
+    pthread_mutex_t lock;        /* for the contents of objects, where their owner needs one */
     pthread_rwlock_t lists_lock; /* read while display lists run, written to replace or delete one */
     struct gl_names names[NAMES_COUNT];
 };

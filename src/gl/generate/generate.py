@@ -80,6 +80,10 @@ def entry_parameters(row: Row, variant: Variant) -> list[Parameter]:
             for declared in convert(row, variant, parameter).declared]
 
 
+def entry_signature(row: Row, variant: Variant) -> str:
+    return signature(row.returns, f"gl_entry_{variant.name}", declare(entry_parameters(row, variant)))
+
+
 def leave(row: Row) -> str:
     return "return;" if row.returns == "void" else "return 0;"
 
@@ -155,7 +159,7 @@ def write_dispatch(row: Row, key: str) -> str:
 def write_entry(row: Row, variant: Variant, target: str) -> str:
     conversions = [convert(row, variant, parameter) for parameter in row.parameters]
     arguments = ["context", *(argument for conversion in conversions for argument in conversion.arguments)]
-    return function(signature(row.returns, f"gl_entry_{variant.name}", declare(entry_parameters(row, variant))), [
+    return function(entry_signature(row, variant), [
         f"{CONTEXT} = gl_current;", f"if (UNLIKELY(!context)) {leave(row)}",
         "uint64_t fpu_mode = fpu_enter();" if "fpu" in row.flags else "",
         *(conversion.preparation for conversion in conversions),
@@ -174,8 +178,7 @@ def commands_header(table: Table) -> list[str]:
 
 
 def entry_prototypes(table: Table) -> list[str]:
-    return [signature(row.returns, f"gl_entry_{variant.name}", declare(entry_parameters(row, variant))) + ";"
-            for row in table.rows for variant in row.variants]
+    return [entry_signature(row, variant) + ";" for row in table.rows for variant in row.variants]
 
 
 def entries_source(table: Table) -> list[str]:
