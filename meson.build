@@ -12,7 +12,7 @@ add_project_arguments('-D_GNU_SOURCE', '-DFIREFLY_VERSION="@0@"'.format(meson.pr
   '-Wshadow', '-Wvla', '-Wmissing-prototypes', language: 'c')
 
 src_include = include_directories('src')
-system_deps = [dependency('threads'), cc.find_library('m')]
+system_deps = [dependency('threads'), dependency('libxxhash'), cc.find_library('m')]
 
 subdir('src')
 

@@ -16,7 +16,7 @@ enum {
     PROGRAM_MAX_ATTRIBS = 16,
     PROGRAM_MAX_ADDRESS_REGISTERS = 1, /* 0 in a fragment program */
     PROGRAM_MAX_ENV = 256,
-    PROGRAM_MAX_LOCALS = 256,
+    PROGRAM_MAX_LOCALS = 1024,
     PROGRAM_MAX_MATRICES = 8, /* state.matrix.program[n] */
     PROGRAM_MAX_LIGHTS = 8,
     PROGRAM_MAX_CLIP_PLANES = 6,

@@ -1,0 +1,13 @@
+core_sources += files(
+  'arb_binding.c',
+  'arb_operand.c',
+  'arb_parse.c',
+  'assemble.c',
+  'assembly.c',
+  'emit.c',
+  'graph.c',
+  'lexer.c',
+  'lower.c',
+  'lower_arithmetic.c',
+)
+kernel_sources += files('run.c')

@@ -6,7 +6,7 @@
 
 enum {
     PROGRAM_MAX_LANES = 256,
-    PROGRAM_SCRATCH_BYTES = 1 << 20,
+    PROGRAM_SCRATCH_BYTES = 2 << 20,
 };
 
 /* One texture instruction over the batch. Arrays hold one float for each lane. */
@@ -17,7 +17,8 @@ struct program_sample {
     float *result[4];       /* NULL for dead components; may be the same arrays as coords and bias */
 };
 
-/* All arrays are planar, aligned to 64 bytes, and hold `lanes` values. */
+/* All arrays are planar, aligned to 64 bytes, and hold `lanes` values. The program may read back what it has
+ * written, so an output shares its array with no input or other output. */
 struct program_batch {
     int lanes; /* a multiple of 16, at most PROGRAM_MAX_LANES */
     const float (*constants)[4];
@@ -28,5 +29,6 @@ struct program_batch {
     void *scratch; /* PROGRAM_SCRATCH_BYTES; nothing in it need survive between runs */
 };
 
-/* Returns false if a lane ran out of its step budget. */
+/* Returns false if a vertex ran out of its step budget or broke one of the vertex unit's output rules. Its
+ * position is then NaN. Spare lanes count too, so they should repeat a real vertex. */
 bool KERNEL(program_run)(const struct program *program, struct program_batch *batch);

@@ -10,6 +10,7 @@ typedef __m256 native_float;
 #include "simd/types.h"
 
 ALWAYS_INLINE unsigned vi_signs(vi v) { return (unsigned)_mm256_movemask_ps((__m256)v); }
+ALWAYS_INLINE vi vi_unordered(vf a, vf b) { return (vi)_mm256_cmp_ps(a, b, _CMP_UNORD_Q); }
 ALWAYS_INLINE vf vf_floor(vf v) { return _mm256_floor_ps(v); }
 
 ALWAYS_INLINE vi vi_select(vi mask, vi yes, vi no)

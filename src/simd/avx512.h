@@ -12,6 +12,11 @@ typedef __m512 native_float;
 ALWAYS_INLINE unsigned vi_signs(vi v) { return _mm512_movepi32_mask((__m512i)v); }
 ALWAYS_INLINE vf vf_floor(vf v) { return _mm512_floor_ps(v); }
 
+ALWAYS_INLINE vi vi_unordered(vf a, vf b)
+{
+    return (vi)_mm512_movm_epi32(_mm512_cmp_ps_mask(a, b, _CMP_UNORD_Q));
+}
+
 ALWAYS_INLINE vi vi_select(vi mask, vi yes, vi no)
 {
     enum { FIRST_CHOOSES = 0xca };

@@ -12,6 +12,11 @@ typedef simde__m128 native_float;
 
 ALWAYS_INLINE unsigned vi_signs(vi v) { return (unsigned)simde_mm_movemask_ps((native_float)v); }
 
+ALWAYS_INLINE vi vi_unordered(vf a, vf b)
+{
+    return (vi)simde_mm_cmpunord_ps((native_float)a, (native_float)b);
+}
+
 ALWAYS_INLINE vi vi_select(vi mask, vi yes, vi no)
 {
     mask >>= 31;

@@ -31,3 +31,15 @@ ALWAYS_INLINE vf vf_pow(vf base, vf exponent)
     vf power = vf_exp2(vf_log2(base) * exponent);
     return (vf)((vi)power & ((base > 0) | (exponent == 0)));
 }
+
+/* The sine of x + phase * pi, for a phase of 0 or 0.5. Absolute error under 3e-7 for x within 10^4. */
+ALWAYS_INLINE vf vf_sine(vf x, float phase)
+{
+    /* Pi is in three parts, the first two so short that their multiples are exact. */
+    vf half_turns = vf_floor(x * 0.31830988618F + (phase + 0.5F)), multiple = half_turns - phase;
+    vf r = x - multiple * 3.140625F - multiple * 9.67502593994140625e-4F - multiple * 1.509957990978e-7F;
+    vf square = r * r;
+    vf series = -0.16666657F + square * (8.3330173e-3F + square * (-1.9806615e-4F + square * 2.6000548e-6F));
+    vf sine = vf_clamp(r + r * square * series, -1, 1);
+    return (vf)((vu)sine ^ (vu)vi_truncate(half_turns) << 31);
+}

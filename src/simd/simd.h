@@ -7,6 +7,7 @@
  *   vi_from_quarters(at)      loads each 16 bytes from an address of its own; vi_to_quarters stores
  *   vi_repeat_quarter(v)
  *   vi_join_halves(low, high) the low 16 bits of each lane of one, and the high 16 of the other
+ *   vi_unordered(a, b)        true where either float is NaN
  *   vf_floor(v) */
 #pragma once
 

@@ -1,0 +1,39 @@
+#include "program/lower.h"
+#include "util/fpu.h"
+#include "util/macros.h"
+
+#include <fenv.h>
+
+/* Not inlined, so that the assembly is no local of the function that calls setjmp. */
+NEVER_INLINE struct program *compile(struct assembly *assembly, enum program_language language, size_t length)
+{
+    if (setjmp(assembly->failure))
+        return NULL;
+    if (length > PROGRAM_MAX_TEXT_BYTES)
+        assembly_fail(assembly, PROGRAM_MAX_TEXT_BYTES, "the text is too long: the limit is %d MiB",
+                      PROGRAM_MAX_TEXT_BYTES >> 20);
+
+    struct ir ir = {0};
+    arb_parse(assembly, language == PROGRAM_ARB_VERTEX ? PROGRAM_VERTEX : PROGRAM_FRAGMENT, &ir);
+
+    struct graph graph = {.assembly = assembly};
+    lower_program(&graph, &ir);
+    return emit_program(&graph, &ir.header);
+}
+
+struct program *program_assemble(enum program_language language, const char *text, size_t length,
+                                 struct program_error *error)
+{
+    /* The C library reads numbers in a rounding mode that fpu_enter does not reach. */
+    fenv_t environment;
+    fegetenv(&environment);
+    fesetenv(FE_DFL_ENV);
+    fpu_enter();
+
+    *error = (struct program_error){0};
+    struct assembly assembly = {.text = text, .length = MIN(length, PROGRAM_MAX_TEXT_BYTES), .error = error};
+    struct program *program = compile(&assembly, language, length);
+    assembly_finish(&assembly);
+    fesetenv(&environment);
+    return program;
+}
