@@ -14,7 +14,10 @@ NEVER_INLINE struct program *compile(struct assembly *assembly, enum program_lan
                       PROGRAM_MAX_TEXT_BYTES >> 20);
 
     struct ir ir = {0};
-    arb_parse(assembly, language == PROGRAM_ARB_VERTEX ? PROGRAM_VERTEX : PROGRAM_FRAGMENT, &ir);
+    if (language == PROGRAM_VERTEX_UNIT)
+        unit_parse(assembly, &ir);
+    else
+        arb_parse(assembly, language == PROGRAM_ARB_VERTEX ? PROGRAM_VERTEX : PROGRAM_FRAGMENT, &ir);
 
     struct graph graph = {.assembly = assembly};
     lower_program(&graph, &ir);

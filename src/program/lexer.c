@@ -186,16 +186,24 @@ struct token lexer_word(struct lexer *lexer, const char *what)
     return lexer_take(lexer);
 }
 
-int lexer_integer(struct lexer *lexer, int low, int high, const char *what)
+long lexer_digits(struct lexer *lexer, const char *what)
 {
     struct token token = lexer->token;
     if (token.kind != TOKEN_NUMBER || skip_digits(token.text) != token.text + token.length)
         lexer_expected(lexer, what);
-    long value = strtol(token.text, NULL, 10);
+    return strtol(lexer_take(lexer).text, NULL, 10);
+}
+
+int lexer_integer(struct lexer *lexer, int low, int high, const char *what)
+{
+    int position = lexer->token.position;
+    return lexer_check_range(lexer, position, lexer_digits(lexer, what), low, high, what);
+}
+
+int lexer_check_range(struct lexer *lexer, int position, long value, int low, int high, const char *what)
+{
     if (value < low || value > high)
-        LEXER_FAIL(lexer, "%.*s is out of range: %s must be from %d to %d", TOKEN_SPELLING(lexer, token),
-                   what, low, high);
-    scan(lexer);
+        assembly_fail(lexer->assembly, position, "%s must be from %d to %d", what, low, high);
     return value;
 }
 

@@ -45,7 +45,10 @@ bool lexer_accept_member(struct lexer *lexer, const char *word);
 /* Consumes one of the words, which are separated by ", ", and returns its place among them. */
 int lexer_choose(struct lexer *lexer, const char *words);
 struct token lexer_word(struct lexer *lexer, const char *what);
+/* Consumes a whole number with no sign. */
+long lexer_digits(struct lexer *lexer, const char *what);
 int lexer_integer(struct lexer *lexer, int low, int high, const char *what);
+int lexer_check_range(struct lexer *lexer, int position, long value, int low, int high, const char *what);
 /* Consumes a sign if there is one, and returns true for a minus. */
 bool lexer_sign(struct lexer *lexer);
 float lexer_float(struct lexer *lexer);

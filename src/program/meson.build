@@ -9,5 +9,10 @@ core_sources += files(
   'lexer.c',
   'lower.c',
   'lower_arithmetic.c',
+  'unit_arithmetic.c',
+  'unit_flow.c',
+  'unit_operand.c',
+  'unit_parse.c',
+  'unit_patterns.c',
 )
 kernel_sources += files('run.c')
