@@ -1,3 +1,5 @@
 test_dep = declare_dependency(include_directories: '.', dependencies: cmocka_dep)
 
 subdir('gl')
+subdir('winsys')
+subdir('piglit')

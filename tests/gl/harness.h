@@ -35,6 +35,7 @@ int harness_teardown(void **state);
 void harness_open(int width, int height, const struct gl_config *config);
 void harness_close(void);
 void harness_swap(void);
+void assert_firefly_answers(void);
 
 /* Colours are words with red in the low byte. */
 static inline uint32_t rgba(int red, int green, int blue, int alpha)

@@ -1,0 +1,35 @@
+# These use the built libraries as programs do. Those that need an X server start their own.
+preloaded = {'LD_PRELOAD': firefly_library.full_path(), 'ASAN_OPTIONS': 'verify_asan_link_order=0',
+  'FIREFLY_SWAP_INTERVAL': ''}
+probe_dep = declare_dependency(sources: '../gl/probe.c', include_directories: src_include,
+  dependencies: [test_dep, system_deps])
+egl_deps = [probe_dep, dependency('egl'), dependency('opengl')]
+
+test('settings', executable('settings', 'settings.c', dependencies: [core_dep, test_dep]), suite: 'winsys')
+test('egl', executable('egl', 'egl.c', dependencies: egl_deps), env: preloaded, depends: products, suite: 'winsys')
+
+if have_osmesa
+  test('osmesa', executable('osmesa', 'osmesa.c', dependencies: probe_dep, link_with: osmesa_library),
+    suite: 'winsys')
+endif
+
+if have_kms
+  kms_test = executable('kms', 'kms.c', 'fake_card.c', export_dynamic: true, dependencies: [egl_deps, drm_dep])
+  test('kms', kms_test, env: preloaded, depends: products, suite: 'winsys')
+endif
+
+if have_x11
+  window_deps = [egl_deps, dependency('glx'), dependency('x11')]
+  foreach name : ['present', 'contexts', 'faults']
+    program = executable(name, name + '.c', 'window.c', export_dynamic: true, dependencies: window_deps)
+    test(name, program, env: preloaded, depends: products, suite: 'winsys', timeout: 120)
+    if name == 'present'
+      test('present-plainly', program, env: preloaded + {'FIREFLY_DEBUG': 'no-shm', 'FIREFLY_THREADS': '0'},
+        depends: products, suite: 'winsys', timeout: 120)
+    endif
+  endforeach
+
+  sdl_program = executable('sdl_program', 'sdl_program.c', dependencies: dependency('sdl2', required: false, disabler: true))
+  test('loading', find_program('loading.sh'), args: [meson.project_build_root(), sdl_program], depends: products,
+    suite: 'programs', timeout: 120)
+endif
