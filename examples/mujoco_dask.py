@@ -4,15 +4,16 @@
     MUJOCO_GL=egl firefly run python examples/mujoco_dask.py
 """
 
+# mypy: disable-error-code="import"
 import argparse
 import os
 import sys
 from typing import Any
 
-import mujoco  # type: ignore
-import numpy  # type: ignore
-from dask.distributed import Client, LocalCluster  # type: ignore
-from OpenGL import GL  # type: ignore
+import mujoco
+import numpy
+from dask.distributed import Client, LocalCluster
+from OpenGL import GL
 
 SCENE = """
 <mujoco>

@@ -77,8 +77,8 @@ const char *executable_describe(enum executable_verdict verdict)
         [EXECUTABLE_SCRIPT] = "is a script: what it starts gets Firefly, unless it replaces LD_PRELOAD",
         [EXECUTABLE_STATIC] = "is linked statically, so it cannot load Firefly; what it starts can",
         [EXECUTABLE_FOREIGN] = "is 32-bit or for another processor, so it cannot load Firefly",
-        [EXECUTABLE_PRIVILEGED] = "gains privileges (setuid, setgid or capabilities), so the loader ignores "
-                                  "LD_PRELOAD; a plain copy of it can load Firefly",
+        [EXECUTABLE_PRIVILEGED] =
+            "is setuid, setgid or has capabilities, so only a plain copy can load Firefly",
     };
     return descriptions[verdict];
 }

@@ -114,7 +114,9 @@ EGLBoolean egl_initialize(EGLDisplay handle, EGLint *major, EGLint *minor)
     if (!display)
         return EGL_FALSE;
     pthread_mutex_lock(&display->lock);
-    bool ready = display->platform || (display->platform = start_platform(display));
+    if (!display->platform)
+        display->platform = start_platform(display);
+    bool ready = display->platform != NULL;
     pthread_mutex_unlock(&display->lock);
     if (ready && major)
         *major = 1;
