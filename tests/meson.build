@@ -3,3 +3,4 @@ test_dep = declare_dependency(include_directories: '.', dependencies: cmocka_dep
 subdir('gl')
 subdir('winsys')
 subdir('piglit')
+subdir('program')

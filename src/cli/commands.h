@@ -3,5 +3,6 @@
 
 enum { EXIT_USAGE = 2 };
 
+int command_check(int argc, char **argv);
 int command_info(int argc, char **argv);
 int command_run(int argc, char **argv);

@@ -12,6 +12,7 @@ static const struct command {
 } commands[] = {
     {"run", "run a program on Firefly", command_run},
     {"info", "show the driver, and why a program might not get it", command_info},
+    {"check", "check a program or script for errors", command_check},
 };
 
 static void print_usage(FILE *stream)

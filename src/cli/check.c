@@ -1,0 +1,114 @@
+#include "cli/commands.h"
+#include "program/assemble.h"
+#include "util/log.h"
+#include "util/macros.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { CONTEXT_BYTES = 100 };
+
+static bool ends_line(char c) { return c == '\n' || c == '\r'; }
+
+/* Shows the line, or the part of it around the position, with a caret under the position. */
+static void show_place(const char *text, int length, int position)
+{
+    int first = length >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? 3 : 0;
+    int start = MAX(position, first), end = start;
+    while (start > MAX(first, position - CONTEXT_BYTES) && !ends_line(text[start - 1]))
+        start--;
+    while (end < MIN(length, position + CONTEXT_BYTES) && !ends_line(text[end]))
+        end++;
+    for (int i = start; i < end; i++)
+        fputc((unsigned char)text[i] < ' ' && text[i] != '\t' ? '?' : text[i], stderr);
+    fputc('\n', stderr);
+    for (int i = start; i < position; i++)
+        if ((text[i] & 0xc0) != 0x80)
+            fputc(text[i] == '\t' ? '\t' : ' ', stderr);
+    fputs("^\n", stderr);
+}
+
+static void print_usage_of(const char *path, enum program_language language,
+                           const struct program_usage *usage)
+{
+    if (language == PROGRAM_VERTEX_UNIT)
+        printf("%s: %d of %d steps, %d of %d patterns, %d of %d mad patterns\n", path, usage->instructions,
+               VERTEX_UNIT_MAX_STEPS, usage->patterns, VERTEX_UNIT_MAX_PATTERNS, usage->mad_patterns,
+               VERTEX_UNIT_MAX_MAD_PATTERNS);
+    else
+        printf("%s: %d of %d instructions, %d of %d temporaries, %d of %d parameters\n", path,
+               usage->instructions, PROGRAM_MAX_INSTRUCTIONS, usage->temporaries, PROGRAM_MAX_TEMPORARIES,
+               usage->parameters, PROGRAM_MAX_PARAMETERS);
+}
+
+static bool check_program(const char *path, enum program_language language)
+{
+    /* One byte too many is enough for the assembler to refuse a longer file. */
+    static char text[PROGRAM_MAX_TEXT_BYTES + 1];
+    FILE *file = fopen(path, "rb");
+    size_t length = file ? fread(text, 1, sizeof text, file) : 0;
+    bool readable = file && !ferror(file);
+    if (!readable)
+        log_line("cannot read %s: %s", path, strerror(errno));
+    if (file)
+        fclose(file);
+    if (!readable)
+        return false;
+
+    struct program_error error;
+    struct program *program = program_assemble(language, text, length, &error);
+    if (!program) {
+        fprintf(stderr, "%s:%d:%d: %s\n", path, error.line, error.column, error.message);
+        show_place(text, length, error.position);
+        return false;
+    }
+    print_usage_of(path, language, &program->usage);
+    ref_drop(program);
+    return true;
+}
+
+static bool check_vertex_unit(const char *path) { return check_program(path, PROGRAM_VERTEX_UNIT); }
+static bool check_arb_vertex(const char *path) { return check_program(path, PROGRAM_ARB_VERTEX); }
+static bool check_arb_fragment(const char *path) { return check_program(path, PROGRAM_ARB_FRAGMENT); }
+
+static const struct kind {
+    const char *suffix, *description;
+    bool (*check)(const char *path);
+} kinds[] = {
+    {".vsh", "a vertex unit program", check_vertex_unit},
+    {".vp", "an ARB vertex program", check_arb_vertex},
+    {".fp", "an ARB fragment program", check_arb_fragment},
+};
+
+static bool check_file(const char *path)
+{
+    const char *suffix = strrchr(path, '.');
+    for (size_t i = 0; suffix && i < ARRAY_COUNT(kinds); i++)
+        if (!strcasecmp(suffix, kinds[i].suffix))
+            return kinds[i].check(path);
+    log_line("cannot tell the kind of %s from its name; `firefly check --help` lists the endings", path);
+    return false;
+}
+
+int command_check(int argc, char **argv)
+{
+    if (argc < 2 || argv[1][0] == '-') {
+        bool asked = argc > 1 && (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h"));
+        FILE *stream = asked ? stdout : stderr;
+        fputs(
+            "Usage: firefly check FILE...\n\n"
+            "Prints what each file uses against its limits, or its first error. Fails if any has an error.\n"
+            "The end of a file's name gives its kind:\n\n",
+            stream);
+        for (size_t i = 0; i < ARRAY_COUNT(kinds); i++)
+            fprintf(stream, "  %-5s %s\n", kinds[i].suffix, kinds[i].description);
+        return asked ? EXIT_SUCCESS : EXIT_USAGE;
+    }
+    bool good = true;
+    for (int i = 1; i < argc; i++)
+        good &= check_file(argv[i]);
+    return good ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,37 @@
+#!/bin/bash
+# Usage: check_command.sh FIREFLY SAMPLES_FOLDER
+set -euo pipefail
+firefly=$(realpath "$1")
+samples=$(realpath "$2")
+folder=$(mktemp -d)
+trap 'rm -r "$folder"' EXIT
+cd "$folder"
+
+expect() {
+    local status=$1 output=$2 found_status=0 found
+    shift 2
+    found=$("$firefly" check "$@" 2>&1) || found_status=$?
+    if [[ $found_status != "$status" || $found != *"$output"* ]]; then
+        printf 'firefly check %s: exit %s with\n%s\n' "$*" "$found_status" "$found"
+        exit 1
+    fi
+}
+
+expect 0 'wave.vsh: ' "$samples"/*.vsh
+
+printf 'main:\nm4x4 o0, v0, c0\nmad o1, v1, r0, c4\nend\nendmain:\n' >'a b.VSH'
+expect 0 'a b.VSH: 6 of 512 steps, 5 of 128 patterns, 1 of 32 mad patterns' 'a b.VSH'
+
+printf 'main:\r\n\tadd r0, c0, c1\r\n' >bad.vsh
+expect 1 'bad.vsh:2:14: R22: ' bad.vsh 'a b.VSH'
+expect 1 $'\n\tadd r0, c0, c1\n\t            ^' bad.vsh
+
+printf '!!ARBfp1.0\nMOV result.color, 1;\nEND\n' | tee plain.fp >wrong.vp
+expect 0 'plain.fp: 1 of 4096 instructions' plain.fp
+expect 1 "wrong.vp:1:1: expected '!!ARBvp1.0'" wrong.vp
+
+mkdir folder.vsh
+expect 1 'cannot read folder.vsh' folder.vsh
+expect 1 'cannot read missing.vsh' missing.vsh
+expect 1 'cannot tell the kind' notes.txt
+expect 2 'Usage'

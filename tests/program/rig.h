@@ -1,0 +1,42 @@
+/* Assembles programs and runs them without the rest of the driver. */
+#pragma once
+
+#include "program/assemble.h"
+#include "program/run.h"
+#include "support.h"
+
+struct rig_results {
+    _Alignas(64) float outputs[PROGRAM_SLOTS][4][PROGRAM_MAX_LANES];
+    int32_t coverage[PROGRAM_MAX_LANES];
+    bool finished; /* what program_run returned */
+};
+
+extern struct rig {
+    _Alignas(64) float inputs[PROGRAM_SLOTS][4][PROGRAM_MAX_LANES];
+    float env[PROGRAM_MAX_ENV][4]; /* every binding but a literal reads these, by its index */
+    struct rig_results results;
+} rig;
+
+/* Fails the test if the text is refused. */
+struct program *rig_assemble(enum program_language language, const char *text);
+/* Fails the test unless the text is refused with `reason` in the message. An @ in the text is removed, and
+ * marks where the error must be. */
+struct program_error rig_refuse(enum program_language language, const char *text, const char *reason);
+
+/* Runs on every instruction set that this CPU has, and asserts that they agree. */
+void rig_run(const struct program *program, int lanes);
+/* Assembles, runs 16 lanes, and drops the program. */
+void rig_run_text(enum program_language language, const char *text);
+
+void rig_set_input(int slot, float x, float y, float z, float w);
+/* True for equal bits, or two NaNs. */
+bool rig_same(float a, float b);
+/* Checks the first lane. */
+void rig_expect(int slot, float x, float y, float z, float w);
+/* What the rig's sampler gives. Missing arguments count as 0. */
+float rig_texel(int unit, int component, const float coords[3], float bias);
+
+/* One buffer in which to build a text. */
+void text_clear(void);
+const char *text_add(const char *format, ...) __attribute__((format(printf, 1, 2)));
+const char *text_repeat(int count, const char *piece);
