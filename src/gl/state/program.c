@@ -76,11 +76,12 @@ void gl_BindProgramARB(struct gl_context *context, GLenum target, GLuint name)
     struct program_stage_state *stage = find_stage(context, target);
     if (!stage)
         return;
+    enum program_stage wanted = stage->bound->stage;
     struct gl_program *program = name ? gl_names_find(program_names(context), name) : stage->unnamed;
-    if (!program && (!(program = create_program(name, stage->unnamed->stage)) ||
-                     !gl_names_insert(program_names(context), program)))
+    if (!program &&
+        (!(program = create_program(name, wanted)) || !gl_names_insert(program_names(context), program)))
         return gl_error_memory(context);
-    if (program->stage != stage->unnamed->stage)
+    if (program->stage != wanted)
         return gl_error(context, GL_INVALID_OPERATION, "program %u belongs to the other target", name);
     bind(context, stage, program);
 }
