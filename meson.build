@@ -12,6 +12,8 @@ add_project_arguments('-D_GNU_SOURCE', '-DFIREFLY_VERSION="@0@"'.format(meson.pr
   '-Wshadow', '-Wvla', '-Wmissing-prototypes', language: 'c')
 
 src_include = include_directories('src')
+vertex_samples_dep = declare_dependency(include_directories: 'include',
+  compile_args: '-DVERTEX_SAMPLES="@0@"'.format(meson.project_source_root() / 'shaders/vertex'))
 system_deps = [dependency('threads'), dependency('libxxhash'), cc.find_library('m')]
 
 subdir('src')
@@ -44,6 +46,7 @@ products = [firefly_library, firefly_command] + (have_osmesa ? [osmesa_library] 
 alias_target('products', products)
 
 install_headers('include/GL/firefly.h', subdir: 'GL')
+install_subdir('shaders/vertex', install_dir: get_option('datadir') / 'firefly')
 install_man('docs/firefly.1')
 install_subdir('docs', install_dir: get_option('datadir') / 'doc/firefly', strip_directory: true,
   exclude_files: 'firefly.1')
@@ -53,4 +56,6 @@ import('pkgconfig').generate(name: 'firefly', description: 'The header and libra
 cmocka_dep = dependency('cmocka', required: get_option('tests'))
 if cmocka_dep.found()
   subdir('tests')
+  subdir('bench')
+  subdir('examples')
 endif

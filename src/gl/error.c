@@ -68,9 +68,10 @@ void gl_report_faults(struct gl_context *context)
     if (faults & PIPE_FAULT_MEMORY)
         gl_error(context, GL_OUT_OF_MEMORY, "memory ran out, and some earlier drawing was dropped");
     if (faults & PIPE_FAULT_STEP_BUDGET) {
-        char text[128];
+        char text[160];
         snprintf(text, sizeof(text),
-                 "a vertex program ran past its step budget of %d, so the vertex's primitives were dropped",
+                 "a vertex ran past the step budget of %d, or broke rule R3, R5 or R6 of the vertex unit, "
+                 "so its primitives were dropped",
                  VERTEX_UNIT_STEP_BUDGET);
         report(context, GL_DEBUG_TYPE_UNDEFINED_BEHAVIOR, STEP_BUDGET_MESSAGE_ID, text);
     }

@@ -2,11 +2,12 @@
 gl_tests = []
 gl_tests += ['arrays', 'feedback', 'lists', 'submission']
 gl_tests += 'drawable'
+gl_tests += 'vertex_unit'
 gl_tests += ['attribute_stacks', 'entry_points', 'errors', 'fragment_tests', 'hidden_extensions', 'initial_state',
   'matrices', 'names', 'program_objects']
 
 harness_library = static_library('harness', 'harness.c', 'probe.c', gl_exports, dependencies: [winsys_dep, test_dep])
-harness_dep = declare_dependency(link_with: harness_library, dependencies: [winsys_dep, test_dep],
+harness_dep = declare_dependency(link_with: harness_library, dependencies: [winsys_dep, test_dep, vertex_samples_dep],
   compile_args: '-DGL_HEADERS="@0@"'.format(dependency('gl').get_variable('includedir') / 'GL'))
 
 foreach name : gl_tests
