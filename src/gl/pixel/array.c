@@ -1,0 +1,212 @@
+#include "gl/pixel/array.h"
+
+#include "util/macros.h"
+#include "util/settings.h"
+
+#include <GL/glext.h>
+
+static const struct pixel_format formats[] = {
+    {GL_RGBA, PIXEL_COLOR, 4, {0, 1, 2, 3}},
+    {GL_BGRA, PIXEL_COLOR, 4, {2, 1, 0, 3}},
+    {GL_RGB, PIXEL_COLOR, 3, {0, 1, 2}},
+    {GL_COLOR_INDEX, PIXEL_INDEX, 1, {0}},
+    {GL_DEPTH_COMPONENT, PIXEL_DEPTH, 1, {0}},
+    {GL_BGR, PIXEL_COLOR, 3, {2, 1, 0}},
+    {GL_ALPHA, PIXEL_COLOR, 1, {3}},
+    {GL_LUMINANCE, PIXEL_COLOR, 1, {PIXEL_LUMINANCE}},
+    {GL_LUMINANCE_ALPHA, PIXEL_COLOR, 2, {PIXEL_LUMINANCE, 3}},
+    {GL_ABGR_EXT, PIXEL_COLOR, 4, {3, 2, 1, 0}},
+    {GL_RED, PIXEL_COLOR, 1, {0}},
+    {GL_GREEN, PIXEL_COLOR, 1, {1}},
+    {GL_BLUE, PIXEL_COLOR, 1, {2}},
+    {GL_STENCIL_INDEX, PIXEL_STENCIL, 1, {0}},
+    {GL_DEPTH_STENCIL, PIXEL_DEPTH_STENCIL, 2, {0}},
+};
+
+static const struct pixel_type types[] = {
+    {.name = GL_UNSIGNED_BYTE, .size = 1},
+    {.name = GL_BITMAP},
+    {.name = GL_FLOAT, .size = 4},
+    {.name = GL_BYTE, .size = 1, .is_signed = true},
+    {.name = GL_UNSIGNED_SHORT, .size = 2},
+    {.name = GL_SHORT, .size = 2, .is_signed = true},
+    {.name = GL_UNSIGNED_INT, .size = 4},
+    {.name = GL_INT, .size = 4, .is_signed = true},
+    {GL_UNSIGNED_BYTE_3_3_2, 1, false, 3, {3, 3, 2}, {5, 2, 0}},
+    {GL_UNSIGNED_BYTE_2_3_3_REV, 1, false, 3, {3, 3, 2}, {0, 3, 6}},
+    {GL_UNSIGNED_SHORT_5_6_5, 2, false, 3, {5, 6, 5}, {11, 5, 0}},
+    {GL_UNSIGNED_SHORT_5_6_5_REV, 2, false, 3, {5, 6, 5}, {0, 5, 11}},
+    {GL_UNSIGNED_SHORT_4_4_4_4, 2, false, 4, {4, 4, 4, 4}, {12, 8, 4, 0}},
+    {GL_UNSIGNED_SHORT_4_4_4_4_REV, 2, false, 4, {4, 4, 4, 4}, {0, 4, 8, 12}},
+    {GL_UNSIGNED_SHORT_5_5_5_1, 2, false, 4, {5, 5, 5, 1}, {11, 6, 1, 0}},
+    {GL_UNSIGNED_SHORT_1_5_5_5_REV, 2, false, 4, {5, 5, 5, 1}, {0, 5, 10, 15}},
+    {GL_UNSIGNED_INT_8_8_8_8, 4, false, 4, {8, 8, 8, 8}, {24, 16, 8, 0}},
+    {GL_UNSIGNED_INT_8_8_8_8_REV, 4, false, 4, {8, 8, 8, 8}, {0, 8, 16, 24}},
+    {GL_UNSIGNED_INT_10_10_10_2, 4, false, 4, {10, 10, 10, 2}, {22, 12, 2, 0}},
+    {GL_UNSIGNED_INT_2_10_10_10_REV, 4, false, 4, {10, 10, 10, 2}, {0, 10, 20, 30}},
+    {GL_UNSIGNED_INT_24_8, 4, false, 2, {24, 8}, {8, 0}},
+};
+
+static enum pixel_shortcut find_shortcut(GLenum format, GLenum type)
+{
+    if (type == GL_UNSIGNED_BYTE || type == GL_UNSIGNED_INT_8_8_8_8_REV) {
+        switch (format) {
+        case GL_RGBA: return SHORTCUT_RGBA;
+        case GL_BGRA: return SHORTCUT_BGRA;
+        case GL_RGB: return SHORTCUT_RGB;
+        case GL_BGR: return SHORTCUT_BGR;
+        case GL_ABGR_EXT: return SHORTCUT_ABGR;
+        case GL_LUMINANCE: return SHORTCUT_LUMINANCE;
+        case GL_LUMINANCE_ALPHA: return SHORTCUT_LUMINANCE_ALPHA;
+        case GL_ALPHA: return SHORTCUT_ALPHA;
+        default: return SHORTCUT_NONE;
+        }
+    }
+    if (type == GL_UNSIGNED_INT_8_8_8_8)
+        return format == GL_RGBA ? SHORTCUT_ABGR : format == GL_BGRA ? SHORTCUT_ARGB : SHORTCUT_RGBA;
+    return type == GL_UNSIGNED_SHORT_5_6_5 ? SHORTCUT_565 : SHORTCUT_NONE;
+}
+
+static void describe(struct pixel_array *array, GLenum format, GLenum type)
+{
+    *array = (struct pixel_array){.shortcut = find_shortcut(format, type)};
+    for (size_t i = 0; i < ARRAY_COUNT(formats) && !array->format; i++)
+        if (formats[i].name == format)
+            array->format = &formats[i];
+    for (size_t i = 0; i < ARRAY_COUNT(types) && !array->type; i++)
+        if (types[i].name == type)
+            array->type = &types[i];
+    if (array->format && array->type)
+        array->pixel_size = array->type->size * (array->type->fields ? 1 : array->format->count);
+}
+
+GLenum pixel_array_init(struct pixel_array *array, GLenum format, GLenum type)
+{
+    describe(array, format, type);
+    if (!array->format || !array->type)
+        return GL_INVALID_ENUM;
+    enum pixel_kind kind = array->format->kind;
+    if ((kind == PIXEL_DEPTH_STENCIL || type == GL_UNSIGNED_INT_24_8) && settings_get()->gl_version < 15)
+        return GL_INVALID_ENUM;
+    if (type == GL_BITMAP && kind != PIXEL_INDEX && kind != PIXEL_STENCIL)
+        return GL_INVALID_ENUM;
+    if (kind == PIXEL_DEPTH_STENCIL)
+        return type == GL_UNSIGNED_INT_24_8 ? GL_NO_ERROR : GL_INVALID_ENUM;
+    if (array->type->fields &&
+        (array->type->fields != array->format->count || format == GL_BGR || format == GL_LUMINANCE_ALPHA))
+        return GL_INVALID_OPERATION;
+    return GL_NO_ERROR;
+}
+
+bool pixel_array_place(struct pixel_array *array, const struct pixel_store *store, int dimensions,
+                       const struct pipe_box *size, size_t *start, size_t *end)
+{
+    typedef unsigned __int128 wide;
+    size_t row_length = store->row_length > 0 ? store->row_length : size->width;
+    size_t first = store->skip_pixels, last = first + size->width;
+    size_t row_bytes = array->pixel_size ? row_length * array->pixel_size : DIVIDE_UP(row_length, 8);
+    array->row_stride = (row_bytes + store->alignment - 1) & -(size_t)store->alignment;
+    array->first_bit = array->pixel_size ? 0 : first % 8;
+    array->lsb_first = store->lsb_first;
+    array->swap_bytes = store->swap_bytes && array->type->size > 1;
+    if (array->swap_bytes)
+        array->shortcut = SHORTCUT_NONE;
+
+    bool volume = dimensions == 3;
+    wide image_stride =
+        (wide)array->row_stride * (volume && store->image_height > 0 ? store->image_height : size->height);
+    wide first_row = (wide)array->row_stride * store->skip_rows + image_stride * (volume ? store->skip_images : 0);
+    wide from = first_row + (array->pixel_size ? first * array->pixel_size : first / 8), to = from;
+    if (size->width > 0 && size->height > 0 && size->depth > 0)
+        to = first_row + image_stride * (size->depth - 1) + (wide)array->row_stride * (size->height - 1) +
+             (array->pixel_size ? last * array->pixel_size : DIVIDE_UP(last, 8));
+    array->image_stride = image_stride;
+    *start = from;
+    *end = to;
+    return to <= PTRDIFF_MAX / 2;
+}
+
+struct pixel_array pixel_array_of_words(enum pixel_kind kind, uint32_t *words, int width, int height)
+{
+    struct pixel_array array;
+    if (kind == PIXEL_COLOR)
+        describe(&array, GL_RGBA, GL_UNSIGNED_BYTE);
+    else
+        describe(&array, GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8);
+    array.pixels = (uint8_t *)words;
+    array.row_stride = (size_t)width * sizeof *words;
+    array.image_stride = array.row_stride * height;
+    return array;
+}
+
+bool pixel_transfer_changes(const struct pixel_state *state, enum pixel_kind kind)
+{
+    const struct pixel_transfer *transfer = &state->transfer;
+    bool depth = transfer->depth_scale != 1 || transfer->depth_bias != 0;
+    bool stencil = transfer->index_shift || transfer->index_offset || transfer->map_stencil;
+    bool color = transfer->map_color;
+    for (int i = 0; i < 4; i++)
+        color |= transfer->scale[i] != 1 || transfer->bias[i] != 0;
+
+    switch (kind) {
+    case PIXEL_COLOR: return color;
+    case PIXEL_DEPTH: return depth;
+    case PIXEL_STENCIL: return stencil;
+    case PIXEL_DEPTH_STENCIL: return depth || stencil;
+    default: return true; /* colour indices always go through maps */
+    }
+}
+
+void pixel_array_use_transfer(struct pixel_array *array, const struct pixel_state *state)
+{
+    if (!pixel_transfer_changes(state, array->format->kind))
+        return;
+    array->transfer = state;
+    array->shortcut = SHORTCUT_NONE;
+}
+
+void pixel_array_skip(struct pixel_array *array, size_t x, size_t y)
+{
+    array->pixels += y * array->row_stride + x * array->pixel_size;
+    if (!array->pixel_size)
+        array->first_bit += x;
+}
+
+#define RED_BITS 0x000000ffu
+#define RGB_BITS 0x00ffffffu
+#define ALPHA_BITS 0xff000000u
+
+struct pixel_expansion pixel_expansion_to_texel(GLenum base_format)
+{
+    switch (base_format) {
+    case GL_ALPHA: return (struct pixel_expansion){.keep = ALPHA_BITS};
+    case GL_LUMINANCE: return (struct pixel_expansion){.spread = 0x010101, .set = ALPHA_BITS};
+    case GL_LUMINANCE_ALPHA: return (struct pixel_expansion){.keep = ALPHA_BITS, .spread = 0x010101};
+    case GL_INTENSITY: return (struct pixel_expansion){.spread = 0x01010101};
+    case GL_RGB: return (struct pixel_expansion){.keep = RGB_BITS, .set = ALPHA_BITS};
+    default: return (struct pixel_expansion){.keep = UINT32_MAX};
+    }
+}
+
+struct pixel_expansion pixel_expansion_from_texel(GLenum base_format)
+{
+    switch (base_format) {
+    case GL_ALPHA: return (struct pixel_expansion){.keep = ALPHA_BITS};
+    case GL_LUMINANCE:
+    case GL_INTENSITY: return (struct pixel_expansion){.keep = RED_BITS, .set = ALPHA_BITS};
+    case GL_LUMINANCE_ALPHA: return (struct pixel_expansion){.keep = RED_BITS | ALPHA_BITS};
+    default: return (struct pixel_expansion){.keep = UINT32_MAX};
+    }
+}
+
+const enum pipe_swizzle *pixel_expansion_swizzle(struct pixel_expansion expansion, enum pipe_swizzle swizzle[4])
+{
+    for (int i = 0; i < 4; i++) {
+        uint32_t bit = 1u << 8 * i;
+        swizzle[i] = expansion.keep & bit     ? (enum pipe_swizzle)i
+                     : expansion.spread & bit ? PIPE_RED
+                     : expansion.set & bit    ? PIPE_ONE
+                                              : PIPE_ZERO;
+    }
+    return pixel_expansion_changes(expansion) ? swizzle : NULL;
+}

@@ -1,0 +1,98 @@
+/* Pixels in the program's memory: their format, type and placement, and their rows as pipe/'s words. */
+#pragma once
+
+#include "gl/pixel/pixel.h"
+
+enum pixel_kind {
+    PIXEL_COLOR,
+    PIXEL_DEPTH,
+    PIXEL_STENCIL,
+    PIXEL_DEPTH_STENCIL,
+    PIXEL_INDEX,
+    PIXEL_MASK, /* no format has this kind: it asks for a bitmap's bits */
+};
+
+enum { PIXEL_LUMINANCE = 4 };
+
+struct pixel_format {
+    GLenum name;
+    enum pixel_kind kind;
+    uint8_t count;
+    uint8_t channels[4]; /* what each component is: 0 to 3 for red to alpha, or PIXEL_LUMINANCE */
+};
+
+struct pixel_type {
+    GLenum name;
+    uint8_t size; /* of an element, in bytes; 0 for GL_BITMAP */
+    bool is_signed;
+    uint8_t fields; /* components packed in an element, or 0 */
+    uint8_t bits[4], shifts[4];
+};
+
+/* The layouts that have row loops of their own, named by their bytes in memory. */
+enum pixel_shortcut {
+    SHORTCUT_NONE,
+    SHORTCUT_RGBA,
+    SHORTCUT_BGRA,
+    SHORTCUT_RGB,
+    SHORTCUT_BGR,
+    SHORTCUT_ABGR,
+    SHORTCUT_ARGB,
+    SHORTCUT_LUMINANCE,
+    SHORTCUT_LUMINANCE_ALPHA,
+    SHORTCUT_ALPHA,
+    SHORTCUT_565,
+};
+
+struct pixel_array {
+    const struct pixel_format *format;
+    const struct pixel_type *type;
+    enum pixel_shortcut shortcut;
+    int pixel_size; /* 0 for GL_BITMAP */
+    bool swap_bytes, lsb_first;
+    bool sum_luminance; /* packed luminance is red + green + blue, and not red */
+    size_t first_bit;   /* GL_BITMAP only: of each row */
+    size_t row_stride, image_stride;
+    uint8_t *pixels;                   /* the first one, or NULL for none */
+    const struct pixel_state *transfer; /* NULL while no transfer operation would change these pixels */
+};
+
+/* Starts an array. Returns the error that this pair deserves, or GL_NO_ERROR. */
+GLenum pixel_array_init(struct pixel_array *array, GLenum format, GLenum type);
+
+/* Sets the strides, and gives the offsets of the first byte used and of the one after the last. Returns false
+ * if they overflow. */
+bool pixel_array_place(struct pixel_array *array, const struct pixel_store *store, int dimensions,
+                       const struct pipe_box *size, size_t *start, size_t *end);
+
+/* An array over tightly packed words: RGBA8 for colour, and depth above stencil for the other kinds. */
+struct pixel_array pixel_array_of_words(enum pixel_kind kind, uint32_t *words, int width, int height);
+
+/* Makes the array's rows go through those of `state`'s transfer operations that are in force. */
+void pixel_array_use_transfer(struct pixel_array *array, const struct pixel_state *state);
+bool pixel_transfer_changes(const struct pixel_state *state, enum pixel_kind kind);
+
+/* Moves the array's origin. */
+void pixel_array_skip(struct pixel_array *array, size_t x, size_t y);
+
+static inline uint8_t *pixel_array_row(const struct pixel_array *array, int y, int z)
+{
+    return array->pixels + (size_t)y * array->row_stride + (size_t)z * array->image_stride;
+}
+
+/* How a base format lives in RGBA8 words: (word & keep) | red * spread | set. */
+struct pixel_expansion {
+    uint32_t keep, spread, set;
+};
+
+/* From any colour to a texel of this base format, and from such a texel to what reading it returns. */
+struct pixel_expansion pixel_expansion_to_texel(GLenum base_format);
+struct pixel_expansion pixel_expansion_from_texel(GLenum base_format);
+
+static inline bool pixel_expansion_changes(struct pixel_expansion expansion)
+{
+    return expansion.keep != UINT32_MAX;
+}
+
+/* The same as a swizzle for pipe_blit. Returns NULL if it changes nothing. */
+const enum pipe_swizzle *pixel_expansion_swizzle(struct pixel_expansion expansion, enum pipe_swizzle swizzle[4]);

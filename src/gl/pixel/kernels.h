@@ -1,0 +1,67 @@
+/* What the row kernels share. The general path takes a row in chunks: bytes to 32-bit elements, elements to
+ * planes of floats, the transfer operations, and planes to words; packing runs the other way. */
+#pragma once
+
+#include "gl/pixel/rows.h"
+#include "simd/kernel.h"
+#include "util/macros.h"
+
+#include <GL/glext.h>
+#include <string.h>
+
+enum { CHUNK = 256 };
+
+typedef uint16_t unaligned_16 __attribute__((aligned(1)));
+typedef uint32_t unaligned_32 __attribute__((aligned(1)));
+
+union elements {
+    uint32_t bits[CHUNK * 4];
+    int32_t integers[CHUNK * 4];
+    float floats[CHUNK * 4];
+};
+
+void KERNEL(pixel_unpack)(const struct pixel_array *array, enum pixel_kind kind, const uint8_t *row, int count,
+                          uint32_t *words);
+void KERNEL(pixel_pack)(const struct pixel_array *array, enum pixel_kind kind, uint8_t *row, int count,
+                        const uint32_t *words);
+
+/* Scales, biases and maps colours. They still need clamping. */
+void KERNEL(pixel_transfer_colors)(const struct pixel_state *state, float planes[4][CHUNK], int count);
+/* Shifts and offsets indices, and looks them up in `map` unless it is NULL. */
+void KERNEL(pixel_transfer_indices)(const struct pixel_state *state, const struct pixel_map *map,
+                                    uint32_t *indices, int count);
+
+static inline const struct pixel_map *stencil_map(const struct pixel_state *state)
+{
+    return state->transfer.map_stencil ? &state->maps[PIXEL_MAP_S_TO_S] : NULL;
+}
+
+/* NaN becomes 0. */
+ALWAYS_INLINE float saturate(float value)
+{
+    value = value > 0 ? value : 0;
+    return value < 1 ? value : 1;
+}
+
+/* For a `maximum` below 2^23. */
+ALWAYS_INLINE int32_t quantize(float value, float maximum)
+{
+    /* NOLINTNEXTLINE(bugprone-incorrect-roundings): the value is never negative. */
+    return (int32_t)(saturate(value) * maximum + 0.5f);
+}
+
+/* The largest value of an unsigned element of this type's size. */
+static inline double type_range(const struct pixel_type *type)
+{
+    return (double)(UINT32_MAX >> (32 - 8 * type->size));
+}
+
+ALWAYS_INLINE uint32_t swap_red_blue(uint32_t word)
+{
+    return (word & 0xff00ff00) | (word >> 16 & 0xff) | (word & 0xff) << 16;
+}
+
+static inline int bit_in_byte(const struct pixel_array *array, size_t bit)
+{
+    return array->lsb_first ? (int)(bit % 8) : 7 - (int)(bit % 8);
+}

@@ -1,0 +1,181 @@
+/* From words to the program's pixels. */
+#include "gl/pixel/kernels.h"
+
+static void store_bits(const struct pixel_array *array, uint8_t *row, size_t first, int count,
+                       const uint32_t *bits)
+{
+    for (int i = 0; i < count; i++) {
+        size_t bit = array->first_bit + first + i;
+        int shift = bit_in_byte(array, bit);
+        row[bit / 8] = (row[bit / 8] & ~(1 << shift)) | (bits[i] & 1) << shift;
+    }
+}
+
+/* Of 32-bit elements, the bits in `kept` stay as they are in memory. */
+static void store_elements(const struct pixel_array *array, uint8_t *row, size_t first, int count,
+                           uint32_t *restrict bits, uint32_t kept)
+{
+    int size = array->type->size;
+    if (!size) {
+        store_bits(array, row, first, count, bits);
+        return;
+    }
+    uint8_t *restrict bytes = row + first * array->pixel_size;
+    count *= array->pixel_size / size;
+    if (array->swap_bytes) {
+        kept = __builtin_bswap32(kept);
+        for (int i = 0; i < count; i++)
+            bits[i] = __builtin_bswap32(bits[i]) >> (32 - 8 * size);
+    }
+
+    if (size == 1) {
+        for (int i = 0; i < count; i++)
+            bytes[i] = bits[i];
+    } else if (size == 2) {
+        for (int i = 0; i < count; i++)
+            ((unaligned_16 *)bytes)[i] = bits[i];
+    } else if (kept) {
+        for (int i = 0; i < count; i++)
+            ((unaligned_32 *)bytes)[i] = (((unaligned_32 *)bytes)[i] & kept) | bits[i];
+    } else {
+        memcpy(bytes, bits, count * sizeof *bits);
+    }
+}
+
+/* For a value in [0, 1]. A signed element is (range * value - 1) / 2, rounded. */
+ALWAYS_INLINE uint32_t to_integer(double value, double range, bool is_signed)
+{
+    double scaled = is_signed ? value * range * 0.5 : value * range + 0.5;
+    /* Only conversions to signed integers have vector instructions. */
+    return (uint32_t)(int32_t)(__builtin_floor(scaled) - 0x1p31) ^ 0x80000000u;
+}
+
+static void denormalize_elements(const struct pixel_type *type, union elements *elements, int count)
+{
+    double range = type_range(type);
+    if (type->name == GL_FLOAT) {
+        for (int i = 0; i < count; i++)
+            elements->floats[i] = saturate(elements->floats[i]);
+    } else if (type->size < 4 && !type->is_signed) {
+        for (int i = 0; i < count; i++)
+            elements->bits[i] = quantize(elements->floats[i], (float)range);
+    } else {
+        bool is_signed = type->is_signed;
+        for (int i = 0; i < count; i++)
+            elements->bits[i] = to_integer(saturate(elements->floats[i]), range, is_signed);
+    }
+}
+
+ALWAYS_INLINE void interleave(int components, const float *const planes[4], int count, float *restrict to)
+{
+    for (ptrdiff_t i = 0; i < count; i++)
+        for (int component = 0; component < components; component++)
+            to[i * components + component] = planes[component][i];
+}
+
+static void make_color_elements(const struct pixel_array *array, const uint32_t *words, int count,
+                                union elements *elements)
+{
+    float planes[4][CHUNK];
+    for (int channel = 0; channel < 4; channel++)
+        for (int i = 0; i < count; i++)
+            planes[channel][i] = (float)(int32_t)(words[i] >> 8 * channel & 0xff) / 255;
+    if (array->transfer)
+        KERNEL(pixel_transfer_colors)(array->transfer, planes, count);
+
+    const struct pixel_format *format = array->format;
+    if (format->channels[0] == PIXEL_LUMINANCE && array->sum_luminance)
+        for (int i = 0; i < count; i++)
+            planes[0][i] += planes[1][i] + planes[2][i];
+    const float *ordered[4];
+    for (int component = 0; component < 4; component++)
+        ordered[component] = planes[format->channels[component] % PIXEL_LUMINANCE];
+
+    const struct pixel_type *type = array->type;
+    if (type->fields) {
+        memset(elements->bits, 0, count * sizeof *elements->bits);
+        for (int field = 0; field < type->fields; field++) {
+            float maximum = (float)((1 << type->bits[field]) - 1);
+            int shift = type->shifts[field];
+            for (int i = 0; i < count; i++)
+                elements->bits[i] |= (uint32_t)quantize(ordered[field][i], maximum) << shift;
+        }
+        return;
+    }
+    switch (format->count) {
+    case 1: interleave(1, ordered, count, elements->floats); break;
+    case 2: interleave(2, ordered, count, elements->floats); break;
+    case 3: interleave(3, ordered, count, elements->floats); break;
+    default: interleave(4, ordered, count, elements->floats); break;
+    }
+    denormalize_elements(type, elements, count * format->count);
+}
+
+static void make_depth_elements(const struct pixel_array *array, const uint32_t *restrict words, int count,
+                                union elements *restrict elements)
+{
+    const struct pixel_type *type = array->type;
+    if (!array->transfer && type->name == GL_FLOAT) {
+        for (int i = 0; i < count; i++)
+            elements->floats[i] = (float)(int32_t)words[i] / PIPE_MAX_DEPTH;
+        return;
+    }
+    if (!array->transfer && type->size == 4 && !type->is_signed) {
+        uint32_t low_bits = type->fields ? 0 : 0xff;
+        for (int i = 0; i < count; i++)
+            elements->bits[i] = words[i] << 8 | (words[i] >> 16 & low_bits);
+        return;
+    }
+
+    double step = (array->transfer ? array->transfer->transfer.depth_scale : 1.0) / PIPE_MAX_DEPTH;
+    double bias = array->transfer ? array->transfer->transfer.depth_bias : 0;
+    double depths[CHUNK];
+    for (int i = 0; i < count; i++) {
+        double depth = (int32_t)words[i] * step + bias;
+        depths[i] = CLAMP(depth, 0, 1);
+    }
+    if (type->name == GL_FLOAT) {
+        for (int i = 0; i < count; i++)
+            elements->floats[i] = (float)depths[i];
+        return;
+    }
+    double range = type->fields ? PIPE_MAX_DEPTH : type_range(type);
+    bool is_signed = type->is_signed;
+    int shift = type->shifts[0];
+    for (int i = 0; i < count; i++)
+        elements->bits[i] = to_integer(depths[i], range, is_signed) << shift;
+}
+
+static void make_index_elements(const struct pixel_array *array, const uint32_t *words, int count,
+                                union elements *elements)
+{
+    const struct pixel_type *type = array->type;
+    memcpy(elements->bits, words, count * sizeof *words);
+    if (array->transfer)
+        KERNEL(pixel_transfer_indices)(array->transfer, stencil_map(array->transfer), elements->bits, count);
+    if (type->name == GL_FLOAT) {
+        for (int i = 0; i < count; i++)
+            elements->floats[i] = (float)elements->integers[i];
+    } else if (type->fields || type->is_signed) {
+        uint32_t mask = type->fields ? 0xff : UINT32_MAX >> (33 - 8 * type->size);
+        for (int i = 0; i < count; i++)
+            elements->bits[i] &= mask;
+    }
+}
+
+void KERNEL(pixel_pack)(const struct pixel_array *array, enum pixel_kind kind, uint8_t *row, int total,
+                        const uint32_t *words)
+{
+    uint32_t kept = array->format->kind != PIXEL_DEPTH_STENCIL ? 0 : kind == PIXEL_DEPTH ? 0xff : 0xffffff00;
+    for (int first = 0; first < total; first += CHUNK, words += CHUNK) {
+        int count = MIN(total - first, CHUNK);
+        union elements elements;
+        if (kind == PIXEL_COLOR)
+            make_color_elements(array, words, count, &elements);
+        else if (kind == PIXEL_DEPTH)
+            make_depth_elements(array, words, count, &elements);
+        else
+            make_index_elements(array, words, count, &elements);
+        store_elements(array, row, first, count, elements.bits, kept);
+    }
+}

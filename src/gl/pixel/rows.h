@@ -1,0 +1,22 @@
+/* Loops over rows of pixels. They are plain C that the compiler vectorises for each instruction set. */
+#pragma once
+
+#include "gl/pixel/array.h"
+
+struct pixel_rows {
+    /* Converts `count` pixels from `row` into words of this kind: RGBA8, Z24, S8, colour indices, or a mask. */
+    void (*unpack)(const struct pixel_array *array, enum pixel_kind kind, const uint8_t *row, int count,
+                   uint32_t *words);
+    /* The reverse. Where a pixel holds depth and stencil, the other part stays. */
+    void (*pack)(const struct pixel_array *array, enum pixel_kind kind, uint8_t *row, int count,
+                 const uint32_t *words);
+    void (*expand)(struct pixel_expansion expansion, uint32_t *words, size_t count);
+    /* These count components. sums = sums * keep + colors * weight + bias, saturated; colors may be NULL. */
+    void (*accumulate)(int16_t *sums, const uint8_t *colors, int count, float keep, float weight, float bias);
+    void (*return_sums)(uint8_t *colors, const int16_t *sums, int count, float weight);
+};
+
+extern const struct pixel_rows pixel_rows_baseline, pixel_rows_avx2;
+
+/* The fastest set that the CPU and the settings allow. */
+const struct pixel_rows *pixel_rows(void);

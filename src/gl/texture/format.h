@@ -1,0 +1,35 @@
+/* Internal formats of textures and renderbuffers. Whatever size is asked for, colour is stored in 8 bits a
+ * channel, depth in 24 and stencil in 8. */
+#pragma once
+
+#include "gl/pixel/array.h"
+
+enum s3tc_codec { S3TC_NONE, S3TC_DXT1_RGB, S3TC_DXT1_RGBA, S3TC_DXT3, S3TC_DXT5 };
+
+struct internal_format {
+    GLenum name;
+    GLenum base; /* GL_COLOR_INDEX for a paletted format, whose palette has the real one */
+    enum s3tc_codec codec;
+    uint8_t index_bits;
+    bool generic_compressed; /* stored without compression */
+};
+
+/* Returns NULL for a format that this driver, at its present version, does not have. */
+const struct internal_format *internal_format_find(GLenum name);
+
+enum pixel_kind base_format_kind(GLenum base);
+
+enum format_channel {
+    CHANNEL_RED,
+    CHANNEL_GREEN,
+    CHANNEL_BLUE,
+    CHANNEL_ALPHA,
+    CHANNEL_LUMINANCE,
+    CHANNEL_INTENSITY,
+    CHANNEL_DEPTH,
+    CHANNEL_STENCIL,
+};
+
+int base_format_bits(GLenum base, enum format_channel channel);
+/* As a colour buffer has them: luminance and intensity are kept in red. */
+int base_format_target_bits(GLenum base, enum format_channel channel);
