@@ -184,7 +184,7 @@ struct pixel_expansion pixel_expansion_to_texel(GLenum base_format)
     case GL_LUMINANCE_ALPHA: return (struct pixel_expansion){.keep = ALPHA_BITS, .spread = 0x010101};
     case GL_INTENSITY: return (struct pixel_expansion){.spread = 0x01010101};
     case GL_RGB: return (struct pixel_expansion){.keep = RGB_BITS, .set = ALPHA_BITS};
-    default: return (struct pixel_expansion){.keep = UINT32_MAX};
+    default: return PIXEL_UNCHANGED;
     }
 }
 
@@ -195,7 +195,7 @@ struct pixel_expansion pixel_expansion_from_texel(GLenum base_format)
     case GL_LUMINANCE:
     case GL_INTENSITY: return (struct pixel_expansion){.keep = RED_BITS, .set = ALPHA_BITS};
     case GL_LUMINANCE_ALPHA: return (struct pixel_expansion){.keep = RED_BITS | ALPHA_BITS};
-    default: return (struct pixel_expansion){.keep = UINT32_MAX};
+    default: return PIXEL_UNCHANGED;
     }
 }
 

@@ -8,9 +8,18 @@ enum pixel_kind {
     PIXEL_DEPTH,
     PIXEL_STENCIL,
     PIXEL_DEPTH_STENCIL,
+    PIXEL_PLANE_COUNT = PIXEL_DEPTH_STENCIL, /* the kinds above this are those of single images */
     PIXEL_INDEX,
     PIXEL_MASK, /* no format has this kind: it asks for a bitmap's bits */
 };
+
+/* Bits, by enum pixel_kind, of the images that such pixels go to. */
+static inline unsigned pixel_kind_planes(enum pixel_kind kind)
+{
+    return kind == PIXEL_DEPTH_STENCIL ? 1 << PIXEL_DEPTH | 1 << PIXEL_STENCIL
+           : kind == PIXEL_INDEX       ? 1 << PIXEL_COLOR
+                                       : 1u << kind;
+}
 
 enum { PIXEL_LUMINANCE = 4 };
 
@@ -84,6 +93,8 @@ static inline uint8_t *pixel_array_row(const struct pixel_array *array, int y, i
 struct pixel_expansion {
     uint32_t keep, spread, set;
 };
+
+#define PIXEL_UNCHANGED ((struct pixel_expansion){.keep = UINT32_MAX})
 
 /* From any colour to a texel of this base format, and from such a texel to what reading it returns. */
 struct pixel_expansion pixel_expansion_to_texel(GLenum base_format);

@@ -19,15 +19,16 @@ const struct internal_format *internal_format_find(GLenum name);
 
 enum pixel_kind base_format_kind(GLenum base);
 
+/* The first six are in the order of the queries of renderbuffers and attachments. */
 enum format_channel {
     CHANNEL_RED,
     CHANNEL_GREEN,
     CHANNEL_BLUE,
     CHANNEL_ALPHA,
-    CHANNEL_LUMINANCE,
-    CHANNEL_INTENSITY,
     CHANNEL_DEPTH,
     CHANNEL_STENCIL,
+    CHANNEL_LUMINANCE,
+    CHANNEL_INTENSITY,
 };
 
 int base_format_bits(GLenum base, enum format_channel channel);

@@ -1,0 +1,41 @@
+/* Framebuffer and renderbuffer objects. */
+#pragma once
+
+#include "gl/framebuffer/framebuffer.h"
+#include "gl/texture/object.h"
+
+struct gl_renderbuffer {
+    struct gl_object object;
+    struct texture_image image;
+    int samples; /* 0, 2 or 4 */
+};
+
+enum {
+    ATTACHMENT_DEPTH = FRAMEBUFFER_MAX_COLOR_ATTACHMENTS,
+    ATTACHMENT_STENCIL,
+    ATTACHMENT_COUNT,
+};
+
+struct attachment {
+    struct gl_texture *texture;           /* a counted reference, or NULL */
+    struct gl_renderbuffer *renderbuffer; /* the same; at most one of the two is set */
+    int face, level, layer;
+};
+
+struct gl_framebuffer {
+    struct gl_object object;
+    struct attachment attachments[ATTACHMENT_COUNT];
+    GLenum draw_buffer, read_buffer;
+};
+
+/* NULL if nothing is attached. */
+const struct texture_image *attachment_image(const struct attachment *attachment);
+
+/* glDrawBuffer and glReadBuffer. */
+void framebuffer_choose_buffer(struct gl_context *context, bool draw, GLenum buffer);
+
+/* Takes a texture or renderbuffer that is being deleted off the bound framebuffers. */
+void framebuffer_detach(struct gl_context *context, const void *object);
+
+void framebuffer_attach_texture(struct gl_context *context, int dimensions, GLenum target, GLenum point,
+                                GLenum texture_target, GLuint name, GLint level, GLint layer);
