@@ -66,16 +66,20 @@ bool framebuffer_open_source(struct gl_context *context, enum pixel_kind kind, i
 }
 
 bool framebuffer_read_source(struct gl_context *context, const struct framebuffer_source *source,
-                             enum pixel_kind kind, struct pixel_array *array)
+                             enum pixel_kind kind, const struct pipe_box *unclipped, struct pixel_array *array)
 {
-    uint32_t *words = calloc((size_t)source->size.width * source->size.height, sizeof *words);
+    const struct pipe_box *size = unclipped ? unclipped : &source->size;
+    uint32_t *words = calloc((size_t)size->width * size->height, sizeof *words);
     if (!words) {
         gl_error_memory(context);
         return false;
     }
-    *array = pixel_array_of_words(kind, words, source->size.width, source->size.height);
+    *array = pixel_array_of_words(kind, words, size->width, size->height);
+    struct pixel_array inside = *array;
+    if (unclipped)
+        pixel_array_skip(&inside, source->skipped_x, source->skipped_y);
     FOR_EACH_BIT (plane, pixel_kind_planes(kind))
-        pixel_read_surface(context, source->planes[plane], &source->rect, plane, PIXEL_UNCHANGED, array, 0);
+        pixel_read_surface(context, source->planes[plane], &source->rect, plane, PIXEL_UNCHANGED, &inside, 0);
     pixel_array_use_transfer(array, &context->pixel);
     return true;
 }

@@ -19,6 +19,7 @@ struct framebuffer_view {
     struct pipe_framebuffer targets; /* for a read framebuffer, color[0] is the read buffer */
     int samples;                     /* as GL_SAMPLES: 0, 2 or 4 */
     int color_bits[4], depth_bits, stencil_bits, accum_bits;
+    GLenum color_base; /* the base format of the colour targets, or 0 */
     bool double_buffered;
     bool front; /* the window's front buffer is among the targets */
 };
@@ -29,10 +30,9 @@ struct framebuffer_state {
     GLenum draw_buffer, read_buffer;      /* of the default framebuffer; 0 is GL_NONE */
     bool buffers_chosen;                  /* the two above have had their initial values */
     struct framebuffer_view view;         /* of the draw framebuffer, as last translated */
+    struct pipe_surface unsettled; /* a counted reference, or NULL: see framebuffer_settle */
     bool front_drawn;                     /* set by draws while view.front; a flush shows and clears it */
 };
-
-void framebuffer_state_finish(struct gl_context *context);
 
 /* Call after the context's drawables or their images have changed. */
 void framebuffer_drawables_changed(struct gl_context *context);
@@ -43,10 +43,3 @@ void framebuffer_translate(struct gl_context *context);
 /* These are always up to date: for glGet. */
 struct framebuffer_view framebuffer_draw_view(const struct gl_context *context);
 struct framebuffer_view framebuffer_read_view(const struct gl_context *context);
-
-/* GL_DRAW_BUFFER and GL_READ_BUFFER. Restoring, for glPopAttrib, ignores a value that does not suit the
- * framebuffer now bound. */
-GLenum framebuffer_draw_buffer(const struct gl_context *context);
-GLenum framebuffer_read_buffer(const struct gl_context *context);
-void framebuffer_restore_draw_buffer(struct gl_context *context, GLenum buffer);
-void framebuffer_restore_read_buffer(struct gl_context *context, GLenum buffer);

@@ -188,6 +188,12 @@ struct pixel_expansion pixel_expansion_to_texel(GLenum base_format)
     }
 }
 
+struct pixel_expansion pixel_expansion_for_upload(const struct pixel_array *array, GLenum base_format)
+{
+    GLenum given = array->format->name == GL_BGR ? GL_RGB : array->format->name;
+    return given == base_format && !array->transfer ? PIXEL_UNCHANGED : pixel_expansion_to_texel(base_format);
+}
+
 struct pixel_expansion pixel_expansion_from_texel(GLenum base_format)
 {
     switch (base_format) {

@@ -100,6 +100,9 @@ struct pixel_expansion {
 struct pixel_expansion pixel_expansion_to_texel(GLenum base_format);
 struct pixel_expansion pixel_expansion_from_texel(GLenum base_format);
 
+/* As the first, but it changes nothing if unpacking the array gives such texels anyway. */
+struct pixel_expansion pixel_expansion_for_upload(const struct pixel_array *array, GLenum base_format);
+
 static inline bool pixel_expansion_changes(struct pixel_expansion expansion)
 {
     return expansion.keep != UINT32_MAX;

@@ -125,7 +125,7 @@ static void replay(struct gl_context *context, const void *arguments)
 /* Pixels are copied only if the command can read them. If it cannot, running the list raises the error. */
 static bool has_readable_size(const struct pixel_command *command)
 {
-    int limit = command->target ? TEXTURE_MAX_SIZE + 2 : INT32_MAX - 8;
+    int limit = command->target ? UINT16_MAX + 1 : INT32_MAX - 8;
     const struct pipe_box *box = &command->box;
     return MIN(MIN(box->width, box->height), box->depth) > 0 &&
            MAX(MAX(box->width, box->height), box->depth) <= limit && command->byte_count >= 0;
@@ -136,7 +136,7 @@ static void record(struct gl_context *context, const struct pixel_command *comma
     struct pixel_array array = {0};
     struct pipe_box size = command->box;
     size_t row_size = 0;
-    if (has_readable_size(command) && !command->dimensions) {
+    if (has_readable_size(command) && command->plain_bytes) {
         if (!pixel_source_bytes(context, command, 1, (const uint8_t **)&array.pixels))
             return;
         size.height = size.depth = 1;

@@ -6,11 +6,12 @@
 /* The arguments of any of them, so that one routine can record them all in display lists. */
 struct pixel_command {
     void (*run)(struct gl_context *context, const struct pixel_command *command);
-    int dimensions; /* 1 to 3; or 0 for `byte_count` plain bytes, which the unpack state does not affect */
+    int dimensions;
     GLenum target, internal_format, format, type;
     GLint level, border;
     struct pipe_box box;
     float origin[2], advance[2]; /* of a bitmap */
+    bool plain_bytes; /* `byte_count` of them, which the unpack state does not affect */
     ptrdiff_t byte_count;
     const void *pixels;
     bool sub_image;
@@ -49,3 +50,7 @@ void pixel_run_draw(struct gl_context *context, const struct pixel_command *comm
 void pixel_run_map(struct gl_context *context, const struct pixel_command *command);
 void pixel_run_stipple(struct gl_context *context, const struct pixel_command *command);
 void pixel_get_map(struct gl_context *context, GLenum name, GLenum type, void *values);
+
+/* These are for the table of commands, and take arguments by their names. */
+#define PIXEL_SUBMIT(function, ...) pixel_submit(context, &(struct pixel_command){.run = (function), .pixels = pixels, __VA_ARGS__})
+#define PIXEL_MAP(entry_type) PIXEL_SUBMIT(pixel_run_map, .target = map, .type = (entry_type), .box = {0, 0, 0, size, 1, 1}, .plain_bytes = true, .byte_count = size <= PIXEL_MAX_MAP_SIZE ? size * (ptrdiff_t)sizeof *pixels : 0)

@@ -1,9 +1,9 @@
 /* glBitmap, glDrawPixels and glCopyPixels. */
 #include "gl/pixel/draw.h"
 
-#include "gl/context.h"
 #include "gl/framebuffer/access.h"
 #include "gl/pixel/command.h"
+#include "gl/state/translate.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,12 +15,6 @@ static const enum pipe_pixels_kind pipe_kinds[] = {
     [PIXEL_MASK] = PIPE_PIXELS_MASK,
 };
 
-unsigned pixel_color_mask(const struct gl_context *context)
-{
-    const bool *mask = context->color.mask;
-    return mask[0] | mask[1] << 1 | mask[2] << 2 | mask[3] << 3;
-}
-
 void pixel_begin_direct_writes(struct gl_context *context, enum pixel_kind plane)
 {
     struct pipe_context *pipe = context->pipe;
@@ -31,7 +25,7 @@ void pixel_begin_direct_writes(struct gl_context *context, enum pixel_kind plane
                                                               .depth_func = PIPE_ALWAYS,
                                                               .stencil_test = plane == PIXEL_STENCIL,
                                                               .stencil = {stencil, stencil}});
-    pipe_set_blend(pipe, &(struct pipe_blend){.color_mask = plane == PIXEL_COLOR ? pixel_color_mask(context) : 0});
+    pipe_set_blend(pipe, &(struct pipe_blend){.color_mask = plane == PIXEL_COLOR ? color_mask_bits(&context->color) : 0});
     pipe_set_fragment(pipe, &(struct pipe_fragment){.alpha_func = PIPE_ALWAYS});
     pipe_set_combiners(pipe, &(struct pipe_combiners){0});
     pipe_bind_program(pipe, PROGRAM_FRAGMENT, NULL);
@@ -192,7 +186,7 @@ static bool fragments_are_copies(const struct gl_context *context)
     const struct color_state *color = &context->color;
     return !context->texture.used_units && !context->program.stages[PROGRAM_FRAGMENT].running &&
            !context->fog.enabled && !context->fog.color_sum && !context->lighting.enabled && !color->alpha_test &&
-           !color->blend && !color->color_logic && pixel_color_mask(context) == 0xf &&
+           !color->blend && !color->color_logic && color_mask_bits(&context->color) == 0xf &&
            !(context->depth.test && view->depth_bits) && !(context->stencil.test && view->stencil_bits) &&
            !view->samples && !gl_running_query(context);
 }
@@ -232,7 +226,7 @@ static void copy_pixels(struct gl_context *context, const struct framebuffer_sou
     struct placement placement = place_at_raster(context, source->skipped_x, source->skipped_y);
     if (pixel_transfer_changes(&context->pixel, kind)) {
         struct pixel_array array;
-        if (!framebuffer_read_source(context, source, kind, &array))
+        if (!framebuffer_read_source(context, source, kind, NULL, &array))
             return;
         draw_array(context, &placement, kind, &array, source->size.width, source->size.height);
         free(array.pixels);

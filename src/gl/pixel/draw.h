@@ -6,6 +6,3 @@
  * the scissor. Call gl_validate before, and pixel_end_direct_writes after. */
 void pixel_begin_direct_writes(struct gl_context *context, enum pixel_kind plane);
 void pixel_end_direct_writes(struct gl_context *context);
-
-/* Bit 0 is red. */
-unsigned pixel_color_mask(const struct gl_context *context);

@@ -43,20 +43,7 @@ struct pixel_state {
     struct pixel_map maps[PIXEL_MAP_COUNT];
     float accum_clear[4];                /* GL_ACCUM_BUFFER_BIT */
     struct pipe_polygon_stipple stipple; /* GL_POLYGON_STIPPLE_BIT */
-    bool replaying; /* the pixels come from a display list: tightly packed, and never from a buffer */
 };
-
-void pixel_state_init(struct gl_context *context);
 
 /* glClear's GL_ACCUM_BUFFER_BIT, for a complete draw framebuffer. */
 void accum_clear(struct gl_context *context);
-
-/* Display lists keep client pixels tightly packed, whatever the unpack state and buffer were. A command that
- * is replayed with such a copy runs while pixel_state.replaying is set. Bitmaps and stipples have the type
- * GL_BITMAP and the format GL_COLOR_INDEX; `dimensions` is 3 only for 3D textures. */
-
-/* Returns a copy from malloc. It is NULL for no pixels and for bad arguments, which the replay reports. */
-void *pixel_capture(struct gl_context *context, int dimensions, GLsizei width, GLsizei height, GLsizei depth,
-                    GLenum format, GLenum type, const void *pixels);
-/* The same for plain bytes: compressed images and pixel maps. */
-void *pixel_capture_bytes(struct gl_context *context, ptrdiff_t size, const void *bytes);

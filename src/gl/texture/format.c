@@ -1,14 +1,9 @@
 #include "gl/texture/format.h"
 
-#include "gl/texture/texture.h"
 #include "util/macros.h"
 #include "util/settings.h"
 
 #include <GL/glext.h>
-
-/* GL_COMPRESSED_RGBA_S3TC_DXT1_EXT is left out: its one bit of alpha does not suit general use. */
-const GLint texture_compressed_formats[TEXTURE_COMPRESSED_FORMAT_COUNT] = {
-    GL_COMPRESSED_RGB_S3TC_DXT1_EXT, GL_COMPRESSED_RGBA_S3TC_DXT3_EXT, GL_COMPRESSED_RGBA_S3TC_DXT5_EXT};
 
 #define PLAIN(format, base_format) {.name = (format), .base = (base_format)}
 #define GENERIC(base_format) {.name = GL_COMPRESSED_##base_format, .base = GL_##base_format, .generic_compressed = true}

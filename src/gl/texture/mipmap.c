@@ -1,0 +1,155 @@
+/* Mipmap generation. Plain colour images are halved by queued blits; the rest on the calling thread. */
+#include "gl/context.h"
+#include "gl/framebuffer/access.h"
+#include "gl/texture/object.h"
+
+#include <stdlib.h>
+
+bool texture_next_shape(enum pipe_texture_target kind, struct texture_image *shape)
+{
+    int *sizes[] = {&shape->size.width, &shape->size.height, &shape->size.depth};
+    bool shrank = false;
+    for (int axis = 0; axis < texture_dimensions(kind); axis++) {
+        int inside = *sizes[axis] - 2 * shape->border;
+        shrank |= inside > 1;
+        *sizes[axis] = MAX(inside / 2, 1) + 2 * shape->border;
+    }
+    return shrank && kind != PIPE_TEXTURE_RECT;
+}
+
+static bool has_inside(enum pipe_texture_target kind, const struct texture_image *image)
+{
+    const int sizes[] = {image->size.width, image->size.height, image->size.depth};
+    for (int axis = 0; axis < texture_dimensions(kind); axis++)
+        if (sizes[axis] <= 2 * image->border)
+            return false;
+    return true;
+}
+
+bool texture_has_base(const struct gl_texture *texture)
+{
+    int level = texture->parameters.base_level;
+    if (level >= texture_level_count(texture->kind))
+        return false;
+    const struct texture_image *base = &texture->images[0][level];
+    for (int face = 1; face < texture_face_count(texture->kind); face++)
+        if (!texture_same_shape(base, &texture->images[face][level]))
+            return false;
+    return has_inside(texture->kind, base);
+}
+
+/* The two texels, along one axis, that make texel `index` of the level below. A border makes the border. */
+static void find_parents(int index, int size, int parent_size, int border, size_t parents[2])
+{
+    if (size == parent_size || index < border) {
+        parents[0] = parents[1] = index;
+    } else if (index >= size - border) {
+        parents[0] = parents[1] = parent_size - 1;
+    } else {
+        parents[0] = 2 * index - border;
+        parents[1] = parents[0] + 1;
+    }
+}
+
+/* Sums alternate channels in the halves of a word. */
+static uint32_t average(const uint32_t *const rows[4], const size_t columns[2])
+{
+    const uint32_t alternate = 0x00ff00ff, half = 0x00040004;
+    uint32_t even = half, odd = half;
+    for (int i = 0; i < 8; i++) {
+        uint32_t texel = rows[i / 2][columns[i % 2]];
+        even += texel & alternate;
+        odd += texel >> 8 & alternate;
+    }
+    return (even >> 3 & alternate) | (odd >> 3 & alternate) << 8;
+}
+
+/* Depths are averaged; indices and stencil values are not. It works in place, as no texel precedes its child. */
+static void halve(const struct texture_image *parent, const struct texture_image *image, enum pixel_kind kind,
+                  uint32_t *words)
+{
+    const struct pipe_box *from = &parent->size, *to = &image->size;
+    uint32_t *next = words;
+    for (int z = 0; z < to->depth; z++) {
+        for (int y = 0; y < to->height; y++) {
+            size_t layers[2], lines[2], columns[2];
+            find_parents(z, to->depth, from->depth, image->border, layers);
+            find_parents(y, to->height, from->height, image->border, lines);
+            const uint32_t *rows[4];
+            for (int i = 0; i < 4; i++)
+                rows[i] = words + (layers[i / 2] * from->height + lines[i % 2]) * from->width;
+            for (int x = 0; x < to->width; x++) {
+                find_parents(x, to->width, from->width, image->border, columns);
+                if (kind == PIXEL_COLOR)
+                    *next++ = average(rows, columns);
+                else if (kind == PIXEL_DEPTH)
+                    *next++ = (rows[0][columns[0]] + rows[0][columns[1]] + rows[1][columns[0]] + rows[1][columns[1]] + 2) / 4;
+                else
+                    *next++ = rows[0][columns[0]];
+            }
+        }
+    }
+}
+
+static void fill_by_halving(struct gl_context *context, const struct gl_texture *texture,
+                            const struct texture_image *base, int count, enum pixel_kind plane)
+{
+    uint32_t *words = malloc(box_texels(&base->size) * sizeof *words);
+    if (!words)
+        return gl_error_memory(context);
+    texture_read_words(context, base, plane, words);
+    for (const struct texture_image *image = base + 1; image <= base + count; image++) {
+        halve(image - 1, image, base->format->index_bits ? PIXEL_INDEX : plane, words);
+        uint32_t *upload = texture_begin_upload(context, image, plane, &image->size);
+        if (!upload)
+            break;
+        memcpy(upload, words, box_texels(&image->size) * sizeof *words);
+        texture_finish_upload(texture, image, &image->size, upload);
+    }
+    free(words);
+}
+
+static void fill_by_blits(struct gl_context *context, const struct texture_image *base, int count)
+{
+    for (const struct texture_image *image = base + 1; image <= base + count; image++)
+        pipe_blit(context->pipe, &(struct pipe_blit){.source = {image[-1].planes[PIXEL_COLOR], 0},
+                                                     .destination = {image->planes[PIXEL_COLOR], 0},
+                                                     .from = {0, 0, image[-1].size.width, image[-1].size.height},
+                                                     .to = {0, 0, image->size.width, image->size.height},
+                                                     .filter = PIPE_FILTER_LINEAR});
+}
+
+void texture_generate_levels(struct gl_context *context, struct gl_texture *texture, int face)
+{
+    int first = texture->parameters.base_level, count = 0;
+    int last = MIN(texture->parameters.max_level, texture_level_count(texture->kind) - 1);
+    struct texture_image *base = &texture->images[face][first], shape = *base;
+    if (!has_inside(texture->kind, base))
+        return;
+    while (first + count < last && texture_next_shape(texture->kind, &shape) &&
+           texture_define_image(context, texture, base + count + 1, &shape))
+        count++;
+    if (!count)
+        return;
+
+    framebuffer_settle(context);
+    if (base->planes[PIXEL_COLOR] && !base->source && !base->border && base->size.depth == 1)
+        return fill_by_blits(context, base, count);
+    FOR_EACH_BIT (plane, pixel_kind_planes(base_format_kind(base->format->base)))
+        fill_by_halving(context, texture, base, count, plane);
+}
+
+void gl_GenerateMipmap(struct gl_context *context, GLenum target)
+{
+    if (target == GL_TEXTURE_RECTANGLE)
+        return gl_error_enum(context, "target for mipmaps", target);
+    struct gl_texture *texture = texture_for_object_target(context, target);
+    if (!texture)
+        return;
+    if (texture_has_base(texture)) {
+        for (int face = 0; face < texture_face_count(texture->kind); face++)
+            texture_generate_levels(context, texture, face);
+    } else if (texture->kind == PIPE_TEXTURE_CUBE) {
+        gl_error(context, GL_INVALID_OPERATION, "the faces of the cube map are missing or unlike");
+    }
+}

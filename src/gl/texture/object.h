@@ -1,0 +1,121 @@
+/* Texture objects and their images. */
+#pragma once
+
+#include "gl/names.h"
+#include "gl/texture/format.h"
+#include "gl/texture/texture.h"
+
+/* One level of one face, or a renderbuffer's storage. */
+struct texture_image {
+    const struct internal_format *format; /* NULL until it is specified */
+    struct pipe_box size;                 /* with the border; its corner is 0 */
+    int border;
+    struct pipe_image *planes[PIXEL_PLANE_COUNT]; /* NULL for those it lacks, and for all if it is empty */
+    void *source; /* what the texels were expanded from: S3TC blocks, or a uint16_t index each; or NULL */
+};
+
+static inline size_t box_texels(const struct pipe_box *box) { return (size_t)box->width * box->height * box->depth; }
+
+struct texture_parameters {
+    GLenum min_filter, mag_filter, wrap[3];
+    GLenum depth_mode, compare_mode, compare_func;
+    int base_level, max_level;
+    int generate_mipmap;
+    float min_lod, max_lod, lod_bias, max_anisotropy, priority;
+    float border_color[4];
+};
+
+struct texture_palette {
+    const struct internal_format *format; /* NULL until it is specified */
+    int size;
+    uint32_t *texels;
+};
+
+struct gl_texture {
+    struct gl_object object;
+    enum pipe_texture_target kind;
+    bool deleted;
+    unsigned stamp; /* changes whenever the view is discarded */
+    /* The view is built under the share group's lock, by the first draw that needs it. */
+    atomic_bool view_ready;
+    struct pipe_texture *view;        /* NULL if the texture is incomplete */
+    struct pipe_texture *biased_view; /* the last copy made for a unit that has a bias of its own */
+    GLenum sampled_base;              /* the base format, as texture environments see it */
+    struct texture_parameters parameters;
+    struct texture_palette palette;
+    struct texture_image images[][PIPE_MAX_LEVELS]; /* by face and level */
+};
+
+/* What a target enum means. All zeros for an unknown one. */
+struct texture_target {
+    enum pipe_texture_target kind;
+    uint8_t dimensions, face;
+    bool proxy, names_object, names_image; /* a proxy names an image, and no object that can be bound */
+};
+
+struct texture_target texture_target_find(GLenum target);
+
+static inline int texture_dimensions(enum pipe_texture_target kind)
+{
+    return kind == PIPE_TEXTURE_1D ? 1 : kind == PIPE_TEXTURE_3D ? 3 : 2;
+}
+
+static inline int texture_face_count(enum pipe_texture_target kind) { return kind == PIPE_TEXTURE_CUBE ? 6 : 1; }
+int texture_max_size(enum pipe_texture_target kind);
+int texture_level_count(enum pipe_texture_target kind);
+
+struct gl_texture *texture_create(enum pipe_texture_target kind, GLuint name);
+void texture_bind(struct gl_context *context, int unit, struct gl_texture *texture);
+
+/* The functions that take a context raise the error when they return false or NULL. */
+
+/* The active unit's texture, or the proxy. */
+struct gl_texture *texture_for_target(struct gl_context *context, struct texture_target target);
+/* The same, for a target that must name an object. */
+struct gl_texture *texture_for_object_target(struct gl_context *context, GLenum target);
+bool texture_check_level(struct gl_context *context, enum pipe_texture_target kind, int level);
+
+/* Call before changing a parameter or replacing an image. New texels alone need only gl_flush_vertices. */
+void texture_change(struct gl_context *context, struct gl_texture *texture);
+void texture_set_parameters(struct gl_context *context, struct gl_texture *texture,
+                            const struct texture_parameters *parameters);
+
+/* Gives `image` the format, size and border of `shape`, and storage that holds zeros. It is unchanged on
+ * failure. */
+bool texture_image_allocate(struct gl_context *context, struct texture_image *image,
+                            const struct texture_image *shape, int samples);
+void texture_image_release(struct texture_image *image);
+/* The same for an image of a texture, which keeps its storage if it has this shape already. */
+bool texture_define_image(struct gl_context *context, struct gl_texture *texture, struct texture_image *image,
+                          const struct texture_image *shape);
+
+/* The palette's, for a paletted image. */
+GLenum texture_base_format(const struct gl_texture *texture, const struct texture_image *image);
+
+/* The shape of the next level down; false if there is none. */
+bool texture_next_shape(enum pipe_texture_target kind, struct texture_image *shape);
+static inline bool texture_same_shape(const struct texture_image *a, const struct texture_image *b)
+{
+    return a->format == b->format && a->border == b->border && a->size.width == b->size.width &&
+           a->size.height == b->size.height && a->size.depth == b->size.depth;
+}
+/* Whether every face has the same base image, and it is not empty. */
+bool texture_has_base(const struct gl_texture *texture);
+
+/* Starts an upload. Fill the words with texels, or with indices for a paletted image. Then finish it at
+ * once, which compresses them or looks them up. */
+uint32_t *texture_begin_upload(struct gl_context *context, const struct texture_image *image,
+                               enum pixel_kind plane, const struct pipe_box *box);
+void texture_finish_upload(const struct gl_texture *texture, const struct texture_image *image,
+                           const struct pipe_box *box, uint32_t *words);
+/* The reverse, for all of one plane. It waits unless the image has a source. */
+void texture_read_words(struct gl_context *context, const struct texture_image *image, enum pixel_kind plane,
+                        uint32_t *words);
+
+/* Makes the texels of an image that has a source agree with it. */
+void texture_expand_again(struct gl_context *context, const struct gl_texture *texture,
+                          const struct texture_image *image);
+/* The S3TC block at the box's corner. */
+uint8_t *texture_blocks_at(const struct texture_image *image, const struct pipe_box *box);
+
+void texture_generate_levels(struct gl_context *context, struct gl_texture *texture, int face);

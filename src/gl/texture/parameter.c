@@ -1,0 +1,131 @@
+/* glTexParameter and its query. */
+#include "gl/context.h"
+#include "gl/texture/object.h"
+#include "util/settings.h"
+
+static GLenum *find_enum(struct texture_parameters *parameters, GLenum name)
+{
+    switch (name) {
+    case GL_TEXTURE_MIN_FILTER: return &parameters->min_filter;
+    case GL_TEXTURE_MAG_FILTER: return &parameters->mag_filter;
+    case GL_TEXTURE_WRAP_S: return &parameters->wrap[0];
+    case GL_TEXTURE_WRAP_T: return &parameters->wrap[1];
+    case GL_TEXTURE_WRAP_R: return &parameters->wrap[2];
+    case GL_DEPTH_TEXTURE_MODE: return &parameters->depth_mode;
+    case GL_TEXTURE_COMPARE_MODE: return &parameters->compare_mode;
+    case GL_TEXTURE_COMPARE_FUNC: return &parameters->compare_func;
+    default: return NULL;
+    }
+}
+
+static int *find_integer(struct texture_parameters *parameters, GLenum name)
+{
+    switch (name) {
+    case GL_TEXTURE_BASE_LEVEL: return &parameters->base_level;
+    case GL_TEXTURE_MAX_LEVEL: return &parameters->max_level;
+    case GL_GENERATE_MIPMAP: return &parameters->generate_mipmap;
+    default: return NULL;
+    }
+}
+
+static float *find_float(struct texture_parameters *parameters, GLenum name)
+{
+    switch (name) {
+    case GL_TEXTURE_MIN_LOD: return &parameters->min_lod;
+    case GL_TEXTURE_MAX_LOD: return &parameters->max_lod;
+    case GL_TEXTURE_LOD_BIAS: return &parameters->lod_bias;
+    case GL_TEXTURE_MAX_ANISOTROPY_EXT: return &parameters->max_anisotropy;
+    default: return NULL;
+    }
+}
+
+static bool enum_suits(GLenum name, GLenum value, bool rectangle)
+{
+    switch (name) {
+    case GL_TEXTURE_MIN_FILTER:
+        if (value >= GL_NEAREST_MIPMAP_NEAREST && value <= GL_LINEAR_MIPMAP_LINEAR)
+            return !rectangle;
+        return value == GL_NEAREST || value == GL_LINEAR;
+    case GL_TEXTURE_MAG_FILTER: return value == GL_NEAREST || value == GL_LINEAR;
+    case GL_DEPTH_TEXTURE_MODE: return value == GL_LUMINANCE || value == GL_INTENSITY || value == GL_ALPHA;
+    case GL_TEXTURE_COMPARE_MODE: return value == GL_NONE || value == GL_COMPARE_R_TO_TEXTURE;
+    case GL_TEXTURE_COMPARE_FUNC: return value >= GL_NEVER && value <= GL_ALWAYS;
+    default:
+        if (value == GL_REPEAT || (value == GL_MIRRORED_REPEAT && settings_get()->gl_version >= 15))
+            return !rectangle;
+        return value == GL_CLAMP || value == GL_CLAMP_TO_EDGE || value == GL_CLAMP_TO_BORDER;
+    }
+}
+
+void texture_set_parameters(struct gl_context *context, struct gl_texture *texture,
+                            const struct texture_parameters *parameters)
+{
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a false difference only rebuilds the view. */
+    if (memcmp(&texture->parameters, parameters, sizeof *parameters) == 0)
+        return;
+    texture_change(context, texture);
+    texture->parameters = *parameters;
+}
+
+void gl_TexParameter(struct gl_context *context, GLenum target, GLenum name, const struct gl_params *value)
+{
+    struct gl_texture *texture = texture_for_object_target(context, target);
+    if (!texture)
+        return;
+    struct texture_parameters parameters = texture->parameters;
+    bool rectangle = texture->kind == PIPE_TEXTURE_RECT;
+    GLenum *choice = find_enum(&parameters, name);
+    int *integer = find_integer(&parameters, name), whole = gl_param_int(value);
+    float *real = find_float(&parameters, name), fraction = gl_param_float(value);
+
+    if (choice) {
+        if (!enum_suits(name, whole, rectangle))
+            return gl_error_enum(context, "value for this parameter and target", whole);
+        *choice = whole;
+    } else if (name == GL_GENERATE_MIPMAP) {
+        parameters.generate_mipmap = value->values[0] != 0;
+    } else if (integer) {
+        if (whole < 0)
+            return gl_error(context, GL_INVALID_VALUE, "the level, %d, is negative", whole);
+        if (whole && rectangle && name == GL_TEXTURE_BASE_LEVEL)
+            return gl_error(context, GL_INVALID_OPERATION, "a rectangle texture has only level 0");
+        *integer = whole;
+    } else if (real) {
+        if (name == GL_TEXTURE_MAX_ANISOTROPY_EXT && !(fraction >= 1))
+            return gl_error(context, GL_INVALID_VALUE, "the anisotropy is less than 1");
+        *real = fraction;
+    } else if (name == GL_TEXTURE_PRIORITY) {
+        fraction = value->integer ? gl_normalize_int(whole) : fraction;
+        parameters.priority = CLAMP(fraction, 0, 1);
+    } else if (name == GL_TEXTURE_BORDER_COLOR && value->vector) {
+        gl_param_clamped_color(value, parameters.border_color);
+    } else {
+        return gl_error_enum(context, "texture parameter", name);
+    }
+    texture_set_parameters(context, texture, &parameters);
+}
+
+void gl_GetTexParameter(struct gl_context *context, GLenum target, GLenum name, struct gl_result result)
+{
+    struct gl_texture *texture = texture_for_object_target(context, target);
+    if (!texture)
+        return;
+    struct texture_parameters *parameters = &texture->parameters;
+    const GLenum *choice = find_enum(parameters, name);
+    const int *integer = find_integer(parameters, name);
+    const float *real = find_float(parameters, name);
+    if (choice)
+        gl_return(result, *choice);
+    else if (integer)
+        gl_return(result, *integer);
+    else if (real)
+        gl_return(result, *real);
+    else if (name == GL_TEXTURE_PRIORITY)
+        gl_return_normalized(result, &parameters->priority, 1);
+    else if (name == GL_TEXTURE_BORDER_COLOR)
+        gl_return_normalized(result, parameters->border_color, 4);
+    else if (name == GL_TEXTURE_RESIDENT)
+        gl_return(result, true);
+    else
+        gl_error_enum(context, "texture parameter", name);
+}

@@ -1,0 +1,127 @@
+/* Reading the images of textures back, and what describes them. */
+#include "gl/context.h"
+#include "gl/pixel/command.h"
+#include "gl/pixel/rows.h"
+#include "gl/texture/object.h"
+#include "gl/texture/s3tc.h"
+
+#include <stdlib.h>
+
+static const struct texture_image *find_image(struct gl_context *context, GLenum name, int level,
+                                              bool allow_proxy, const struct gl_texture **texture)
+{
+    struct texture_target target = texture_target_find(name);
+    if (!target.names_image || (target.proxy && !allow_proxy)) {
+        gl_error_enum(context, "target", name);
+        return NULL;
+    }
+    if (!texture_check_level(context, target.kind, level) || !(*texture = texture_for_target(context, target)))
+        return NULL;
+    return &(*texture)->images[target.face][level];
+}
+
+static void get_indices(struct gl_context *context, const struct texture_image *image,
+                        const struct pixel_array *array)
+{
+    uint32_t *words = malloc(box_texels(&image->size) * sizeof *words);
+    if (!words)
+        return gl_error_memory(context);
+    texture_read_words(context, image, PIXEL_COLOR, words);
+    const uint32_t *row = words;
+    for (int z = 0; z < image->size.depth; z++)
+        for (int y = 0; y < image->size.height; y++, row += image->size.width)
+            pixel_rows()->pack(array, PIXEL_INDEX, pixel_array_row(array, y, z), image->size.width, row);
+    free(words);
+}
+
+void gl_GetTexImage(struct gl_context *context, GLenum target, GLint level, GLenum format, GLenum type,
+                    void *pixels)
+{
+    const struct gl_texture *texture;
+    const struct texture_image *image = find_image(context, target, level, false, &texture);
+    struct pixel_array array;
+    if (!image || !pixel_array_check(context, &array, format, type))
+        return;
+    enum pixel_kind kind = array.format->kind;
+    if (kind == PIXEL_STENCIL || (kind == PIXEL_INDEX && !(image->format && image->format->index_bits)))
+        return gl_error_enum(context, "format for this texture", format);
+    if (!image->format)
+        return;
+    if (pixel_kind_planes(kind) & ~pixel_kind_planes(base_format_kind(image->format->base)))
+        return gl_error(context, GL_INVALID_OPERATION, "the texture has no pixels of the format 0x%04x", format);
+    if (!pixel_destination(context, texture_dimensions(texture->kind), &image->size, pixels, &array) || !array.pixels)
+        return;
+    if (kind == PIXEL_INDEX)
+        return get_indices(context, image, &array);
+
+    struct pixel_expansion expansion = pixel_expansion_from_texel(texture_base_format(texture, image));
+    struct pipe_rect whole = {0, 0, image->size.width, image->size.height};
+    FOR_EACH_BIT (plane, pixel_kind_planes(kind))
+        for (int z = 0; z < image->size.depth; z++)
+            pixel_read_surface(context, (struct pipe_surface){image->planes[plane], z}, &whole, plane, expansion,
+                               &array, z);
+}
+
+/* Returns false, after raising the error, if the image is not compressed. */
+static bool find_compressed_size(struct gl_context *context, const struct texture_image *image, size_t *size)
+{
+    if (!image->format || !image->format->codec) {
+        gl_error(context, GL_INVALID_OPERATION, "the image is not compressed");
+        return false;
+    }
+    *size = s3tc_size(image->format->codec, image->size.width, image->size.height);
+    return true;
+}
+
+void gl_GetCompressedTexImage(struct gl_context *context, GLenum target, GLint level, void *pixels)
+{
+    const struct gl_texture *texture;
+    const struct texture_image *image = find_image(context, target, level, false, &texture);
+    size_t size;
+    uint8_t *bytes;
+    if (image && find_compressed_size(context, image, &size) &&
+        pixel_destination_bytes(context, pixels, size, 1, &bytes) && bytes)
+        memcpy(bytes, image->source, size);
+}
+
+void gl_GetTexLevelParameter(struct gl_context *context, GLenum target, GLint level, GLenum name,
+                             struct gl_result result)
+{
+    static const GLenum channel_sizes[] = {
+        [CHANNEL_RED] = GL_TEXTURE_RED_SIZE,
+        [CHANNEL_GREEN] = GL_TEXTURE_GREEN_SIZE,
+        [CHANNEL_BLUE] = GL_TEXTURE_BLUE_SIZE,
+        [CHANNEL_ALPHA] = GL_TEXTURE_ALPHA_SIZE,
+        [CHANNEL_DEPTH] = GL_TEXTURE_DEPTH_SIZE,
+        [CHANNEL_STENCIL] = GL_TEXTURE_STENCIL_SIZE,
+        [CHANNEL_LUMINANCE] = GL_TEXTURE_LUMINANCE_SIZE,
+        [CHANNEL_INTENSITY] = GL_TEXTURE_INTENSITY_SIZE,
+    };
+    const struct gl_texture *texture;
+    const struct texture_image *image = find_image(context, target, level, true, &texture);
+    if (!image)
+        return;
+    const struct internal_format *format = image->format;
+    int channel = ENUM_INDEX(channel_sizes, name);
+    if (channel >= 0)
+        return gl_return(result, format ? base_format_bits(texture_base_format(texture, image), channel) : 0);
+
+    size_t size;
+    switch (name) {
+    case GL_TEXTURE_WIDTH: return gl_return(result, image->size.width);
+    case GL_TEXTURE_HEIGHT: return gl_return(result, image->size.height);
+    case GL_TEXTURE_DEPTH: return gl_return(result, image->size.depth);
+    case GL_TEXTURE_BORDER: return gl_return(result, image->border);
+    case GL_TEXTURE_INDEX_SIZE_EXT: return gl_return(result, format ? format->index_bits : 0);
+    case GL_TEXTURE_COMPRESSED: return gl_return(result, format && format->codec);
+    case GL_TEXTURE_INTERNAL_FORMAT:
+        return gl_return(result, !format ? 1 : format->generic_compressed ? format->base : format->name);
+    case GL_TEXTURE_COMPRESSED_IMAGE_SIZE:
+        if (texture_target_find(target).proxy)
+            gl_error(context, GL_INVALID_OPERATION, "a proxy has no compressed size");
+        else if (find_compressed_size(context, image, &size))
+            gl_return(result, (double)size);
+        return;
+    default: return gl_error_enum(context, "parameter of a texture image", name);
+    }
+}

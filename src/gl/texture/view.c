@@ -1,0 +1,169 @@
+/* From texture objects to the textures that pipe/ samples. */
+#include "gl/state/translate.h"
+#include "gl/texture/object.h"
+#include "gl/texture/unit.h"
+#include "util/settings.h"
+
+static enum pipe_wrap translate_wrap(GLenum wrap)
+{
+    switch (wrap) {
+    case GL_REPEAT: return PIPE_WRAP_REPEAT;
+    case GL_CLAMP: return settings_get()->clamp_to_edge ? PIPE_WRAP_EDGE : PIPE_WRAP_CLAMP;
+    case GL_CLAMP_TO_BORDER: return PIPE_WRAP_BORDER;
+    case GL_MIRRORED_REPEAT: return PIPE_WRAP_MIRROR;
+    default: return PIPE_WRAP_EDGE;
+    }
+}
+
+static float total_bias(const struct gl_texture *texture, float unit_bias)
+{
+    return CLAMP(texture->parameters.lod_bias + unit_bias, -TEXTURE_MAX_LOD_BIAS, TEXTURE_MAX_LOD_BIAS);
+}
+
+static void translate_sampler(const struct gl_texture *texture, bool depth, struct pipe_sampler *sampler)
+{
+    const struct texture_parameters *parameters = &texture->parameters;
+    for (int axis = 0; axis < 3; axis++)
+        sampler->wrap[axis] = translate_wrap(parameters->wrap[axis]);
+    /* The filter enums have the filter within a level in bit 0, and the one between levels in bit 1. */
+    GLenum filter = parameters->min_filter;
+    sampler->min_filter = filter & 1;
+    sampler->mag_filter = parameters->mag_filter & 1;
+    sampler->mip_filter = filter == GL_NEAREST || filter == GL_LINEAR ? PIPE_FILTER_NONE : filter >> 1 & 1;
+    sampler->min_lod = parameters->min_lod;
+    sampler->max_lod = parameters->max_lod;
+    sampler->lod_bias = total_bias(texture, 0);
+    sampler->max_anisotropy = MIN(parameters->max_anisotropy, PIPE_MAX_ANISOTROPY);
+
+    enum pipe_swizzle swizzle[4];
+    pixel_expansion_swizzle(pixel_expansion_to_texel(texture->sampled_base), swizzle);
+    const float *border = parameters->border_color;
+    const float choices[] = {border[0], border[1], border[2], border[3], [PIPE_ZERO] = 0, [PIPE_ONE] = 1};
+    for (int i = 0; i < 4; i++) {
+        sampler->border_color[i] = choices[depth ? PIPE_RED : swizzle[i]];
+        if (depth)
+            sampler->depth_swizzle[i] = swizzle[i] == PIPE_ALPHA ? PIPE_RED : swizzle[i];
+    }
+    sampler->compare = depth && parameters->compare_mode != GL_NONE;
+    sampler->compare_func = translate_comparison(parameters->compare_func);
+}
+
+/* Returns false if the texture is incomplete. */
+static bool describe(struct gl_texture *texture, struct pipe_texture_desc *desc)
+{
+    if (!texture_has_base(texture))
+        return false;
+    int level = texture->parameters.base_level;
+    int last = MIN(texture->parameters.max_level, texture_level_count(texture->kind) - 1);
+    struct texture_image shape = texture->images[0][level];
+    enum pixel_kind plane = shape.planes[PIXEL_DEPTH] ? PIXEL_DEPTH : PIXEL_COLOR;
+    texture->sampled_base = plane == PIXEL_DEPTH ? texture->parameters.depth_mode : texture_base_format(texture, &shape);
+    desc->target = texture->kind;
+    desc->border = shape.border;
+    translate_sampler(texture, plane == PIXEL_DEPTH, &desc->sampler);
+    bool mipmapped = desc->sampler.mip_filter != PIPE_FILTER_NONE;
+    if (mipmapped && level > last)
+        return false;
+
+    do {
+        for (int face = 0; face < texture_face_count(texture->kind); face++) {
+            const struct texture_image *image = &texture->images[face][level];
+            if (!texture_same_shape(image, &shape))
+                return false;
+            desc->images[face][desc->levels] = image->planes[plane];
+        }
+        desc->levels++;
+    } while (mipmapped && level++ < last && texture_next_shape(texture->kind, &shape));
+    return true;
+}
+
+NEVER_INLINE void build_view(struct gl_context *context, struct gl_texture *texture)
+{
+    bool ready = true;
+    ZEROED(struct pipe_texture_desc, desc);
+    pthread_mutex_lock(&context->shared->lock);
+    if (!texture->view && describe(texture, &desc))
+        ready = (texture->view = pipe_texture_create(&desc));
+    atomic_store_explicit(&texture->view_ready, ready, memory_order_release);
+    pthread_mutex_unlock(&context->shared->lock);
+    if (!ready)
+        gl_error_memory(context);
+}
+
+static void bind_view(struct gl_context *context, int unit, struct pipe_texture *view)
+{
+    struct texture_state *state = &context->texture;
+    if (state->views[unit] == view)
+        return;
+    state->views[unit] = view;
+    state->used_units = (state->used_units & ~(1u << unit)) | (unsigned)(view != NULL) << unit;
+    pipe_bind_texture(context->pipe, unit, view);
+}
+
+NEVER_INLINE void bind_biased_view(struct gl_context *context, int unit, struct gl_texture *texture)
+{
+    float bias = total_bias(texture, context->texture.units[unit].lod_bias);
+    pthread_mutex_lock(&context->shared->lock);
+    if (texture->view && (!texture->biased_view || texture->biased_view->desc.sampler.lod_bias != bias)) {
+        struct pipe_texture_desc desc = texture->view->desc;
+        desc.sampler.lod_bias = bias;
+        ref_drop(texture->biased_view);
+        texture->biased_view = pipe_texture_create(&desc);
+    }
+    struct pipe_texture *view = ref_take(texture->biased_view);
+    pthread_mutex_unlock(&context->shared->lock);
+    bind_view(context, unit, view);
+    ref_drop(view);
+    if (!view)
+        gl_error_memory(context);
+}
+
+/* Returns the base format that the unit samples, or 0 if it is off or its texture is incomplete. */
+static GLenum bind_unit(struct gl_context *context, int unit, enum pipe_texture_target kind)
+{
+    struct texture_unit *state = &context->texture.units[unit];
+    struct gl_texture *texture = state->bound[kind];
+    if (UNLIKELY(!atomic_load_explicit(&texture->view_ready, memory_order_acquire)))
+        build_view(context, texture);
+    state->stamps[kind] = texture->stamp;
+    if (UNLIKELY(state->lod_bias != 0) && texture->view)
+        bind_biased_view(context, unit, texture);
+    else
+        bind_view(context, unit, texture->view);
+    return context->texture.views[unit] ? texture->sampled_base : 0;
+}
+
+static bool find_enabled_target(const struct texture_unit *unit, enum pipe_texture_target *kind)
+{
+    static const uint8_t by_priority[] = {PIPE_TEXTURE_CUBE, PIPE_TEXTURE_3D, PIPE_TEXTURE_RECT, PIPE_TEXTURE_2D,
+                                          PIPE_TEXTURE_1D};
+    static const bool none[TEXTURE_TARGET_COUNT];
+    if (memcmp(unit->enabled, none, sizeof none) == 0)
+        return false;
+    for (size_t i = 0; !unit->enabled[*kind = by_priority[i]];)
+        i++;
+    return true;
+}
+
+void texture_translate(struct gl_context *context, bool environments, uint32_t program_units,
+                       const uint8_t *program_targets)
+{
+    struct texture_state *state = &context->texture;
+    uint32_t units = program_units;
+    FOR_EACH_BIT (unit, program_units)
+        bind_unit(context, (int)unit, program_targets[unit]);
+    for (int unit = 0; unit < PIPE_MAX_TEXCOORDS; unit++) {
+        enum pipe_texture_target kind;
+        GLenum base = 0;
+        if (!program_targets && find_enabled_target(&state->units[unit], &kind)) {
+            base = bind_unit(context, unit, kind);
+            units |= 1u << unit;
+        }
+        environments |= state->sampled_bases[unit] != base;
+        state->sampled_bases[unit] = base;
+    }
+    FOR_EACH_BIT (unit, state->used_units & ~units)
+        bind_view(context, (int)unit, NULL);
+    if (environments)
+        texture_translate_environments(context);
+}
