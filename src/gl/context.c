@@ -9,6 +9,9 @@ _Thread_local struct gl_context *gl_current;
 const struct gl_topic *const gl_topics[] = {
     &gl_vertex_topic,
     &gl_list_topic,
+    &gl_texture_topic,
+    &gl_pixel_topic,
+    &gl_framebuffer_topic,
     &gl_debug_topic,
     &gl_attributes_topic,
     &gl_query_topic,

@@ -2,6 +2,9 @@ gl_tables = files(
   'api/context.api',
   'api/list.api',
   'api/vertex.api',
+  'api/texture.api',
+  'api/pixel.api',
+  'api/framebuffer.api',
   'api/imaging.api',
   'api/program.api',
   'api/state.api',
@@ -48,6 +51,43 @@ gl_sources += files(
   'vertex/topic.c',
 )
 
+gl_sources += files(
+  'framebuffer/access.c',
+  'framebuffer/attach.c',
+  'framebuffer/object.c',
+  'framebuffer/view.c',
+  'pixel/accum.c',
+  'pixel/array.c',
+  'pixel/command.c',
+  'pixel/draw.c',
+  'pixel/read.c',
+  'pixel/state.c',
+  'texture/environment.c',
+  'texture/format.c',
+  'texture/generation.c',
+  'texture/image.c',
+  'texture/mipmap.c',
+  'texture/object.c',
+  'texture/palette.c',
+  'texture/parameter.c',
+  'texture/query.c',
+  'texture/s3tc.c',
+  'texture/storage.c',
+  'texture/unit.c',
+  'texture/view.c',
+)
+
+# These loops rely on the compiler's vectoriser. Memory limits them, so AVX-512 would add nothing.
+pixel_row_libraries = []
+foreach name, flags : instruction_sets
+  if name != 'avx512'
+    pixel_row_libraries += static_library('pixel-rows-' + name,
+      'pixel/pack.c', 'pixel/rows.c', 'pixel/unpack.c',
+      c_args: flags + ['-DSIMD_NAME=' + name, '-O3', '-fno-trapping-math', '-Wno-psabi'],
+      include_directories: src_include)
+  endif
+endforeach
+
 gl_generated = {}
 foreach name : ['commands.h', 'entries.c', 'exports.c']
   gl_generated += {name: custom_target(name, input: gl_tables, output: name,
@@ -60,6 +100,6 @@ gl_exports = gl_generated['exports.c']
 
 gl_include = include_directories('../../include')
 gl_library = static_library('gl', gl_sources, gl_generated['commands.h'], gl_generated['entries.c'],
-  include_directories: gl_include, dependencies: core_dep)
+  include_directories: gl_include, dependencies: core_dep, link_whole: pixel_row_libraries)
 gl_dep = declare_dependency(link_with: gl_library, sources: gl_generated['commands.h'],
   include_directories: gl_include, dependencies: core_dep)

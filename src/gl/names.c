@@ -176,6 +176,19 @@ void gl_names_generate(struct gl_context *context, struct gl_names *names, GLsiz
         result[i] = first + i;
 }
 
+void gl_names_delete(struct gl_context *context, struct gl_names *names, GLsizei count, const GLuint *deleted,
+                     void (*unbind)(struct gl_context *context, void *object))
+{
+    if (count < 0)
+        return gl_error(context, GL_INVALID_VALUE, "the number of names, %d, is negative", count);
+    for (GLsizei i = 0; deleted && i < count; i++) {
+        void *object = gl_names_find(names, deleted[i]);
+        if (object)
+            unbind(context, object);
+        gl_names_remove(names, deleted[i]);
+    }
+}
+
 static bool replace(struct gl_names *names, GLuint name, struct gl_object *object)
 {
     pthread_mutex_lock(&names->lock);

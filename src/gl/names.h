@@ -38,6 +38,9 @@ GLuint gl_names_reserve(struct gl_names *names, GLsizei count);
 /* All of glGen*, errors included. */
 struct gl_context;
 void gl_names_generate(struct gl_context *context, struct gl_names *names, GLsizei count, GLuint *result);
+/* All of glDelete*. `unbind` is given each object before its name is freed. */
+void gl_names_delete(struct gl_context *context, struct gl_names *names, GLsizei count, const GLuint *deleted,
+                     void (*unbind)(struct gl_context *context, void *object));
 
 /* Takes over the caller's reference and replaces whatever had the object's name. When memory runs out it
  * drops the reference and returns false. */

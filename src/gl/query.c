@@ -14,11 +14,16 @@ static void destroy_query(void *object)
     gl_object_free(object);
 }
 
+struct pipe_query *gl_running_query(const struct gl_context *context)
+{
+    return context->query.active ? context->query.active->counter : NULL;
+}
+
 static void set_active(struct gl_context *context, struct gl_query *query)
 {
     gl_flush_vertices(context);
     context->query.active = query;
-    pipe_bind_query(context->pipe, query ? query->counter : NULL);
+    pipe_bind_query(context->pipe, gl_running_query(context));
 }
 
 void gl_GenQueries(struct gl_context *context, GLsizei count, GLuint *names)

@@ -74,6 +74,7 @@ extern const struct gl_topic gl_debug_topic, gl_attributes_topic, gl_query_topic
     gl_blend_topic, gl_hints_topic, gl_program_topic;
 
 extern const struct gl_topic gl_vertex_topic, gl_list_topic;
+extern const struct gl_topic gl_texture_topic, gl_pixel_topic, gl_framebuffer_topic;
 
 /* Ends with NULL. */
 extern const struct gl_topic *const gl_topics[];

@@ -16,6 +16,13 @@ void gl_param_color(const struct gl_params *params, GLfloat color[4])
         color[i] = params->integer ? gl_normalize_int((GLint)params->values[i]) : (GLfloat)params->values[i];
 }
 
+void gl_param_clamped_color(const struct gl_params *params, GLfloat color[4])
+{
+    gl_param_color(params, color);
+    for (int i = 0; i < 4; i++)
+        color[i] = CLAMP(color[i], 0.0f, 1.0f);
+}
+
 void gl_return_at(struct gl_result result, int index, double value)
 {
     if (!result.values)

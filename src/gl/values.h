@@ -45,6 +45,7 @@ static inline GLint gl_param_int(const struct gl_params *params)
 }
 void gl_param_floats(const struct gl_params *params, GLfloat *values, int count);
 void gl_param_color(const struct gl_params *params, GLfloat color[4]); /* not clamped */
+void gl_param_clamped_color(const struct gl_params *params, GLfloat color[4]);
 
 /* Where a query such as glGetLightfv or glGetLightiv writes. */
 enum gl_result_type { RESULT_BOOLEAN, RESULT_INT, RESULT_UINT, RESULT_FLOAT, RESULT_DOUBLE };

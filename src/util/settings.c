@@ -25,6 +25,8 @@ static const struct word simd_words[] = {
 
 static const struct word version_words[] = {{"1.3", 13}, {"1.5", 15}, {0}};
 
+static const struct word clamp_words[] = {{"border", false}, {"edge", true}, {0}};
+
 static const struct word debug_words[] = {
     {"errors", DEBUG_ERRORS},
     {"flushes", DEBUG_FLUSHES},
@@ -102,6 +104,14 @@ static bool parse_hidden_extensions(const char *text, struct settings *settings)
     return true;
 }
 
+static bool parse_clamp(const char *text, struct settings *settings)
+{
+    const struct word *word = find_word(clamp_words, text, strlen(text));
+    if (word)
+        settings->clamp_to_edge = word->value;
+    return word;
+}
+
 static bool parse_debug(const char *text, struct settings *settings)
 {
     return parse_flags(debug_words, text, &settings->debug);
@@ -127,6 +137,8 @@ const struct setting setting_table[] = {
     {"FIREFLY_KMS_DEVICE", "kms-device", "PATH",
      "the display controller to use when there is no display server", "a file such as /dev/dri/card0",
      parse_kms_device},
+    {"FIREFLY_CLAMP", "clamp", "MODE", "what GL_CLAMP filters with at a texture's edge", "border or edge",
+     parse_clamp},
     {"FIREFLY_DEBUG", "debug", "WORDS", "diagnostics, joined by commas",
      "any of errors, flushes, commands, fps, no-tile-reuse and no-shm", parse_debug},
     {0},

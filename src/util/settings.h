@@ -25,6 +25,7 @@ struct settings {
     enum simd_level simd;          /* never more than this CPU runs */
     int swap_interval;             /* negative: the program decides */
     int gl_version;                /* 13 or 15 */
+    bool clamp_to_edge;            /* GL_CLAMP acts as GL_CLAMP_TO_EDGE */
     const char *hidden_extensions; /* a list of names, or NULL */
     const char *kms_device;        /* NULL for any card */
     unsigned debug;                /* enum debug_flag */

@@ -14,7 +14,9 @@ static struct pipe_rect clip_rect(int x, int y, int width, int height, const str
 
 static struct pipe_surface find_plane(const struct pipe_framebuffer *targets, enum pixel_kind plane)
 {
-    return plane == PIXEL_COLOR ? targets->color[0] : plane == PIXEL_DEPTH ? targets->depth : targets->stencil;
+    return plane == PIXEL_COLOR   ? targets->color[0]
+           : plane == PIXEL_DEPTH ? targets->depth
+                                  : targets->stencil;
 }
 
 static bool open_read_view(struct gl_context *context, struct framebuffer_view *view)
@@ -66,7 +68,8 @@ bool framebuffer_open_source(struct gl_context *context, enum pixel_kind kind, i
 }
 
 bool framebuffer_read_source(struct gl_context *context, const struct framebuffer_source *source,
-                             enum pixel_kind kind, const struct pipe_box *unclipped, struct pixel_array *array)
+                             enum pixel_kind kind, const struct pipe_box *unclipped,
+                             struct pixel_array *array)
 {
     const struct pipe_box *size = unclipped ? unclipped : &source->size;
     uint32_t *words = calloc((size_t)size->width * size->height, sizeof *words);
@@ -109,8 +112,9 @@ void framebuffer_blit_plane(struct gl_context *context, enum pixel_kind plane, s
 
 static int64_t span(int from, int to) { return llabs((int64_t)to - from); }
 
-void gl_BlitFramebuffer(struct gl_context *context, GLint from_x0, GLint from_y0, GLint from_x1, GLint from_y1,
-                        GLint to_x0, GLint to_y0, GLint to_x1, GLint to_y1, GLbitfield mask, GLenum filter)
+void gl_BlitFramebuffer(struct gl_context *context, GLint from_x0, GLint from_y0, GLint from_x1,
+                        GLint from_y1, GLint to_x0, GLint to_y0, GLint to_x1, GLint to_y1, GLbitfield mask,
+                        GLenum filter)
 {
     static const GLbitfield plane_bits[] = {GL_COLOR_BUFFER_BIT, GL_DEPTH_BUFFER_BIT, GL_STENCIL_BUFFER_BIT};
     if (mask & ~(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT))
@@ -125,8 +129,8 @@ void gl_BlitFramebuffer(struct gl_context *context, GLint from_x0, GLint from_y0
 
     int samples = context->framebuffer.view.samples;
     if (source.samples && samples && source.samples != samples)
-        return gl_error(context, GL_INVALID_OPERATION, "the framebuffers have %d and %d samples", source.samples,
-                        samples);
+        return gl_error(context, GL_INVALID_OPERATION, "the framebuffers have %d and %d samples",
+                        source.samples, samples);
     if ((source.samples || samples) &&
         (span(from_x0, from_x1) != span(to_x0, to_x1) || span(from_y0, from_y1) != span(to_y0, to_y1)))
         return gl_error(context, GL_INVALID_OPERATION, "multisampled pixels cannot be stretched");

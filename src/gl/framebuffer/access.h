@@ -22,7 +22,8 @@ bool framebuffer_open_source(struct gl_context *context, enum pixel_kind kind, i
  * size that was asked for, with zeros where that was clipped, if `unclipped` gives it. The caller frees
  * array->pixels. */
 bool framebuffer_read_source(struct gl_context *context, const struct framebuffer_source *source,
-                             enum pixel_kind kind, const struct pipe_box *unclipped, struct pixel_array *array);
+                             enum pixel_kind kind, const struct pipe_box *unclipped,
+                             struct pixel_array *array);
 
 /* These need a validated draw framebuffer. */
 struct pipe_rect framebuffer_writable_rect(const struct gl_context *context);

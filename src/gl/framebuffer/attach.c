@@ -96,7 +96,8 @@ void framebuffer_attach_texture(struct gl_context *context, int dimensions, GLen
     struct gl_texture *texture = gl_names_find(&context->shared->names[NAMES_TEXTURES], name);
     if (!found.dimensions)
         return gl_error_enum(context, "texture target", texture_target);
-    if (!texture || !found.names_image || found.proxy || found.dimensions != dimensions || found.kind != texture->kind)
+    if (!texture || !found.names_image || found.proxy || found.dimensions != dimensions ||
+        found.kind != texture->kind)
         return gl_error(context, GL_INVALID_OPERATION, "%u is not a texture with the target 0x%04x", name,
                         texture_target);
     if (!texture_check_level(context, found.kind, level))
@@ -151,8 +152,8 @@ static void get_window_parameter(struct gl_context *context, GLenum target, GLen
         get_image_parameter(context, base, point == GL_STENCIL, name, result);
 }
 
-void gl_GetFramebufferAttachmentParameter(struct gl_context *context, GLenum target, GLenum point, GLenum name,
-                                          struct gl_result result)
+void gl_GetFramebufferAttachmentParameter(struct gl_context *context, GLenum target, GLenum point,
+                                          GLenum name, struct gl_result result)
 {
     struct gl_framebuffer *framebuffer;
     if (!find_bound(context, target, &framebuffer))
@@ -179,8 +180,9 @@ void gl_GetFramebufferAttachmentParameter(struct gl_context *context, GLenum tar
     else if (texture && name == GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_LAYER)
         gl_return(result, attachment->layer);
     else if (texture && name == GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_CUBE_MAP_FACE)
-        gl_return(result, texture->kind == PIPE_TEXTURE_CUBE ? GL_TEXTURE_CUBE_MAP_POSITIVE_X + attachment->face : 0);
+        gl_return(result,
+                  texture->kind == PIPE_TEXTURE_CUBE ? GL_TEXTURE_CUBE_MAP_POSITIVE_X + attachment->face : 0);
     else
-        get_image_parameter(context, image->format ? image->format->base : GL_NONE, point == GL_STENCIL_ATTACHMENT,
-                            name, result);
+        get_image_parameter(context, image->format ? image->format->base : GL_NONE,
+                            point == GL_STENCIL_ATTACHMENT, name, result);
 }

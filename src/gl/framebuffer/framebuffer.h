@@ -30,7 +30,7 @@ struct framebuffer_state {
     GLenum draw_buffer, read_buffer;      /* of the default framebuffer; 0 is GL_NONE */
     bool buffers_chosen;                  /* the two above have had their initial values */
     struct framebuffer_view view;         /* of the draw framebuffer, as last translated */
-    struct pipe_surface unsettled; /* a counted reference, or NULL: see framebuffer_settle */
+    struct pipe_surface unsettled;        /* a counted reference, or NULL: see framebuffer_settle */
     bool front_drawn;                     /* set by draws while view.front; a flush shows and clears it */
 };
 

@@ -130,7 +130,8 @@ void gl_RenderbufferStorageMultisample(struct gl_context *context, GLenum target
         renderbuffer->samples = samples;
 }
 
-void gl_GetRenderbufferParameter(struct gl_context *context, GLenum target, GLenum name, struct gl_result result)
+void gl_GetRenderbufferParameter(struct gl_context *context, GLenum target, GLenum name,
+                                 struct gl_result result)
 {
     const struct gl_renderbuffer *renderbuffer = bound_renderbuffer(context, target);
     if (!renderbuffer)
@@ -140,10 +141,13 @@ void gl_GetRenderbufferParameter(struct gl_context *context, GLenum target, GLen
     case GL_RENDERBUFFER_WIDTH: return gl_return(result, image->size.width);
     case GL_RENDERBUFFER_HEIGHT: return gl_return(result, image->size.height);
     case GL_RENDERBUFFER_SAMPLES: return gl_return(result, renderbuffer->samples);
-    case GL_RENDERBUFFER_INTERNAL_FORMAT: return gl_return(result, image->format ? image->format->name : GL_RGBA);
+    case GL_RENDERBUFFER_INTERNAL_FORMAT:
+        return gl_return(result, image->format ? image->format->name : GL_RGBA);
     default: break;
     }
     if (name < GL_RENDERBUFFER_RED_SIZE || name > GL_RENDERBUFFER_STENCIL_SIZE)
         return gl_error_enum(context, "renderbuffer parameter", name);
-    gl_return(result, image->format ? base_format_target_bits(image->format->base, name - GL_RENDERBUFFER_RED_SIZE) : 0);
+    gl_return(result, image->format
+                          ? base_format_target_bits(image->format->base, name - GL_RENDERBUFFER_RED_SIZE)
+                          : 0);
 }

@@ -85,13 +85,16 @@ static struct framebuffer_view object_view(const struct gl_framebuffer *framebuf
         const struct texture_image *image = attachment_image(attachment);
         if (!image)
             continue;
-        enum pixel_kind plane = point < ATTACHMENT_DEPTH ? PIXEL_COLOR : point == ATTACHMENT_DEPTH ? PIXEL_DEPTH : PIXEL_STENCIL;
+        enum pixel_kind plane = point < ATTACHMENT_DEPTH    ? PIXEL_COLOR
+                                : point == ATTACHMENT_DEPTH ? PIXEL_DEPTH
+                                                            : PIXEL_STENCIL;
         if (!image->planes[plane] || image->source || attachment->layer >= image->size.depth)
             return (struct framebuffer_view){.status = GL_FRAMEBUFFER_INCOMPLETE_ATTACHMENT};
         int samples = attachment->renderbuffer ? attachment->renderbuffer->samples : 0;
         if (!targets->width)
-            view = (struct framebuffer_view){
-                .status = GL_FRAMEBUFFER_COMPLETE, .targets = {.width = INT32_MAX, .height = INT32_MAX}, .samples = samples};
+            view = (struct framebuffer_view){.status = GL_FRAMEBUFFER_COMPLETE,
+                                             .targets = {.width = INT32_MAX, .height = INT32_MAX},
+                                             .samples = samples};
         if (samples != view.samples)
             view.status = GL_FRAMEBUFFER_INCOMPLETE_MULTISAMPLE;
         else if (image->border)
@@ -116,7 +119,7 @@ static struct framebuffer_view object_view(const struct gl_framebuffer *framebuf
 }
 
 static struct framebuffer_view framebuffer_view(const struct gl_framebuffer *framebuffer,
-                                         const struct gl_drawable *drawable, GLenum color_buffer)
+                                                const struct gl_drawable *drawable, GLenum color_buffer)
 {
     return framebuffer ? object_view(framebuffer, color_buffer) : window_view(drawable, color_buffer);
 }
@@ -148,12 +151,12 @@ void framebuffer_settle(struct gl_context *context)
     enum pipe_swizzle swizzle[4];
     struct pipe_rect whole = {0, 0, image->desc.width, image->desc.height};
     pipe_blit(context->pipe,
-              &(struct pipe_blit){
-                  .source = state->unsettled,
-                  .destination = state->unsettled,
-                  .from = whole,
-                  .to = whole,
-                  .swizzle = pixel_expansion_swizzle(pixel_expansion_to_texel(state->view.color_base), swizzle)});
+              &(struct pipe_blit){.source = state->unsettled,
+                                  .destination = state->unsettled,
+                                  .from = whole,
+                                  .to = whole,
+                                  .swizzle = pixel_expansion_swizzle(
+                                      pixel_expansion_to_texel(state->view.color_base), swizzle)});
     REF_ASSIGN(state->unsettled.image, NULL);
     context->dirty |= DIRTY_FRAMEBUFFER;
 }
@@ -298,8 +301,14 @@ static void restore_read_buffer(struct gl_context *context, const void *saved)
 }
 
 static const struct gl_group groups[] = {
-    {.bit = GL_COLOR_BUFFER_BIT, .size = sizeof(GLenum), .save = save_draw_buffer, .restore = restore_draw_buffer},
-    {.bit = GL_PIXEL_MODE_BIT, .size = sizeof(GLenum), .save = save_read_buffer, .restore = restore_read_buffer},
+    {.bit = GL_COLOR_BUFFER_BIT,
+     .size = sizeof(GLenum),
+     .save = save_draw_buffer,
+     .restore = restore_draw_buffer},
+    {.bit = GL_PIXEL_MODE_BIT,
+     .size = sizeof(GLenum),
+     .save = save_read_buffer,
+     .restore = restore_read_buffer},
 };
 
 static void finish(struct gl_context *context)

@@ -59,7 +59,8 @@ void accum_clear(struct gl_context *context)
         return;
     int16_t *first = area_row(&area, area.rect.y0);
     for (int i = 0; i < area.components; i++)
-        first[i] = i < 4 ? (int16_t)gl_round(context->pixel.accum_clear[i] * (double)ACCUM_ONE) : first[i - 4];
+        first[i] =
+            i < 4 ? (int16_t)gl_round(context->pixel.accum_clear[i] * (double)ACCUM_ONE) : first[i - 4];
     for (int y = area.rect.y0 + 1; y < area.rect.y1; y++)
         memcpy(area_row(&area, y), first, area.components * sizeof *first);
 }
@@ -82,7 +83,8 @@ static void add_colors(struct gl_context *context, const struct accum_area *area
     const struct pixel_rows *rows = pixel_rows();
     for (struct pipe_rect band = area->rect; band.y0 < area->rect.y1; band.y0 = band.y1) {
         band.y1 = MIN(band.y0 + BAND_ROWS, area->rect.y1);
-        pipe_read(context->pipe, source, &band, &(struct pipe_memory){.pixels = colors, .stride = area->components});
+        pipe_read(context->pipe, source, &band,
+                  &(struct pipe_memory){.pixels = colors, .stride = area->components});
         for (int y = band.y0; y < band.y1; y++)
             rows->accumulate(area_row(area, y), colors + (size_t)(y - band.y0) * area->components,
                              area->components, keep, weight * (ACCUM_ONE / 255.0f), 0);

@@ -115,7 +115,8 @@ bool pixel_array_place(struct pixel_array *array, const struct pixel_store *stor
     bool volume = dimensions == 3;
     wide image_stride =
         (wide)array->row_stride * (volume && store->image_height > 0 ? store->image_height : size->height);
-    wide first_row = (wide)array->row_stride * store->skip_rows + image_stride * (volume ? store->skip_images : 0);
+    wide first_row =
+        (wide)array->row_stride * store->skip_rows + image_stride * (volume ? store->skip_images : 0);
     wide from = first_row + (array->pixel_size ? first * array->pixel_size : first / 8), to = from;
     if (size->width > 0 && size->height > 0 && size->depth > 0)
         to = first_row + image_stride * (size->depth - 1) + (wide)array->row_stride * (size->height - 1) +
@@ -205,7 +206,8 @@ struct pixel_expansion pixel_expansion_from_texel(GLenum base_format)
     }
 }
 
-const enum pipe_swizzle *pixel_expansion_swizzle(struct pixel_expansion expansion, enum pipe_swizzle swizzle[4])
+const enum pipe_swizzle *pixel_expansion_swizzle(struct pixel_expansion expansion,
+                                                 enum pipe_swizzle swizzle[4])
 {
     for (int i = 0; i < 4; i++) {
         uint32_t bit = 1u << 8 * i;

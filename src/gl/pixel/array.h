@@ -62,7 +62,7 @@ struct pixel_array {
     bool sum_luminance; /* packed luminance is red + green + blue, and not red */
     size_t first_bit;   /* GL_BITMAP only: of each row */
     size_t row_stride, image_stride;
-    uint8_t *pixels;                   /* the first one, or NULL for none */
+    uint8_t *pixels;                    /* the first one, or NULL for none */
     const struct pixel_state *transfer; /* NULL while no transfer operation would change these pixels */
 };
 
@@ -109,4 +109,5 @@ static inline bool pixel_expansion_changes(struct pixel_expansion expansion)
 }
 
 /* The same as a swizzle for pipe_blit. Returns NULL if it changes nothing. */
-const enum pipe_swizzle *pixel_expansion_swizzle(struct pixel_expansion expansion, enum pipe_swizzle swizzle[4]);
+const enum pipe_swizzle *pixel_expansion_swizzle(struct pixel_expansion expansion,
+                                                 enum pipe_swizzle swizzle[4]);

@@ -46,9 +46,9 @@ static bool locate(struct gl_context *context, struct gl_buffer *buffer, bool wr
     return *bytes;
 }
 
-static bool locate_array(struct gl_context *context, struct gl_buffer *buffer, bool write, const void *pointer,
-                         const struct pixel_store *store, int dimensions, const struct pipe_box *size,
-                         struct pixel_array *array)
+static bool locate_array(struct gl_context *context, struct gl_buffer *buffer, bool write,
+                         const void *pointer, const struct pixel_store *store, int dimensions,
+                         const struct pipe_box *size, struct pixel_array *array)
 {
     size_t start, end;
     if (pixel_array_place(array, store, dimensions, size, &start, &end))
@@ -61,7 +61,8 @@ bool pixel_source(struct gl_context *context, const struct pixel_command *comman
 {
     const struct pixel_store *captured = command->captured;
     return locate_array(context, captured ? NULL : context->vertex.unpack_buffer, false, command->pixels,
-                        captured ? captured : &context->pixel.unpack, command->dimensions, &command->box, array);
+                        captured ? captured : &context->pixel.unpack, command->dimensions, &command->box,
+                        array);
 }
 
 bool pixel_destination(struct gl_context *context, int dimensions, const struct pipe_box *size, void *pointer,
@@ -74,8 +75,8 @@ bool pixel_destination(struct gl_context *context, int dimensions, const struct 
 bool pixel_source_bytes(struct gl_context *context, const struct pixel_command *command, size_t unit,
                         const uint8_t **bytes)
 {
-    return locate(context, command->captured ? NULL : context->vertex.unpack_buffer, false, command->pixels, 0,
-                  command->byte_count, unit, (uint8_t **)bytes);
+    return locate(context, command->captured ? NULL : context->vertex.unpack_buffer, false, command->pixels,
+                  0, command->byte_count, unit, (uint8_t **)bytes);
 }
 
 bool pixel_destination_bytes(struct gl_context *context, void *pointer, size_t size, size_t unit,

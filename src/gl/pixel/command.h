@@ -11,7 +11,7 @@ struct pixel_command {
     GLint level, border;
     struct pipe_box box;
     float origin[2], advance[2]; /* of a bitmap */
-    bool plain_bytes; /* `byte_count` of them, which the unpack state does not affect */
+    bool plain_bytes;            /* `byte_count` of them, which the unpack state does not affect */
     ptrdiff_t byte_count;
     const void *pixels;
     bool sub_image;
@@ -42,8 +42,8 @@ void pixel_unpack_box(const struct pixel_array *array, enum pixel_kind kind, con
 
 /* Waits, and packs a rectangle of the surface into image `z` of the array. */
 void pixel_read_surface(struct gl_context *context, struct pipe_surface surface, const struct pipe_rect *rect,
-                        enum pixel_kind kind, struct pixel_expansion expansion, const struct pixel_array *array,
-                        int z);
+                        enum pixel_kind kind, struct pixel_expansion expansion,
+                        const struct pixel_array *array, int z);
 
 void pixel_run_bitmap(struct gl_context *context, const struct pixel_command *command);
 void pixel_run_draw(struct gl_context *context, const struct pixel_command *command);
@@ -52,5 +52,9 @@ void pixel_run_stipple(struct gl_context *context, const struct pixel_command *c
 void pixel_get_map(struct gl_context *context, GLenum name, GLenum type, void *values);
 
 /* These are for the table of commands, and take arguments by their names. */
-#define PIXEL_SUBMIT(function, ...) pixel_submit(context, &(struct pixel_command){.run = (function), .pixels = pixels, __VA_ARGS__})
-#define PIXEL_MAP(entry_type) PIXEL_SUBMIT(pixel_run_map, .target = map, .type = (entry_type), .box = {0, 0, 0, size, 1, 1}, .plain_bytes = true, .byte_count = size <= PIXEL_MAX_MAP_SIZE ? size * (ptrdiff_t)sizeof *pixels : 0)
+#define PIXEL_SUBMIT(function, ...)                                                                          \
+    pixel_submit(context, &(struct pixel_command){.run = (function), .pixels = pixels, __VA_ARGS__})
+#define PIXEL_MAP(entry_type)                                                                                \
+    PIXEL_SUBMIT(pixel_run_map, .target = map, .type = (entry_type), .box = {0, 0, 0, size, 1, 1},           \
+                 .plain_bytes = true,                                                                        \
+                 .byte_count = size <= PIXEL_MAX_MAP_SIZE ? size * (ptrdiff_t)sizeof *pixels : 0)

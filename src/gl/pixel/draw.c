@@ -18,14 +18,16 @@ static const enum pipe_pixels_kind pipe_kinds[] = {
 void pixel_begin_direct_writes(struct gl_context *context, enum pixel_kind plane)
 {
     struct pipe_context *pipe = context->pipe;
-    struct pipe_stencil_face stencil = {
-        .func = PIPE_ALWAYS, .pass = PIPE_STENCIL_REPLACE, .write_mask = context->stencil.faces[PIPE_FRONT].write_mask};
+    struct pipe_stencil_face stencil = {.func = PIPE_ALWAYS,
+                                        .pass = PIPE_STENCIL_REPLACE,
+                                        .write_mask = context->stencil.faces[PIPE_FRONT].write_mask};
     pipe_set_depth_stencil(pipe, &(struct pipe_depth_stencil){.depth_test = plane == PIXEL_DEPTH,
                                                               .depth_write = context->depth.write,
                                                               .depth_func = PIPE_ALWAYS,
                                                               .stencil_test = plane == PIXEL_STENCIL,
                                                               .stencil = {stencil, stencil}});
-    pipe_set_blend(pipe, &(struct pipe_blend){.color_mask = plane == PIXEL_COLOR ? color_mask_bits(&context->color) : 0});
+    pipe_set_blend(pipe, &(struct pipe_blend){
+                             .color_mask = plane == PIXEL_COLOR ? color_mask_bits(&context->color) : 0});
     pipe_set_fragment(pipe, &(struct pipe_fragment){.alpha_func = PIPE_ALWAYS});
     pipe_set_combiners(pipe, &(struct pipe_combiners){0});
     pipe_bind_program(pipe, PROGRAM_FRAGMENT, NULL);
@@ -36,11 +38,15 @@ void pixel_end_direct_writes(struct gl_context *context)
 {
     pipe_bind_program(context->pipe, PROGRAM_FRAGMENT, context->program.stages[PROGRAM_FRAGMENT].running);
     pipe_bind_query(context->pipe, gl_running_query(context));
-    context->dirty |= DIRTY_DEPTH_STENCIL | DIRTY_BLEND | DIRTY_FRAGMENT | DIRTY_ENVIRONMENTS | DIRTY_CONSTANTS;
+    context->dirty |=
+        DIRTY_DEPTH_STENCIL | DIRTY_BLEND | DIRTY_FRAGMENT | DIRTY_ENVIRONMENTS | DIRTY_CONSTANTS;
 }
 
 /* Stencil values make no fragments, and nor do the depths that come with them. */
-static bool writes_directly(enum pixel_kind kind) { return kind == PIXEL_STENCIL || kind == PIXEL_DEPTH_STENCIL; }
+static bool writes_directly(enum pixel_kind kind)
+{
+    return kind == PIXEL_STENCIL || kind == PIXEL_DEPTH_STENCIL;
+}
 
 /* Where a rectangle goes: the corner of its first pixel, and the size of each. */
 struct placement {
@@ -124,7 +130,8 @@ static bool check_destination(struct gl_context *context, enum pixel_kind kind, 
     if (!gl_validate(context))
         return false;
     const struct pipe_framebuffer *targets = &context->framebuffer.view.targets;
-    if (writes_directly(kind) && (!targets->stencil.image || (kind == PIXEL_DEPTH_STENCIL && !targets->depth.image))) {
+    if (writes_directly(kind) &&
+        (!targets->stencil.image || (kind == PIXEL_DEPTH_STENCIL && !targets->depth.image))) {
         gl_error(context, GL_INVALID_OPERATION, "the framebuffer lacks a stencil or depth buffer to draw to");
         return false;
     }
@@ -185,10 +192,10 @@ static bool fragments_are_copies(const struct gl_context *context)
     const struct framebuffer_view *view = &context->framebuffer.view;
     const struct color_state *color = &context->color;
     return !context->texture.used_units && !context->program.stages[PROGRAM_FRAGMENT].running &&
-           !context->fog.enabled && !context->fog.color_sum && !context->lighting.enabled && !color->alpha_test &&
-           !color->blend && !color->color_logic && color_mask_bits(&context->color) == 0xf &&
-           !(context->depth.test && view->depth_bits) && !(context->stencil.test && view->stencil_bits) &&
-           !view->samples && !gl_running_query(context);
+           !context->fog.enabled && !context->fog.color_sum && !context->lighting.enabled &&
+           !color->alpha_test && !color->blend && !color->color_logic &&
+           color_mask_bits(&context->color) == 0xf && !(context->depth.test && view->depth_bits) &&
+           !(context->stencil.test && view->stencil_bits) && !view->samples && !gl_running_query(context);
 }
 
 static void copy_by_blit(struct gl_context *context, const struct framebuffer_source *source,
@@ -221,7 +228,8 @@ static void copy_by_image(struct gl_context *context, const struct framebuffer_s
     ref_drop(image);
 }
 
-static void copy_pixels(struct gl_context *context, const struct framebuffer_source *source, enum pixel_kind kind)
+static void copy_pixels(struct gl_context *context, const struct framebuffer_source *source,
+                        enum pixel_kind kind)
 {
     struct placement placement = place_at_raster(context, source->skipped_x, source->skipped_y);
     if (pixel_transfer_changes(&context->pixel, kind)) {
@@ -256,7 +264,7 @@ void gl_CopyPixels(struct gl_context *context, GLint x, GLint y, GLsizei width, 
     }
     struct framebuffer_source source;
     if (framebuffer_open_source(context, kind, x, y, width, height, &source) &&
-        check_destination(context, kind, width, height) && reaches_framebuffer(context, GL_COPY_PIXEL_TOKEN) &&
-        !source.empty)
+        check_destination(context, kind, width, height) &&
+        reaches_framebuffer(context, GL_COPY_PIXEL_TOKEN) && !source.empty)
         copy_pixels(context, &source, kind);
 }

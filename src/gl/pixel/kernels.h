@@ -20,8 +20,8 @@ union elements {
     float floats[CHUNK * 4];
 };
 
-void KERNEL(pixel_unpack)(const struct pixel_array *array, enum pixel_kind kind, const uint8_t *row, int count,
-                          uint32_t *words);
+void KERNEL(pixel_unpack)(const struct pixel_array *array, enum pixel_kind kind, const uint8_t *row,
+                          int count, uint32_t *words);
 void KERNEL(pixel_pack)(const struct pixel_array *array, enum pixel_kind kind, uint8_t *row, int count,
                         const uint32_t *words);
 

@@ -20,8 +20,8 @@ static bool find_layout(enum pixel_shortcut shortcut, enum pipe_layout *layout)
 }
 
 void pixel_read_surface(struct gl_context *context, struct pipe_surface surface, const struct pipe_rect *rect,
-                        enum pixel_kind kind, struct pixel_expansion expansion, const struct pixel_array *array,
-                        int z)
+                        enum pixel_kind kind, struct pixel_expansion expansion,
+                        const struct pixel_array *array, int z)
 {
     struct pipe_memory memory = {.pixels = pixel_array_row(array, 0, z), .stride = array->row_stride};
     if (!pixel_expansion_changes(expansion) && find_layout(array->shortcut, &memory.layout))
@@ -55,8 +55,8 @@ void gl_ReadPixels(struct gl_context *context, GLint x, GLint y, GLsizei width, 
     struct framebuffer_source source;
     if (!pixel_array_check(context, &array, format, type) ||
         !framebuffer_open_source(context, array.format->kind, x, y, width, height, &source) ||
-        !pixel_destination(context, 2, &(struct pipe_box){.width = width, .height = height, .depth = 1}, pixels,
-                           &array) ||
+        !pixel_destination(context, 2, &(struct pipe_box){.width = width, .height = height, .depth = 1},
+                           pixels, &array) ||
         !array.pixels || source.empty)
         return;
 

@@ -4,7 +4,8 @@
 #include "gl/pixel/array.h"
 
 struct pixel_rows {
-    /* Converts `count` pixels from `row` into words of this kind: RGBA8, Z24, S8, colour indices, or a mask. */
+    /* Converts `count` pixels from `row` into words of this kind: RGBA8, Z24, S8, colour indices, or a mask.
+     */
     void (*unpack)(const struct pixel_array *array, enum pixel_kind kind, const uint8_t *row, int count,
                    uint32_t *words);
     /* The reverse. Where a pixel holds depth and stencil, the other part stays. */

@@ -4,13 +4,17 @@
 #include "gl/topic.h"
 
 #define STORE_ROWS(PACK, pack)                                                                               \
-    GET(GL_##PACK##_SWAP_BYTES, pixel.pack.swap_bytes), GET(GL_##PACK##_LSB_FIRST, pixel.pack.lsb_first),   \
-    GET(GL_##PACK##_ROW_LENGTH, pixel.pack.row_length), GET(GL_##PACK##_IMAGE_HEIGHT, pixel.pack.image_height), \
-    GET(GL_##PACK##_SKIP_ROWS, pixel.pack.skip_rows), GET(GL_##PACK##_SKIP_PIXELS, pixel.pack.skip_pixels), \
-    GET(GL_##PACK##_SKIP_IMAGES, pixel.pack.skip_images), GET(GL_##PACK##_ALIGNMENT, pixel.pack.alignment)
+    GET(GL_##PACK##_SWAP_BYTES, pixel.pack.swap_bytes), GET(GL_##PACK##_LSB_FIRST, pixel.pack.lsb_first),    \
+        GET(GL_##PACK##_ROW_LENGTH, pixel.pack.row_length),                                                  \
+        GET(GL_##PACK##_IMAGE_HEIGHT, pixel.pack.image_height),                                              \
+        GET(GL_##PACK##_SKIP_ROWS, pixel.pack.skip_rows),                                                    \
+        GET(GL_##PACK##_SKIP_PIXELS, pixel.pack.skip_pixels),                                                \
+        GET(GL_##PACK##_SKIP_IMAGES, pixel.pack.skip_images),                                                \
+        GET(GL_##PACK##_ALIGNMENT, pixel.pack.alignment)
 
 #define CHANNEL_ROWS(CHANNEL, index)                                                                         \
-    GET(GL_##CHANNEL##_SCALE, pixel.transfer.scale[index]), GET(GL_##CHANNEL##_BIAS, pixel.transfer.bias[index])
+    GET(GL_##CHANNEL##_SCALE, pixel.transfer.scale[index]),                                                  \
+        GET(GL_##CHANNEL##_BIAS, pixel.transfer.bias[index])
 
 #define MAP_ROW(MAP) GET(GL_PIXEL_MAP_##MAP##_SIZE, pixel.maps[GL_PIXEL_MAP_##MAP - GL_PIXEL_MAP_I_TO_I].size)
 
@@ -69,7 +73,8 @@ void gl_PixelStore(struct gl_context *context, GLenum name, const struct gl_para
         return gl_error_enum(context, "storage mode", name);
     int number = gl_param_int(value);
     bool alignment = name == GL_PACK_ALIGNMENT || name == GL_UNPACK_ALIGNMENT;
-    if (alignment ? number != 1 && number != 2 && number != 4 && number != 8 : row->type == ROW_INT && number < 0)
+    if (alignment ? number != 1 && number != 2 && number != 4 && number != 8
+                  : row->type == ROW_INT && number < 0)
         return gl_error(context, GL_INVALID_VALUE, "storage mode 0x%04x cannot be %d", name, number);
     set_mode(context, row, value);
 }
@@ -130,7 +135,8 @@ void pixel_run_map(struct gl_context *context, const struct pixel_command *comma
         double value = type == GL_FLOAT ? entry.real : entry.whole / map_entry_scale(name, type);
         if (name == GL_PIXEL_MAP_S_TO_S && type == GL_FLOAT)
             value = gl_round(value);
-        map->values[i] = name <= GL_PIXEL_MAP_S_TO_S ? CLAMP(value, INT32_MIN, UINT32_MAX) : CLAMP(value, 0, 1);
+        map->values[i] =
+            name <= GL_PIXEL_MAP_S_TO_S ? CLAMP(value, INT32_MIN, UINT32_MAX) : CLAMP(value, 0, 1);
     }
 }
 
@@ -186,7 +192,8 @@ static bool init(struct gl_context *context)
 {
     struct pixel_state *state = &context->pixel;
     state->pack.alignment = state->unpack.alignment = 4;
-    state->transfer = (struct pixel_transfer){.scale = {1, 1, 1, 1}, .depth_scale = 1, .zoom_x = 1, .zoom_y = 1};
+    state->transfer =
+        (struct pixel_transfer){.scale = {1, 1, 1, 1}, .depth_scale = 1, .zoom_x = 1, .zoom_y = 1};
     for (int i = 0; i < PIXEL_MAP_COUNT; i++)
         state->maps[i].size = 1;
     memset(&state->stipple, 0xff, sizeof state->stipple);

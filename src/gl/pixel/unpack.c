@@ -160,8 +160,8 @@ static void split_components(const struct pixel_array *array, union elements *el
     }
 }
 
-static void make_indices(const struct pixel_array *array, const struct pixel_map *map, union elements *elements,
-                         int count)
+static void make_indices(const struct pixel_array *array, const struct pixel_map *map,
+                         union elements *elements, int count)
 {
     if (array->type->name == GL_FLOAT) {
         /* An index has a fraction, which a shift to the left brings in. */
@@ -265,8 +265,8 @@ NEVER_INLINE void unpack_general(const struct pixel_array *array, enum pixel_kin
     }
 }
 
-void KERNEL(pixel_unpack)(const struct pixel_array *array, enum pixel_kind kind, const uint8_t *row, int count,
-                          uint32_t *words)
+void KERNEL(pixel_unpack)(const struct pixel_array *array, enum pixel_kind kind, const uint8_t *row,
+                          int count, uint32_t *words)
 {
     if (kind == PIXEL_MASK)
         load_bits(array, row, 0, count, words);

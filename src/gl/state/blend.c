@@ -88,6 +88,13 @@ static struct pipe_blend_func translate_function(GLenum equation, GLenum source,
                                     ENUM_INDEX(factors, destination)};
 }
 
+static enum pipe_factor alpha_as_color(enum pipe_factor factor)
+{
+    return factor == PIPE_FACTOR_DST_ALPHA       ? PIPE_FACTOR_DST_COLOR
+           : factor == PIPE_FACTOR_INV_DST_ALPHA ? PIPE_FACTOR_INV_DST_COLOR
+                                                 : factor;
+}
+
 void translate_blend(struct gl_context *context)
 {
     const struct color_state *color = &context->color;
@@ -103,6 +110,11 @@ void translate_blend(struct gl_context *context)
         blend.rgb = translate_function(color->equations[0], function->source_rgb, function->destination_rgb);
         blend.alpha =
             translate_function(color->equations[1], function->source_alpha, function->destination_alpha);
+        /* An intensity target's alpha is its red. */
+        if (context->framebuffer.view.color_base == GL_INTENSITY) {
+            blend.rgb.source = alpha_as_color(blend.rgb.source);
+            blend.rgb.destination = alpha_as_color(blend.rgb.destination);
+        }
         memcpy(blend.constant, color->blend_color, sizeof(blend.constant));
     }
     blend.alpha_to_coverage = multisample->alpha_to_coverage;

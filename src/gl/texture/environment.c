@@ -4,8 +4,9 @@
 #include "util/settings.h"
 
 /* In the order of enum pipe_combine_op, and then EXT_texture_env_dot3's two, which ignore the scale. */
-static const GLenum operations[] = {GL_REPLACE,  GL_MODULATE, GL_ADD,       GL_ADD_SIGNED,   GL_INTERPOLATE,
-                                    GL_SUBTRACT, GL_DOT3_RGB, GL_DOT3_RGBA, GL_DOT3_RGB_EXT, GL_DOT3_RGBA_EXT};
+static const GLenum operations[] = {GL_REPLACE,      GL_MODULATE,     GL_ADD,      GL_ADD_SIGNED,
+                                    GL_INTERPOLATE,  GL_SUBTRACT,     GL_DOT3_RGB, GL_DOT3_RGBA,
+                                    GL_DOT3_RGB_EXT, GL_DOT3_RGBA_EXT};
 
 static GLenum *find_enum(struct texture_environment *environment, GLenum name)
 {
@@ -25,7 +26,9 @@ static GLenum *find_enum(struct texture_environment *environment, GLenum name)
 
 static float *find_scale(struct texture_environment *environment, GLenum name)
 {
-    return name == GL_RGB_SCALE ? &environment->rgb.scale : name == GL_ALPHA_SCALE ? &environment->alpha.scale : NULL;
+    return name == GL_RGB_SCALE     ? &environment->rgb.scale
+           : name == GL_ALPHA_SCALE ? &environment->alpha.scale
+                                    : NULL;
 }
 
 static bool enum_suits(GLenum name, GLenum value)
@@ -41,7 +44,8 @@ static bool enum_suits(GLenum name, GLenum value)
     if (name < GL_OPERAND0_RGB)
         return ENUM_INDEX(sources, value) >= 0 ||
                (value - GL_TEXTURE0 < PIPE_MAX_TEXCOORDS && settings_get()->gl_version >= 15);
-    return value >= (name < GL_OPERAND0_ALPHA ? GL_SRC_COLOR : GL_SRC_ALPHA) && value <= GL_ONE_MINUS_SRC_ALPHA;
+    return value >= (name < GL_OPERAND0_ALPHA ? GL_SRC_COLOR : GL_SRC_ALPHA) &&
+           value <= GL_ONE_MINUS_SRC_ALPHA;
 }
 
 /* Returns the unit that has this target's state, or NULL after raising the error. */
@@ -119,14 +123,18 @@ void gl_GetTexEnv(struct gl_context *context, GLenum target, GLenum name, struct
 /* Tables 3.22 and 3.23 of the GL 1.5 specification. A format passes on the channels that it lacks. */
 static void translate_classic(GLenum mode, GLenum base, int unit, struct pipe_combiner *stage)
 {
-    const struct pipe_operand texture = {.source = PIPE_SOURCE_TEXTURE0 + unit}, previous = {.source = PIPE_SOURCE_PREVIOUS};
-    const struct pipe_operand constant = {.source = PIPE_SOURCE_CONSTANT}, coverage = {.source = texture.source, .alpha = true};
+    const struct pipe_operand texture = {.source = PIPE_SOURCE_TEXTURE0 + unit},
+                              previous = {.source = PIPE_SOURCE_PREVIOUS};
+    const struct pipe_operand constant = {.source = PIPE_SOURCE_CONSTANT},
+                              coverage = {.source = texture.source, .alpha = true};
     const struct pipe_combine_func pass = {.op = PIPE_COMBINE_REPLACE, .operands = {previous}};
     const struct pipe_combine_func replace = {.op = PIPE_COMBINE_REPLACE, .operands = {texture}};
     const struct pipe_combine_func modulate = {.op = PIPE_COMBINE_MODULATE, .operands = {texture, previous}};
     const struct pipe_combine_func add = {.op = PIPE_COMBINE_ADD, .operands = {texture, previous}};
-    const struct pipe_combine_func blend = {.op = PIPE_COMBINE_INTERPOLATE, .operands = {constant, previous, texture}};
-    const struct pipe_combine_func decal = {.op = PIPE_COMBINE_INTERPOLATE, .operands = {texture, previous, coverage}};
+    const struct pipe_combine_func blend = {.op = PIPE_COMBINE_INTERPOLATE,
+                                            .operands = {constant, previous, texture}};
+    const struct pipe_combine_func decal = {.op = PIPE_COMBINE_INTERPOLATE,
+                                            .operands = {texture, previous, coverage}};
 
     switch (mode) {
     case GL_REPLACE: stage->rgb = stage->alpha = replace; break;
@@ -147,8 +155,8 @@ static void translate_classic(GLenum mode, GLenum base, int unit, struct pipe_co
 }
 
 /* Returns false if it refers to a unit that has no texture. */
-static bool translate_combine(const struct texture_state *state, const struct texture_combine *combine, int unit,
-                              struct pipe_combine_func *func)
+static bool translate_combine(const struct texture_state *state, const struct texture_combine *combine,
+                              int unit, struct pipe_combine_func *func)
 {
     int op = ENUM_INDEX(operations, combine->op);
     func->op = op > PIPE_COMBINE_DOT3_RGBA ? op - 2 : op;

@@ -5,9 +5,18 @@
 
 #include <GL/glext.h>
 
-#define PLAIN(format, base_format) {.name = (format), .base = (base_format)}
-#define GENERIC(base_format) {.name = GL_COMPRESSED_##base_format, .base = GL_##base_format, .generic_compressed = true}
-#define PALETTED(bits) {.name = GL_COLOR_INDEX##bits##_EXT, .base = GL_COLOR_INDEX, .index_bits = (bits)}
+#define PLAIN(format, base_format)                                                                           \
+    {                                                                                                        \
+        .name = (format), .base = (base_format)                                                              \
+    }
+#define GENERIC(base_format)                                                                                 \
+    {                                                                                                        \
+        .name = GL_COMPRESSED_##base_format, .base = GL_##base_format, .generic_compressed = true            \
+    }
+#define PALETTED(bits)                                                                                       \
+    {                                                                                                        \
+        .name = GL_COLOR_INDEX##bits##_EXT, .base = GL_COLOR_INDEX, .index_bits = (bits)                     \
+    }
 
 static const struct internal_format formats[] = {
     PLAIN(GL_RGBA, GL_RGBA),

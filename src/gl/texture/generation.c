@@ -4,7 +4,8 @@
 #include "util/matrix.h"
 
 /* In the order of enum pipe_texgen_mode. */
-static const GLenum modes[] = {GL_NONE, GL_OBJECT_LINEAR, GL_EYE_LINEAR, GL_SPHERE_MAP, GL_REFLECTION_MAP, GL_NORMAL_MAP};
+static const GLenum modes[] = {GL_NONE,       GL_OBJECT_LINEAR,  GL_EYE_LINEAR,
+                               GL_SPHERE_MAP, GL_REFLECTION_MAP, GL_NORMAL_MAP};
 
 static struct texture_generation *find_generation(struct gl_context *context, GLenum coordinate)
 {

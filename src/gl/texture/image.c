@@ -1,4 +1,5 @@
-/* Specifying the images of textures: from the program's pixels, from S3TC blocks, and from the framebuffer. */
+/* Specifying the images of textures: from the program's pixels, from S3TC blocks, and from the framebuffer.
+ */
 #include "gl/context.h"
 #include "gl/framebuffer/access.h"
 #include "gl/texture/commands.h"
@@ -15,7 +16,7 @@ struct image_update {
     struct texture_image *image;
     struct texture_image shape; /* what the image will be */
     struct pipe_box box;        /* from the border's corner */
-    bool fits; /* what a proxy answers */
+    bool fits;                  /* what a proxy answers */
 };
 
 static bool is_depth(enum pixel_kind kind) { return kind == PIXEL_DEPTH || kind == PIXEL_DEPTH_STENCIL; }
@@ -42,7 +43,8 @@ static bool check_new_image(struct gl_context *context, const struct pixel_comma
     bool square = kind != PIPE_TEXTURE_CUBE || command->box.width == command->box.height;
 
     if (!format || format->base == GL_STENCIL_INDEX || (format_error == GL_INVALID_ENUM && format->name <= 4))
-        gl_error(context, format_error, "0x%04x is not an internal format for this", command->internal_format);
+        gl_error(context, format_error, "0x%04x is not an internal format for this",
+                 command->internal_format);
     else if (format->codec && kind != PIPE_TEXTURE_2D && kind != PIPE_TEXTURE_CUBE)
         gl_error(context, GL_INVALID_ENUM, "S3TC is only for 2D and cube map textures");
     else if (format->index_bits && kind == PIPE_TEXTURE_RECT)
@@ -54,8 +56,8 @@ static bool check_new_image(struct gl_context *context, const struct pixel_comma
     else if (is_depth(base_format_kind(format->base)) && kind == PIPE_TEXTURE_3D)
         gl_error(context, GL_INVALID_OPERATION, "a 3D texture cannot hold depths");
     else if (!update->target.proxy && !(supported && square))
-        gl_error(context, GL_INVALID_VALUE, "level %d of this target cannot be %d by %d by %d", command->level,
-                 command->box.width, command->box.height, command->box.depth);
+        gl_error(context, GL_INVALID_VALUE, "level %d of this target cannot be %d by %d by %d",
+                 command->level, command->box.width, command->box.height, command->box.depth);
     else {
         update->box = command->box;
         update->shape = (struct texture_image){.format = format, .size = command->box, .border = border};
@@ -80,8 +82,8 @@ static bool check_sub_image(struct gl_context *context, const struct pixel_comma
     for (int axis = 0; axis < command->dimensions; axis++) {
         int64_t start = (int64_t)offsets[axis] + image->border, end = start + sizes[axis];
         if (start < 0 || end > limits[axis]) {
-            gl_error(context, GL_INVALID_VALUE, "%d texels from %d do not fit in %d", sizes[axis], offsets[axis],
-                     limits[axis]);
+            gl_error(context, GL_INVALID_VALUE, "%d texels from %d do not fit in %d", sizes[axis],
+                     offsets[axis], limits[axis]);
             return false;
         }
         offsets[axis] = (int)start;
@@ -110,7 +112,8 @@ static bool check_update(struct gl_context *context, const struct pixel_command 
     if (!texture_check_level(context, target.kind, command->level))
         return false;
     if (box->width < 0 || box->height < 0 || box->depth < 0) {
-        gl_error(context, GL_INVALID_VALUE, "the size, %d by %d by %d, is negative", box->width, box->height, box->depth);
+        gl_error(context, GL_INVALID_VALUE, "the size, %d by %d by %d, is negative", box->width, box->height,
+                 box->depth);
         return false;
     }
     update->target = target;
@@ -130,7 +133,8 @@ static void define_proxy(const struct image_update *update)
 /* Returns whether there are texels to write. */
 static bool define_image(struct gl_context *context, const struct image_update *update)
 {
-    return texture_define_image(context, update->texture, update->image, &update->shape) && box_texels(&update->box);
+    return texture_define_image(context, update->texture, update->image, &update->shape) &&
+           box_texels(&update->box);
 }
 
 static void image_changed(struct gl_context *context, const struct image_update *update, int level)
@@ -146,10 +150,12 @@ static void store_pixels(struct gl_context *context, const struct image_update *
     const struct texture_image *image = update->image;
     struct pixel_expansion expansion = pixel_expansion_for_upload(array, image->format->base);
     FOR_EACH_BIT (plane, pixel_kind_planes(array->format->kind)) {
-        uint32_t *words = image->planes[plane] ? texture_begin_upload(context, image, plane, &update->box) : NULL;
+        uint32_t *words =
+            image->planes[plane] ? texture_begin_upload(context, image, plane, &update->box) : NULL;
         if (!words)
             continue;
-        pixel_unpack_box(array, image->format->index_bits ? PIXEL_INDEX : plane, &update->box, expansion, words);
+        pixel_unpack_box(array, image->format->index_bits ? PIXEL_INDEX : plane, &update->box, expansion,
+                         words);
         texture_finish_upload(update->texture, image, &update->box, words);
     }
 }
@@ -165,8 +171,9 @@ void texture_run_image(struct gl_context *context, const struct pixel_command *c
     if (given == PIXEL_STENCIL)
         return gl_error_enum(context, "format for a texture", command->format);
     if (is_depth(given) != is_depth(stored) || (stored == PIXEL_INDEX && given != PIXEL_INDEX))
-        return gl_error(context, GL_INVALID_OPERATION, "the format 0x%04x does not suit the internal format 0x%04x",
-                        command->format, update.shape.format->name);
+        return gl_error(context, GL_INVALID_OPERATION,
+                        "the format 0x%04x does not suit the internal format 0x%04x", command->format,
+                        update.shape.format->name);
     if (update.target.proxy)
         return define_proxy(&update);
     if (!pixel_source(context, command, &array) || !define_image(context, &update))
@@ -189,13 +196,15 @@ void texture_run_compressed(struct gl_context *context, const struct pixel_comma
     if (!check_update(context, command, true, GL_INVALID_ENUM, &update))
         return;
     if (update.shape.format != format)
-        return gl_error(context, GL_INVALID_OPERATION, "the image's format is 0x%04x", update.shape.format->name);
+        return gl_error(context, GL_INVALID_OPERATION, "the image's format is 0x%04x",
+                        update.shape.format->name);
     if (update.target.proxy)
         return define_proxy(&update);
     const struct pipe_box *box = &update.box;
     size_t size = s3tc_size(format->codec, box->width, box->height);
     if (command->byte_count != (ptrdiff_t)size)
-        return gl_error(context, GL_INVALID_VALUE, "the image has %zu bytes, not %td", size, command->byte_count);
+        return gl_error(context, GL_INVALID_VALUE, "the image has %zu bytes, not %td", size,
+                        command->byte_count);
     const uint8_t *blocks;
     if (!pixel_source_bytes(context, command, 1, &blocks) || !define_image(context, &update))
         return;
@@ -204,7 +213,8 @@ void texture_run_compressed(struct gl_context *context, const struct pixel_comma
     if (!words)
         return;
     uint8_t *kept = texture_blocks_at(update.image, box);
-    size_t row_size = s3tc_size(format->codec, box->width, 1), stride = s3tc_size(format->codec, update.shape.size.width, 1);
+    size_t row_size = s3tc_size(format->codec, box->width, 1),
+           stride = s3tc_size(format->codec, update.shape.size.width, 1);
     for (size_t row = 0; blocks && row < size / row_size; row++)
         memcpy(kept + row * stride, blocks + row * row_size, row_size);
     s3tc_decode(format->codec, kept, stride, box->width, box->height, words);
@@ -223,7 +233,9 @@ static void copy_by_blit(struct gl_context *context, const struct image_update *
             .destination = {update->image->planes[plane], update->box.z},
             .from = source->rect,
             .to = {x, y, x + source->size.width, y + source->size.height},
-            .swizzle = base == source->color_base ? NULL : pixel_expansion_swizzle(pixel_expansion_to_texel(base), swizzle),
+            .swizzle = base == source->color_base
+                           ? NULL
+                           : pixel_expansion_swizzle(pixel_expansion_to_texel(base), swizzle),
         };
         pipe_blit(context->pipe, &blit);
     }
@@ -254,9 +266,9 @@ void texture_copy(struct gl_context *context, const struct pixel_command *comman
         ref_take(source.planes[plane].image);
     if (define_image(context, &update) && !source.empty) {
         if (update.shape.format->codec || pixel_transfer_changes(&context->pixel, kind))
- copy_by_reading(context, &update, &source, kind);
- else
- copy_by_blit(context, &update, &source, kind);
+            copy_by_reading(context, &update, &source, kind);
+        else
+            copy_by_blit(context, &update, &source, kind);
         image_changed(context, &update, command->level);
     }
     for (int plane = 0; plane < PIXEL_PLANE_COUNT; plane++)

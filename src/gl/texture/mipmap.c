@@ -64,7 +64,8 @@ static uint32_t average(const uint32_t *const rows[4], const size_t columns[2])
     return (even >> 3 & alternate) | (odd >> 3 & alternate) << 8;
 }
 
-/* Depths are averaged; indices and stencil values are not. It works in place, as no texel precedes its child. */
+/* Depths are averaged; indices and stencil values are not. It works in place, as no texel precedes its child.
+ */
 static void halve(const struct texture_image *parent, const struct texture_image *image, enum pixel_kind kind,
                   uint32_t *words)
 {
@@ -83,7 +84,9 @@ static void halve(const struct texture_image *parent, const struct texture_image
                 if (kind == PIXEL_COLOR)
                     *next++ = average(rows, columns);
                 else if (kind == PIXEL_DEPTH)
-                    *next++ = (rows[0][columns[0]] + rows[0][columns[1]] + rows[1][columns[0]] + rows[1][columns[1]] + 2) / 4;
+                    *next++ = (rows[0][columns[0]] + rows[0][columns[1]] + rows[1][columns[0]] +
+                               rows[1][columns[1]] + 2) /
+                              4;
                 else
                     *next++ = rows[0][columns[0]];
             }
@@ -112,11 +115,12 @@ static void fill_by_halving(struct gl_context *context, const struct gl_texture 
 static void fill_by_blits(struct gl_context *context, const struct texture_image *base, int count)
 {
     for (const struct texture_image *image = base + 1; image <= base + count; image++)
-        pipe_blit(context->pipe, &(struct pipe_blit){.source = {image[-1].planes[PIXEL_COLOR], 0},
-                                                     .destination = {image->planes[PIXEL_COLOR], 0},
-                                                     .from = {0, 0, image[-1].size.width, image[-1].size.height},
-                                                     .to = {0, 0, image->size.width, image->size.height},
-                                                     .filter = PIPE_FILTER_LINEAR});
+        pipe_blit(context->pipe,
+                  &(struct pipe_blit){.source = {image[-1].planes[PIXEL_COLOR], 0},
+                                      .destination = {image->planes[PIXEL_COLOR], 0},
+                                      .from = {0, 0, image[-1].size.width, image[-1].size.height},
+                                      .to = {0, 0, image->size.width, image->size.height},
+                                      .filter = PIPE_FILTER_LINEAR});
 }
 
 void texture_generate_levels(struct gl_context *context, struct gl_texture *texture, int face)

@@ -10,14 +10,18 @@
 
 struct texture_target texture_target_find(GLenum target)
 {
-#define OBJECT(kind) ((struct texture_target){kind, texture_dimensions(kind), 0, false, true, (kind) != PIPE_TEXTURE_CUBE})
+#define OBJECT(kind)                                                                                         \
+    ((struct texture_target){kind, texture_dimensions(kind), 0, false, true, (kind) != PIPE_TEXTURE_CUBE})
 #define PROXY(kind) ((struct texture_target){kind, texture_dimensions(kind), 0, true, false, true})
     if (LIKELY(target == GL_TEXTURE_2D))
         return OBJECT(PIPE_TEXTURE_2D);
     if (target >= GL_TEXTURE_CUBE_MAP_POSITIVE_X && target <= GL_TEXTURE_CUBE_MAP_NEGATIVE_Z)
-        return (struct texture_target){.kind = PIPE_TEXTURE_CUBE, .dimensions = 2,
-                                       .face = target - GL_TEXTURE_CUBE_MAP_POSITIVE_X, .names_image = true};
-    if ((target == GL_TEXTURE_RECTANGLE || target == GL_PROXY_TEXTURE_RECTANGLE) && settings_get()->gl_version >= 15)
+        return (struct texture_target){.kind = PIPE_TEXTURE_CUBE,
+                                       .dimensions = 2,
+                                       .face = target - GL_TEXTURE_CUBE_MAP_POSITIVE_X,
+                                       .names_image = true};
+    if ((target == GL_TEXTURE_RECTANGLE || target == GL_PROXY_TEXTURE_RECTANGLE) &&
+        settings_get()->gl_version >= 15)
         return target == GL_TEXTURE_RECTANGLE ? OBJECT(PIPE_TEXTURE_RECT) : PROXY(PIPE_TEXTURE_RECT);
     switch (target) {
     case GL_TEXTURE_1D: return OBJECT(PIPE_TEXTURE_1D);
@@ -35,7 +39,9 @@ struct texture_target texture_target_find(GLenum target)
 
 int texture_max_size(enum pipe_texture_target kind)
 {
-    return kind == PIPE_TEXTURE_3D ? TEXTURE_MAX_3D_SIZE : kind == PIPE_TEXTURE_CUBE ? TEXTURE_MAX_CUBE_SIZE : TEXTURE_MAX_SIZE;
+    return kind == PIPE_TEXTURE_3D     ? TEXTURE_MAX_3D_SIZE
+           : kind == PIPE_TEXTURE_CUBE ? TEXTURE_MAX_CUBE_SIZE
+                                       : TEXTURE_MAX_SIZE;
 }
 
 int texture_level_count(enum pipe_texture_target kind)
@@ -47,7 +53,8 @@ bool texture_check_level(struct gl_context *context, enum pipe_texture_target ki
 {
     if (level >= 0 && level < texture_level_count(kind))
         return true;
-    gl_error(context, GL_INVALID_VALUE, "the level, %d, is not from 0 to %d", level, texture_level_count(kind) - 1);
+    gl_error(context, GL_INVALID_VALUE, "the level, %d, is not from 0 to %d", level,
+             texture_level_count(kind) - 1);
     return false;
 }
 
@@ -65,8 +72,8 @@ static void destroy(void *object)
 
 struct gl_texture *texture_create(enum pipe_texture_target kind, GLuint name)
 {
-    struct gl_texture *texture =
-        gl_object_create(sizeof *texture + texture_face_count(kind) * sizeof texture->images[0], name, destroy);
+    struct gl_texture *texture = gl_object_create(
+        sizeof *texture + texture_face_count(kind) * sizeof texture->images[0], name, destroy);
     if (!texture)
         return NULL;
     GLenum wrap = kind == PIPE_TEXTURE_RECT ? GL_CLAMP_TO_EDGE : GL_REPEAT;

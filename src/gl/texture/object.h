@@ -14,7 +14,10 @@ struct texture_image {
     void *source; /* what the texels were expanded from: S3TC blocks, or a uint16_t index each; or NULL */
 };
 
-static inline size_t box_texels(const struct pipe_box *box) { return (size_t)box->width * box->height * box->depth; }
+static inline size_t box_texels(const struct pipe_box *box)
+{
+    return (size_t)box->width * box->height * box->depth;
+}
 
 struct texture_parameters {
     GLenum min_filter, mag_filter, wrap[3];
@@ -60,7 +63,10 @@ static inline int texture_dimensions(enum pipe_texture_target kind)
     return kind == PIPE_TEXTURE_1D ? 1 : kind == PIPE_TEXTURE_3D ? 3 : 2;
 }
 
-static inline int texture_face_count(enum pipe_texture_target kind) { return kind == PIPE_TEXTURE_CUBE ? 6 : 1; }
+static inline int texture_face_count(enum pipe_texture_target kind)
+{
+    return kind == PIPE_TEXTURE_CUBE ? 6 : 1;
+}
 int texture_max_size(enum pipe_texture_target kind);
 int texture_level_count(enum pipe_texture_target kind);
 

@@ -35,15 +35,18 @@ static bool check_new_palette(struct gl_context *context, const struct pixel_com
 {
     const struct internal_format *format = internal_format_find(command->internal_format);
     int size = command->box.width;
-    if (!format || base_format_kind(format->base) != PIXEL_COLOR || format->codec || format->generic_compressed) {
+    if (!format || base_format_kind(format->base) != PIXEL_COLOR || format->codec ||
+        format->generic_compressed) {
         gl_error_enum(context, "internal format for a palette", command->internal_format);
         return false;
     }
     if (size < 1 || (size & (size - 1)) || (size > MAX_PALETTE_SIZE && !proxy)) {
-        gl_error(context, GL_INVALID_VALUE, "the size, %d, is not a power of two up to %d", size, MAX_PALETTE_SIZE);
+        gl_error(context, GL_INVALID_VALUE, "the size, %d, is not a power of two up to %d", size,
+                 MAX_PALETTE_SIZE);
         return false;
     }
-    *palette = size > MAX_PALETTE_SIZE ? (struct texture_palette){0} : (struct texture_palette){.format = format, .size = size};
+    *palette = size > MAX_PALETTE_SIZE ? (struct texture_palette){0}
+                                       : (struct texture_palette){.format = format, .size = size};
     return true;
 }
 
@@ -107,7 +110,8 @@ void gl_GetColorTable(struct gl_context *context, GLenum target, GLenum format, 
     }
 }
 
-void gl_GetColorTableParameter(struct gl_context *context, GLenum target, GLenum name, struct gl_result result)
+void gl_GetColorTableParameter(struct gl_context *context, GLenum target, GLenum name,
+                               struct gl_result result)
 {
     static const enum format_channel channels[] = {CHANNEL_RED,   CHANNEL_GREEN,     CHANNEL_BLUE,
                                                    CHANNEL_ALPHA, CHANNEL_LUMINANCE, CHANNEL_INTENSITY};
@@ -120,7 +124,8 @@ void gl_GetColorTableParameter(struct gl_context *context, GLenum target, GLenum
     else if (name == GL_COLOR_TABLE_WIDTH)
         gl_return(result, texture->palette.size);
     else if (name >= GL_COLOR_TABLE_RED_SIZE && name <= GL_COLOR_TABLE_INTENSITY_SIZE)
-        gl_return(result, format ? base_format_bits(format->base, channels[name - GL_COLOR_TABLE_RED_SIZE]) : 0);
+        gl_return(result,
+                  format ? base_format_bits(format->base, channels[name - GL_COLOR_TABLE_RED_SIZE]) : 0);
     else
         gl_error_enum(context, "parameter of a palette", name);
 }

@@ -15,7 +15,8 @@ static const struct texture_image *find_image(struct gl_context *context, GLenum
         gl_error_enum(context, "target", name);
         return NULL;
     }
-    if (!texture_check_level(context, target.kind, level) || !(*texture = texture_for_target(context, target)))
+    if (!texture_check_level(context, target.kind, level) ||
+        !(*texture = texture_for_target(context, target)))
         return NULL;
     return &(*texture)->images[target.face][level];
 }
@@ -48,8 +49,10 @@ void gl_GetTexImage(struct gl_context *context, GLenum target, GLint level, GLen
     if (!image->format)
         return;
     if (pixel_kind_planes(kind) & ~pixel_kind_planes(base_format_kind(image->format->base)))
-        return gl_error(context, GL_INVALID_OPERATION, "the texture has no pixels of the format 0x%04x", format);
-    if (!pixel_destination(context, texture_dimensions(texture->kind), &image->size, pixels, &array) || !array.pixels)
+        return gl_error(context, GL_INVALID_OPERATION, "the texture has no pixels of the format 0x%04x",
+                        format);
+    if (!pixel_destination(context, texture_dimensions(texture->kind), &image->size, pixels, &array) ||
+        !array.pixels)
         return;
     if (kind == PIXEL_INDEX)
         return get_indices(context, image, &array);
@@ -58,8 +61,8 @@ void gl_GetTexImage(struct gl_context *context, GLenum target, GLint level, GLen
     struct pipe_rect whole = {0, 0, image->size.width, image->size.height};
     FOR_EACH_BIT (plane, pixel_kind_planes(kind))
         for (int z = 0; z < image->size.depth; z++)
-            pixel_read_surface(context, (struct pipe_surface){image->planes[plane], z}, &whole, plane, expansion,
-                               &array, z);
+            pixel_read_surface(context, (struct pipe_surface){image->planes[plane], z}, &whole, plane,
+                               expansion, &array, z);
 }
 
 /* Returns false, after raising the error, if the image is not compressed. */

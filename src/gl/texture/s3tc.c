@@ -30,7 +30,8 @@ ALWAYS_INLINE uint32_t mix(uint32_t first, uint32_t second, uint32_t first_weigh
 {
     uint32_t result = OPAQUE;
     for (int shift = 0; shift < 24; shift += 8)
-        result |= ((first >> shift & 0xff) * first_weight + (second >> shift & 0xff)) / (first_weight + 1) << shift;
+        result |= ((first >> shift & 0xff) * first_weight + (second >> shift & 0xff)) / (first_weight + 1)
+                  << shift;
     return result;
 }
 
@@ -108,7 +109,8 @@ static void cut_holes(uint8_t *bytes, const uint32_t texels[TEXELS], unsigned ho
 {
     struct color_block block;
     memcpy(&block, bytes, sizeof block);
-    block = (struct color_block){.ends = {MIN(block.ends[0], block.ends[1]), MAX(block.ends[0], block.ends[1])}};
+    block =
+        (struct color_block){.ends = {MIN(block.ends[0], block.ends[1]), MAX(block.ends[0], block.ends[1])}};
     uint32_t colors[4];
     make_colors(S3TC_DXT1_RGBA, &block, colors);
     for (int i = 0; i < TEXELS; i++) {

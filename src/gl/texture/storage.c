@@ -33,7 +33,8 @@ bool texture_image_allocate(struct gl_context *context, struct texture_image *im
     size_t texels = box_texels(&shape->size);
     bool ready = texels <= PIPE_MAX_IMAGE_TEXELS;
     FOR_EACH_BIT (plane, texels ? pixel_kind_planes(base_format_kind(base)) : 0) {
-        struct pipe_image_desc desc = {formats[plane], shape->size.width, shape->size.height, shape->size.depth, samples};
+        struct pipe_image_desc desc = {formats[plane], shape->size.width, shape->size.height,
+                                       shape->size.depth, samples};
         ready = ready && (fresh.planes[plane] = pipe_image_create(context->screen, &desc));
     }
     if (ready && source_size(shape))
@@ -83,7 +84,8 @@ static void look_up_indices(const struct texture_palette *palette, const struct 
     uint32_t index_mask = (1u << image->format->index_bits) - 1, palette_mask = MAX(palette->size, 1) - 1;
     for (int z = box->z; z < box->z + box->depth; z++) {
         for (int y = box->y; y < box->y + box->height; y++, words += box->width) {
-            uint16_t *indices = (uint16_t *)image->source + ((size_t)z * image->size.height + y) * image->size.width + box->x;
+            uint16_t *indices =
+                (uint16_t *)image->source + ((size_t)z * image->size.height + y) * image->size.width + box->x;
             for (int x = 0; x < box->width; x++) {
                 indices[x] = words[x] & index_mask;
                 words[x] = texels[indices[x] & palette_mask];
@@ -109,7 +111,8 @@ void texture_finish_upload(const struct gl_texture *texture, const struct textur
 uint8_t *texture_blocks_at(const struct texture_image *image, const struct pipe_box *box)
 {
     enum s3tc_codec codec = image->format->codec;
-    return (uint8_t *)image->source + s3tc_size(codec, image->size.width, box->y) + s3tc_size(codec, box->x, 1);
+    return (uint8_t *)image->source + s3tc_size(codec, image->size.width, box->y) +
+           s3tc_size(codec, box->x, 1);
 }
 
 void texture_read_words(struct gl_context *context, const struct texture_image *image, enum pixel_kind plane,

@@ -40,7 +40,7 @@ struct texture_unit {
     struct texture_environment environment;
     struct texture_generation generation;
     struct gl_texture *bound[TEXTURE_TARGET_COUNT]; /* counted references; never NULL */
-    unsigned stamps[TEXTURE_TARGET_COUNT]; /* theirs, when this context last looked */
+    unsigned stamps[TEXTURE_TARGET_COUNT];          /* theirs, when this context last looked */
 };
 
 struct texture_state {
@@ -48,7 +48,7 @@ struct texture_state {
     struct texture_unit units[PIPE_MAX_TEXTURES];
     struct pipe_texture *views[PIPE_MAX_TEXTURES]; /* what pipe/ has, and holds the references to */
     GLenum sampled_bases[PIPE_MAX_TEXCOORDS]; /* their base formats; 0 for a unit that the combiners lack */
-    uint32_t used_units;   /* those whose view is not NULL */
+    uint32_t used_units;                      /* those whose view is not NULL */
     uint8_t coord_replace; /* GL_COORD_REPLACE, a bit for each unit: part of GL_POINT_BIT */
     struct gl_texture *proxies[TEXTURE_TARGET_COUNT]; /* created on first use */
     struct gl_texture *defaults[TEXTURE_TARGET_COUNT];

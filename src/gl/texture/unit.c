@@ -5,7 +5,10 @@
 #include "gl/topic.h"
 #include "util/settings.h"
 
-static int unit_count(void) { return settings_get()->gl_version >= 15 ? PIPE_MAX_TEXTURES : PIPE_MAX_TEXCOORDS; }
+static int unit_count(void)
+{
+    return settings_get()->gl_version >= 15 ? PIPE_MAX_TEXTURES : PIPE_MAX_TEXCOORDS;
+}
 
 void gl_ActiveTexture(struct gl_context *context, GLenum texture)
 {
@@ -32,13 +35,12 @@ static void get_active(struct gl_context *context, UNUSED GLenum name, struct gl
 static void get_binding(struct gl_context *context, GLenum name, struct gl_result result)
 {
     static const GLenum names[] = {
-        [PIPE_TEXTURE_1D] = GL_TEXTURE_BINDING_1D,
-        [PIPE_TEXTURE_2D] = GL_TEXTURE_BINDING_2D,
-        [PIPE_TEXTURE_3D] = GL_TEXTURE_BINDING_3D,
-        [PIPE_TEXTURE_CUBE] = GL_TEXTURE_BINDING_CUBE_MAP,
+        [PIPE_TEXTURE_1D] = GL_TEXTURE_BINDING_1D,          [PIPE_TEXTURE_2D] = GL_TEXTURE_BINDING_2D,
+        [PIPE_TEXTURE_3D] = GL_TEXTURE_BINDING_3D,          [PIPE_TEXTURE_CUBE] = GL_TEXTURE_BINDING_CUBE_MAP,
         [PIPE_TEXTURE_RECT] = GL_TEXTURE_BINDING_RECTANGLE,
     };
-    gl_return(result, context->texture.units[context->texture.active].bound[ENUM_INDEX(names, name)]->object.name);
+    gl_return(result,
+              context->texture.units[context->texture.active].bound[ENUM_INDEX(names, name)]->object.name);
 }
 
 static void get_compressed_formats(UNUSED struct gl_context *context, GLenum name, struct gl_result result)
@@ -142,23 +144,35 @@ static void drop_bindings(const struct texture_unit units[PIPE_MAX_TEXTURES])
 static void discard(void *memory) { drop_bindings(((struct saved_units *)memory)->units); }
 
 static const struct gl_group groups[] = {
-    {.bit = GL_TEXTURE_BIT, .size = sizeof(struct saved_units), .save = save, .restore = restore, .discard = discard},
+    {.bit = GL_TEXTURE_BIT,
+     .size = sizeof(struct saved_units),
+     .save = save,
+     .restore = restore,
+     .discard = discard},
     GROUP(GL_POINT_BIT, texture.coord_replace, DIRTY_RASTERIZER),
 };
 
 static bool init(struct gl_context *context)
 {
     static const struct texture_unit initial = {
-        .environment = {
-            .mode = GL_MODULATE,
-            .rgb = {GL_MODULATE, {GL_TEXTURE, GL_PREVIOUS, GL_CONSTANT}, {GL_SRC_COLOR, GL_SRC_COLOR, GL_SRC_ALPHA}, 1},
-            .alpha = {GL_MODULATE, {GL_TEXTURE, GL_PREVIOUS, GL_CONSTANT}, {GL_SRC_ALPHA, GL_SRC_ALPHA, GL_SRC_ALPHA}, 1},
-        },
-        .generation = {
-            .modes = {GL_EYE_LINEAR, GL_EYE_LINEAR, GL_EYE_LINEAR, GL_EYE_LINEAR},
-            .object_planes = {{1, 0, 0, 0}, {0, 1, 0, 0}},
-            .eye_planes = {{1, 0, 0, 0}, {0, 1, 0, 0}},
-        },
+        .environment =
+            {
+                .mode = GL_MODULATE,
+                .rgb = {GL_MODULATE,
+                        {GL_TEXTURE, GL_PREVIOUS, GL_CONSTANT},
+                        {GL_SRC_COLOR, GL_SRC_COLOR, GL_SRC_ALPHA},
+                        1},
+                .alpha = {GL_MODULATE,
+                          {GL_TEXTURE, GL_PREVIOUS, GL_CONSTANT},
+                          {GL_SRC_ALPHA, GL_SRC_ALPHA, GL_SRC_ALPHA},
+                          1},
+            },
+        .generation =
+            {
+                .modes = {GL_EYE_LINEAR, GL_EYE_LINEAR, GL_EYE_LINEAR, GL_EYE_LINEAR},
+                .object_planes = {{1, 0, 0, 0}, {0, 1, 0, 0}},
+                .eye_planes = {{1, 0, 0, 0}, {0, 1, 0, 0}},
+            },
     };
     struct texture_state *state = &context->texture;
     for (int kind = 0; kind < TEXTURE_TARGET_COUNT; kind++) {
@@ -183,4 +197,5 @@ static void finish(struct gl_context *context)
     }
 }
 
-const struct gl_topic gl_texture_topic = {TOPIC_ROWS(rows), TOPIC_GROUPS(groups), .init = init, .finish = finish};
+const struct gl_topic gl_texture_topic = {TOPIC_ROWS(rows), TOPIC_GROUPS(groups), .init = init,
+                                          .finish = finish};

@@ -57,7 +57,8 @@ static bool describe(struct gl_texture *texture, struct pipe_texture_desc *desc)
     int last = MIN(texture->parameters.max_level, texture_level_count(texture->kind) - 1);
     struct texture_image shape = texture->images[0][level];
     enum pixel_kind plane = shape.planes[PIXEL_DEPTH] ? PIXEL_DEPTH : PIXEL_COLOR;
-    texture->sampled_base = plane == PIXEL_DEPTH ? texture->parameters.depth_mode : texture_base_format(texture, &shape);
+    texture->sampled_base =
+        plane == PIXEL_DEPTH ? texture->parameters.depth_mode : texture_base_format(texture, &shape);
     desc->target = texture->kind;
     desc->border = shape.border;
     translate_sampler(texture, plane == PIXEL_DEPTH, &desc->sampler);
@@ -135,12 +136,12 @@ static GLenum bind_unit(struct gl_context *context, int unit, enum pipe_texture_
 
 static bool find_enabled_target(const struct texture_unit *unit, enum pipe_texture_target *kind)
 {
-    static const uint8_t by_priority[] = {PIPE_TEXTURE_CUBE, PIPE_TEXTURE_3D, PIPE_TEXTURE_RECT, PIPE_TEXTURE_2D,
-                                          PIPE_TEXTURE_1D};
+    static const uint8_t by_priority[] = {PIPE_TEXTURE_CUBE, PIPE_TEXTURE_3D, PIPE_TEXTURE_RECT,
+                                          PIPE_TEXTURE_2D, PIPE_TEXTURE_1D};
     static const bool none[TEXTURE_TARGET_COUNT];
     if (memcmp(unit->enabled, none, sizeof none) == 0)
         return false;
-    for (size_t i = 0; !unit->enabled[*kind = by_priority[i]];)
+    for (size_t i = 0; !unit->enabled[ *kind = by_priority[i]];)
         i++;
     return true;
 }
