@@ -19,7 +19,7 @@ endif
 kernel_libraries = []
 foreach name, flags : instruction_sets
   kernel_libraries += static_library('kernels-' + name, kernel_sources,
-    c_args: flags + ['-DSIMD_NAME=' + name, '-DSIMD_' + name.to_upper(), '-Wno-psabi'],
+    c_args: flags + ['-DSIMD_NAME=' + name, '-DSIMD_' + name.to_upper(), '-Wno-psabi', '-fwrapv'],
     include_directories: src_include)
 endforeach
 

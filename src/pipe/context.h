@@ -72,6 +72,8 @@ void pipe_present(struct pipe_context *context, struct pipe_image *image, struct
 
 /* Starts all recorded work, and returns a fence for it. `reason` is a literal, for FIREFLY_DEBUG=flushes. */
 uint64_t pipe_flush(struct pipe_context *context, const char *reason);
+/* Flushes and waits. Small work then stays on the calling thread. */
+void pipe_finish(struct pipe_context *context, const char *reason);
 bool pipe_fence_done(struct pipe_screen *screen, uint64_t fence);
 void pipe_fence_wait(struct pipe_screen *screen, uint64_t fence); /* helps with the work meanwhile */
 

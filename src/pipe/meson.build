@@ -1,0 +1,2 @@
+core_sources += files('assemble.c', 'bind.c', 'buffer.c', 'capture.c', 'context.c', 'draw.c', 'dump.c',
+  'feedback.c', 'mesh.c', 'pass.c', 'resource.c', 'snapshot.c', 'transfer.c', 'usage.c')

@@ -45,7 +45,14 @@ struct pipe_image_desc {
 struct pipe_image {
     struct ref ref;
     struct pipe_image_desc desc;
+    atomic_bool used; /* a pass may refer to it */
 };
+
+static inline void pipe_image_mark_used(struct pipe_image *image)
+{
+    if (image)
+        atomic_store_explicit(&image->used, true, memory_order_relaxed);
+}
 
 struct pipe_image *pipe_image_create(struct pipe_screen *screen, const struct pipe_image_desc *desc);
 
@@ -98,6 +105,11 @@ struct pipe_texture_desc {
     struct pipe_sampler sampler;
     struct pipe_image *images[6][PIPE_MAX_LEVELS]; /* faces +x, -x, +y, -y, +z, -z; all single-sampled */
 };
+
+static inline int pipe_texture_faces(const struct pipe_texture_desc *desc)
+{
+    return desc->target == PIPE_TEXTURE_CUBE ? 6 : 1;
+}
 
 /* A complete set of images and how to sample them. Immutable, although the images' contents may change. */
 struct pipe_texture {

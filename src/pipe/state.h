@@ -239,3 +239,24 @@ struct pipe_fragment {
     enum pipe_compare alpha_func; /* PIPE_ALWAYS for no test */
     float alpha_reference;
 };
+
+/* The bytes in use of the groups that end in a counted array. A snapshot holds no more. */
+static inline size_t pipe_clip_size(const struct pipe_clip *clip)
+{
+    return offsetof(struct pipe_clip, planes) + clip->count * sizeof *clip->planes;
+}
+
+static inline size_t pipe_lighting_size(const struct pipe_lighting *lighting)
+{
+    return offsetof(struct pipe_lighting, lights) + lighting->count * sizeof *lighting->lights;
+}
+
+static inline size_t pipe_combiners_size(const struct pipe_combiners *combiners)
+{
+    return offsetof(struct pipe_combiners, stages) + combiners->count * sizeof *combiners->stages;
+}
+
+static inline int pipe_operand_count(enum pipe_combine_op op)
+{
+    return op == PIPE_COMBINE_REPLACE ? 1 : op == PIPE_COMBINE_INTERPOLATE ? 3 : 2;
+}

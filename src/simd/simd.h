@@ -85,6 +85,8 @@ SIMD_INTEGER_OPERATION(vs, vs_max, max_epi16)
 SIMD_INTEGER_OPERATION(vs, vs_add_saturated, adds_epi16)
 SIMD_INTEGER_OPERATION(vs, vs_subtract_saturated, subs_epi16)
 SIMD_INTEGER_OPERATION(vs, vs_subtract_to_zero, subs_epu16)
+/* a * b / 65536, rounded down, with both unsigned. */
+SIMD_INTEGER_OPERATION(vs, vs_multiply_high, mulhi_epu16)
 SIMD_INTEGER_OPERATION(vi, vi_add_bytes_saturated, adds_epu8)
 SIMD_INTEGER_OPERATION(vi, vi_average_bytes, avg_epu8)
 

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "pipe/assemble.h"
+
+/* Each cluster has its own vertices, side by side in one interleaved array. */
+struct pipe_mesh {
+    struct ref ref;
+    uint32_t attribs;
+    uint32_t vertex_count, cluster_count;
+    struct pipe_cluster *clusters;
+    void *vertices;
+    struct pipe_element elements[]; /* one for each bit of `attribs` */
+};

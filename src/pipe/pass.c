@@ -1,0 +1,139 @@
+/* Opens and closes the passes and segments of the stream. */
+#include "pipe/encoder.h"
+
+#include "util/log.h"
+
+/* Past these a pass is drawn, so that a program that never flushes uses bounded memory. */
+enum { MAX_PASS_BYTES = 48 << 20, MAX_PASS_COST = 8 << 20 };
+
+struct pipe_pass *encoder_open_pass(struct pipe_context *context)
+{
+    if (context->pass)
+        return context->pass;
+    struct arena arena = {0};
+    struct pipe_pass *pass = arena_allocate(&arena, sizeof *pass);
+    if (!pass) {
+        context->faults |= PIPE_FAULT_MEMORY;
+        return NULL;
+    }
+    *pass = (struct pipe_pass){.arena = arena, .faults = &context->faults};
+    context->pass = pass;
+    context->pass_number++;
+    context->pass_cost = 0;
+    context->transfer_link = &pass->transfers;
+    context->segment_link = &pass->segments;
+    return pass;
+}
+
+void *encoder_allocate(struct pipe_context *context, size_t size)
+{
+    void *memory = arena_allocate(&context->pass->arena, size);
+    if (UNLIKELY(!memory))
+        context->faults |= PIPE_FAULT_MEMORY;
+    return memory;
+}
+
+bool encoder_hold(struct pipe_context *context, struct pipe_held **list, const void *object)
+{
+    const void **cached = &context->held[(uintptr_t)object * 0x9e3779b97f4a7c15 >> 56];
+    bool shared_list = list == &context->pass->images; /* an image may be among `others` too */
+    if (!object || (*cached == object && !shared_list))
+        return true;
+    struct pipe_held *held = encoder_allocate(context, sizeof *held);
+    if (!held)
+        return false;
+    *held = (struct pipe_held){*list, ref_take(object)};
+    *list = held;
+    *cached = object;
+    return true;
+}
+
+bool encoder_has_commands(const struct pipe_context *context)
+{
+    return context->pass && context->pass->segments;
+}
+
+struct pipe_pass *encoder_begin_commands(struct pipe_context *context)
+{
+    struct pipe_pass *pass = context->pass;
+    if (pass && (context->pass_cost > MAX_PASS_COST ||
+                 pass->arena.bytes + atomic_load_explicit(&pass->result_bytes, memory_order_relaxed) >
+                     MAX_PASS_BYTES))
+        encoder_end_pass(context, "the pass is full", false);
+    pass = encoder_open_pass(context);
+    if (!pass || pass->segments)
+        return pass;
+
+    const struct pipe_framebuffer *framebuffer = &context->bound.framebuffer;
+    pass->framebuffer = *framebuffer;
+    bool held = encoder_hold(context, &pass->others, framebuffer->depth.image) &&
+                encoder_hold(context, &pass->others, framebuffer->stencil.image);
+    for (int i = 0; i < PIPE_MAX_COLOR_TARGETS; i++)
+        held = held && encoder_hold(context, &pass->others, framebuffer->color[i].image);
+    return held ? pass : NULL;
+}
+
+static void end_segment(struct pipe_context *context, bool wait_follows)
+{
+    if (context->segment)
+        context->screen->submit_segment(context->segment, wait_follows);
+    context->segment = NULL;
+}
+
+void encoder_add_command(struct pipe_context *context, const struct pipe_command *command, size_t cost)
+{
+    struct pipe_command *copy = encoder_allocate(context, sizeof *copy);
+    if (!copy)
+        return;
+    if (!context->segment) {
+        struct pipe_segment *segment = encoder_allocate(context, sizeof *segment);
+        if (!segment)
+            return;
+        *segment = (struct pipe_segment){.pass = context->pass};
+        *context->segment_link = context->segment = segment;
+        context->segment_link = &segment->next;
+        context->segment_cost = 0;
+        context->command_link = &segment->commands;
+    }
+    *copy = *command;
+    *context->command_link = copy;
+    context->command_link = &copy->next;
+
+    context->pass_cost += cost + COMMAND_COST;
+    context->segment_cost += cost + COMMAND_COST;
+    if (context->segment_cost >= SEGMENT_COST)
+        end_segment(context, false);
+}
+
+uint64_t encoder_end_pass(struct pipe_context *context, const char *reason, bool wait_follows)
+{
+    struct pipe_pass *pass = context->pass;
+    if (!pass)
+        return context->last_fence;
+    if (context->dump_commands)
+        dump_pass(pass);
+    if (context->dump_flushes)
+        log_line("flush: %s", reason);
+    end_segment(context, wait_follows);
+    context->pass = NULL;
+    context->snapshots = (struct snapshots){0};
+    memset(context->held, 0, sizeof context->held);
+    return context->last_fence = context->screen->submit_pass(pass, wait_follows);
+}
+
+static void drop_all(const struct pipe_held *held)
+{
+    for (; held; held = held->next)
+        ref_drop(held->object);
+}
+
+void pipe_pass_destroy(struct pipe_pass *pass)
+{
+    for (const struct pipe_held *held = pass->queries; held; held = held->next)
+        ((struct pipe_query *)held->object)->unfinished_passes--;
+    drop_all(pass->textures);
+    drop_all(pass->images);
+    drop_all(pass->queries);
+    drop_all(pass->others);
+    arena_finish(&pass->arena);
+}

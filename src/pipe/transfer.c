@@ -1,0 +1,173 @@
+/* Records what moves pixels into, between and out of images. */
+#include "pipe/encoder.h"
+#include "pipe/rect.h"
+
+enum { MAX_TEXTURES_SEARCHED = 512, MAX_STAGED_BYTES = 16 << 20 };
+
+static bool texture_has_image(const struct pipe_texture_desc *texture, const struct pipe_image *image)
+{
+    for (int face = 0; face < pipe_texture_faces(texture); face++)
+        for (int level = 0; level < texture->levels; level++)
+            if (texture->images[face][level] == image)
+                return true;
+    return false;
+}
+
+/* May say yes when unsure. */
+static bool commands_use(const struct pipe_pass *pass, const struct pipe_image *image)
+{
+    const struct pipe_framebuffer *targets = &pass->framebuffer;
+    if (targets->color[0].image == image || targets->color[1].image == image ||
+        targets->depth.image == image || targets->stencil.image == image || pass->images)
+        return true;
+    int searched = 0;
+    for (const struct pipe_held *held = pass->textures; held; held = held->next)
+        if (++searched > MAX_TEXTURES_SEARCHED ||
+            texture_has_image(&((const struct pipe_texture *)held->object)->desc, image))
+            return true;
+    return false;
+}
+
+/* A pass runs its transfers first, so one that touches what its commands use must start the next pass. */
+static struct pipe_transfer *begin_transfer(struct pipe_context *context, struct pipe_image *source,
+                                            struct pipe_image *destination)
+{
+    if (encoder_has_commands(context) &&
+        (commands_use(context->pass, destination) || (source && commands_use(context->pass, source))))
+        encoder_end_pass(
+            context, source ? "a copy needs earlier drawing" : "an upload changes an image in use", false);
+    else if (context->pass && context->pass->arena.bytes > MAX_STAGED_BYTES)
+        encoder_end_pass(context, "many transfers are waiting", false);
+
+    struct pipe_pass *pass = encoder_open_pass(context);
+    if (!pass || !encoder_hold(context, &pass->others, source) ||
+        !encoder_hold(context, &pass->others, destination))
+        return NULL;
+    pipe_image_mark_used(source);
+    pipe_image_mark_used(destination);
+    return encoder_allocate(context, sizeof(struct pipe_transfer));
+}
+
+static void end_transfer(struct pipe_context *context, struct pipe_transfer *transfer)
+{
+    *context->transfer_link = transfer;
+    context->transfer_link = &transfer->next;
+}
+
+uint32_t *pipe_upload(struct pipe_context *context, struct pipe_image *image, const struct pipe_box *box)
+{
+    const struct pipe_image_desc *desc = &image->desc;
+    bool whole = box->width == desc->width && box->height == desc->height && box->depth == desc->depth;
+    if (whole && desc->samples == 1 && !atomic_exchange(&image->used, true))
+        return context->screen->image_initial_words(image);
+
+    struct pipe_transfer *transfer = begin_transfer(context, NULL, image);
+    uint32_t *words =
+        transfer ? encoder_allocate(context, sizeof *words * box->width * box->height * box->depth) : NULL;
+    if (words) {
+        *transfer = (struct pipe_transfer){.words = words, .box = *box, .blit.destination.image = image};
+        end_transfer(context, transfer);
+    }
+    return words;
+}
+
+static struct pipe_rect upright(struct pipe_rect rect)
+{
+    return (struct pipe_rect){MIN(rect.x0, rect.x1), MIN(rect.y0, rect.y1), MAX(rect.x0, rect.x1),
+                              MAX(rect.y0, rect.y1)};
+}
+
+static void add_blit(struct pipe_context *context, const struct pipe_blit *blit)
+{
+    struct arguments {
+        struct pipe_rect scissor;
+        enum pipe_swizzle swizzle[4];
+    };
+    struct pipe_rect scissor = rect_intersect(upright(blit->to), rect_of_image(blit->destination.image));
+    if (blit->scissor)
+        scissor = rect_intersect(scissor, *blit->scissor);
+    if (rect_is_empty(scissor))
+        return;
+    struct pipe_transfer *transfer = begin_transfer(context, blit->source.image, blit->destination.image);
+    struct arguments *arguments = transfer ? encoder_allocate(context, sizeof *arguments) : NULL;
+    if (!arguments)
+        return;
+    arguments->scissor = scissor;
+    *transfer = (struct pipe_transfer){.blit = *blit};
+    transfer->blit.scissor = &arguments->scissor;
+    if (blit->swizzle)
+        transfer->blit.swizzle = memcpy(arguments->swizzle, blit->swizzle, sizeof arguments->swizzle);
+    end_transfer(context, transfer);
+}
+
+static int shifted(int coordinate, int origin) { return (int)MAX((int64_t)coordinate - origin, INT32_MIN); }
+
+void pipe_blit(struct pipe_context *context, const struct pipe_blit *blit)
+{
+    struct pipe_rect used = rect_intersect(upright(blit->from), rect_of_image(blit->source.image));
+    if (rect_is_empty(used))
+        return;
+    if (blit->source.image != blit->destination.image) {
+        add_blit(context, blit);
+        return;
+    }
+
+    /* The back end copies tiles in any order, so a copy within an image goes through another. */
+    struct pipe_image_desc desc = blit->source.image->desc;
+    desc.width = used.x1 - used.x0;
+    desc.height = used.y1 - used.y0;
+    desc.depth = 1;
+    struct pipe_image *between = pipe_image_create(context->screen, &desc);
+    if (!between) {
+        context->faults |= PIPE_FAULT_MEMORY;
+        return;
+    }
+    add_blit(context, &(struct pipe_blit){.source = blit->source,
+                                          .destination.image = between,
+                                          .from = used,
+                                          .to = rect_of_image(between)});
+    struct pipe_blit back = *blit;
+    back.source = (struct pipe_surface){.image = between};
+    back.from = (struct pipe_rect){shifted(back.from.x0, used.x0), shifted(back.from.y0, used.y0),
+                                   shifted(back.from.x1, used.x0), shifted(back.from.y1, used.y0)};
+    add_blit(context, &back);
+    ref_drop(between);
+}
+
+static bool set_output(struct pipe_context *context, const struct pipe_output *output)
+{
+    struct pipe_pass *pass = encoder_open_pass(context);
+    if (!pass || !encoder_hold(context, &pass->others, output->source.image) ||
+        !encoder_hold(context, &pass->others, output->copy) ||
+        !encoder_hold(context, &pass->others, output->presenter))
+        return false;
+    pipe_image_mark_used(output->source.image);
+    pipe_image_mark_used(output->copy);
+    pass->output = *output;
+    return true;
+}
+
+void pipe_read(struct pipe_context *context, struct pipe_surface source, const struct pipe_rect *rect,
+               const struct pipe_memory *memory)
+{
+    if (!rect_is_empty(*rect) &&
+        set_output(context,
+                   &(struct pipe_output){
+                       .kind = PIPE_OUTPUT_READ, .source = source, .rect = *rect, .memory = *memory}))
+        pipe_finish(context, "pixels are read");
+}
+
+void pipe_present(struct pipe_context *context, struct pipe_image *image, struct pipe_image *copy,
+                  struct pipe_presenter *presenter)
+{
+    struct pipe_output output = {.kind = PIPE_OUTPUT_PRESENT,
+                                 .source.image = image,
+                                 .rect = rect_of_image(image),
+                                 .copy = copy,
+                                 .presenter = presenter};
+    if (!set_output(context, &output))
+        return;
+    uint64_t previous = context->last_frame_fence;
+    context->last_frame_fence = encoder_end_pass(context, "a frame is presented", false);
+    context->screen->fence_wait(previous);
+}

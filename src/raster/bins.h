@@ -1,0 +1,122 @@
+/* What the geometry stage hands to the tiles: a segment's vertices, and for each tile its primitives in
+ * order. Set-up is left to the tiles, so an entry is small and a vertex is stored once. */
+#pragma once
+
+#include "raster/image/image.h"
+
+enum {
+    SUBPIXELS = 1 << PIPE_SUBPIXEL_BITS,
+    /* Window coordinates stay inside these, so that they fit 24 bits and an edge's steps over a tile fit 31.
+     */
+    MIN_COORDINATE = -8192,
+    MAX_COORDINATE = 24575,
+};
+
+/* A vertex is a series of 32-bit words that starts with this. The rest follow a struct vertex_layout. */
+struct screen_vertex {
+    int32_t x, y; /* subpixels, shifted left by 8; the low bytes hold clip codes */
+    float z;      /* 0 to PIPE_MAX_DEPTH */
+    float q;      /* 1 / w */
+};
+
+/* The places of a vertex's words; 0 for one that is absent. A colour is four 16-bit channels in two words. */
+struct vertex_layout {
+    uint8_t words;                    /* a multiple of 4 */
+    uint8_t back;                     /* from the front colours to the back ones */
+    bool one_color, white;            /* of the primary colour of every vertex */
+    uint8_t places[VARYING_COUNT][4]; /* an absent q coordinate is 1 */
+};
+
+enum entry_flag {
+    ENTRY_EDGES = 7,       /* triangles: as CLUSTER_EDGES */
+    ENTRY_STIPPLE = 0xfff, /* lines: the count at the start */
+    ENTRY_BACK = 1 << 15,  /* lines and points: the outline of a back face */
+};
+
+/* The first vertex gives the flat colour. A line runs from the second to the third, and a point is the
+ * second. For pixels, the second is the place of a pointer to the command. */
+struct bin_entry {
+    uint32_t vertices[3]; /* places among the words */
+    uint16_t group, flags;
+};
+
+/* What some entries share. */
+struct bin_group {
+    const struct shader *shader; /* NULL for a clear */
+    const struct pipe_clear_command *clear;
+};
+
+struct bins {
+    struct arena arena;
+    struct pipe_rect tiles;
+    int64_t work;           /* a rough cost, as pixels to copy */
+    const uint32_t *starts; /* of each tile's entries, row by row, and the end of the last */
+    const struct bin_entry *entries;
+    const struct bin_group *groups;
+    const uint32_t *words;
+};
+
+struct growing {
+    void *items;
+    size_t count, capacity;
+};
+
+struct binned {
+    struct bin_entry entry;
+    uint16_t tile_x, tile_y;
+};
+
+/* Collects a segment's bins. Its arrays are kept for the next segment. */
+struct binner {
+    struct arena arena; /* passes to the bins */
+    struct growing words, binned, groups;
+    int64_t work;
+    bool failed;
+};
+
+bool binner_grow(struct binner *binner, struct growing *array, size_t more, size_t item_size)
+    KERNEL_SYMBOL(binner_grow);
+
+/* Returns the end of the array, with room for `more` items; NULL when memory runs out. */
+ALWAYS_INLINE void *binner_reserve(struct binner *binner, struct growing *array, size_t more,
+                                   size_t item_size)
+{
+    if (UNLIKELY(array->count + more > array->capacity) && !binner_grow(binner, array, more, item_size))
+        return NULL;
+    return (char *)array->items + array->count * item_size;
+}
+
+static inline uint32_t *binner_words(const struct binner *binner, uint32_t place)
+{
+    return (uint32_t *)binner->words.items + place;
+}
+
+static inline struct screen_vertex *binner_vertex(const struct binner *binner, uint32_t place)
+{
+    return (struct screen_vertex *)binner_words(binner, place);
+}
+
+ALWAYS_INLINE void binner_add(struct binner *binner, struct bin_entry entry, int tile_x, int tile_y)
+{
+    struct binned *binned = binner_reserve(binner, &binner->binned, 1, sizeof *binned);
+    if (binned) {
+        *binned = (struct binned){entry, tile_x, tile_y};
+        binner->binned.count++;
+    }
+}
+
+/* Returns the group's number, or -1 when memory runs out. */
+int binner_add_group(struct binner *binner, struct bin_group group) KERNEL_SYMBOL(binner_add_group);
+
+/* Each adds the entry to the tiles that it may touch inside `bounds`. `reach` is in subpixels from the
+ * vertices. */
+void binner_add_rect(struct binner *binner, struct bin_entry entry, struct pipe_rect bounds)
+    KERNEL_SYMBOL(binner_add_rect);
+void binner_add_triangle(struct binner *binner, struct bin_entry entry, struct pipe_rect bounds, int reach)
+    KERNEL_SYMBOL(binner_add_triangle);
+void binner_add_line(struct binner *binner, struct bin_entry entry, struct pipe_rect bounds, int reach)
+    KERNEL_SYMBOL(binner_add_line);
+
+/* Returns NULL if there is nothing to draw, or `failed` is set. */
+struct bins *binner_finish(struct binner *binner) KERNEL_SYMBOL(binner_finish);
+void bins_destroy(struct bins *bins) KERNEL_SYMBOL(bins_destroy);

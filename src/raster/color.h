@@ -1,0 +1,81 @@
+/* Colour arithmetic. Channels are 16-bit lanes from 0 to COLOR_ONE, in RGBA order, and every operation is
+ * exact where an 8-bit value meets 0 or 1. */
+#pragma once
+
+#include "simd/simd.h"
+
+enum { COLOR_ONE = 32767 };
+
+/* A vector's worth of pixels. Of the four in each quarter, the first two are in `low`. */
+struct colors {
+    vs low, high;
+};
+
+/* For an operation on both halves. */
+#define COLORS_EACH(operation, a, b)                                                                         \
+    ((struct colors){operation((a).low, (b).low), operation((a).high, (b).high)})
+
+ALWAYS_INLINE int16_t color_from_float(float value)
+{
+    return (int16_t)(CLAMP(value, 0.0F, 1.0F) * COLOR_ONE + 0.5F);
+}
+ALWAYS_INLINE uint8_t byte_from_float(float value)
+{
+    return (uint8_t)(CLAMP(value, 0.0F, 1.0F) * 255 + 0.5F);
+}
+ALWAYS_INLINE vi channels_from_floats(vf values) { return vi_round(vf_clamp(values, 0, 1) * COLOR_ONE); }
+
+ALWAYS_INLINE vs channels_invert(vs a) { return a ^ COLOR_ONE; }
+/* Exactly `a` where `b` is one. */
+ALWAYS_INLINE vs channels_multiply(vs a, vs b) { return a - vs_scale(a, channels_invert(b)); }
+ALWAYS_INLINE vs channels_mix(vs from, vs to, vs weight) { return from + vs_scale(to - from, weight); }
+ALWAYS_INLINE vs channels_of_alpha(vs a) { return vs_spread(a, 3, 7); }
+
+/* The colour channels of one, and the alpha of the other. */
+ALWAYS_INLINE vs channels_merge(vs rgb, vs alpha)
+{
+    const vs alpha_lanes = vs_repeat_four((const int16_t[4]){0, 0, 0, -1});
+    return (rgb & ~alpha_lanes) | (alpha & alpha_lanes);
+}
+
+ALWAYS_INLINE struct colors colors_repeat(const int16_t color[4])
+{
+    return (struct colors){vs_repeat_four(color), vs_repeat_four(color)};
+}
+
+ALWAYS_INLINE struct colors colors_unpack(vi pixels)
+{
+    return (struct colors){(vs)((vus)vi_zip_low_bytes(pixels, pixels) >> 1),
+                           (vs)((vus)vi_zip_high_bytes(pixels, pixels) >> 1)};
+}
+
+ALWAYS_INLINE vi colors_pack(struct colors colors)
+{
+    return vi_pack_shorts_to_bytes((vi)vs_scale(colors.low, vs_splat(255)),
+                                   (vi)vs_scale(colors.high, vs_splat(255)));
+}
+
+/* The low 16 bits of each pixel's lane, in all of its channels. */
+ALWAYS_INLINE struct colors colors_spread(vi values)
+{
+    return (struct colors){vs_spread(values, 0, 2), vs_spread(values, 4, 6)};
+}
+
+ALWAYS_INLINE struct colors colors_mix(struct colors from, struct colors to, struct colors weight)
+{
+    return (struct colors){channels_mix(from.low, to.low, weight.low),
+                           channels_mix(from.high, to.high, weight.high)};
+}
+
+ALWAYS_INLINE struct colors colors_from_channels(vi red, vi green, vi blue, vi alpha)
+{
+    vi first = red | green << 16, second = blue | alpha << 16;
+    return (struct colors){(vs)vi_zip_low(first, second), (vs)vi_zip_high(first, second)};
+}
+
+ALWAYS_INLINE vi colors_channel(struct colors colors, int channel)
+{
+    vi two = channel < 2 ? vi_shuffle(colors.low, colors.high, 0, 2, 0, 2)
+                         : vi_shuffle(colors.low, colors.high, 1, 3, 1, 3);
+    return channel % 2 ? two >> 16 : two & 0xffff;
+}

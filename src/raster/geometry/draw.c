@@ -1,0 +1,143 @@
+/* Takes a segment's commands through the geometry stage. */
+#include "raster/scratch.h"
+
+static void start_job(struct scratch *scratch, const struct pipe_framebuffer *framebuffer,
+                      struct pipe_feedback *feedback)
+{
+    struct geometry *geometry = &scratch->geometry;
+    geometry->framebuffer = framebuffer;
+    geometry->feedback = feedback;
+    geometry->program_scratch = scratch->program;
+    geometry->faults = 0;
+    geometry->binner.failed = false;
+    geometry->normals_for = NULL;
+    geometry->lights_for = NULL;
+    memset(geometry->shaders, 0, sizeof geometry->shaders);
+    geometry->constants[0] = vf_splat(0);
+    geometry->constants[1] = vf_splat(1);
+}
+
+static void free_columns(struct geometry *geometry)
+{
+    geometry->columns_used = 0;
+    geometry->constants_used = 2;
+}
+
+static bool indices_are_valid(const struct geometry *geometry)
+{
+    vu last = (vu)vi_splat((int32_t)geometry->command->vertices->last_vertex);
+    vi valid = vi_splat(-1);
+    for (int i = 0; i < geometry->count; i += LANES)
+        valid &= (vu)vi_load(geometry->indices + i) <= last;
+    return vi_signs(valid) == ALL_LANES;
+}
+
+/* Narrows the vertices to those of the survivors. */
+static void compact_vertices(struct geometry *geometry)
+{
+    const struct pipe_cluster *cluster = geometry->cluster;
+    uint8_t used[CLUSTER_VERTICES];
+    memset(used, 0, sizeof used);
+    const uint8_t *first = cluster->corners[0], *second = cluster->corners[1], *third = cluster->corners[2];
+    for (int i = 0, count = geometry->survivor_count; i < count; i++) {
+        int primitive = geometry->survivors[i] & SURVIVOR_NUMBER;
+        used[first[primitive]] = used[second[primitive]] = used[third[primitive]] = 1;
+    }
+    int count = 0;
+    for (int vertex = 0, total = cluster->vertex_count; vertex < total; vertex++) {
+        geometry->shaded_as[vertex] = count;
+        geometry->shaded_from[count] = vertex;
+        geometry->indices[count] = geometry->indices[vertex];
+        count += used[vertex];
+    }
+    geometry_begin_vertices(geometry, count);
+}
+
+static void run_cluster(struct geometry *geometry, const struct pipe_cluster *cluster)
+{
+    geometry->cluster = cluster;
+    free_columns(geometry);
+    memcpy(geometry->indices, cluster->vertices, cluster->vertex_count * sizeof *geometry->indices);
+    geometry_begin_vertices(geometry, cluster->vertex_count);
+    if (!indices_are_valid(geometry))
+        return;
+
+    geometry_find_positions(geometry);
+    geometry_cull(geometry);
+    if (!geometry->survivor_count)
+        return;
+    /* A program has shaded them all already. */
+    geometry->compacted = !geometry->vertex_state->program && geometry->count > 16 &&
+                          4 * geometry->survivor_count < 3 * cluster->primitive_count;
+    if (geometry->compacted)
+        compact_vertices(geometry);
+    geometry_shade(geometry);
+    if (geometry->feedback)
+        geometry_report_survivors(geometry);
+    else
+        geometry_bin_survivors(geometry);
+}
+
+static void run_draw(struct geometry *geometry, const struct pipe_command *command)
+{
+    const struct pipe_vertices *vertices = command->vertices;
+    const struct pipe_element *element = vertices->elements;
+    FOR_EACH_BIT (attrib, vertices->attribs)
+        geometry->elements[attrib] = element++;
+    geometry->vertex_state = command->vertex_state;
+    geometry->stipple_count = 0;
+    geometry_prepare_transform(geometry);
+
+    if (command->kind == PIPE_COMMAND_MESH) {
+        for (const struct pipe_cluster *cluster = command->clusters;
+             cluster < command->clusters + command->cluster_count; cluster++)
+            if (geometry_may_see(geometry, cluster))
+                run_cluster(geometry, cluster);
+    } else {
+        assembler_start(&geometry->assembler, command->slice, vertices->indices, vertices->index_size);
+        for (const struct pipe_cluster *cluster; (cluster = assembler_next(&geometry->assembler));)
+            run_cluster(geometry, cluster);
+    }
+}
+
+static void run_command(struct geometry *geometry, const struct pipe_command *command)
+{
+    if (command->kind == PIPE_COMMAND_CLEAR) {
+        int group = binner_add_group(&geometry->binner, (struct bin_group){.clear = command->clear});
+        if (group >= 0)
+            binner_add_rect(&geometry->binner, (struct bin_entry){.group = group}, command->clear->rect);
+        return;
+    }
+    geometry->command = command;
+    geometry->pixel_state = command->pixel_state;
+    geometry->rasterizer = command->pixel_state->rasterizer;
+    if (command->kind == PIPE_COMMAND_PIXELS) {
+        free_columns(geometry);
+        geometry_bin_pixels(geometry, command->pixels);
+    } else {
+        run_draw(geometry, command);
+    }
+}
+
+void geometry_run_segment(struct scratch *scratch, struct pipe_segment *segment)
+{
+    struct geometry *geometry = &scratch->geometry;
+    struct pipe_pass *pass = segment->pass;
+    start_job(scratch, &pass->framebuffer, NULL);
+    for (const struct pipe_command *command = segment->commands; command; command = command->next)
+        run_command(geometry, command);
+
+    struct bins *bins = segment->result = binner_finish(&geometry->binner);
+    if (bins)
+        pass->result_bytes += bins->arena.bytes;
+    if (geometry->faults || geometry->binner.failed)
+        *pass->faults |= geometry->faults | (geometry->binner.failed ? PIPE_FAULT_MEMORY : 0);
+}
+
+unsigned geometry_feedback(struct scratch *scratch, const struct pipe_command *command,
+                           struct pipe_feedback *feedback)
+{
+    start_job(scratch, NULL, feedback);
+    run_command(&scratch->geometry, command);
+    return scratch->geometry.faults;
+}

@@ -1,0 +1,301 @@
+/* Puts surviving primitives, and rectangles of pixels, into bins. */
+#include "raster/geometry/geometry.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Compiles the shader unless the last one for this shape still serves. Returns false when memory runs out. */
+static bool start_group(struct geometry *geometry, enum shape shape)
+{
+    const struct shader **shader = &geometry->shaders[shape];
+    if (!*shader || (*shader)->state != geometry->pixel_state ||
+        memcmp(&(*shader)->layout, &geometry->layout, sizeof geometry->layout) != 0)
+        *shader = shader_compile(&geometry->binner.arena, geometry->pixel_state, geometry->framebuffer,
+                                 &geometry->layout, shape);
+    geometry->binner.failed |= !*shader;
+    geometry->groups[shape] = binner_add_group(&geometry->binner, (struct bin_group){.shader = *shader});
+    return geometry->groups[shape] >= 0;
+}
+
+ALWAYS_INLINE bool has_group(struct geometry *geometry, enum shape shape)
+{
+    return geometry->groups[shape] >= 0 || start_group(geometry, shape);
+}
+
+static void forget_groups(struct geometry *geometry)
+{
+    for (int shape = 0; shape < SHAPE_COUNT; shape++)
+        geometry->groups[shape] = -1;
+}
+
+static void bin_point(struct geometry *geometry, uint32_t provoking, uint32_t point, unsigned flags)
+{
+    if (!has_group(geometry, SHAPE_POINT))
+        return;
+    const struct screen_vertex *vertex = binner_vertex(&geometry->binner, point);
+    float size = *(const float *)binner_words(&geometry->binner,
+                                              point + geometry->layout.places[VARYING_POINT_SIZE][0]);
+    int reach = (int)(CLAMP(size, 0, PIPE_MAX_POINT_SIZE) / 2) + 2, x = vertex->x >> 16, y = vertex->y >> 16;
+    binner_add_rect(&geometry->binner,
+                    (struct bin_entry){{provoking, point, point}, geometry->groups[SHAPE_POINT], flags},
+                    rect_intersect((struct pipe_rect){x - reach, y - reach, x + reach + 1, y + reach + 1},
+                                   geometry->shaders[SHAPE_POINT]->bounds));
+}
+
+static void bin_line(struct geometry *geometry, uint32_t provoking, uint32_t start, uint32_t end,
+                     unsigned flags)
+{
+    if (!has_group(geometry, SHAPE_LINE))
+        return;
+    const struct shader *shader = geometry->shaders[SHAPE_LINE];
+    if (geometry->rasterizer->line_stipple) {
+        const struct screen_vertex *a = binner_vertex(&geometry->binner, start),
+                                   *b = binner_vertex(&geometry->binner, end);
+        float dx = (float)abs((b->x >> 8) - (a->x >> 8)) / SUBPIXELS,
+              dy = (float)abs((b->y >> 8) - (a->y >> 8)) / SUBPIXELS;
+        float period = 16.0F * CLAMP(geometry->rasterizer->stipple_factor, 1, 256);
+        flags |= (unsigned)(geometry->stipple_count + 0.5F) & ENTRY_STIPPLE;
+        geometry->stipple_count = fmodf(
+            geometry->stipple_count + (shader->exact_shape ? sqrtf(dx * dx + dy * dy) : MAX(dx, dy)), period);
+    }
+    binner_add_line(&geometry->binner,
+                    (struct bin_entry){{provoking, start, end}, geometry->groups[SHAPE_LINE], flags},
+                    shader->bounds, shader->reach);
+}
+
+static void bin_triangle(struct geometry *geometry, uint32_t a, uint32_t b, uint32_t c, unsigned edges)
+{
+    if (!has_group(geometry, SHAPE_TRIANGLE))
+        return;
+    const struct shader *shader = geometry->shaders[SHAPE_TRIANGLE];
+    binner_add_triangle(&geometry->binner,
+                        (struct bin_entry){{a, b, c}, geometry->groups[SHAPE_TRIANGLE], edges},
+                        shader->bounds, shader->reach);
+}
+
+/* Twice the polygon's area and, times that, its depth slopes, by Newell's method. */
+struct slope {
+    double area, x, y;
+};
+
+static struct slope find_slope(const struct binner *binner, const uint32_t *vertices, int count)
+{
+    struct slope slope = {0};
+    for (int i = 0, before = count - 1; i < count; before = i++) {
+        const struct screen_vertex *a = binner_vertex(binner, vertices[before]),
+                                   *b = binner_vertex(binner, vertices[i]);
+        double ax = a->x >> 8, ay = a->y >> 8, bx = b->x >> 8, by = b->y >> 8, z = (double)a->z + b->z;
+        slope.area += (ax - bx) * (ay + by);
+        slope.x += (ay - by) * z;
+        slope.y += (ax - bx) * z;
+    }
+    return slope;
+}
+
+/* Replaces the vertices with copies, since their neighbours may want another offset. */
+static bool offset_vertices(struct geometry *geometry, uint32_t *vertices, int count, struct slope slope)
+{
+    struct binner *binner = &geometry->binner;
+    size_t words = geometry->layout.words;
+    double steepest = slope.area != 0 ? SUBPIXELS * MAX(fabs(slope.x), fabs(slope.y)) / fabs(slope.area) : 0;
+    float offset = (float)steepest * geometry->rasterizer->offset_factor +
+                   DEPTH_RESOLUTION * geometry->rasterizer->offset_units;
+    if (!binner_reserve(binner, &binner->words, count * words, sizeof(uint32_t)))
+        return false;
+    for (int i = 0; i < count; i++, binner->words.count += words) {
+        memcpy(binner_words(binner, binner->words.count), binner_words(binner, vertices[i]),
+               words * sizeof(uint32_t));
+        vertices[i] = binner->words.count;
+        binner_vertex(binner, vertices[i])->z += offset;
+    }
+    return true;
+}
+
+static void bin_fan(struct geometry *geometry, const uint32_t *vertices, int count, unsigned outline)
+{
+    for (int i = 1; i + 1 < count; i++)
+        bin_triangle(geometry, vertices[0], vertices[i], vertices[i + 1],
+                     (i == 1 && outline & 1) | (outline >> i & 1) << 1 |
+                         (i + 2 == count && outline >> (i + 1) & 1) << 2);
+}
+
+static void bin_polygon(struct geometry *geometry, uint32_t *vertices, int count, unsigned outline,
+                        unsigned original)
+{
+    if (!geometry_is_unfilled(geometry)) {
+        bin_fan(geometry, vertices, count, outline);
+        return;
+    }
+    const struct pipe_rasterizer *rasterizer = geometry->rasterizer;
+    struct slope slope = find_slope(&geometry->binner, vertices, count);
+    enum pipe_face face = (slope.area > 0) != rasterizer->front_clockwise ? PIPE_FRONT : PIPE_BACK;
+    enum pipe_fill fill = rasterizer->fill[face];
+    if (rasterizer->cull[face])
+        return;
+    if (fill == PIPE_FILL_SOLID) {
+        bin_fan(geometry, vertices, count, outline);
+        return;
+    }
+    if (rasterizer->offset[fill] && !offset_vertices(geometry, vertices, count, slope))
+        return;
+    unsigned flags = face == PIPE_BACK ? ENTRY_BACK : 0;
+    FOR_EACH_BIT (i, fill == PIPE_FILL_LINE ? outline : outline & original) {
+        uint32_t provoking = vertices[rasterizer->flat ? 0 : i];
+        if (fill == PIPE_FILL_LINE)
+            bin_line(geometry, provoking, vertices[i], vertices[(int)i + 1 < count ? i + 1 : 0], flags);
+        else
+            bin_point(geometry, provoking, vertices[i], flags);
+    }
+}
+
+unsigned geometry_outline(const struct geometry *geometry, int primitive)
+{
+    const struct pipe_cluster *cluster = geometry->cluster;
+    unsigned outline = cluster->flags[primitive] & CLUSTER_EDGES;
+    if (cluster->flags[primitive] & CLUSTER_EDGE_FLAGS && geometry_is_unfilled(geometry))
+        FOR_EACH_BIT (corner, outline)
+            if (geometry_fetch_one(geometry, PIPE_ATTRIB_EDGE_FLAG, cluster->corners[corner][primitive]) == 0)
+                outline &= ~(1U << corner);
+    return outline;
+}
+
+static uint32_t pack_clipped(struct geometry *geometry, int primitive, const struct polygon *polygon)
+{
+    _Alignas(64) float values[VARYING_COUNT][4][MAX_CLIPPED_VERTICES];
+    struct column varyings[VARYING_COUNT][4];
+    FOR_EACH_BIT (varying, geometry->varying_set | 1 << VARYING_POSITION)
+        for (int component = 0; component < 4; component++) {
+            float *to = memset(values[varying][component], 0, sizeof values[0][0]);
+            varyings[varying][component] = (struct column){to, ~0U};
+            if (varying > VARYING_BACK_SECONDARY && !geometry->layout.places[varying][component])
+                continue;
+            for (int i = 0; i < polygon->count; i++)
+                to[i] = varying == VARYING_POSITION
+                            ? (float)polygon->vertices[i].clip[component]
+                            : geometry_interpolate(geometry, primitive, &polygon->vertices[i], (int)varying,
+                                                   component);
+        }
+    struct screen_vertex screen[MAX_CLIPPED_VERTICES];
+    geometry_project(geometry, varyings[VARYING_POSITION], 0, polygon->count, screen);
+    return geometry_pack(geometry, varyings, screen, NULL, polygon->count);
+}
+
+ALWAYS_INLINE uint32_t record_of(const struct geometry *geometry, int corner, int primitive)
+{
+    return geometry->first_word +
+           geometry_shaded(geometry, geometry->cluster->corners[corner][primitive]) * geometry->layout.words;
+}
+
+static void bin_survivor(struct geometry *geometry, int survivor)
+{
+    enum pipe_shape shape = geometry->cluster->shape;
+    int primitive = survivor & SURVIVOR_NUMBER, count = shape;
+    unsigned outline = shape == PIPE_SHAPE_TRIANGLE ? geometry_outline(geometry, primitive) : 0,
+             original = CLUSTER_EDGES;
+    uint32_t vertices[MAX_CLIPPED_VERTICES];
+    if (geometry->cluster->flags[primitive] & CLUSTER_STIPPLE_RESET)
+        geometry->stipple_count = 0;
+    for (int corner = 0; corner < 3; corner++)
+        vertices[corner] = record_of(geometry, corner, primitive);
+
+    if (survivor & SURVIVOR_CLIPPED) {
+        struct polygon polygon;
+        if (!geometry_clip(geometry, primitive, outline, false, &polygon))
+            return;
+        uint32_t first = pack_clipped(geometry, primitive, &polygon);
+        if (geometry->binner.failed)
+            return;
+        for (count = 0; count < polygon.count; count++)
+            vertices[count] = first + count * geometry->layout.words;
+        outline = polygon.outline;
+        original = polygon.original;
+    }
+    if (shape == PIPE_SHAPE_TRIANGLE)
+        bin_polygon(geometry, vertices, count, outline, original);
+    else if (shape == PIPE_SHAPE_LINE)
+        bin_line(geometry, vertices[1], vertices[0], vertices[1], 0);
+    else
+        bin_point(geometry, vertices[0], vertices[0], 0);
+}
+
+/* Culling has found these triangles' tiles, and most have only one. */
+static void bin_filled_triangles(struct geometry *geometry)
+{
+    uint16_t group = geometry->groups[SHAPE_TRIANGLE];
+    for (int i = 0; i < geometry->survivor_count; i++) {
+        int survivor = geometry->survivors[i];
+        if (UNLIKELY(survivor & SURVIVOR_CLIPPED)) {
+            bin_survivor(geometry, survivor);
+            continue;
+        }
+        struct bin_entry entry = {{record_of(geometry, 0, survivor), record_of(geometry, 1, survivor),
+                                   record_of(geometry, 2, survivor)},
+                                  group,
+                                  0};
+        uint32_t tiles = geometry->tiles[survivor], span = (tiles >> 16) - (tiles & 0xffff);
+        int x = (int)(tiles & 255), y = (int)(tiles >> 8 & 255);
+        if (span == 0 || span == 1 || span == 256) {
+            binner_add(&geometry->binner, entry, x, y);
+            if (span)
+                binner_add(&geometry->binner, entry, x + (span == 1), y + (span == 256));
+        } else {
+            binner_add_triangle(&geometry->binner, entry, geometry->shaders[SHAPE_TRIANGLE]->bounds, 0);
+        }
+    }
+}
+
+void geometry_bin_survivors(struct geometry *geometry)
+{
+    geometry_choose_layout(geometry);
+    geometry->first_word = geometry_pack(geometry, geometry->varyings, geometry->screen,
+                                         geometry->compacted ? geometry->shaded_from : NULL, geometry->count);
+    forget_groups(geometry);
+    if (geometry->binner.failed)
+        return;
+    if (geometry->cluster->shape == PIPE_SHAPE_TRIANGLE && !geometry_is_unfilled(geometry) &&
+        !shader_is_smooth(geometry->pixel_state, geometry->framebuffer, SHAPE_TRIANGLE)) {
+        if (start_group(geometry, SHAPE_TRIANGLE))
+            bin_filled_triangles(geometry);
+    } else {
+        for (int i = 0; i < geometry->survivor_count; i++)
+            bin_survivor(geometry, geometry->survivors[i]);
+    }
+}
+
+static int bounded_floor(float value) { return (int)floorf(CLAMP(value, MIN_COORDINATE, MAX_COORDINATE)); }
+
+void geometry_bin_pixels(struct geometry *geometry, const struct pipe_pixels_command *command)
+{
+    const struct pipe_pixels *pixels = &command->pixels;
+    const struct pipe_vertex *origin = pixels->origin;
+    float x0 = origin->position[0], y0 = origin->position[1], x1 = x0 + pixels->zoom_x * pixels->width,
+          y1 = y0 + pixels->zoom_y * pixels->height;
+    struct pipe_rect rect = {bounded_floor(MIN(x0, x1)), bounded_floor(MIN(y0, y1)),
+                             bounded_floor(MAX(x0, x1)) + 1, bounded_floor(MAX(y0, y1)) + 1};
+    rect = rect_intersect(rect, geometry->pixel_state->scissor);
+    if (rect_is_empty(rect))
+        return;
+
+    geometry->varying_set = geometry->pixel_state->varyings;
+    FOR_EACH_BIT (varying, geometry->varying_set) {
+        const float *values = varying == VARYING_COLOR       ? origin->color
+                              : varying == VARYING_SECONDARY ? origin->secondary
+                              : varying == VARYING_FOG       ? (const float[4]){origin->fog, 0, 0, 1}
+                                                             : origin->texcoords[varying - VARYING_TEXCOORD0];
+        for (int component = 0; component < 4; component++)
+            geometry->varyings[varying][component] = constant_column(geometry, values[component]);
+    }
+    geometry_choose_layout(geometry);
+    struct screen_vertex screen = {.z = origin->position[2] * PIPE_MAX_DEPTH, .q = 1};
+    uint32_t vertex = geometry_pack(geometry, geometry->varyings, &screen, NULL, 1);
+
+    struct binner *binner = &geometry->binner;
+    enum shape shape = SHAPE_PIXELS + pixels->kind;
+    uint32_t pointer = binner->words.count;
+    const struct pipe_pixels_command **place = binner_reserve(binner, &binner->words, 4, sizeof(uint32_t));
+    if (!place || !start_group(geometry, shape))
+        return;
+    *place = command;
+    binner->words.count += 4;
+    binner_add_rect(binner, (struct bin_entry){{vertex, pointer, vertex}, geometry->groups[shape], 0}, rect);
+}

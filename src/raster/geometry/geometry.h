@@ -1,0 +1,239 @@
+/* The geometry stage. It works a cluster at a time, on columns that hold one component of every vertex:
+ * positions first, then culling, and the rest only for the vertices of what survives. */
+#pragma once
+
+#include "pipe/assemble.h"
+#include "raster/bins.h"
+#include "raster/shader.h"
+
+enum {
+    COLUMN_LENGTH = CLUSTER_VERTICES + 16,
+    MAX_COLUMNS = 320, /* every attribute, as a program's input and output, and what lies between */
+    MAX_CLIPPED_VERTICES = 16,
+};
+
+/* A constant's mask is 0, and it stores one vector. */
+struct column {
+    const float *values;
+    unsigned mask;
+};
+
+ALWAYS_INLINE vf column_at(struct column column, int vertex)
+{
+    return *(const vf *)(column.values + (vertex & column.mask));
+}
+ALWAYS_INLINE float column_value(struct column column, int vertex)
+{
+    return column.values[vertex & column.mask];
+}
+
+/* The low byte of a screen vertex's x. */
+enum { OUT_LEFT = 1, OUT_RIGHT = 2, OUT_BOTTOM = 4, OUT_TOP = 8, OUT_NEAR = 16, OUT_FAR = 32, OUT_VIEW = 63 };
+/* The low byte of its y. */
+enum { OUT_USER = 63, OUT_GUARD = 64, OUT_INVALID = 128 };
+
+/* Vertices up to this far outside the coordinates' range need no clipping at the sides. */
+enum { GUARD_MARGIN = 300 };
+
+/* A survivor is a primitive's number in its cluster, with these. */
+enum { SURVIVOR_NUMBER = 0xfff, SURVIVOR_CLIPPED = 1 << 15 };
+
+struct light {
+    float position[3], halfway[3]; /* unit vectors, for a light at infinity */
+    float spot_direction[3], spot_cosine;
+    bool local, attenuated, spot, shiny;
+};
+
+struct geometry {
+    /* The command. */
+    const struct pipe_command *command;
+    const struct pipe_pixel_state *pixel_state;
+    const struct pipe_vertex_state *vertex_state;
+    const struct pipe_rasterizer *rasterizer;
+    const struct pipe_framebuffer *framebuffer; /* NULL for feedback */
+    struct pipe_feedback *feedback;
+    const struct pipe_element *elements[PIPE_ATTRIB_COUNT];
+    void *program_scratch;
+    unsigned faults;
+
+    float object_to_clip[16];
+    float clip_planes[PIPE_MAX_CLIP_PLANES][4]; /* where the position is before the fixed transform */
+    float viewport_scale[3], viewport_center[3];
+    const struct pipe_transform *normals_for; /* what the next two were prepared for */
+    float normal_matrix[16], normal_rescale;
+    const struct pipe_lighting *lights_for;
+    struct light lights[PIPE_MAX_LIGHTS];
+    float stipple_count;
+
+    /* The cluster's positions. */
+    const struct pipe_cluster *cluster;
+    struct column clip[4], distances[PIPE_MAX_CLIP_PLANES];
+    _Alignas(64) struct screen_vertex screen[COLUMN_LENGTH];
+
+    /* What survives culling. */
+    int survivor_count;
+    bool faces[2]; /* which may be among them */
+    uint16_t survivors[CLUSTER_PRIMITIVES + 16];
+    _Alignas(64) uint32_t tiles[CLUSTER_PRIMITIVES]; /* triangles: the first and last tile's x and y bytes */
+
+    /* The vertices that are shaded: all, or those of the survivors. */
+    int count;
+    _Alignas(64) uint32_t
+        indices[COLUMN_LENGTH]; /* in the draw's arrays; the first is repeated up to a whole vector */
+    uint8_t shaded_as[CLUSTER_VERTICES], shaded_from[CLUSTER_VERTICES + 16];
+    bool compacted;
+    uint32_t fetched;
+    struct column attribs[PIPE_ATTRIB_COUNT][4], eye[4], normal[3];
+    bool has_eye, has_normal;
+    uint32_t varying_set;
+    struct column varyings[VARYING_COUNT][4];
+
+    /* Their records, and what draws them. */
+    struct vertex_layout layout;
+    uint32_t first_word;
+    const struct shader *shaders[SHAPE_COUNT];
+    int groups[SHAPE_COUNT]; /* this cluster's, or -1 */
+
+    struct binner binner;
+    struct assembler assembler;
+    int columns_used, constants_used;
+    vf constants[MAX_COLUMNS];
+    _Alignas(64) float columns[MAX_COLUMNS][COLUMN_LENGTH];
+};
+
+ALWAYS_INLINE float *new_column(struct geometry *geometry, struct column *column)
+{
+    float *values = geometry->columns[geometry->columns_used++];
+    *column = (struct column){values, ~0U};
+    return values;
+}
+
+ALWAYS_INLINE struct column constant_column(struct geometry *geometry, float value)
+{
+    vf *constant = &geometry->constants[geometry->constants_used++];
+    *constant = vf_splat(value);
+    return (struct column){(const float *)constant, 0};
+}
+
+/* Every cluster starts with these two constants. */
+ALWAYS_INLINE struct column default_column(const struct geometry *geometry, int component)
+{
+    return (struct column){(const float *)&geometry->constants[component == 3], 0};
+}
+
+struct vector3 {
+    vf x, y, z;
+};
+
+ALWAYS_INLINE struct vector3 vector3_at(const struct column columns[3], int vertex)
+{
+    return (struct vector3){column_at(columns[0], vertex), column_at(columns[1], vertex),
+                            column_at(columns[2], vertex)};
+}
+
+ALWAYS_INLINE struct vector3 vector3_splat(const float v[3])
+{
+    return (struct vector3){vf_splat(v[0]), vf_splat(v[1]), vf_splat(v[2])};
+}
+ALWAYS_INLINE vf vector3_dot(struct vector3 a, struct vector3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+ALWAYS_INLINE struct vector3 vector3_scale(struct vector3 v, vf scale)
+{
+    return (struct vector3){v.x * scale, v.y * scale, v.z * scale};
+}
+ALWAYS_INLINE struct vector3 vector3_subtract(struct vector3 a, struct vector3 b)
+{
+    return (struct vector3){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+/* A zero vector stays zero. */
+ALWAYS_INLINE struct vector3 vector3_normalize(struct vector3 v)
+{
+    return vector3_scale(v, 1 / vf_sqrt(vf_max(vector3_dot(v, v), vf_splat(0x1p-126F))));
+}
+
+/* draw.c */
+void geometry_run_segment(struct scratch *scratch, struct pipe_segment *segment)
+    KERNEL_SYMBOL(geometry_run_segment);
+unsigned geometry_feedback(struct scratch *scratch, const struct pipe_command *command,
+                           struct pipe_feedback *feedback) KERNEL_SYMBOL(geometry_feedback);
+
+/* fetch.c */
+/* Starts on a set of vertices, whose indices are in place. */
+void geometry_begin_vertices(struct geometry *geometry, int count) KERNEL_SYMBOL(geometry_begin_vertices);
+const struct column *geometry_fetch(struct geometry *geometry, enum pipe_attrib attrib)
+    KERNEL_SYMBOL(geometry_fetch);
+/* One attribute of one of the cluster's vertices. */
+float geometry_fetch_one(const struct geometry *geometry, enum pipe_attrib attrib, int vertex)
+    KERNEL_SYMBOL(geometry_fetch_one);
+
+/* transform.c */
+void geometry_prepare_transform(struct geometry *geometry) KERNEL_SYMBOL(geometry_prepare_transform);
+bool geometry_may_see(const struct geometry *geometry, const struct pipe_cluster *cluster)
+    KERNEL_SYMBOL(geometry_may_see);
+struct column geometry_dot(struct geometry *geometry, const float plane[4], const struct column in[4])
+    KERNEL_SYMBOL(geometry_dot);
+void geometry_multiply(struct geometry *geometry, struct column out[4], const float matrix[16],
+                       const struct column in[4]) KERNEL_SYMBOL(geometry_multiply);
+/* Fills in `clip`, `distances` and `screen`; and `varyings`, under a vertex program. */
+void geometry_find_positions(struct geometry *geometry) KERNEL_SYMBOL(geometry_find_positions);
+void geometry_project(const struct geometry *geometry, const struct column clip[4], int planes, int count,
+                      struct screen_vertex *screen) KERNEL_SYMBOL(geometry_project);
+const struct column *geometry_eye(struct geometry *geometry) KERNEL_SYMBOL(geometry_eye);
+const struct column *geometry_normal(struct geometry *geometry) KERNEL_SYMBOL(geometry_normal);
+
+/* cull.c */
+void geometry_cull(struct geometry *geometry) KERNEL_SYMBOL(geometry_cull);
+
+/* shade.c, light.c */
+void geometry_run_program(struct geometry *geometry) KERNEL_SYMBOL(geometry_run_program);
+/* Fills in `varying_set` and `varyings`. */
+void geometry_shade(struct geometry *geometry) KERNEL_SYMBOL(geometry_shade);
+void geometry_light(struct geometry *geometry, enum pipe_face face, struct column primary[4],
+                    struct column secondary[4]) KERNEL_SYMBOL(geometry_light);
+
+/* pack.c */
+void geometry_choose_layout(struct geometry *geometry) KERNEL_SYMBOL(geometry_choose_layout);
+/* Appends records in that layout, and returns the place of the first. `order` may be NULL. On failure the
+ * binner is marked. */
+uint32_t geometry_pack(struct geometry *geometry, struct column varyings[VARYING_COUNT][4],
+                       const struct screen_vertex *screen, const uint8_t *order, int count)
+    KERNEL_SYMBOL(geometry_pack);
+
+/* clip.c */
+/* What is left of a primitive. Each vertex is a weighted sum of the primitive's. */
+struct polygon {
+    int count;
+    uint32_t outline;  /* bit k: the edge that leaves vertex k is to be drawn */
+    uint32_t original; /* bit k: vertex k is one of the primitive's */
+    struct clipped_vertex {
+        double clip[4], weights[3];
+    } vertices[MAX_CLIPPED_VERTICES];
+};
+
+/* Returns false if nothing is left. With `to_view` the sides are the viewport's, and not the guard band's. */
+bool geometry_clip(const struct geometry *geometry, int primitive, unsigned outline, bool to_view,
+                   struct polygon *polygon) KERNEL_SYMBOL(geometry_clip);
+float geometry_interpolate(const struct geometry *geometry, int primitive,
+                           const struct clipped_vertex *vertex, int varying, int component)
+    KERNEL_SYMBOL(geometry_interpolate);
+
+/* emit.c, feedback.c: the two ends of the stage */
+void geometry_bin_survivors(struct geometry *geometry) KERNEL_SYMBOL(geometry_bin_survivors);
+void geometry_bin_pixels(struct geometry *geometry, const struct pipe_pixels_command *command)
+    KERNEL_SYMBOL(geometry_bin_pixels);
+void geometry_report_survivors(struct geometry *geometry) KERNEL_SYMBOL(geometry_report_survivors);
+/* Which of a triangle's edges are drawn when it is not filled. */
+unsigned geometry_outline(const struct geometry *geometry, int primitive) KERNEL_SYMBOL(geometry_outline);
+
+static inline bool geometry_is_unfilled(const struct geometry *geometry)
+{
+    const struct pipe_rasterizer *rasterizer = geometry->rasterizer;
+    return (rasterizer->fill[PIPE_FRONT] != PIPE_FILL_SOLID && !rasterizer->cull[PIPE_FRONT]) ||
+           (rasterizer->fill[PIPE_BACK] != PIPE_FILL_SOLID && !rasterizer->cull[PIPE_BACK]);
+}
+
+/* A cluster's vertex, among those shaded. */
+static inline int geometry_shaded(const struct geometry *geometry, int vertex)
+{
+    return geometry->compacted ? geometry->shaded_as[vertex] : vertex;
+}

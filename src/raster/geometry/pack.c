@@ -1,0 +1,97 @@
+/* Turns columns of varyings into the records that the tiles read. */
+#include "raster/color.h"
+#include "raster/geometry/geometry.h"
+
+enum { POSITION_WORDS = sizeof(struct screen_vertex) / 4, MAX_WORDS = 64 };
+
+static bool is_color(int varying) { return varying >= VARYING_COLOR && varying <= VARYING_BACK_SECONDARY; }
+
+static bool is_uniform(const struct geometry *geometry, struct column column)
+{
+    vi first = vi_splat(*(const int32_t *)column.values);
+    for (int i = 0; column.mask && i < geometry->count; i += LANES)
+        if (vi_signs((vi)column_at(column, i) == first) != ALL_LANES)
+            return false;
+    return true;
+}
+
+void geometry_choose_layout(struct geometry *geometry)
+{
+    struct vertex_layout *layout = memset(&geometry->layout, 0, sizeof *layout);
+    int words = POSITION_WORDS;
+    FOR_EACH_BIT (varying, geometry->varying_set) {
+        const struct column *columns = geometry->varyings[varying];
+        if (is_color((int)varying)) {
+            if (varying >= VARYING_BACK_COLOR)
+                layout->back = words - layout->places[varying - (VARYING_BACK_COLOR - VARYING_COLOR)][0];
+            layout->places[varying][0] = words;
+            words += 2;
+            continue;
+        }
+        unsigned mask = varying == VARYING_POINT_SIZE ? 1 : geometry->pixel_state->varying_masks[varying];
+        if (mask & 8 && columns[3].values[0] == 1 && is_uniform(geometry, columns[3]))
+            mask &= 7;
+        FOR_EACH_BIT (component, mask)
+            layout->places[varying][component] = words++;
+    }
+    layout->words = ALIGN_UP(words, 4);
+
+    const struct column *color = geometry->varyings[VARYING_COLOR];
+    layout->one_color = layout->white = geometry->varying_set & 1 << VARYING_COLOR && !layout->back;
+    for (int c = 0; c < 4 && layout->one_color; c++) {
+        layout->one_color = is_uniform(geometry, color[c]);
+        layout->white &= layout->one_color && color[c].values[0] >= 1;
+    }
+}
+
+static struct column pack_two_channels(struct geometry *geometry, const struct column channels[2], int count)
+{
+    struct column packed;
+    float *out = new_column(geometry, &packed);
+    packed.mask = channels[0].mask | channels[1].mask;
+    for (int i = 0; i < (packed.mask ? count : 1); i += LANES)
+        vi_store(out + i, channels_from_floats(column_at(channels[0], i)) |
+                              channels_from_floats(column_at(channels[1], i)) << 16);
+    return packed;
+}
+
+uint32_t geometry_pack(struct geometry *geometry, struct column varyings[VARYING_COUNT][4],
+                       const struct screen_vertex *screen, const uint8_t *order, int count)
+{
+    const struct vertex_layout *layout = &geometry->layout;
+    struct binner *binner = &geometry->binner;
+    size_t stride = layout->words;
+    uint32_t first = binner->words.count;
+    uint32_t *records =
+        binner_reserve(binner, &binner->words, ALIGN_UP(count, LANES) * stride, sizeof *records);
+    if (!records)
+        return 0;
+    binner->words.count += count * stride;
+
+    int columns_used = geometry->columns_used;
+    struct column words[MAX_WORDS];
+    for (size_t word = stride - 3; word < stride; word++)
+        words[word] = default_column(geometry, 0);
+    FOR_EACH_BIT (varying, geometry->varying_set) {
+        const uint8_t *places = layout->places[varying];
+        if (is_color((int)varying)) {
+            words[places[0]] = pack_two_channels(geometry, varyings[varying], count);
+            words[places[0] + 1] = pack_two_channels(geometry, varyings[varying] + 2, count);
+        } else {
+            for (int component = 0; component < 4; component++)
+                words[places[component]] = varyings[varying][component];
+        }
+    }
+
+    for (int i = 0; i < count; i++)
+        memcpy(records + i * stride, screen + (order ? order[i] : i), sizeof *screen);
+    for (size_t word = POSITION_WORDS; word < stride; word += 4) {
+        struct column a = words[word], b = words[word + 1], c = words[word + 2], d = words[word + 3];
+        for (int i = 0; i < count; i += LANES)
+            vi_store_records(records + i * stride + word, (ptrdiff_t)(stride * sizeof *records),
+                             (vi)column_at(a, i), (vi)column_at(b, i), (vi)column_at(c, i),
+                             (vi)column_at(d, i));
+    }
+    geometry->columns_used = columns_used;
+    return first;
+}

@@ -1,0 +1,116 @@
+/* An image's life and memory. */
+#include "raster/image/image.h"
+
+#include "raster/workers.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum { ROW_SLACK = 128 }; /* bytes that a vector load may reach past the last row */
+
+static _Atomic uint64_t serial;
+
+struct signature image_new_signature(void) { return (struct signature){++serial, 2}; }
+
+static size_t tile_count(const struct image *image)
+{
+    return (size_t)image->tiles_across * image->tiles_down * image->base.desc.depth;
+}
+
+static size_t block_bytes(const struct image *image)
+{
+    size_t split_bytes = image->base.desc.samples > 1 ? TILE_BLOCKS : 0;
+    return tile_count(image) * (image->base.desc.samples * sizeof(uint32_t) * TILE_PIXELS + split_bytes);
+}
+
+static void destroy(void *object)
+{
+    struct image *image = object;
+    if (image->blocks)
+        munmap(image->blocks, block_bytes(image));
+    ref_drop(image->mirror.presenter);
+    free(image->rows);
+    free(image->pairs);
+    free(image);
+}
+
+struct pipe_image *image_create(const struct pipe_image_desc *desc)
+{
+    int across = DIVIDE_UP(desc->width, TILE_SIZE), down = DIVIDE_UP(desc->height, TILE_SIZE);
+    struct image *image = malloc(sizeof *image + sizeof(struct tile) * across * down * desc->depth);
+    if (!image)
+        return NULL;
+    *image = (struct image){
+        .base.desc = *desc,
+        .pair_stride = desc->width + 2,
+        .last_pair = (uint32_t)(desc->width + 2) * (desc->height + 1) * desc->depth - 2,
+        .scale = {256.0F * desc->width, 256.0F * desc->height},
+        .tiles_across = across,
+        .tiles_down = down,
+        .stale = {0, 0, desc->width, desc->height},
+        .stale_layers = {0, desc->depth},
+        .version = ++serial,
+        .pairing = PTHREAD_MUTEX_INITIALIZER,
+    };
+    ref_init(&image->base.ref, destroy);
+    for (size_t index = 0; index < tile_count(image); index++)
+        image_clear_tile(image, (int)index, 0);
+    return &image->base;
+}
+
+bool image_allocate_rows(struct image *image)
+{
+    const struct pipe_image_desc *desc = &image->base.desc;
+    if (!image->rows)
+        image->rows = malloc(sizeof *image->rows * desc->width * desc->height * desc->depth + ROW_SLACK);
+    return image->rows;
+}
+
+bool image_allocate_blocks(struct image *image)
+{
+    if (image->blocks)
+        return true;
+    /* Mapped, so that tiles that are never drawn to take no memory. */
+    void *blocks = mmap(NULL, block_bytes(image), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (blocks == MAP_FAILED)
+        return false;
+    image->blocks = blocks;
+    if (image->base.desc.samples > 1 && image_is_color(image))
+        image->split = (uint8_t *)image_tile_blocks(image, (int)tile_count(image));
+    return true;
+}
+
+uint32_t *image_initial_words(struct pipe_image *base)
+{
+    struct image *image = image_of(base);
+    if (!image_allocate_rows(image))
+        return NULL;
+    struct tile uploaded = {UINT32_MAX, TILE_IN_ROWS, image_new_signature()};
+    for (size_t index = 0; index < tile_count(image); index++)
+        image->tiles[index] = uploaded;
+    return image->rows;
+}
+
+struct visit {
+    struct pipe_rect rect, tiles;
+    int first_layer;
+    tile_visitor *visit;
+    void *data;
+};
+
+/* A row of tiles at a time, since neighbours in a row share cache lines. */
+static void visit_row(UNUSED struct scratch *scratch, void *data, int index)
+{
+    const struct visit *job = data;
+    int down = job->tiles.y1 - job->tiles.y0;
+    for (int x = job->tiles.x0; x < job->tiles.x1; x++)
+        job->visit(job->data, job->first_layer + index / down,
+                   rect_intersect(job->rect, tile_rect(x, job->tiles.y0 + index % down)));
+}
+
+void image_for_each_tile(struct scratch *scratch, struct pipe_rect rect, int first_layer, int layers,
+                         tile_visitor *visit, void *data)
+{
+    struct visit job = {rect, tiles_of(rect), first_layer, visit, data};
+    workers_for(scratch, (job.tiles.y1 - job.tiles.y0) * layers, rect_area(rect) * layers, visit_row, &job);
+}

@@ -1,0 +1,191 @@
+/* How the back end keeps an image.
+ *
+ * Rendering wants tiles of 4x4 blocks, uploads and nearest sampling want rows, and filtering wants paired
+ * rows. Each form is allocated when it is first needed, and each tile notes which forms hold its contents. A
+ * cleared tile needs no memory at all. */
+#pragma once
+
+#include "pipe/presenter.h"
+#include "pipe/rect.h"
+#include "raster/kernels.h"
+#include "simd/simd.h"
+
+#include <pthread.h>
+
+enum {
+    TILE_SHIFT = 6,
+    TILE_SIZE = 1 << TILE_SHIFT,
+    TILE_PIXELS = TILE_SIZE * TILE_SIZE,
+    BLOCK_SIZE = 4,
+    BLOCK_PIXELS = BLOCK_SIZE * BLOCK_SIZE,
+    BLOCK_VECTORS = BLOCK_PIXELS / LANES,
+    TILE_BLOCKS_ACROSS = TILE_SIZE / BLOCK_SIZE,
+    TILE_BLOCKS = TILE_PIXELS / BLOCK_PIXELS,
+    MAX_SAMPLES = 4,
+    ALL_SAMPLES = -1,
+};
+
+#define OPAQUE_ALPHA 0xff000000U
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `index` is declared here. */
+#define FOR_EACH_VECTOR(index)                                                                               \
+    UNROLLED                                                                                                 \
+    for (int index = 0; index < BLOCK_VECTORS; index++)
+
+/* Tiles with the same signature have the same contents. */
+struct signature {
+    uint64_t low, high;
+};
+
+static inline bool signature_equal(struct signature a, struct signature b)
+{
+    return a.low == b.low && a.high == b.high;
+}
+
+enum tile_form { TILE_CLEARED = 1 << 0, TILE_IN_BLOCKS = 1 << 1, TILE_IN_ROWS = 1 << 2 };
+
+struct tile {
+    uint32_t fill; /* every word of a cleared tile; otherwise all ones, which no depth is */
+    uint32_t forms;
+    struct signature signature;
+};
+
+struct image {
+    struct pipe_image base;
+
+    /* Entry (i, j) holds texel (i - 1, j - 1) byte-interleaved with the one above it, wrapping round, with
+     * the top bit of each byte flipped. So 16 bytes at any entry are a whole 2x2 footprint. */
+    uint64_t *_Atomic pairs;
+    int32_t pair_stride;
+    uint32_t last_pair;
+    float scale[2]; /* the size, in 256ths of a texel */
+
+    uint32_t *rows;
+    /* Tile after tile; in each, sample after sample; in each, 16x16 blocks. */
+    uint32_t *blocks;
+    /* Multisampled colour: for each block, whether its samples differ. If not, only the first is stored. */
+    uint8_t *split;
+
+    int tiles_across, tiles_down;
+    struct pipe_rect stale; /* where the forms for sampling are out of date, in these layers */
+    int stale_layers[2];
+    uint64_t version; /* changes with the contents, and is never the same for two images */
+    pthread_mutex_t pairing;
+
+    /* The contents are really those of a frame that was presented. */
+    struct {
+        struct pipe_presenter *presenter;
+        uint64_t frame;
+        struct pipe_memory memory;
+    } mirror;
+
+    struct tile tiles[];
+};
+
+static inline struct image *image_of(const struct pipe_image *image) { return (struct image *)image; }
+
+static inline bool image_is_color(const struct image *image)
+{
+    return image->base.desc.format <= PIPE_FORMAT_RGBX8;
+}
+
+static inline int image_tile_index(const struct image *image, int layer, int tile_x, int tile_y)
+{
+    return (layer * image->tiles_down + tile_y) * image->tiles_across + tile_x;
+}
+
+static inline uint32_t *image_tile_blocks(const struct image *image, int index)
+{
+    return image->blocks + (size_t)index * image->base.desc.samples * TILE_PIXELS;
+}
+
+static inline uint32_t *image_row(const struct image *image, int layer, int y)
+{
+    return image->rows + ((size_t)layer * image->base.desc.height + y) * image->base.desc.width;
+}
+
+static inline struct pipe_rect tile_rect(int tile_x, int tile_y)
+{
+    return (struct pipe_rect){tile_x * TILE_SIZE, tile_y * TILE_SIZE, (tile_x + 1) * TILE_SIZE,
+                              (tile_y + 1) * TILE_SIZE};
+}
+
+/* The tiles that a rectangle of pixels touches. */
+static inline struct pipe_rect tiles_of(struct pipe_rect rect)
+{
+    if (rect_is_empty(rect))
+        return (struct pipe_rect){0};
+    return (struct pipe_rect){rect.x0 >> TILE_SHIFT, rect.y0 >> TILE_SHIFT, DIVIDE_UP(rect.x1, TILE_SIZE),
+                              DIVIDE_UP(rect.y1, TILE_SIZE)};
+}
+
+/* Where a pixel is among its tile's words. */
+static inline int pixel_in_tile(int x, int y)
+{
+    return (y & 60) << 6 | (x & 60) << 2 | (y & 3) << 2 | (x & 3);
+}
+
+/* Gives each sample of a block a copy of the first. */
+ALWAYS_INLINE void split_block(uint32_t *block, uint8_t *split, int samples)
+{
+    if (*split)
+        return;
+    *split = true;
+    for (int sample = 1; sample < samples; sample++)
+        memcpy(block + sample * TILE_PIXELS, block, BLOCK_PIXELS * sizeof *block);
+}
+
+/* image.c */
+struct pipe_image *image_create(const struct pipe_image_desc *desc) KERNEL_SYMBOL(image_create);
+uint32_t *image_initial_words(struct pipe_image *image) KERNEL_SYMBOL(image_initial_words);
+bool image_allocate_rows(struct image *image) KERNEL_SYMBOL(image_allocate_rows);
+bool image_allocate_blocks(struct image *image) KERNEL_SYMBOL(image_allocate_blocks);
+/* One that no tile has had before. */
+struct signature image_new_signature(void) KERNEL_SYMBOL(image_new_signature);
+
+/* Calls `visit` for each tile's part of the rectangle, in parallel. */
+typedef void tile_visitor(void *data, int layer, struct pipe_rect part);
+void image_for_each_tile(struct scratch *scratch, struct pipe_rect rect, int first_layer, int layers,
+                         tile_visitor *visit, void *data) KERNEL_SYMBOL(image_for_each_tile);
+
+/* tiles.c. Each of these acts on one tile, or on a rectangle inside one. */
+void image_clear_tile(struct image *image, int index, uint32_t value) KERNEL_SYMBOL(image_clear_tile);
+/* These bring a form up to date. It must be allocated. */
+void image_fill_blocks(struct image *image, int index) KERNEL_SYMBOL(image_fill_blocks);
+void image_fill_rows(struct image *image, int index) KERNEL_SYMBOL(image_fill_rows);
+/* Returns the tile's blocks for changing. The caller sets its signature. */
+uint32_t *image_open_tile(struct image *image, int index) KERNEL_SYMBOL(image_open_tile);
+/* Reading ALL_SAMPLES averages colours, and takes the first depth or stencil. */
+void image_read(const struct image *image, int layer, struct pipe_rect rect, int sample,
+                struct pipe_memory to) KERNEL_SYMBOL(image_read);
+/* The image must have rows or blocks allocated; blocks, if it is multisampled. */
+void image_write(struct image *image, int layer, struct pipe_rect rect, int sample, const uint32_t *words,
+                 ptrdiff_t stride, struct signature signature) KERNEL_SYMBOL(image_write);
+
+/* sampling.c */
+/* Notes a change of contents, before or after it is made. */
+void image_mark_changed(struct image *image, struct pipe_rect rect, int first_layer, int layers)
+    KERNEL_SYMBOL(image_mark_changed);
+/* Call before a change: keeps scattered changes from adding up to one large stale area. */
+void image_limit_stale(struct scratch *scratch, struct image *image, struct pipe_rect rect)
+    KERNEL_SYMBOL(image_limit_stale);
+/* These return false when memory runs out. */
+bool image_update_rows(struct scratch *scratch, struct image *image, struct pipe_rect rect, int first_layer,
+                       int layers) KERNEL_SYMBOL(image_update_rows);
+/* Brings up to date the rows and any pairs of a colour image, or the blocks of a depth image. */
+bool image_prepare_for_sampling(struct scratch *scratch, struct image *image)
+    KERNEL_SYMBOL(image_prepare_for_sampling);
+/* Makes the pairs of a prepared image, if it has none. Any worker may call this. */
+bool image_make_pairs(struct image *image) KERNEL_SYMBOL(image_make_pairs);
+
+/* transfer.c */
+bool image_run_transfer(struct scratch *scratch, const struct pipe_transfer *transfer)
+    KERNEL_SYMBOL(image_run_transfer);
+
+/* `memory`, moved to another pixel. */
+static inline struct pipe_memory memory_at(struct pipe_memory memory, int x, int y)
+{
+    memory.pixels =
+        (char *)memory.pixels + y * memory.stride + x * (memory.layout >= PIPE_LAYOUT_RGB ? 3 : 4);
+    return memory;
+}

@@ -1,0 +1,236 @@
+/* Moves one tile's pixels between its forms and other memory. */
+#include "raster/image/image.h"
+
+struct place {
+    int layer;
+    struct pipe_rect rect; /* inside the image */
+};
+
+static struct place place_of_tile(const struct image *image, int index)
+{
+    int row = index / image->tiles_across;
+    struct pipe_rect rect = tile_rect(index % image->tiles_across, row % image->tiles_down);
+    return (struct place){row / image->tiles_down, rect_intersect(rect, rect_of_image(&image->base))};
+}
+
+static int index_of_rect(const struct image *image, int layer, struct pipe_rect rect)
+{
+    return image_tile_index(image, layer, rect.x0 >> TILE_SHIFT, rect.y0 >> TILE_SHIFT);
+}
+
+void image_clear_tile(struct image *image, int index, uint32_t value)
+{
+    if (image->base.desc.format == PIPE_FORMAT_RGBX8)
+        value |= OPAQUE_ALPHA;
+    image->tiles[index] = (struct tile){value, TILE_CLEARED, {value, 1}};
+}
+
+ALWAYS_INLINE vi swap_red_and_blue(vi pixels)
+{
+    if (LANES == 4) /* SSE2 cannot shuffle bytes */
+        return (pixels & (int32_t)0xff00ff00) | (pixels >> 16 & 255) | (pixels & 255) << 16;
+    return vi_shuffle_bytes(pixels, (quarter){0x03000102, 0x07040506, 0x0b08090a, 0x0f0c0d0e});
+}
+
+/* At most a tile's width. `from` can be read up to a vector past its end. */
+static void convert_row(void *to, const uint32_t *from, int count, enum pipe_layout layout)
+{
+    _Alignas(64) char converted[4 * TILE_SIZE + VECTOR_BYTES];
+    if (layout == PIPE_LAYOUT_NATIVE) {
+        memcpy(to, from, count * sizeof *from);
+    } else if (layout == PIPE_LAYOUT_BGRA) {
+        for (int x = 0; x < count; x += LANES)
+            vi_store(converted + 4 * x, swap_red_and_blue(vi_load(from + x)));
+        memcpy(to, converted, count * sizeof *from);
+    } else {
+        quarter order = layout == PIPE_LAYOUT_RGB ? (quarter){0x04020100, 0x09080605, 0x0e0d0c0a}
+                                                  : (quarter){0x06000102, 0x090a0405, 0x0c0d0e08};
+        for (int x = 0; x < count; x += LANES) {
+            vi packed = vi_shuffle_bytes(vi_load(from + x), order);
+            UNROLLED
+            for (int q = 0; q < QUARTERS; q++)
+                memcpy(converted + 3 * x + 12 * q, (const char *)&packed + 16 * q, 16);
+        }
+        memcpy(to, converted, 3 * (size_t)count);
+    }
+}
+
+/* Copies `count` pixels of a row, a multiple of LANES, out of its blocks. */
+ALWAYS_INLINE void gather_row(void *to, const uint32_t *from, int count, bool swap)
+{
+    for (int x = 0; x < count; x += LANES) {
+        vi pixels = vi_load_strided(from + x * BLOCK_SIZE, BLOCK_PIXELS * sizeof *from);
+        vi_store((uint32_t *)to + x, swap ? swap_red_and_blue(pixels) : pixels);
+    }
+}
+
+static void read_blocks(const uint32_t *blocks, struct pipe_rect rect, struct pipe_memory to)
+{
+    int width = rect.x1 - rect.x0, skipped = rect.x0 & (LANES - 1);
+    for (int y = rect.y0; y < rect.y1; y++, to = memory_at(to, 0, 1)) {
+        const uint32_t *from = blocks + pixel_in_tile(rect.x0 - skipped, y);
+        if (width == TILE_SIZE && to.layout == PIPE_LAYOUT_BGRA) {
+            gather_row(to.pixels, from, TILE_SIZE, true);
+        } else if (width == TILE_SIZE && to.layout == PIPE_LAYOUT_NATIVE) {
+            gather_row(to.pixels, from, TILE_SIZE, false);
+        } else {
+            _Alignas(64) uint32_t row[TILE_SIZE + LANES];
+            gather_row(row, from, ALIGN_UP(skipped + width, LANES), false);
+            convert_row(to.pixels, row + skipped, width, to.layout);
+        }
+    }
+}
+
+static void read_fill(uint32_t value, struct pipe_rect rect, struct pipe_memory to)
+{
+    _Alignas(64) uint32_t row[TILE_SIZE], converted[TILE_SIZE];
+    int width = rect.x1 - rect.x0;
+    for (int x = 0; x < TILE_SIZE; x += LANES)
+        vi_store(row + x, vi_splat((int32_t)value));
+    convert_row(converted, row, width, to.layout);
+    size_t bytes = (size_t)width * (to.layout >= PIPE_LAYOUT_RGB ? 3 : 4);
+    for (int y = rect.y0; y < rect.y1; y++, to = memory_at(to, 0, 1))
+        memcpy(to.pixels, converted, bytes);
+}
+
+ALWAYS_INLINE vi average_samples(const uint32_t *first, int samples)
+{
+    if (samples == 2)
+        return vi_average_bytes(vi_load(first), vi_load(first + TILE_PIXELS));
+    vus even = (vus)vs_splat(2), odd = even;
+    UNROLLED
+    for (int sample = 0; sample < 4; sample++) {
+        vus pixels = (vus)vi_load(first + sample * TILE_PIXELS);
+        even += pixels & 255;
+        odd += pixels >> 8;
+    }
+    return (vi)(even >> 2 | odd >> 2 << 8);
+}
+
+static void read_split_blocks(const struct image *image, int index, struct pipe_rect rect, int sample,
+                              struct pipe_memory to)
+{
+    _Alignas(64) uint32_t resolved[TILE_PIXELS];
+    const uint32_t *blocks = image_tile_blocks(image, index);
+    const uint8_t *split = image->split + (size_t)index * TILE_BLOCKS;
+    for (int y = rect.y0 & -BLOCK_SIZE; y < rect.y1; y += BLOCK_SIZE)
+        for (int x = rect.x0 & -BLOCK_SIZE; x < rect.x1; x += BLOCK_SIZE) {
+            int at = pixel_in_tile(x, y);
+            bool differ = split[at / BLOCK_PIXELS];
+            FOR_EACH_VECTOR (h) {
+                const uint32_t *first = blocks + at + h * LANES;
+                vi_store(resolved + at + h * LANES, !differ ? vi_load(first)
+                                                    : sample == ALL_SAMPLES
+                                                        ? average_samples(first, image->base.desc.samples)
+                                                        : vi_load(first + sample * TILE_PIXELS));
+            }
+        }
+    read_blocks(resolved, rect, to);
+}
+
+void image_read(const struct image *image, int layer, struct pipe_rect rect, int sample,
+                struct pipe_memory to)
+{
+    int index = index_of_rect(image, layer, rect);
+    const struct tile *tile = &image->tiles[index];
+    if (tile->forms & TILE_CLEARED)
+        read_fill(tile->fill, rect, to);
+    else if (tile->forms & TILE_IN_BLOCKS && image->split)
+        read_split_blocks(image, index, rect, sample, to);
+    else if (tile->forms & TILE_IN_BLOCKS)
+        read_blocks(image_tile_blocks(image, index) + MAX(sample, 0) * TILE_PIXELS, rect, to);
+    else
+        for (int y = rect.y0; y < rect.y1; y++, to = memory_at(to, 0, 1))
+            convert_row(to.pixels, image_row(image, layer, y) + rect.x0, rect.x1 - rect.x0, to.layout);
+}
+
+static void write_blocks(uint32_t *blocks, struct pipe_rect rect, const uint32_t *words, ptrdiff_t stride)
+{
+    for (int y = rect.y0; y < rect.y1; y++, words += stride)
+        for (int x = rect.x0; x < rect.x1;) {
+            uint32_t *to = blocks + pixel_in_tile(x, y);
+            if (x % BLOCK_SIZE == 0 && x + LANES <= rect.x1) {
+                vi_store_strided(to, BLOCK_PIXELS * sizeof *to, vi_load(words + x - rect.x0));
+                x += LANES;
+            } else {
+                *to = words[x++ - rect.x0];
+            }
+        }
+}
+
+void image_fill_blocks(struct image *image, int index)
+{
+    struct tile *tile = &image->tiles[index];
+    if (tile->forms & TILE_IN_BLOCKS)
+        return;
+    uint32_t *blocks = image_tile_blocks(image, index);
+    if (tile->forms & TILE_CLEARED) {
+        int count = TILE_PIXELS * (image->split ? 1 : image->base.desc.samples);
+        vi value = vi_splat((int32_t)tile->fill);
+        for (uint32_t *block = blocks; block < blocks + count; block += BLOCK_PIXELS)
+            FOR_EACH_VECTOR (h)
+                vi_store(block + h * LANES, value);
+        if (image->split)
+            memset(image->split + (size_t)index * TILE_BLOCKS, false, TILE_BLOCKS);
+    } else {
+        struct place place = place_of_tile(image, index);
+        write_blocks(blocks, place.rect, image_row(image, place.layer, place.rect.y0) + place.rect.x0,
+                     image->base.desc.width);
+    }
+    tile->forms |= TILE_IN_BLOCKS;
+}
+
+void image_fill_rows(struct image *image, int index)
+{
+    if (image->tiles[index].forms & TILE_IN_ROWS)
+        return;
+    struct place place = place_of_tile(image, index);
+    struct pipe_memory rows = {image_row(image, place.layer, place.rect.y0) + place.rect.x0,
+                               image->base.desc.width * (ptrdiff_t)sizeof *image->rows, PIPE_LAYOUT_NATIVE};
+    image_read(image, place.layer, place.rect, ALL_SAMPLES, rows);
+    image->tiles[index].forms |= TILE_IN_ROWS;
+}
+
+uint32_t *image_open_tile(struct image *image, int index)
+{
+    image_fill_blocks(image, index);
+    image->tiles[index].forms = TILE_IN_BLOCKS;
+    image->tiles[index].fill = UINT32_MAX;
+    return image_tile_blocks(image, index);
+}
+
+static void write_samples(struct image *image, int index, struct pipe_rect rect, int sample,
+                          const uint32_t *words, ptrdiff_t stride)
+{
+    int samples = image->base.desc.samples;
+    uint32_t *blocks = image_open_tile(image, index);
+    for (int y = rect.y0 & -BLOCK_SIZE; image->split && y < rect.y1; y += BLOCK_SIZE)
+        for (int x = rect.x0 & -BLOCK_SIZE; x < rect.x1; x += BLOCK_SIZE) {
+            int at = pixel_in_tile(x, y);
+            split_block(blocks + at, image->split + (size_t)index * TILE_BLOCKS + at / BLOCK_PIXELS, samples);
+        }
+    for (int each = 0; each < samples; each++)
+        if (sample == ALL_SAMPLES || sample == each)
+            write_blocks(blocks + each * TILE_PIXELS, rect, words, stride);
+}
+
+void image_write(struct image *image, int layer, struct pipe_rect rect, int sample, const uint32_t *words,
+                 ptrdiff_t stride, struct signature signature)
+{
+    int index = index_of_rect(image, layer, rect);
+    struct tile *tile = &image->tiles[index];
+    bool in_rows =
+        image->base.desc.samples == 1 && image->rows && (tile->forms & TILE_IN_ROWS || !image->blocks);
+    bool whole = rect_equal(rect, rect_intersect(tile_rect(rect.x0 >> TILE_SHIFT, rect.y0 >> TILE_SHIFT),
+                                                 rect_of_image(&image->base)));
+    if (whole && image->base.desc.samples == 1)
+        tile->forms = in_rows ? TILE_IN_ROWS : TILE_IN_BLOCKS;
+    if (in_rows) {
+        image_fill_rows(image, index);
+        for (int y = rect.y0; y < rect.y1; y++, words += stride)
+            memcpy(image_row(image, layer, y) + rect.x0, words, (rect.x1 - rect.x0) * sizeof *words);
+    } else {
+        write_samples(image, index, rect, sample, words, stride);
+    }
+    *tile = (struct tile){UINT32_MAX, in_rows ? TILE_IN_ROWS : TILE_IN_BLOCKS, signature};
+}

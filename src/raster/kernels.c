@@ -1,0 +1,13 @@
+#include "raster/kernels.h"
+
+#include "raster/pass.h"
+#include "raster/scratch.h"
+
+const struct kernels KERNEL(kernels) = {
+    .scratch_bytes = sizeof(struct scratch),
+    .image_create = image_create,
+    .image_initial_words = image_initial_words,
+    .run_segment = geometry_run_segment,
+    .run_pass = pass_run,
+    .feedback = geometry_feedback,
+};

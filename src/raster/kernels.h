@@ -1,0 +1,22 @@
+/* The back end's work, compiled once for each instruction set. */
+#pragma once
+
+#include "pipe/stream.h"
+
+/* One thread's working memory. It starts as zeros. */
+struct scratch;
+
+struct kernels {
+    size_t scratch_bytes;
+    struct pipe_image *(*image_create)(const struct pipe_image_desc *desc);
+    uint32_t *(*image_initial_words)(struct pipe_image *image);
+    /* Segments run in any order, and at the same time as anything else. */
+    void (*run_segment)(struct scratch *scratch, struct pipe_segment *segment);
+    /* Passes run in order, one at a time, each after all of its segments. So only the running pass touches
+     * images, and they need no locks. */
+    void (*run_pass)(struct scratch *scratch, struct pipe_pass *pass);
+    unsigned (*feedback)(struct scratch *scratch, const struct pipe_command *command,
+                         struct pipe_feedback *feedback);
+};
+
+extern const struct kernels kernels_baseline, kernels_avx2, kernels_avx512;

@@ -1,0 +1,144 @@
+#include "raster/present.h"
+
+#include <stdlib.h>
+
+enum { ON_DISPLAY = PIPE_MAX_FRAME_SLOTS, MAX_TILES_DOWN = PIPE_MAX_IMAGE_SIZE / TILE_SIZE };
+
+struct history {
+    int width, height;
+    uint64_t frame;                /* names the last one acquired */
+    struct signature signatures[]; /* of the tiles in each slot, then of those on display; zeros match none */
+};
+
+static size_t tile_count(const struct image *image)
+{
+    return (size_t)image->tiles_across * image->tiles_down;
+}
+
+static struct history *find_history(struct pipe_presenter *presenter, const struct image *image)
+{
+    const struct pipe_image_desc *desc = &image->base.desc;
+    struct history *history = presenter->history;
+    if (history && history->width == desc->width && history->height == desc->height)
+        return history;
+    free(history);
+    history = presenter->history =
+        calloc(1, sizeof *history + (ON_DISPLAY + 1) * tile_count(image) * sizeof(struct signature));
+    if (history) {
+        history->width = desc->width;
+        history->height = desc->height;
+    }
+    return history;
+}
+
+void present_begin(struct presentation *presentation, const struct pipe_output *output)
+{
+    struct image *image = image_of(output->source.image);
+    *presentation = (struct presentation){
+        image, output->presenter, {.width = image->base.desc.width, .height = image->base.desc.height}, NULL};
+    struct history *history = output->presenter ? find_history(output->presenter, image) : NULL;
+    if (!history || !output->presenter->acquire(output->presenter, &presentation->frame))
+        return;
+    history->frame = image_new_signature().low;
+    presentation->in_buffer = history->signatures + presentation->frame.slot * tile_count(image);
+    if (presentation->frame.slot_is_new)
+        memset(presentation->in_buffer, 0, tile_count(image) * sizeof(struct signature));
+}
+
+void present_tile(const struct presentation *presentation, int tile_x, int tile_y)
+{
+    const struct image *image = presentation->image;
+    int index = image_tile_index(image, 0, tile_x, tile_y);
+    if (!presentation->in_buffer ||
+        signature_equal(presentation->in_buffer[index], image->tiles[index].signature))
+        return;
+    struct pipe_rect rect = rect_intersect(tile_rect(tile_x, tile_y), rect_of_image(&image->base));
+    image_read(image, 0, rect, ALL_SAMPLES, memory_at(presentation->frame.memory, rect.x0, rect.y0));
+    presentation->in_buffer[index] = image->tiles[index].signature;
+}
+
+/* One rectangle for each row of tiles, or for several rows that changed alike. */
+static int find_damage(const struct image *image, struct signature *on_display, struct pipe_rect *damage)
+{
+    int count = 0;
+    for (int y = 0; y < image->tiles_down; y++) {
+        struct pipe_rect row = {0};
+        for (int x = 0; x < image->tiles_across; x++) {
+            int index = image_tile_index(image, 0, x, y);
+            if (!signature_equal(on_display[index], image->tiles[index].signature))
+                row = rect_union(row, rect_intersect(tile_rect(x, y), rect_of_image(&image->base)));
+            on_display[index] = image->tiles[index].signature;
+        }
+        if (count && damage[count - 1].y1 == row.y0 && damage[count - 1].x0 == row.x0 &&
+            damage[count - 1].x1 == row.x1)
+            damage[count - 1].y1 = row.y1;
+        else if (!rect_is_empty(row))
+            damage[count++] = row;
+    }
+    return count;
+}
+
+bool present_end(struct scratch *scratch, const struct presentation *presentation, struct image *copy)
+{
+    struct pipe_presenter *presenter = presentation->presenter;
+    struct image *image = presentation->image;
+    if (!presentation->in_buffer) {
+        if (!copy)
+            return true;
+        REF_ASSIGN(copy->mirror.presenter, NULL);
+        struct pipe_rect all = rect_intersect(rect_of_image(&image->base), rect_of_image(&copy->base));
+        struct pipe_blit blit = {.source.image = &image->base,
+                                 .destination.image = &copy->base,
+                                 .from = all,
+                                 .to = all,
+                                 .scissor = &all};
+        return image_run_transfer(scratch, &(struct pipe_transfer){.blit = blit});
+    }
+
+    struct history *history = presenter->history;
+    struct pipe_rect damage[MAX_TILES_DOWN];
+    int count = find_damage(image, history->signatures + ON_DISPLAY * tile_count(image), damage);
+    presenter->show(presenter, &presentation->frame, damage, count);
+    if (copy) {
+        REF_ASSIGN(copy->mirror.presenter, presenter);
+        copy->mirror.frame = history->frame;
+        copy->mirror.memory = presentation->frame.memory;
+    }
+    return true;
+}
+
+struct settling {
+    struct image *image;
+    struct signature signature;
+};
+
+static void settle_part(void *data, int layer, struct pipe_rect part)
+{
+    const struct settling *settling = data;
+    uint32_t words[TILE_PIXELS];
+    for (int y = part.y0; y < part.y1; y++) {
+        const uint32_t *shown = memory_at(settling->image->mirror.memory, part.x0, y).pixels;
+        for (int x = 0; x < part.x1 - part.x0; x++)
+            words[(y - part.y0) * TILE_SIZE + x] =
+                __builtin_bswap32(shown[x]) >> 8 | (shown[x] & OPAQUE_ALPHA);
+    }
+    image_write(settling->image, layer, part, ALL_SAMPLES, words, TILE_SIZE, settling->signature);
+}
+
+bool present_settle(struct scratch *scratch, struct image *image)
+{
+    if (!image || !image->mirror.presenter)
+        return true;
+    if (!image_allocate_blocks(image))
+        return false;
+    const struct history *history = image->mirror.presenter->history;
+    if (history && history->frame == image->mirror.frame) {
+        struct pipe_rect rect = rect_intersect(rect_of_image(&image->base),
+                                               (struct pipe_rect){0, 0, history->width, history->height});
+        image_for_each_tile(scratch, rect, 0, 1, settle_part,
+                            &(struct settling){image, image_new_signature()});
+        image_mark_changed(image, rect, 0, 1);
+    }
+    REF_ASSIGN(image->mirror.presenter, NULL);
+    return true;
+}

@@ -1,0 +1,23 @@
+/* Sends finished tiles to a presenter, skipping those that its buffers and its display already have. */
+#pragma once
+
+#include "raster/image/image.h"
+
+struct presentation {
+    struct image *image;
+    struct pipe_presenter *presenter;
+    struct pipe_frame frame;
+    struct signature *in_buffer; /* for each tile; NULL if the frame is dropped */
+};
+
+void present_begin(struct presentation *presentation, const struct pipe_output *output)
+    KERNEL_SYMBOL(present_begin);
+/* For every tile of the image, from any thread. */
+void present_tile(const struct presentation *presentation, int tile_x, int tile_y)
+    KERNEL_SYMBOL(present_tile);
+/* Returns false when memory runs out. */
+bool present_end(struct scratch *scratch, const struct presentation *presentation, struct image *copy)
+    KERNEL_SYMBOL(present_end);
+
+/* Gives an image that mirrors a presented frame contents of its own. Do this before any use of an image. */
+bool present_settle(struct scratch *scratch, struct image *image) KERNEL_SYMBOL(present_settle);

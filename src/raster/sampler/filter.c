@@ -1,0 +1,159 @@
+/* Runs jobs on colour images: one loop finds the addresses, and another fetches and filters. */
+#include "raster/sampler/wrap.h"
+
+enum { ANY_WRAP = -1 };
+
+/* The constants that the address loop is specialised for. */
+struct addressing {
+    enum pipe_filter filter;
+    int wrap; /* both axes', or ANY_WRAP, which also handles borders and slices */
+    bool shifted;
+};
+
+ALWAYS_INLINE vi find_fixed(vf position, enum pipe_wrap wrap, float size, enum pipe_filter filter)
+{
+    if (wrap != PIPE_WRAP_REPEAT)
+        return clamp_to_edge(position, size);
+    vi fixed = vi_round(position);
+    return filter == PIPE_FILTER_LINEAR ? fixed : fixed & (position < size - 0.5F);
+}
+
+ALWAYS_INLINE void find_addresses(struct sampler *restrict sampler, const struct job_queue *queue,
+                                  struct addressing how)
+{
+    const bool linear = how.filter == PIPE_FILTER_LINEAR,
+               slices = how.wrap == ANY_WRAP && sampler->sampling.texture->target == PIPE_TEXTURE_3D;
+    const enum pipe_wrap wrap_s = how.wrap == ANY_WRAP ? sampler->wrap[0] : (enum pipe_wrap)how.wrap;
+    const enum pipe_wrap wrap_t = how.wrap == ANY_WRAP ? sampler->wrap[1] : (enum pipe_wrap)how.wrap;
+    const vf *all_s = sampler->sampling.coords[0], *all_t = sampler->sampling.coords[1];
+    for (int number = 0, count = queue->count; number < count; number++) {
+        const struct job *job = &queue->jobs[number];
+        const struct image *image = job->image;
+        const struct pipe_image_desc *desc = &image->base.desc;
+        float width = image->scale[0], height = image->scale[1];
+        vi stride = vi_splat(linear ? image->pair_stride : desc->width);
+        vu last =
+            (vu)vi_splat(linear ? (int32_t)image->last_pair : desc->width * desc->height * desc->depth - 1);
+        FOR_EACH_VECTOR (h) {
+            int i = number * BLOCK_VECTORS + h;
+            vf s = all_s[job->block * BLOCK_VECTORS + h], t = all_t[job->block * BLOCK_VECTORS + h];
+            s = wrap_coordinate(how.shifted ? s + job->shift[0] : s, wrap_s, width);
+            t = wrap_coordinate(how.shifted ? t + job->shift[1] : t, wrap_t, height);
+            /* Half a texel back to the footprint's corner, and a whole one on to its entry. One more rounds
+             * the weight going up, which has only seven bits. */
+            vu x = (vu)find_fixed(s, wrap_s, width, how.filter) + (linear ? HALF_TEXEL : 0);
+            vu y = (vu)find_fixed(t, wrap_t, height, how.filter) + (linear ? HALF_TEXEL + 1 : 0);
+            vu address = (vu)vi_multiply_halves((vi)(y >> 8), stride) + (x >> 8);
+            if (how.wrap == ANY_WRAP) {
+                vf inside = sampler->bordered ? share_inside(s, wrap_s, width, how.filter) *
+                                                    share_inside(t, wrap_t, height, how.filter)
+                                              : vf_splat(1);
+                if (slices)
+                    address += (vu)(find_slices(sampler, job, h, how.filter,
+                                                &sampler->lane_weights[how.filter][i], &inside) *
+                                    stride * (desc->height + linear));
+                sampler->border_shares[i] = vi_round((1 - inside) * COLOR_ONE);
+            }
+            *(vu *)(sampler->addresses + i * LANES) = vu_min(address, last);
+            /* The low half becomes the two rows' weights, as bytes out of 128, and the high half the weight
+             * across. */
+            if (linear)
+                sampler->fractions[i] = (vi)((vus)(vi_join_halves((vi)(y >> 1), (vi)(x << 16)) & 0x00ff007f) *
+                                                 (vus)vi_splat(128 << 16 | 255) +
+                                             (vus)vi_splat(128));
+        }
+    }
+}
+
+ALWAYS_INLINE vs filter_two(vi first, vi second, vs row_weights, vs across)
+{
+    const int16_t unbias = 128 * 128;
+    vs left = vs_weigh_bytes(row_weights, (vs)vi_zip_low_pairs(first, second)),
+       right = vs_weigh_bytes(row_weights, (vs)vi_zip_high_pairs(first, second));
+    return channels_mix(left, right, across) + unbias;
+}
+
+ALWAYS_INLINE struct colors fetch_linear(const uint64_t *pairs, const uint32_t *addresses, vi fractions)
+{
+    vi footprints[4];
+    UNROLLED
+    for (int k = 0; k < 4; k++)
+        footprints[k] = vi_load_scattered(pairs, addresses + k, sizeof *pairs);
+    return (struct colors){
+        filter_two(footprints[0], footprints[1], vs_spread(fractions, 0, 2), vs_spread(fractions, 1, 3)),
+        filter_two(footprints[2], footprints[3], vs_spread(fractions, 4, 6), vs_spread(fractions, 5, 7))};
+}
+
+ALWAYS_INLINE void fetch(struct sampler *restrict sampler, const struct job_queue *queue,
+                         enum pipe_filter filter, enum job_kind kind, bool bordered)
+{
+    const vs border = bordered ? texel_border_color(sampler) : vs_splat(0);
+    struct colors *sums = sampler->sampling.colors;
+    for (int number = 0, count = queue->count; number < count; number++) {
+        const struct job *job = &queue->jobs[number];
+        const uint64_t *pairs = atomic_load_explicit(&job->image->pairs, memory_order_relaxed);
+        const uint32_t *rows = job->image->rows;
+        struct colors *sum = sums + job->block * BLOCK_VECTORS,
+                      weights = {vs_splat((int16_t)job->weight), vs_splat((int16_t)job->weight)};
+        FOR_EACH_VECTOR (h) {
+            int i = number * BLOCK_VECTORS + h;
+            const uint32_t *addresses = sampler->addresses + i * LANES;
+            struct colors texels = filter == PIPE_FILTER_LINEAR
+                                       ? fetch_linear(pairs, addresses, sampler->fractions[i])
+                                       : texel_unpack(vi_gather(rows, vi_load(addresses)));
+            if (bordered)
+                texels = colors_mix(texels, (struct colors){border, border},
+                                    colors_spread(sampler->border_shares[i]));
+            add_to_sum(sum + h, texels,
+                       kind == JOB_LANES ? colors_spread(sampler->lane_weights[filter][i]) : weights, kind);
+        }
+    }
+}
+
+ALWAYS_INLINE void run_jobs(struct sampler *sampler, const struct job_queue *queue, enum pipe_filter filter,
+                            enum job_kind kind)
+{
+    bool plain = sampler->wrap[0] == sampler->wrap[1] && sampler->sampling.texture->target != PIPE_TEXTURE_3D;
+    if (plain && sampler->wrap[0] == PIPE_WRAP_REPEAT && !sampler->shifted)
+        find_addresses(sampler, queue, (struct addressing){filter, PIPE_WRAP_REPEAT, false});
+    else if (plain && sampler->wrap[0] == PIPE_WRAP_REPEAT)
+        find_addresses(sampler, queue, (struct addressing){filter, PIPE_WRAP_REPEAT, true});
+    else if (plain && sampler->wrap[0] == PIPE_WRAP_EDGE)
+        find_addresses(sampler, queue, (struct addressing){filter, PIPE_WRAP_EDGE, true});
+    else
+        find_addresses(sampler, queue, (struct addressing){filter, ANY_WRAP, true});
+
+    vi any_border = {0};
+    for (int i = 0; sampler->bordered && i < queue->count * BLOCK_VECTORS; i++)
+        any_border |= sampler->border_shares[i];
+    if (vi_signs(any_border > 0))
+        fetch(sampler, queue, filter, kind, true);
+    else if (kind == JOB_FIRST)
+        fetch(sampler, queue, filter, JOB_FIRST, false);
+    else if (kind == JOB_MORE)
+        fetch(sampler, queue, filter, JOB_MORE, false);
+    else
+        fetch(sampler, queue, filter, JOB_LANES, false);
+}
+
+static bool make_pairs(const struct job_queue *queue)
+{
+    for (const struct job *job = queue->jobs; job < queue->jobs + queue->count; job++)
+        if (UNLIKELY(!job->image->pairs) && !image_make_pairs(job->image))
+            return false;
+    return true;
+}
+
+void sampler_run_jobs(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)
+{
+    struct job_queue *queue = &sampler->queues[filter][kind];
+    const struct pipe_texture_desc *texture = sampler->sampling.texture;
+    if (texture->border || !image_is_color(image_of(texture->images[0][0])) ||
+        (filter == PIPE_FILTER_LINEAR && !make_pairs(queue)))
+        sampler_run_taps(sampler, filter, kind);
+    else if (filter == PIPE_FILTER_LINEAR)
+        run_jobs(sampler, queue, PIPE_FILTER_LINEAR, kind);
+    else
+        run_jobs(sampler, queue, PIPE_FILTER_NEAREST, kind);
+    queue->count = 0;
+}

@@ -1,0 +1,113 @@
+/* Samples a texture over a batch of blocks.
+ *
+ * Every result is a weighted sum of jobs, each of which filters one block in one image. Choosing levels,
+ * faces and anisotropic probes only makes jobs. Jobs of a kind queue up, and run as plain loops. */
+#pragma once
+
+#include "raster/color.h"
+#include "raster/image/image.h"
+
+enum { BATCH_BLOCKS = 32, BATCH_VECTORS = BATCH_BLOCKS * BLOCK_VECTORS };
+
+struct sampling {
+    const struct pipe_texture_desc *texture;
+    int blocks;
+    const vi *coverage;
+    const vf *coords[3];
+    const vf *bias;        /* NULL for none */
+    bool computed;         /* the coordinates need not be smooth, so each 2x2 quad picks its own level */
+    struct colors *colors; /* NULL to leave a depth texture's results in the sampler's `depths` */
+};
+
+/* 257 / 2: multiplying by this, over 2^16, turns a byte times 256 into a colour channel. */
+enum { FULL_WEIGHT = 32896 };
+
+struct job {
+    struct image *image;
+    uint8_t block;
+    bool upper; /* 3D: which of the two slices */
+    uint16_t weight;
+    float shift[2]; /* added to the coordinates */
+};
+
+enum job_kind {
+    JOB_FIRST, /* starts its block's sum */
+    JOB_MORE,
+    JOB_LANES, /* adds, with a weight for each lane */
+    JOB_KINDS,
+};
+
+struct job_queue {
+    int count;
+    struct job jobs[BATCH_BLOCKS];
+};
+
+struct sampler {
+    struct sampling sampling; /* with the coordinates as the jobs take them */
+    enum pipe_wrap wrap[3];
+    bool bordered, shifted;
+    struct job_queue queues[2][JOB_KINDS]; /* by enum pipe_filter */
+
+    _Alignas(64) uint32_t addresses[BATCH_BLOCKS * BLOCK_PIXELS];
+    vi fractions[BATCH_VECTORS];
+    vi border_shares[BATCH_VECTORS]; /* how much of each sample is the border colour */
+    vi lane_weights[2][BATCH_VECTORS];
+    vf coords[2][BATCH_VECTORS];
+    vf depths[BATCH_VECTORS];
+};
+
+static inline int sampler_axes(const struct pipe_texture_desc *texture)
+{
+    return texture->target == PIPE_TEXTURE_1D ? 1 : texture->target == PIPE_TEXTURE_3D ? 3 : 2;
+}
+
+/* Whether the border colour can show. */
+static inline bool sampler_has_border(const struct pipe_texture_desc *texture)
+{
+    for (int axis = 0; !texture->border && axis < sampler_axes(texture); axis++)
+        if (texture->sampler.wrap[axis] == PIPE_WRAP_CLAMP || texture->sampler.wrap[axis] == PIPE_WRAP_BORDER)
+            return true;
+    return false;
+}
+
+/* sampler.c */
+void sampler_run(struct sampler *sampler, const struct sampling *sampling) KERNEL_SYMBOL(sampler_run);
+
+/* quads.c: makes the jobs when lanes of one block may want different images. */
+void sampler_plan_quads(struct sampler *sampler) KERNEL_SYMBOL(sampler_plan_quads);
+
+/* filter.c: runs and empties a queue. taps.c does so, a texel at a time, for the images that have no pairs.
+ */
+void sampler_run_jobs(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)
+    KERNEL_SYMBOL(sampler_run_jobs);
+void sampler_run_taps(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)
+    KERNEL_SYMBOL(sampler_run_taps);
+
+/* The level of detail's consequences, for each lane. */
+struct levels {
+    vi level;
+    vi next_weight; /* of the level after it */
+    vi filter;
+};
+
+static inline bool sampler_needs_lod(const struct pipe_texture_desc *texture)
+{
+    const struct pipe_sampler *state = &texture->sampler;
+    return state->min_filter != state->mag_filter ||
+           (state->mip_filter != PIPE_FILTER_NONE && texture->levels > 1);
+}
+
+/* `square` is the squared length of a pixel's footprint, in texels of the base level. */
+ALWAYS_INLINE struct levels choose_levels(const struct pipe_texture_desc *texture, vf square, vf bias)
+{
+    const struct pipe_sampler *state = &texture->sampler;
+    /* The logarithm is linear between powers of two, as in most hardware. */
+    vf lod =
+        vf_from_int((vi)vf_clamp(square, 0, 0x1p100F) - (127 << 23)) * 0x1p-24F + (bias + state->lod_bias);
+    vi fixed = vi_round(vf_clamp(vf_clamp(lod, state->min_lod, state->max_lod), -1, PIPE_MAX_LEVELS) * 256);
+    vi filter = vi_select(fixed > 0, vi_splat(state->min_filter), vi_splat(state->mag_filter));
+    fixed = vi_clamp(fixed, 0, state->mip_filter == PIPE_FILTER_NONE ? 0 : (texture->levels - 1) * 256);
+    if (state->mip_filter == PIPE_FILTER_NEAREST)
+        fixed = (fixed + 127) & ~255;
+    return (struct levels){fixed >> 8, (fixed & 255) * 257 >> 1, filter};
+}

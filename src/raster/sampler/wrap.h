@@ -1,0 +1,105 @@
+/* From texture coordinates to places in an image, in 256ths of a texel. Rounding to those first, as hardware
+ * does, keeps a coordinate that is meant to be on a texel's edge from landing just short of it. */
+#pragma once
+
+#include "raster/sampler/sampler.h"
+
+enum { TEXEL = 256, HALF_TEXEL = TEXEL / 2 };
+
+/* Repeats or mirrors into [0, size], or clamps as the mode does before filtering. NaN is left to the caller.
+ */
+ALWAYS_INLINE vf wrap_coordinate(vf coordinate, enum pipe_wrap wrap, float size)
+{
+    switch (wrap) {
+    case PIPE_WRAP_REPEAT: return (coordinate - vf_floor(coordinate)) * size;
+    case PIPE_WRAP_MIRROR: return (1 - vf_abs(coordinate - 2 * vf_floor(coordinate * 0.5F) - 1)) * size;
+    case PIPE_WRAP_CLAMP: return vf_clamp(coordinate, 0, 1) * size;
+    default: return coordinate * size;
+    }
+}
+
+/* Clamps to the centres of the outer texels. Blending the border colour into that gives the other clamps. */
+ALWAYS_INLINE vi clamp_to_edge(vf position, float size)
+{
+    return vi_round(vf_clamp(position, HALF_TEXEL, size - HALF_TEXEL));
+}
+
+/* The share of a sample, from 0 to 1, that is inside the image along this axis. */
+ALWAYS_INLINE vf share_inside(vf position, enum pipe_wrap wrap, float size, enum pipe_filter filter)
+{
+    if (wrap != PIPE_WRAP_BORDER && (wrap != PIPE_WRAP_CLAMP || filter == PIPE_FILTER_NEAREST))
+        return vf_splat(1);
+    if (filter == PIPE_FILTER_NEAREST)
+        return (vf)((vi)vf_splat(1) & (position >= -0.5F) & (position < size - 0.5F));
+    return vf_clamp(vf_min(position, size - position) * (1.0F / TEXEL) + 0.5F, 0, 1);
+}
+
+/* The two texels that a sample lies between, and the second's weight out of 256. Nearest has only the first.
+ */
+struct texels {
+    vi first, second, fraction;
+};
+
+/* `count` and the results include `border` texels on each side. */
+ALWAYS_INLINE struct texels find_texels(vf position, enum pipe_wrap wrap, int count, int border,
+                                        enum pipe_filter filter)
+{
+    int inner = count - 2 * border;
+    int reach = wrap == PIPE_WRAP_BORDER || (wrap == PIPE_WRAP_CLAMP && filter == PIPE_FILTER_LINEAR)
+                    ? border * TEXEL
+                    : 0;
+    vi fixed = wrap == PIPE_WRAP_REPEAT ? vi_round(vf_clamp(position, 0, (float)(inner * TEXEL)))
+                                        : vi_round(vf_clamp(position, (float)(HALF_TEXEL - reach),
+                                                            (float)(inner * TEXEL - HALF_TEXEL + reach)));
+    if (filter == PIPE_FILTER_LINEAR)
+        fixed -= HALF_TEXEL;
+    vi first = fixed >> 8, second = first + 1;
+    if (wrap == PIPE_WRAP_REPEAT) {
+        first = (first + (first >> 31 & inner)) & (first < inner);
+        second &= second < inner;
+    }
+    return (struct texels){first + border, vi_min(second + border, vi_splat(count - 1)), fixed & 255};
+}
+
+/* For a 3D job: returns the slices, and takes the slice's share of the weights and of the border. */
+ALWAYS_INLINE vi find_slices(const struct sampler *sampler, const struct job *job, int h,
+                             enum pipe_filter filter, vi *weights, vf *inside)
+{
+    int border = sampler->sampling.texture->border, count = job->image->base.desc.depth;
+    float size = (float)((count - 2 * border) * TEXEL);
+    vf position =
+        wrap_coordinate(sampler->sampling.coords[2][job->block * BLOCK_VECTORS + h], sampler->wrap[2], size);
+    struct texels slices = find_texels(position, sampler->wrap[2], count, border, filter);
+    if (sampler->bordered)
+        *inside *= share_inside(position, sampler->wrap[2], size, filter);
+    if (filter == PIPE_FILTER_LINEAR) {
+        vi upper = *weights * slices.fraction >> 8;
+        *weights = job->upper ? upper : *weights - upper;
+    }
+    return job->upper ? slices.second : slices.first;
+}
+
+/* Filtering works on channels that are bytes times 128. */
+ALWAYS_INLINE vs texel_border_color(const struct sampler *sampler)
+{
+    int16_t color[4];
+    for (int channel = 0; channel < 4; channel++)
+        color[channel] =
+            (int16_t)(byte_from_float(sampler->sampling.texture->sampler.border_color[channel]) * 128);
+    return vs_repeat_four(color);
+}
+
+ALWAYS_INLINE struct colors texel_unpack(vi texels)
+{
+    return (struct colors){(vs)vi_zip_low_bytes(texels, vi_splat(0)) << 7,
+                           (vs)vi_zip_high_bytes(texels, vi_splat(0)) << 7};
+}
+
+/* Weighs filtered texels, and starts or adds to their sum. */
+ALWAYS_INLINE void add_to_sum(struct colors *sum, struct colors texels, struct colors weights,
+                              enum job_kind kind)
+{
+    struct colors part = {vs_multiply_high(texels.low + texels.low, weights.low),
+                          vs_multiply_high(texels.high + texels.high, weights.high)};
+    *sum = kind == JOB_FIRST ? part : COLORS_EACH(vs_add_saturated, *sum, part);
+}

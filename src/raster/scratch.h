@@ -1,0 +1,11 @@
+#pragma once
+
+#include "program/run.h"
+#include "raster/geometry/geometry.h"
+#include "raster/tile/tile.h"
+
+struct scratch {
+    struct geometry geometry;
+    struct tile_work tile;
+    _Alignas(64) char program[PROGRAM_SCRATCH_BYTES];
+};

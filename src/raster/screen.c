@@ -1,0 +1,42 @@
+#include "raster/screen.h"
+
+#include "raster/workers.h"
+#include "util/settings.h"
+
+#include <pthread.h>
+
+static struct pipe_screen screen;
+
+static const struct kernels *choose_kernels(void)
+{
+#if defined(__x86_64__)
+    switch (settings_get()->simd) {
+    case SIMD_LEVEL_AVX512: return &kernels_avx512;
+    case SIMD_LEVEL_AVX2: return &kernels_avx2;
+    case SIMD_LEVEL_BASELINE: break;
+    }
+#endif
+    return &kernels_baseline;
+}
+
+static void create_screen(void)
+{
+    const struct kernels *kernels = choose_kernels();
+    workers_init(kernels, settings_get()->threads, settings_get()->cpus);
+    screen = (struct pipe_screen){
+        .image_create = kernels->image_create,
+        .image_initial_words = kernels->image_initial_words,
+        .submit_segment = workers_submit_segment,
+        .submit_pass = workers_submit_pass,
+        .fence_done = workers_fence_done,
+        .fence_wait = workers_fence_wait,
+        .feedback = workers_feedback,
+    };
+}
+
+struct pipe_screen *raster_screen(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_screen);
+    return &screen;
+}

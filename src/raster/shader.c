@@ -1,0 +1,128 @@
+/* Compiles what decides a fragment's coverage: bounds, samples, and the depth and stencil tests. */
+#include "raster/shader.h"
+
+#include "raster/tile/stages.h"
+
+#include <math.h>
+
+static float line_width(const struct pipe_rasterizer *rasterizer, bool exact)
+{
+    float width = CLAMP(rasterizer->line_width, 0, PIPE_MAX_POINT_SIZE);
+    return exact ? width : MAX(floorf(width + 0.5F), 1);
+}
+
+struct pipe_rect shader_bounds(const struct pipe_pixel_state *state, enum shape shape)
+{
+    if (shape >= SHAPE_POINT)
+        return state->scissor;
+    /* Nothing is clipped at the viewport's sides, so it is a scissor too. A wide line spills over them. */
+    const struct pipe_viewport *viewport = state->viewport;
+    int spill = shape == SHAPE_LINE ? (int)line_width(state->rasterizer, false) / 2 : 0;
+    int x = CLAMP(viewport->x, -2 * PIPE_MAX_IMAGE_SIZE, PIPE_MAX_IMAGE_SIZE),
+        y = CLAMP(viewport->y, -2 * PIPE_MAX_IMAGE_SIZE, PIPE_MAX_IMAGE_SIZE);
+    struct pipe_rect bounds =
+        rect_intersect(state->scissor, (struct pipe_rect){x - spill, y - spill, x + viewport->width + spill,
+                                                          y + viewport->height + spill});
+    return rect_is_empty(bounds) ? (struct pipe_rect){0} : bounds;
+}
+
+static void place_samples(struct shader *shader, bool mirrored)
+{
+    /* The standard patterns of Direct3D and Vulkan, in eighths of a pixel. */
+    static const int8_t two[][2] = {{2, 2}, {-2, -2}}, four[][2] = {{-1, -3}, {3, -1}, {-3, 1}, {1, 3}};
+    const int8_t(*pattern)[2] = shader->samples == 2 ? two : four;
+    for (int sample = 0; sample < shader->samples; sample++) {
+        shader->sample_x[sample] = (int8_t)(pattern[sample][0] * SUBPIXELS / 8);
+        shader->sample_y[sample] = (int8_t)(pattern[sample][1] * (mirrored ? -SUBPIXELS : SUBPIXELS) / 8);
+    }
+}
+
+static struct stencil_test compile_stencil(const struct pipe_stencil_face *face)
+{
+    enum { UP = 1 << STENCIL_ADD_SHIFT, DOWN = 255 << STENCIL_ADD_SHIFT };
+    static const int32_t operations[] = {
+        [PIPE_STENCIL_KEEP] = STENCIL_KEEP,
+        [PIPE_STENCIL_INCREMENT] = STENCIL_KEEP | UP | INT32_MIN,
+        [PIPE_STENCIL_DECREMENT] = STENCIL_KEEP | DOWN | INT32_MIN,
+        [PIPE_STENCIL_INVERT] = STENCIL_KEEP | 255 << STENCIL_FLIP_SHIFT,
+        [PIPE_STENCIL_INCREMENT_WRAP] = STENCIL_KEEP | UP,
+        [PIPE_STENCIL_DECREMENT_WRAP] = STENCIL_KEEP | DOWN,
+    };
+    const enum pipe_stencil_op chosen[3] = {face->fail, face->depth_fail, face->pass};
+    struct stencil_test test = {.comparison = comparison_of(face->func),
+                                .reference = face->reference,
+                                .value_mask = face->value_mask};
+    for (int k = 0; k < 3; k++) {
+        test.operations[k] = operations[chosen[k]];
+        test.replaces[k] = -(chosen[k] == PIPE_STENCIL_REPLACE);
+        if (chosen[k] != PIPE_STENCIL_KEEP)
+            test.write_mask = face->write_mask;
+    }
+    return test;
+}
+
+static void compile_tests(struct shader *shader, const struct pipe_framebuffer *framebuffer,
+                          bool drops_fragments)
+{
+    const struct pipe_depth_stencil *state = shader->state->depth_stencil;
+    bool depth = state->depth_test && framebuffer->depth.image;
+    struct tests tests = {
+        .depth_write = depth && state->depth_write && state->depth_func != PIPE_EQUAL,
+        .stencil = state->stencil_test && framebuffer->stencil.image,
+        .counts = shader->state->query,
+    };
+    tests.depth = depth && (tests.depth_write || state->depth_func != PIPE_ALWAYS);
+    shader->depth_comparison = comparison_of(state->depth_func);
+    for (int face = 0; tests.stencil && face < 2; face++)
+        shader->stencil[face] = compile_stencil(&state->stencil[face]);
+
+    bool replaces = shader->replaces_depth || shader->shape == SHAPE_PIXELS + PIPE_PIXELS_STENCIL;
+    bool writes_stencil =
+        tests.stencil && (shader->stencil[PIPE_FRONT].write_mask || shader->stencil[PIPE_BACK].write_mask);
+    if (!replaces && !(drops_fragments && (tests.depth_write || writes_stencil || tests.counts))) {
+        shader->early = tests;
+        return;
+    }
+    shader->late = tests;
+    /* What fails now would fail later too: the writes still queued only make the test stricter. */
+    shader->early.depth = tests.depth && !replaces && !writes_stencil && state->depth_func != PIPE_NOTEQUAL;
+}
+
+const struct shader *shader_compile(struct arena *arena, const struct pipe_pixel_state *state,
+                                    const struct pipe_framebuffer *framebuffer,
+                                    const struct vertex_layout *layout, enum shape shape)
+{
+    const struct pipe_rasterizer *rasterizer = state->rasterizer;
+    struct shader shader = {
+        .state = state,
+        .layout = *layout,
+        .shape = shape,
+        .bounds = shader_bounds(state, shape),
+        .smooth = shader_is_smooth(state, framebuffer, shape),
+        .samples = framebuffer_samples(framebuffer),
+        .replaces_depth = shape == SHAPE_PIXELS + PIPE_PIXELS_DEPTH ||
+                          (state->program && state->program->output_masks[RESULT_DEPTH] & 4),
+        .writes_color =
+            (framebuffer->color[0].image || framebuffer->color[1].image) && state->blend->color_mask,
+    };
+    bool multisample = shader.samples > 1 && rasterizer->multisample;
+    if (multisample && shape < SHAPE_PIXELS)
+        place_samples(&shader, framebuffer->window);
+    shader.exact_shape = shader.smooth || multisample || (shape == SHAPE_POINT && rasterizer->point_sprite);
+    shader.line_width = line_width(rasterizer, shader.exact_shape);
+    shader.reach = shape == SHAPE_LINE ? (int)(shader.line_width * SUBPIXELS / 2) + 3 * SUBPIXELS / 2
+                                       : shader.smooth * SUBPIXELS;
+
+    struct stage_list list;
+    stages_compile_shading(&list, &shader);
+    compile_tests(&shader, framebuffer, list.drops_fragments);
+    stages_compile_output(&list, &shader);
+
+    struct shader *kept = arena_allocate(arena, sizeof *kept + list.count * sizeof *list.stages);
+    if (!kept)
+        return NULL;
+    *kept = shader;
+    kept->stage_count = list.count;
+    memcpy(kept->stages, list.stages, list.count * sizeof *list.stages);
+    return kept;
+}

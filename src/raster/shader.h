@@ -1,0 +1,124 @@
+/* Pixel state, compiled for one kind of shape and one vertex layout into a list of stages. Each stage is a
+ * loop over a batch of blocks, so no combination of state needs code of its own. */
+#pragma once
+
+#include "raster/bins.h"
+
+enum shape {
+    SHAPE_TRIANGLE,
+    SHAPE_LINE,
+    SHAPE_POINT,
+    SHAPE_PIXELS, /* plus enum pipe_pixels_kind */
+    SHAPE_COUNT = SHAPE_PIXELS + PIPE_PIXELS_STENCIL + 1,
+};
+
+/* The least difference in depth that is sure to be resolved: interpolation may be off by one either way. */
+#define DEPTH_RESOLUTION 2.0F
+
+/* Any comparison of values up to 2^24, as one test of whether their difference is in a range that may wrap.
+ */
+struct comparison {
+    int32_t offset, limit;
+};
+
+static inline struct comparison comparison_of(enum pipe_compare func)
+{
+    static const struct {
+        int32_t low;
+        uint32_t span;
+    } ranges[] = {
+        [PIPE_NEVER] = {0, 0},         [PIPE_LESS] = {-(1 << 30), 1 << 30},
+        [PIPE_EQUAL] = {0, 1},         [PIPE_LEQUAL] = {-(1 << 30), (1 << 30) + 1},
+        [PIPE_GREATER] = {1, 1 << 30}, [PIPE_NOTEQUAL] = {1, UINT32_MAX},
+        [PIPE_GEQUAL] = {0, 1 << 30},  [PIPE_ALWAYS] = {-(1 << 30), 1U << 31},
+    };
+    return (struct comparison){(int32_t)(0x80000000 - ranges[func].low),
+                               (int32_t)(0x80000000 + ranges[func].span)};
+}
+
+ALWAYS_INLINE vi compare(struct comparison comparison, vi a, vi b)
+{
+    return comparison.limit > a - b + comparison.offset;
+}
+
+/* An operation on stencil values: ((old & keep) ^ flip) + add, saturated if the sign bit is set. */
+enum { STENCIL_KEEP = 255, STENCIL_FLIP_SHIFT = 8, STENCIL_ADD_SHIFT = 16 };
+
+struct stencil_test {
+    struct comparison comparison;
+    int32_t reference, value_mask, write_mask;
+    int32_t operations[3]; /* on failure, on failing the depth test, on passing */
+    int32_t replaces[3];   /* all ones where the reference goes into `flip` */
+};
+
+/* One run of the depth and stencil tests. */
+struct tests {
+    bool depth, depth_write, stencil;
+    bool counts; /* for the query */
+};
+
+struct tile_work;
+
+struct stage;
+typedef void stage_function(struct tile_work *work, const struct stage *stage);
+
+struct stage {
+    stage_function *run;
+    uint8_t out, in[3]; /* colour registers */
+    uint8_t number;     /* a varying, a texture unit or a shift */
+    int16_t color[4];
+};
+
+struct shader {
+    const struct pipe_pixel_state *state;
+    struct vertex_layout layout;
+    enum shape shape;
+    struct pipe_rect bounds;
+    int reach; /* how far the shape goes past its vertices, in subpixels */
+    float line_width;
+    bool smooth;      /* edges fade by their coverage */
+    bool exact_shape; /* lines and points are not fitted to the pixel grid */
+
+    int samples;
+    int8_t sample_x[MAX_SAMPLES], sample_y[MAX_SAMPLES]; /* subpixels from the centre */
+
+    struct tests early, late; /* before and after the stages that can drop a fragment */
+    bool replaces_depth;
+    struct comparison depth_comparison;
+    struct stencil_test stencil[2];
+
+    bool writes_color;
+    int stage_count;
+    struct stage stages[];
+};
+
+/* NULL when memory runs out. */
+const struct shader *shader_compile(struct arena *arena, const struct pipe_pixel_state *state,
+                                    const struct pipe_framebuffer *framebuffer,
+                                    const struct vertex_layout *layout, enum shape shape)
+    KERNEL_SYMBOL(shader_compile);
+
+/* The pixels that the shape may touch. */
+struct pipe_rect shader_bounds(const struct pipe_pixel_state *state, enum shape shape)
+    KERNEL_SYMBOL(shader_bounds);
+
+static inline int framebuffer_samples(const struct pipe_framebuffer *framebuffer)
+{
+    const struct pipe_image *images[] = {framebuffer->color[0].image, framebuffer->color[1].image,
+                                         framebuffer->depth.image, framebuffer->stencil.image};
+    for (size_t i = 0; i < ARRAY_COUNT(images); i++)
+        if (images[i])
+            return images[i]->desc.samples;
+    return 1;
+}
+
+static inline bool shader_is_smooth(const struct pipe_pixel_state *state,
+                                    const struct pipe_framebuffer *framebuffer, enum shape shape)
+{
+    const struct pipe_rasterizer *rasterizer = state->rasterizer;
+    bool wanted = shape == SHAPE_TRIANGLE ? rasterizer->polygon_smooth
+                  : shape == SHAPE_LINE
+                      ? rasterizer->line_smooth
+                      : shape == SHAPE_POINT && rasterizer->point_smooth && !rasterizer->point_sprite;
+    return wanted && !(rasterizer->multisample && framebuffer_samples(framebuffer) > 1);
+}

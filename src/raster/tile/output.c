@@ -1,0 +1,186 @@
+/* The last stage: blending, logic operations and masks. A batch may hold several blocks at one place, so
+ * blocks are read and written one after another. */
+#include "raster/tile/depth.h"
+#include "raster/tile/stages.h"
+
+/* The constants that an output is specialised for. */
+struct kind {
+    bool general; /* takes everything from the state; if not, adds with these factors and writes all channels
+                   */
+    enum pipe_factor source, destination;
+    bool multisampled;
+};
+
+struct output {
+    struct pipe_blend blend;
+    vs constant;
+    int32_t mask, ones; /* the bits to write, and those to set */
+};
+
+ALWAYS_INLINE vs weigh(vs value, enum pipe_factor factor, vs source, vs destination, vs constant)
+{
+    vs weight = constant;
+    switch (factor & ~1) {
+    case PIPE_FACTOR_ZERO: return factor == PIPE_FACTOR_ONE ? value : vs_splat(0);
+    case PIPE_FACTOR_SRC_COLOR: weight = source; break;
+    case PIPE_FACTOR_SRC_ALPHA: weight = channels_of_alpha(source); break;
+    case PIPE_FACTOR_DST_COLOR: weight = destination; break;
+    case PIPE_FACTOR_DST_ALPHA: weight = channels_of_alpha(destination); break;
+    case PIPE_FACTOR_CONST_ALPHA: weight = channels_of_alpha(constant); break;
+    case PIPE_FACTOR_SRC_ALPHA_SATURATE:
+        weight = channels_merge(channels_of_alpha(vs_min(source, channels_invert(destination))),
+                                vs_splat(COLOR_ONE));
+        break;
+    default: break;
+    }
+    return vs_scale(value, factor & 1 ? channels_invert(weight) : weight);
+}
+
+ALWAYS_INLINE vs blend_channels(struct pipe_blend_func func, vs source, vs destination, vs constant)
+{
+    if (func.equation == PIPE_MIN)
+        return vs_min(source, destination);
+    if (func.equation == PIPE_MAX)
+        return vs_max(source, destination);
+    vs first = weigh(source, func.source, source, destination, constant),
+       second = weigh(destination, func.destination, source, destination, constant);
+    if (func.equation != PIPE_ADD)
+        return func.equation == PIPE_SUBTRACT ? vs_subtract_to_zero(first, second)
+                                              : vs_subtract_to_zero(second, first);
+    return func.source == PIPE_FACTOR_ZERO        ? second
+           : func.destination == PIPE_FACTOR_ZERO ? first
+                                                  : vs_add_saturated(first, second);
+}
+
+ALWAYS_INLINE struct colors blend_colors(struct pipe_blend_func func, struct colors source,
+                                         struct colors destination, vs constant)
+{
+    return (struct colors){blend_channels(func, source.low, destination.low, constant),
+                           blend_channels(func, source.high, destination.high, constant)};
+}
+
+static bool same_func(struct pipe_blend_func a, struct pipe_blend_func b)
+{
+    return a.equation == b.equation && a.source == b.source && a.destination == b.destination;
+}
+
+ALWAYS_INLINE vi apply_logic(unsigned table, vi source, vi destination)
+{
+    return (source & destination & -(int)(table & 1)) | (source & ~destination & -(int)(table >> 1 & 1)) |
+           (~source & destination & -(int)(table >> 2 & 1)) |
+           (~source & ~destination & -(int)(table >> 3 & 1));
+}
+
+ALWAYS_INLINE vi combine(const struct output *output, struct kind kind, struct colors source, vi stored)
+{
+    if (!kind.general)
+        return colors_pack(blend_colors((struct pipe_blend_func){PIPE_ADD, kind.source, kind.destination},
+                                        source, colors_unpack(stored), output->constant));
+
+    const struct pipe_blend *blend = &output->blend;
+    if (blend->enabled && !blend->logic) {
+        struct colors destination = colors_unpack(stored),
+                      blended = blend_colors(blend->rgb, source, destination, output->constant);
+        source = same_func(blend->rgb, blend->alpha)
+                     ? blended
+                     : COLORS_EACH(channels_merge, blended,
+                                   blend_colors(blend->alpha, source, destination, output->constant));
+    }
+    vi pixels =
+        blend->logic ? apply_logic(blend->logic_op, colors_pack(source), stored) : colors_pack(source);
+    return (pixels & output->mask) | (stored & ~output->mask);
+}
+
+ALWAYS_INLINE void write_vector(const struct output *output, struct kind kind, struct colors source,
+                                vi *stored, vi covered)
+{
+    *stored = vi_select(covered, combine(output, kind, source, *stored) | output->ones, *stored);
+}
+
+/* A block stays whole while each of its pixels has all samples covered, or none. */
+ALWAYS_INLINE void write_samples(const struct output *output, struct kind kind, const struct colors *source,
+                                 const vi *coverage, uint32_t *block, uint8_t *split, int samples)
+{
+    vi partial = {0}, full = vi_splat(-1);
+    FOR_EACH_VECTOR (h) {
+        vi all = coverage[h] == (INT32_MIN | ((1 << samples) - 1));
+        partial |= coverage[h] & ~all;
+        full &= all;
+    }
+    if (!kind.general && kind.destination == PIPE_FACTOR_ZERO && kind.source == PIPE_FACTOR_ONE &&
+        vi_signs(full) == ALL_LANES)
+        *split = false;
+    if (!*split && !vi_signs(partial)) {
+        FOR_EACH_VECTOR (h)
+            write_vector(output, kind, source[h], (vi *)block + h, coverage[h]);
+        return;
+    }
+    split_block(block, split, samples);
+    for (int sample = 0; sample < samples; sample++)
+        FOR_EACH_VECTOR (h)
+            write_vector(output, kind, source[h], (vi *)(block + sample * TILE_PIXELS) + h,
+                         sample_of_coverage(coverage[h], sample));
+}
+
+ALWAYS_INLINE void write_batch(struct tile_work *restrict work, const struct stage *stage, struct kind kind)
+{
+    const struct pipe_blend *blend = work->shader->state->blend;
+    const struct colors *colors = work->colors[stage->in[0]];
+    for (int target = TARGET_COLOR; target < TARGET_COLOR + work->targets->color_count; target++) {
+        const struct image *image = tile_image(work, target);
+        struct output output = {*blend, vs_repeat_four(stage->color), (int32_t)byte_mask(blend->color_mask),
+                                image->base.desc.format == PIPE_FORMAT_RGBX8 ? (int32_t)OPAQUE_ALPHA : 0};
+        uint32_t *blocks = work->blocks[target] ? work->blocks[target] : tile_open(work, target);
+        uint8_t *split =
+            kind.multisampled ? image->split + (size_t)tile_index(work, target) * TILE_BLOCKS : NULL;
+        FOR_EACH_BLOCK (block, work) {
+            int place = work->places[block], i = block * BLOCK_VECTORS;
+            if (kind.multisampled) {
+                write_samples(&output, kind, colors + i, work->coverage + i, blocks + place * BLOCK_PIXELS,
+                              split + place, image->base.desc.samples);
+            } else {
+                FOR_EACH_VECTOR (h)
+                    write_vector(&output, kind, colors[i + h], (vi *)blocks + place * BLOCK_VECTORS + h,
+                                 work->coverage[i + h]);
+            }
+        }
+    }
+}
+
+/* The blend functions that programs use most. */
+#define COMMON_BLENDS(each)                                                                                  \
+    each(ONE, ZERO) each(ONE, ONE) each(SRC_ALPHA, INV_SRC_ALPHA) each(SRC_ALPHA, ONE)                       \
+        each(ONE, INV_SRC_ALPHA) each(DST_COLOR, ZERO) each(ZERO, SRC_COLOR) each(DST_COLOR, SRC_COLOR)      \
+            each(DST_COLOR, ONE) each(ZERO, INV_SRC_COLOR) each(ONE, INV_SRC_COLOR)                          \
+                each(DST_COLOR, INV_DST_ALPHA)
+
+#define DEFINE_OUTPUT(name, ...)                                                                             \
+    static void name(struct tile_work *work, const struct stage *stage)                                      \
+    {                                                                                                        \
+        if (work->shader->samples > 1)                                                                       \
+            write_batch(work, stage, (struct kind){__VA_ARGS__, .multisampled = true});                      \
+        else                                                                                                 \
+            write_batch(work, stage, (struct kind){__VA_ARGS__});                                            \
+    }
+#define DEFINE_BLEND(first, second)                                                                          \
+    DEFINE_OUTPUT(blend_##first##_##second, .source = PIPE_FACTOR_##first,                                   \
+                  .destination = PIPE_FACTOR_##second)
+#define LIST_BLEND(first, second) [PIPE_FACTOR_##first][PIPE_FACTOR_##second] = blend_##first##_##second,
+
+COMMON_BLENDS(DEFINE_BLEND)
+DEFINE_OUTPUT(write_generally, .general = true)
+
+stage_function *stage_choose_output(const struct shader *shader)
+{
+    static stage_function *const common[PIPE_FACTOR_SRC_ALPHA_SATURATE + 1]
+                                       [PIPE_FACTOR_SRC_ALPHA_SATURATE + 1] = {COMMON_BLENDS(LIST_BLEND)};
+    const struct pipe_blend *blend = shader->state->blend;
+    if (blend->logic || blend->color_mask != 15)
+        return write_generally;
+    if (!blend->enabled)
+        return blend_ONE_ZERO;
+    stage_function *special = blend->rgb.equation == PIPE_ADD && same_func(blend->rgb, blend->alpha)
+                                  ? common[blend->rgb.source][blend->rgb.destination]
+                                  : NULL;
+    return special ? special : write_generally;
+}

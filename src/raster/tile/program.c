@@ -1,0 +1,141 @@
+/* The stage that runs a fragment program. */
+#include "raster/tile/depth.h"
+#include "raster/tile/stages.h"
+
+enum { PROGRAM_BLOCKS = PROGRAM_MAX_LANES / BLOCK_PIXELS, DEPTH_OUTPUT = 4 };
+
+struct run {
+    struct program_batch batch;
+    struct tile_work *work;
+};
+
+static void unpack_channel(const struct colors *restrict colors, int channel, int vectors, vf *restrict out)
+{
+    for (int i = 0; i < vectors; i++)
+        out[i] = vf_from_int(colors_channel(colors[i], channel)) * (1.0F / COLOR_ONE);
+}
+
+static void fill(vf *out, int vectors, float value)
+{
+    for (int i = 0; i < vectors; i++)
+        out[i] = vf_splat(value);
+}
+
+static bool is_input(const struct tile_work *work, const float *values)
+{
+    return !values || (uintptr_t)values - (uintptr_t)work->program_inputs < sizeof work->program_inputs;
+}
+
+static void sample(struct program_batch *batch, const struct program_sample *sample)
+{
+    struct tile_work *work = CONTAINER_OF(batch, struct run, batch)->work;
+    const struct pipe_texture *texture = work->shader->state->textures[sample->unit];
+    int vectors = batch->lanes / LANES;
+    bool depth = texture && !image_is_color(image_of(texture->desc.images[0][0]));
+    if (texture)
+        sampler_run(&work->sampler,
+                    &(struct sampling){
+                        .texture = &texture->desc,
+                        .blocks = batch->lanes / BLOCK_PIXELS,
+                        .coverage = (const vi *)batch->coverage,
+                        .coords = {(const vf *)sample->coords[0], (const vf *)sample->coords[1],
+                                   (const vf *)sample->coords[2]},
+                        .bias = (const vf *)sample->bias,
+                        .computed = !is_input(work, sample->coords[0]) || !is_input(work, sample->coords[1]),
+                        .colors = depth ? NULL : work->colors[0],
+                    });
+    for (int channel = 0; channel < 4; channel++) {
+        vf *out = (vf *)sample->result[channel];
+        if (!out)
+            continue;
+        if (!texture)
+            fill(out, vectors, channel == 3);
+        else if (!depth)
+            unpack_channel(work->colors[0], channel, vectors, out);
+        else if (texture->desc.sampler.depth_swizzle[channel] == PIPE_RED)
+            memcpy(out, work->sampler.depths, vectors * sizeof *out);
+        else
+            fill(out, vectors, texture->desc.sampler.depth_swizzle[channel] == PIPE_ONE);
+    }
+}
+
+static void find_position(const struct tile_work *work, int component, vf *out)
+{
+    FOR_EACH_BLOCK (block, work) {
+        int place = work->places[block];
+        vf *values = out + block * BLOCK_VECTORS;
+        if (component >= 2)
+            plane_over_block(values, component == 2 ? &work->primitives.depth : &work->primitives.q,
+                             work->slots[block], place);
+        FOR_EACH_VECTOR (h) {
+            if (component == 0)
+                values[h] = pixel_x(place) + (work->tile_x * TILE_SIZE + 0.5F);
+            else if (component == 1)
+                values[h] = pixel_y(place, h) + (work->tile_y * TILE_SIZE + 0.5F);
+            else if (component == 2)
+                values[h] = vf_clamp(work->shader->shape == SHAPE_PIXELS + PIPE_PIXELS_DEPTH
+                                         ? vf_from_int(work->replaced[block * BLOCK_VECTORS + h])
+                                         : values[h],
+                                     0, PIPE_MAX_DEPTH) /
+                            PIPE_MAX_DEPTH;
+        }
+    }
+}
+
+static void find_inputs(struct tile_work *work, const struct stage *stage, const struct program *program)
+{
+    vf(*input)[BATCH_VECTORS] = work->program_inputs;
+    FOR_EACH_BIT (varying, program->inputs)
+        FOR_EACH_BIT (component, program->input_masks[varying]) {
+            if (varying == VARYING_POSITION)
+                find_position(work, (int)component, *input++);
+            else if (varying <= VARYING_SECONDARY)
+                unpack_channel(work->colors[stage->in[varying - VARYING_COLOR]], (int)component,
+                               work->count * BLOCK_VECTORS, *input++);
+            else
+                stage_interpolate(work, (int)varying, (int)component, *input++);
+        }
+}
+
+static void run_part(struct tile_work *work, const struct program *program, int first_block, int blocks)
+{
+    struct run run;
+    int first = first_block * BLOCK_VECTORS;
+    run.work = work;
+    run.batch.lanes = blocks * BLOCK_PIXELS;
+    run.batch.constants = work->shader->state->constants;
+    run.batch.coverage = (int32_t *)(work->coverage + first);
+    run.batch.sample = sample;
+    run.batch.scratch = work->program_scratch;
+    vf(*input)[BATCH_VECTORS] = work->program_inputs;
+    FOR_EACH_BIT (varying, program->inputs)
+        FOR_EACH_BIT (component, program->input_masks[varying])
+            run.batch.inputs[varying][component] = (const float *)(*input++ + first);
+    for (int channel = 0; channel < 4; channel++)
+        run.batch.outputs[RESULT_COLOR][channel] = run.batch.outputs[RESULT_DEPTH][channel] =
+            (float *)(work->program_outputs[channel] + first);
+    run.batch.outputs[RESULT_DEPTH][2] = (float *)(work->program_outputs[DEPTH_OUTPUT] + first);
+    KERNEL(program_run)(program, &run.batch);
+}
+
+void stage_program(struct tile_work *work, const struct stage *stage)
+{
+    const struct program *program = work->shader->state->program;
+    int vectors = work->count * BLOCK_VECTORS, parts = DIVIDE_UP(work->count, PROGRAM_BLOCKS),
+        each = DIVIDE_UP(work->count, parts);
+    find_inputs(work, stage, program);
+    for (int first = 0; first < work->count; first += each)
+        run_part(work, program, first, MIN(work->count - first, each));
+
+    vf(*outputs)[BATCH_VECTORS] = work->program_outputs;
+    FOR_EACH_BIT (channel, ~program->output_masks[RESULT_COLOR] & 15)
+        fill(outputs[channel], vectors, 0);
+    for (int i = 0; i < vectors; i++)
+        work->colors[stage->out][i] =
+            colors_from_channels(channels_from_floats(outputs[0][i]), channels_from_floats(outputs[1][i]),
+                                 channels_from_floats(outputs[2][i]), channels_from_floats(outputs[3][i]));
+    for (int i = 0; program->output_masks[RESULT_DEPTH] & 4 &&
+                    work->shader->shape != SHAPE_PIXELS + PIPE_PIXELS_STENCIL && i < vectors;
+         i++)
+        work->replaced[i] = depth_round(outputs[DEPTH_OUTPUT][i] * PIPE_MAX_DEPTH);
+}

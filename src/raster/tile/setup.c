@@ -1,0 +1,366 @@
+/* Finds the edges and planes of a vector of primitives, relative to the tile. */
+#include "raster/tile/tile.h"
+
+struct vertex {
+    vi x, y; /* subpixels */
+    vf z, q;
+};
+
+struct point {
+    vi x, y;
+};
+
+struct plane {
+    vf x, y, constant;
+};
+
+struct setup {
+    struct tile_work *work;
+    struct primitives *primitives;
+    int slot;
+    struct point origin; /* the centre of the tile's first pixel */
+    _Alignas(64) uint32_t places[3][LANES];
+    vi flags;
+};
+
+ALWAYS_INLINE struct vertex load_vertex(const struct setup *setup, int corner)
+{
+    vi words[4];
+    vi_load_records(words, setup->work->words, setup->places[corner], sizeof(uint32_t));
+    return (struct vertex){words[0] >> 8, words[1] >> 8, (vf)words[2], (vf)words[3]};
+}
+
+ALWAYS_INLINE void store_plane(const struct setup *setup, struct planes *planes, struct plane plane)
+{
+    vf_store(planes->x + setup->slot, plane.x);
+    vf_store(planes->y + setup->slot, plane.y);
+    vf_store(planes->constant + setup->slot, plane.constant);
+}
+
+ALWAYS_INLINE struct plane plane_scale(struct plane plane, vf scale)
+{
+    return (struct plane){plane.x * scale, plane.y * scale, plane.constant * scale};
+}
+ALWAYS_INLINE struct plane plane_add(struct plane a, struct plane b)
+{
+    return (struct plane){a.x + b.x, a.y + b.y, a.constant + b.constant};
+}
+ALWAYS_INLINE struct plane plane_raise(struct plane plane, vf by)
+{
+    return (struct plane){plane.x, plane.y, plane.constant + by};
+}
+
+/* The distance in pixels from `from`, along a direction and scaled by its length. */
+ALWAYS_INLINE struct plane plane_from(const struct setup *setup, struct point from, vf x, vf y)
+{
+    return (struct plane){
+        x, y,
+        (x * vf_from_int(setup->origin.x - from.x) + y * vf_from_int(setup->origin.y - from.y)) *
+            (1.0F / SUBPIXELS)};
+}
+
+/* a * b + c * d for 24-bit factors, exactly: high * 2^32 + low. Floats find the high part to well within one.
+ */
+struct wide {
+    vi low;
+    vf high;
+};
+
+ALWAYS_INLINE struct wide sum_of_products(vi a, vi b, vi c, vi d)
+{
+    vi low = a * b + c * d;
+    vf estimate = vf_from_int(a) * vf_from_int(b) + vf_from_int(c) * vf_from_int(d);
+    return (struct wide){low, vf_floor((estimate - vf_from_int(low)) * 0x1p-32F + 0.5F)};
+}
+
+ALWAYS_INLINE vf wide_to_float(struct wide wide) { return wide.high * 0x1p32F + vf_from_int(wide.low); }
+
+/* Stores an edge of a shape that is counterclockwise, or clockwise where `flip`. `grow` moves it out by half
+ * a pixel. Returns the edge's function, negative inside, in square subpixels. */
+ALWAYS_INLINE struct plane store_edge(const struct setup *setup, int number, struct point from,
+                                      struct point to, vi flip, vi grow)
+{
+    vi x = ((to.y - from.y) ^ flip) - flip, y = ((from.x - to.x) ^ flip) - flip;
+    struct wide value = sum_of_products(x, setup->origin.x - from.x, y, setup->origin.y - from.y);
+    /* Samples on a left or bottom edge are inside. */
+    vi inclusive = (x < 0) | ((x == 0) & (y < 0));
+    vi fraction = (value.low & 255) + inclusive, falls = vi_min(x, vi_splat(0)) + vi_min(y, vi_splat(0)),
+       size = x + y - 2 * falls;
+    /* Further than this, the sign is the same all over the tile. */
+    vi constant = vi_round(vf_clamp(value.high, -65, 65)) * (1 << 24) + (value.low >> 8) + (fraction >> 8) -
+                  (grow & size >> 1);
+
+    struct edges *edges = &setup->primitives->edges[number];
+    vi_store(edges->x + setup->slot, x);
+    vi_store(edges->y + setup->slot, y);
+    vi_store(edges->constant + setup->slot, constant);
+    vi slack = falls * (BLOCK_SIZE - 1);
+    if (setup->work->shader->samples > 1) {
+        vi_store(edges->fraction + setup->slot, fraction & 255);
+        slack -= size >> 1;
+    }
+    vi_store(edges->slack + setup->slot, slack);
+    return (struct plane){vf_from_int(x) * SUBPIXELS, vf_from_int(y) * SUBPIXELS, wide_to_float(value)};
+}
+
+/* Returns the lanes whose box is not empty. */
+ALWAYS_INLINE vi store_box(const struct setup *setup, const struct point *corners, int count)
+{
+    const struct tile_work *work = setup->work;
+    int reach = work->shader->samples > 1 || work->shader->smooth ? SUBPIXELS / 2 : 0;
+    struct point low = corners[0], high = corners[0];
+    UNROLLED
+    for (int k = 1; k < count; k++) {
+        low = (struct point){vi_min(low.x, corners[k].x), vi_min(low.y, corners[k].y)};
+        high = (struct point){vi_max(high.x, corners[k].x), vi_max(high.y, corners[k].y)};
+    }
+    vi x0 = vi_max((low.x - setup->origin.x + (SUBPIXELS - 1 - reach)) >> PIPE_SUBPIXEL_BITS,
+                   vi_splat(work->bounds.x0));
+    vi y0 = vi_max((low.y - setup->origin.y + (SUBPIXELS - 1 - reach)) >> PIPE_SUBPIXEL_BITS,
+                   vi_splat(work->bounds.y0));
+    vi x1 =
+        vi_min((high.x - setup->origin.x + (reach - 1)) >> PIPE_SUBPIXEL_BITS, vi_splat(work->bounds.x1 - 1));
+    vi y1 =
+        vi_min((high.y - setup->origin.y + (reach - 1)) >> PIPE_SUBPIXEL_BITS, vi_splat(work->bounds.y1 - 1));
+    vi_store(setup->primitives->blocks + setup->slot, x0 >> 2 | y0 >> 2 << 8 | x1 >> 2 << 16 | y1 >> 2 << 24);
+    return ~((x0 > x1) | (y0 > y1));
+}
+
+static unsigned set_up_triangles(const struct setup *setup)
+{
+    const struct shader *shader = setup->work->shader;
+    const struct pipe_rasterizer *rasterizer = shader->state->rasterizer;
+    struct primitives *primitives = setup->primitives;
+    struct vertex v[3] = {load_vertex(setup, 0), load_vertex(setup, 1), load_vertex(setup, 2)};
+    struct point corners[3] = {{v[0].x, v[0].y}, {v[1].x, v[1].y}, {v[2].x, v[2].y}};
+
+    vf area =
+        wide_to_float(sum_of_products(v[1].x - v[0].x, v[2].y - v[0].y, v[0].x - v[2].x, v[1].y - v[0].y));
+    vi clockwise = area < 0, back = rasterizer->front_clockwise ? ~clockwise : clockwise;
+    vi live = store_box(setup, corners, 3) & (area != 0) &
+              ~((back & -rasterizer->cull[PIPE_BACK]) | (~back & -rasterizer->cull[PIPE_FRONT]));
+    vi_store(primitives->back + setup->slot, back & 1);
+
+    /* Edge k, over the area, is the weight of the corner that it does not touch. */
+    struct plane weights[3];
+    vf scale = -1 / vf_abs(area);
+    UNROLLED
+    for (int k = 0; k < 3; k++) {
+        vi fades = (setup->flags << (31 - k) >> 31) & -shader->smooth;
+        struct plane edge = store_edge(setup, k, corners[k], corners[(k + 1) % 3], clockwise, fades);
+        weights[(k + 2) % 3] = plane_scale(edge, scale);
+        if (shader->smooth)
+            store_plane(
+                setup, &primitives->shape[k],
+                plane_raise(plane_scale(edge, (vf)((vi)(-1 / (vf_abs(edge.x) + vf_abs(edge.y))) & fades)),
+                            vf_select(fades, vf_splat(0.5F), vf_splat(1))));
+    }
+
+    /* From the nearest corner one term is zero, so the sum does not depend on the corners' order. */
+    vf nearest = vf_min(vf_min(v[0].z, v[1].z), v[2].z);
+    struct plane depth = plane_add(
+        plane_add(plane_scale(weights[0], v[0].z - nearest), plane_scale(weights[1], v[1].z - nearest)),
+        plane_scale(weights[2], v[2].z - nearest));
+    if (rasterizer->offset[PIPE_FILL_SOLID])
+        nearest += vf_max(vf_abs(depth.x), vf_abs(depth.y)) * rasterizer->offset_factor +
+                   DEPTH_RESOLUTION * rasterizer->offset_units;
+    store_plane(setup, &primitives->depth, plane_raise(depth, nearest));
+
+    if (shader->stage_count) {
+        store_plane(setup, &primitives->q,
+                    plane_raise(plane_add(plane_scale(weights[1], v[1].q - v[0].q),
+                                          plane_scale(weights[2], v[2].q - v[0].q)),
+                                v[0].q));
+        store_plane(setup, &primitives->weights[0], plane_scale(weights[1], v[1].q));
+        store_plane(setup, &primitives->weights[1], plane_scale(weights[2], v[2].q));
+    }
+    return vi_signs(live);
+}
+
+/* Lines, points and pixels: four edges, and values that run from `start` to `end` as `along` goes from 0
+ * to 1. */
+static unsigned store_quadrilateral(const struct setup *setup, const struct point corners[4],
+                                    const struct vertex *start, const struct vertex *end, struct plane along)
+{
+    struct primitives *primitives = setup->primitives;
+    vf area = wide_to_float(sum_of_products(corners[2].x - corners[0].x, corners[3].y - corners[1].y,
+                                            corners[1].x - corners[3].x, corners[2].y - corners[0].y));
+    UNROLLED
+    for (int k = 0; k < 4; k++)
+        store_edge(setup, k, corners[k], corners[(k + 1) % 4], area < 0, vi_splat(0));
+    vi_store(primitives->back + setup->slot, (setup->flags & ENTRY_BACK) >> 15);
+    store_plane(setup, &primitives->depth, plane_raise(plane_scale(along, end->z - start->z), start->z));
+    store_plane(setup, &primitives->q, plane_raise(plane_scale(along, end->q - start->q), start->q));
+    store_plane(setup, &primitives->weights[0], plane_raise(plane_scale(along, -start->q), start->q));
+    store_plane(setup, &primitives->weights[1], plane_scale(along, end->q));
+    return vi_signs(store_box(setup, corners, 4) & (area != 0));
+}
+
+ALWAYS_INLINE vi negate_where(vi mask, vi value) { return (value ^ mask) - mask; }
+
+/* The diamond-exit rule, for a line that runs up the major axis: the boundary between the last pixel whose
+ * diamond it has left by this point and the next. */
+ALWAYS_INLINE vi diamond_boundary(vi major, vi minor)
+{
+    vi along = (major & 255) - 128, across = (minor & 255) - 128;
+    vi has_left = (along > 0) & (along + vi_max(across, -across) >= 128);
+    return (major & ~255) + (has_left & SUBPIXELS);
+}
+
+/* A line without smoothing: a column of pixels for each step along its major axis. */
+static vi outline_thin_line(const struct setup *setup, const struct vertex *start, const struct vertex *end,
+                            struct point corners[4])
+{
+    vi dx = end->x - start->x, dy = end->y - start->y, steep = vi_max(dy, -dy) > vi_max(dx, -dx);
+    vi backwards = vi_select(steep, dy, dx) < 0;
+    vi major[2] = {negate_where(backwards, vi_select(steep, start->y, start->x)),
+                   negate_where(backwards, vi_select(steep, end->y, end->x))};
+    vi minor[2] = {vi_select(steep, start->x, start->y), vi_select(steep, end->x, end->y)};
+    vi boundaries[2] = {diamond_boundary(major[0], minor[0]), diamond_boundary(major[1], minor[1])};
+    vf slope = vf_from_int(minor[1] - minor[0]) / vf_from_int(vi_max(major[1] - major[0], vi_splat(1)));
+    int half_width = (int)setup->work->shader->line_width * SUBPIXELS / 2;
+    UNROLLED
+    for (int k = 0; k < 4; k++) {
+        int which = k == 1 || k == 2;
+        vi along = negate_where(backwards, boundaries[which]);
+        vi across = minor[which] + vi_round(slope * vf_from_int(boundaries[which] - major[which])) +
+                    (k < 2 ? -half_width : half_width);
+        corners[k] = (struct point){vi_select(steep, across, along), vi_select(steep, along, across)};
+    }
+    vf step = vf_select(backwards, vf_splat(-1), vf_splat(1));
+    struct plane count = plane_from(setup, corners[0], (vf)((vi)step & ~steep), (vf)((vi)step & steep));
+    store_plane(setup, &setup->primitives->shape[0],
+                plane_raise(count, vf_from_int(setup->flags & ENTRY_STIPPLE)));
+    return boundaries[1] > boundaries[0];
+}
+
+/* A true rectangle, with a margin to fade in if it is smooth. */
+static vi outline_exact_line(const struct setup *setup, const struct vertex *start, const struct vertex *end,
+                             struct point corners[4])
+{
+    const struct shader *shader = setup->work->shader;
+    vf dx = vf_from_int(end->x - start->x), dy = vf_from_int(end->y - start->y),
+       length = vf_sqrt(dx * dx + dy * dy);
+    vf inverse = 1 / vf_max(length, vf_splat(1));
+    dx *= inverse;
+    dy *= inverse;
+    float margin = shader->smooth ? SUBPIXELS / 2.0F : 0,
+          half_width = shader->line_width * SUBPIXELS / 2 + margin;
+    struct point out = {vi_round(dx * margin), vi_round(dy * margin)},
+                 side = {vi_round(-dy * half_width), vi_round(dx * half_width)};
+    corners[0] = (struct point){start->x - out.x - side.x, start->y - out.y - side.y};
+    corners[1] = (struct point){end->x + out.x - side.x, end->y + out.y - side.y};
+    corners[2] = (struct point){end->x + out.x + side.x, end->y + out.y + side.y};
+    corners[3] = (struct point){start->x - out.x + side.x, start->y - out.y + side.y};
+
+    struct primitives *primitives = setup->primitives;
+    struct point from = {start->x, start->y};
+    struct plane along = plane_from(setup, from, dx, dy);
+    vf half_length = length * (0.5F / SUBPIXELS);
+    store_plane(setup, &primitives->shape[0], plane_raise(along, vf_from_int(setup->flags & ENTRY_STIPPLE)));
+    store_plane(setup, &primitives->shape[1], plane_raise(along, -half_length));
+    store_plane(setup, &primitives->shape[2], plane_from(setup, from, -dy, dx));
+    vf_store(primitives->half_length + setup->slot, half_length);
+    return length > 0;
+}
+
+static unsigned set_up_lines(const struct setup *setup)
+{
+    struct vertex start = load_vertex(setup, 1), end = load_vertex(setup, 2);
+    struct point corners[4];
+    vi live = setup->work->shader->exact_shape ? outline_exact_line(setup, &start, &end, corners)
+                                               : outline_thin_line(setup, &start, &end, corners);
+    vf dx = vf_from_int(end.x - start.x), dy = vf_from_int(end.y - start.y);
+    /* Values go no further than the ends would take them over one pixel, however short the line. */
+    vf scale = SUBPIXELS / vf_max(dx * dx + dy * dy, vf_splat(SUBPIXELS * SUBPIXELS));
+    struct plane along = plane_from(setup, (struct point){start.x, start.y}, dx * scale, dy * scale);
+    return store_quadrilateral(setup, corners, &start, &end, along) & vi_signs(live);
+}
+
+ALWAYS_INLINE unsigned store_rectangle(const struct setup *setup, struct point low, struct point high,
+                                       const struct vertex *vertex)
+{
+    const struct point corners[4] = {low, {high.x, low.y}, high, {low.x, high.y}};
+    return store_quadrilateral(setup, corners, vertex, vertex, (struct plane){{0}, {0}, {0}});
+}
+
+static unsigned set_up_points(const struct setup *setup)
+{
+    const struct shader *shader = setup->work->shader;
+    struct vertex vertex = load_vertex(setup, 1);
+    vf size = (vf)vi_gather(setup->work->words + shader->layout.places[VARYING_POINT_SIZE][0],
+                            vi_load(setup->places[1]));
+    size = vf_clamp(size, 0, PIPE_MAX_POINT_SIZE);
+    struct point center = {vertex.x, vertex.y};
+    vi half = vi_round(size * (SUBPIXELS / 2.0F)) + (shader->smooth ? SUBPIXELS / 2 : 0);
+    if (!shader->exact_shape) {
+        /* An odd size is centred on a pixel, and an even one on a corner. */
+        half = vi_max(vi_truncate(size + 0.5F), vi_splat(1)) * (SUBPIXELS / 2);
+        vi odd = half & SUBPIXELS / 2, even = odd ^ SUBPIXELS / 2;
+        center = (struct point){((center.x + even) & ~255) + odd, ((center.y + even) & ~255) + odd};
+    }
+    store_plane(setup, &setup->primitives->shape[1], plane_from(setup, center, vf_splat(1), vf_splat(0)));
+    store_plane(setup, &setup->primitives->shape[2], plane_from(setup, center, vf_splat(0), vf_splat(1)));
+    vf_store(setup->primitives->half_length + setup->slot, size / 2);
+    return store_rectangle(setup, (struct point){center.x - half, center.y - half},
+                           (struct point){center.x + half, center.y + half}, &vertex);
+}
+
+ALWAYS_INLINE vi to_subpixels(vf coordinate)
+{
+    return vi_round(vf_clamp(coordinate, MIN_COORDINATE, MAX_COORDINATE) * SUBPIXELS);
+}
+
+static unsigned set_up_pixels(struct setup *setup)
+{
+    struct primitives *primitives = setup->primitives;
+    vf x, y, zoom_x, zoom_y, width, height;
+    for (int lane = 0; lane < LANES; lane++) {
+        const struct pipe_pixels_command **command = &primitives->pixels[setup->slot + lane];
+        memcpy(command, setup->work->words + setup->places[1][lane], sizeof *command);
+        const struct pipe_pixels *pixels = &(*command)->pixels;
+        x[lane] = pixels->origin->position[0];
+        y[lane] = pixels->origin->position[1];
+        zoom_x[lane] = pixels->zoom_x;
+        zoom_y[lane] = pixels->zoom_y;
+        width[lane] = (float)pixels->width;
+        height[lane] = (float)pixels->height;
+    }
+    vi_store(primitives->vertices[1] + setup->slot, vi_load(setup->places[0]));
+    vf origin_x = vf_from_int(setup->origin.x) / SUBPIXELS,
+       origin_y = vf_from_int(setup->origin.y) / SUBPIXELS;
+    store_plane(setup, &primitives->shape[1], (struct plane){1 / zoom_x, {0}, (origin_x - x) / zoom_x});
+    store_plane(setup, &primitives->shape[2], (struct plane){{0}, 1 / zoom_y, (origin_y - y) / zoom_y});
+    struct vertex vertex = load_vertex(setup, 0);
+    return store_rectangle(
+        setup, (struct point){to_subpixels(x), to_subpixels(y)},
+        (struct point){to_subpixels(x + zoom_x * width), to_subpixels(y + zoom_y * height)}, &vertex);
+}
+
+unsigned tile_set_up(struct tile_work *work, const struct bin_entry *entries, int count)
+{
+    struct setup setup;
+    setup.work = work;
+    setup.primitives = &work->primitives;
+    setup.slot = work->slots_used;
+    setup.origin = (struct point){vi_splat(work->tile_x * TILE_SIZE * SUBPIXELS + SUBPIXELS / 2),
+                                  vi_splat(work->tile_y * TILE_SIZE * SUBPIXELS + SUBPIXELS / 2)};
+
+    _Alignas(64) uint32_t numbers[LANES];
+    vi_store(numbers, vi_min(vi_lane_numbers(), vi_splat(count - 1)));
+    vi fields[4];
+    vi_load_records(fields, entries, numbers, sizeof *entries);
+    UNROLLED
+    for (int corner = 0; corner < 3; corner++) {
+        vi_store(setup.places[corner], fields[corner]);
+        vi_store(work->primitives.vertices[corner] + setup.slot, fields[corner]);
+    }
+    setup.flags = (vi)((vu)fields[3] >> 16);
+
+    enum shape shape = work->shader->shape;
+    unsigned live = shape == SHAPE_TRIANGLE ? set_up_triangles(&setup)
+                    : shape == SHAPE_LINE   ? set_up_lines(&setup)
+                    : shape == SHAPE_POINT  ? set_up_points(&setup)
+                                            : set_up_pixels(&setup);
+    return live & ((1U << count) - 1);
+}

@@ -1,0 +1,108 @@
+#include "raster/scratch.h"
+
+uint32_t *tile_open(struct tile_work *work, enum target target)
+{
+    if (!work->blocks[target]) {
+        struct image *image = tile_image(work, target);
+        work->blocks[target] = image_open_tile(image, tile_index(work, target));
+        image->tiles[tile_index(work, target)].signature = work->targets->signature;
+    }
+    return work->blocks[target];
+}
+
+/* A tile that is only read keeps its signature, and stays cleared if it is. */
+static uint32_t *use_target(struct tile_work *work, enum target target, bool reads, bool writes)
+{
+    if (!reads)
+        return NULL;
+    if (writes || work->blocks[target])
+        return tile_open(work, target);
+    image_fill_blocks(tile_image(work, target), tile_index(work, target));
+    return image_tile_blocks(tile_image(work, target), tile_index(work, target));
+}
+
+void tile_shade_batch(struct tile_work *work)
+{
+    const struct shader *shader = work->shader;
+    for (const struct stage *stage = shader->stages;
+         work->count && stage < shader->stages + shader->stage_count; stage++)
+        stage->run(work, stage);
+    work->count = 0;
+}
+
+static void finish_shader(struct tile_work *work)
+{
+    if (!work->shader)
+        return;
+    tile_shade_batch(work);
+    if (work->samples_passed)
+        work->shader->state->query->samples += work->samples_passed;
+    work->samples_passed = 0;
+    work->shader = NULL;
+}
+
+static void start_shader(struct tile_work *work, const struct shader *shader)
+{
+    finish_shader(work);
+    work->shader = shader;
+    struct pipe_rect bounds = work->bounds = rect_intersect(
+        rect_move(shader->bounds, -work->tile_x * TILE_SIZE, -work->tile_y * TILE_SIZE), tile_rect(0, 0));
+    work->bounds_cut_blocks = (bounds.x0 | bounds.y0 | bounds.x1 | bounds.y1) % BLOCK_SIZE;
+    work->depth = use_target(work, TARGET_DEPTH, shader->early.depth || shader->late.depth,
+                             shader->early.depth_write || shader->late.depth_write);
+    work->stencil =
+        use_target(work, TARGET_STENCIL, shader->early.stencil || shader->late.stencil,
+                   shader->stencil[PIPE_FRONT].write_mask || shader->stencil[PIPE_BACK].write_mask);
+}
+
+static void draw_entries(struct tile_work *work, const struct bins *bins, const struct bin_entry *entry,
+                         const struct bin_entry *end)
+{
+    while (entry < end) {
+        const struct bin_group *group = &bins->groups[entry->group];
+        if (!group->shader) {
+            finish_shader(work);
+            tile_clear(work, group->clear);
+            entry++;
+            continue;
+        }
+        if (group->shader != work->shader)
+            start_shader(work, group->shader);
+        work->words = bins->words;
+
+        int count = (int)MIN(end - entry, LANES);
+        if (entry[count - 1].group != entry->group || group->shader->state->rasterizer->fill[PIPE_FRONT] !=
+                                                          group->shader->state->rasterizer->fill[PIPE_BACK]) {
+            int most = count;
+            for (count = 1; count < most && bins->groups[entry[count].group].shader == group->shader;)
+                count++;
+        }
+        if (work->slots_used + LANES > PRIMITIVE_SLOTS)
+            tile_shade_batch(work);
+        if (!work->count)
+            work->slots_used = 0;
+        tile_scan(work, work->slots_used, tile_set_up(work, entry, count));
+        work->slots_used += count;
+        entry += count;
+    }
+}
+
+void tile_draw(struct scratch *scratch, const struct pipe_pass *pass, const struct tile_targets *targets,
+               int tile_x, int tile_y)
+{
+    struct tile_work *work = &scratch->tile;
+    work->targets = targets;
+    work->tile_x = tile_x;
+    work->tile_y = tile_y;
+    work->program_scratch = scratch->program;
+    memset(work->blocks, 0, sizeof work->blocks);
+    for (const struct pipe_segment *segment = pass->segments; segment; segment = segment->next) {
+        const struct bins *bins = segment->result;
+        if (!bins || !rect_contains(bins->tiles, tile_x, tile_y))
+            continue;
+        const uint32_t *start = bins->starts + (tile_y - bins->tiles.y0) * (bins->tiles.x1 - bins->tiles.x0) +
+                                (tile_x - bins->tiles.x0);
+        draw_entries(work, bins, bins->entries + start[0], bins->entries + start[1]);
+    }
+    finish_shader(work);
+}

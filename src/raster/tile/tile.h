@@ -1,0 +1,157 @@
+/* Draws one tile. Primitives are set up a vector at a time, then scanned one by one into 4x4 blocks. The
+ * blocks that pass the early tests queue up, from any number of primitives, and go through the stages as a
+ * batch. */
+#pragma once
+
+#include "program/run.h"
+#include "raster/color.h"
+#include "raster/sampler/sampler.h"
+#include "raster/shader.h"
+
+enum target {
+    TARGET_DEPTH,
+    TARGET_STENCIL,
+    TARGET_COLOR,
+    TARGET_COUNT = TARGET_COLOR + PIPE_MAX_COLOR_TARGETS
+};
+
+struct tile_targets {
+    struct pipe_surface surfaces[TARGET_COUNT];
+    int color_count;
+    struct signature signature; /* for the tiles that change */
+};
+
+enum {
+    MAX_EDGES = 4,
+    PRIMITIVE_SLOTS = 48,
+    COLOR_REGISTERS = 20,
+};
+
+/* x * pixel_x + y * pixel_y + constant, at the centres of the tile's pixels. */
+struct planes {
+    float x[PRIMITIVE_SLOTS], y[PRIMITIVE_SLOTS], constant[PRIMITIVE_SLOTS];
+};
+
+/* The same in integers, negative inside. `fraction` is the next 8 bits of `constant`. */
+struct edges {
+    int32_t x[PRIMITIVE_SLOTS], y[PRIMITIVE_SLOTS], constant[PRIMITIVE_SLOTS], fraction[PRIMITIVE_SLOTS];
+    int32_t
+        slack[PRIMITIVE_SLOTS]; /* from a block's first pixel to the least that any of its samples can be */
+};
+
+/* The primitives that queued blocks belong to. */
+struct primitives {
+    struct edges edges[MAX_EDGES];
+    int32_t blocks[PRIMITIVE_SLOTS]; /* the first and last block's x and y bytes */
+    int32_t back[PRIMITIVE_SLOTS];   /* 1 for a back face */
+    struct planes depth, q;
+    struct planes weights[2]; /* of the second and third vertex, times q */
+    uint32_t vertices[3][PRIMITIVE_SLOTS];
+
+    /* Smooth triangles: the coverage by each edge. Lines: the stipple count, then the distance from the
+     * middle along and across. Points: the last two are the distance from the centre. Pixels: they are the
+     * source's. */
+    struct planes shape[3];
+    float half_length[PRIMITIVE_SLOTS]; /* of a line or a point */
+    const struct pipe_pixels_command *pixels[PRIMITIVE_SLOTS];
+};
+
+struct tile_work {
+    const struct tile_targets *targets;
+    int tile_x, tile_y;
+    uint32_t *blocks[TARGET_COUNT]; /* NULL until the tile is opened for writing */
+    uint32_t *depth, *stencil;      /* as the shader needs them */
+    void *program_scratch;
+
+    const struct shader *shader;
+    const uint32_t *words;
+    struct pipe_rect bounds; /* the shader's, in the tile's pixels */
+    bool bounds_cut_blocks;
+    uint64_t samples_passed;
+
+    int slots_used;
+    struct primitives primitives;
+
+    /* The batch. */
+    int count;
+    uint8_t places[BATCH_BLOCKS],
+        slots[BATCH_BLOCKS];    /* each block's number in the tile, and its primitive */
+    vi coverage[BATCH_VECTORS]; /* a pixel's sign bit is set if it is covered; multisampled, bit n is sample n
+                                 */
+    vf weights[2][BATCH_VECTORS];
+    vf coords[3][BATCH_VECTORS];
+    struct colors colors[COLOR_REGISTERS][BATCH_VECTORS];
+    vi replaced[BATCH_VECTORS]; /* depths, or stencil references */
+    struct sampler sampler;
+    vf program_inputs[PROGRAM_SLOTS * 4][BATCH_VECTORS], program_outputs[5][BATCH_VECTORS];
+};
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the indices are declared here. */
+#define FOR_EACH_BLOCK(block, work)                                                                          \
+    for (int block = 0, block##_count = (work)->count; block < block##_count; block++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* The x and y of each lane in vector `h` of a block, from the block's first pixel. */
+ALWAYS_INLINE vi lane_x(void) { return vi_lane_numbers() & 3; }
+ALWAYS_INLINE vi lane_y(int h) { return (vi_lane_numbers() >> 2) + h * QUARTERS; }
+
+/* The same, from the tile's first pixel. */
+ALWAYS_INLINE int place_x(int place) { return place % TILE_BLOCKS_ACROSS * BLOCK_SIZE; }
+ALWAYS_INLINE int place_y(int place) { return (int)((unsigned)place / TILE_BLOCKS_ACROSS * BLOCK_SIZE); }
+
+#define COUNT_4(each, from) each(from), each((from) + 1), each((from) + 2), each((from) + 3)
+#define COUNT_16(each, from)                                                                                 \
+    COUNT_4(each, from), COUNT_4(each, (from) + 4), COUNT_4(each, (from) + 8), COUNT_4(each, (from) + 12)
+#define COUNT_64(each) COUNT_16(each, 0), COUNT_16(each, 16), COUNT_16(each, 32), COUNT_16(each, 48)
+#define ONCE(number) (number)
+#define FOUR_TIMES(number) (number), (number), (number), (number)
+
+ALWAYS_INLINE vf pixel_x(unsigned place)
+{
+    static const float columns[TILE_SIZE] = {COUNT_64(ONCE)};
+    return (vf)vi_load_strided(columns + place % TILE_BLOCKS_ACROSS * BLOCK_SIZE, 0);
+}
+
+ALWAYS_INLINE vf pixel_y(unsigned place, int h)
+{
+    _Alignas(64) static const float rows[TILE_SIZE * 4] = {COUNT_64(FOUR_TIMES)};
+    return vf_load(rows + (place & -TILE_BLOCKS_ACROSS) + h * LANES);
+}
+
+/* A plane's values over a block. */
+ALWAYS_INLINE void plane_over_block(vf values[BLOCK_VECTORS], const struct planes *planes, int slot,
+                                    unsigned place)
+{
+    vf across = planes->x[slot] * pixel_x(place) + planes->constant[slot], up = vf_splat(planes->y[slot]);
+    FOR_EACH_VECTOR (h)
+        values[h] = across + up * pixel_y(place, h);
+}
+
+/* tile.c */
+void tile_draw(struct scratch *scratch, const struct pipe_pass *pass, const struct tile_targets *targets,
+               int tile_x, int tile_y) KERNEL_SYMBOL(tile_draw);
+/* Runs the stages on the queued blocks. */
+void tile_shade_batch(struct tile_work *work) KERNEL_SYMBOL(tile_shade_batch);
+uint32_t *tile_open(struct tile_work *work, enum target target) KERNEL_SYMBOL(tile_open);
+
+static inline struct image *tile_image(const struct tile_work *work, enum target target)
+{
+    return image_of(work->targets->surfaces[target].image);
+}
+
+static inline int tile_index(const struct tile_work *work, enum target target)
+{
+    return image_tile_index(tile_image(work, target), work->targets->surfaces[target].layer, work->tile_x,
+                            work->tile_y);
+}
+
+/* clear.c */
+void tile_clear(struct tile_work *work, const struct pipe_clear_command *command) KERNEL_SYMBOL(tile_clear);
+
+/* setup.c. Fills a vector of slots from `slots_used` on, and returns a bit for each that may cover something.
+ */
+unsigned tile_set_up(struct tile_work *work, const struct bin_entry *entries, int count)
+    KERNEL_SYMBOL(tile_set_up);
+
+/* scan.c */
+void tile_scan(struct tile_work *work, int first_slot, unsigned slots) KERNEL_SYMBOL(tile_scan);

@@ -1,0 +1,377 @@
+#include "raster/workers.h"
+
+#include "util/fpu.h"
+#include "util/pool.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <sys/mman.h>
+
+enum {
+    MAX_QUEUED_PASSES = 256,
+    MAX_QUEUED_BYTES = 64 << 20,
+    MAX_QUEUED_SEGMENTS = 256,
+    PIXELS_WORTH_A_THREAD = 48 << 10,
+    STACK_BYTES = 1 << 20,
+    SPIN_ROUNDS = 1500, /* some tens of microseconds: about what sleeping and waking cost */
+};
+
+struct loop {
+    workers_item *item;
+    void *data;
+    int count, helpers;
+    _Alignas(64) atomic_int next;
+};
+
+struct spare_scratch {
+    struct spare_scratch *next;
+};
+
+/* Threads that wait for news. They spin on `news` for a moment before they sleep. */
+struct room {
+    pthread_cond_t door;
+    int spinning, sleeping;
+};
+
+static struct {
+    const struct kernels *kernels;
+    int max_threads, cpus;
+
+    pthread_mutex_t lock; /* over all that follows */
+    int threads;
+    struct room idle, waiting; /* workers without work; threads that wait for work to finish */
+    struct spare_scratch *spares;
+
+    struct pipe_segment *segments, *last_segment;
+    int queued_segments, unfinished_segments;
+    struct pipe_pass *passes, *last_pass;
+    size_t queued_bytes;
+    bool pass_running;
+    struct loop *loop;
+    uint64_t submitted;
+
+    _Alignas(64) _Atomic uint64_t finished;
+    atomic_uint news;
+} crew = {
+    .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
+    .idle.door = PTHREAD_COND_INITIALIZER,
+    .waiting.door = PTHREAD_COND_INITIALIZER,
+};
+
+static void lock(void) { pthread_mutex_lock(&crew.lock); }
+static void unlock(void) { pthread_mutex_unlock(&crew.lock); }
+
+/* All the static functions below are entered and left with the lock held. */
+
+enum { SCRATCH_HEADER = 4096 };
+
+static struct scratch *borrow_scratch(void)
+{
+    void *memory = crew.spares;
+    if (memory)
+        crew.spares = crew.spares->next;
+    else
+        memory = mmap(NULL, SCRATCH_HEADER + crew.kernels->scratch_bytes, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return memory == MAP_FAILED ? NULL : (struct scratch *)((char *)memory + SCRATCH_HEADER);
+}
+
+static void return_scratch(struct scratch *scratch)
+{
+    if (!scratch)
+        return;
+    struct spare_scratch *spare = (struct spare_scratch *)((char *)scratch - SCRATCH_HEADER);
+    spare->next = crew.spares;
+    crew.spares = spare;
+}
+
+static void cpu_relax(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#else
+    __asm__ volatile("yield");
+#endif
+}
+
+static void await_news(struct room *room)
+{
+    unsigned seen = crew.news;
+    if (crew.cpus > 1) {
+        room->spinning++;
+        unlock();
+        for (int round = 0;
+             round < SPIN_ROUNDS && atomic_load_explicit(&crew.news, memory_order_relaxed) == seen; round++)
+            cpu_relax();
+        lock();
+        room->spinning--;
+    }
+    if (crew.news == seen) {
+        room->sleeping++;
+        pthread_cond_wait(&room->door, &crew.lock);
+        room->sleeping--;
+    }
+}
+
+static void *work(void *scratch);
+
+static bool start_thread(void)
+{
+    struct scratch *scratch = borrow_scratch();
+    pthread_attr_t attributes;
+    if (!scratch || pthread_attr_init(&attributes) != 0) {
+        return_scratch(scratch);
+        return false;
+    }
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+
+    /* The program's signals must go to its own threads. */
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGSEGV);
+    sigdelset(&blocked, SIGBUS);
+    sigdelset(&blocked, SIGSYS);
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    pthread_t thread;
+    bool started = pthread_create(&thread, &attributes, work, scratch) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
+    if (!started)
+        return_scratch(scratch);
+    return started;
+}
+
+/* Tells waiting threads that something has changed, and finds up to `wanted` more threads for new work. */
+static void announce(int wanted)
+{
+    crew.news++;
+    if (crew.waiting.sleeping)
+        pthread_cond_broadcast(&crew.waiting.door);
+    wanted -= crew.idle.spinning + crew.waiting.spinning + crew.waiting.sleeping;
+    if (wanted >= crew.idle.sleeping)
+        pthread_cond_broadcast(&crew.idle.door);
+    else
+        for (int i = 0; i < wanted; i++)
+            pthread_cond_signal(&crew.idle.door);
+    for (wanted -= crew.idle.sleeping; wanted > 0 && crew.threads < crew.max_threads; wanted--) {
+        if (start_thread())
+            crew.threads++;
+        else
+            crew.max_threads = crew.threads;
+    }
+}
+
+static void run_items(struct scratch *scratch, struct loop *loop)
+{
+    for (int index; (index = atomic_fetch_add_explicit(&loop->next, 1, memory_order_relaxed)) < loop->count;)
+        loop->item(scratch, loop->data, index);
+}
+
+static bool help_with_loop(struct scratch *scratch)
+{
+    struct loop *loop = crew.loop;
+    if (!loop || loop->next >= loop->count)
+        return false;
+    loop->helpers++;
+    unlock();
+    run_items(scratch, loop);
+    lock();
+    if (--loop->helpers == 0)
+        announce(0);
+    return true;
+}
+
+static bool pass_is_ready(void)
+{
+    return crew.passes && !crew.pass_running && !crew.passes->unfinished_segments;
+}
+
+static bool run_pass(struct scratch *scratch)
+{
+    if (!pass_is_ready())
+        return false;
+    struct pipe_pass *pass = crew.passes;
+    uint64_t fence = pass->fence;
+    size_t bytes = pass->arena.bytes;
+    crew.passes = pass->next_queued;
+    crew.pass_running = true;
+    unlock();
+    crew.kernels->run_pass(scratch, pass);
+    pipe_pass_destroy(pass);
+    lock();
+    crew.pass_running = false;
+    crew.queued_bytes -= bytes;
+    crew.finished = fence;
+    announce(0);
+    return true;
+}
+
+static bool run_segment(struct scratch *scratch)
+{
+    struct pipe_segment *segment = crew.segments;
+    if (!segment)
+        return false;
+    crew.segments = segment->next_queued;
+    crew.queued_segments--;
+    unlock();
+    crew.kernels->run_segment(scratch, segment);
+    lock();
+    segment->pass->unfinished_segments--;
+    crew.unfinished_segments--;
+    announce(0);
+    return true;
+}
+
+/* The oldest work first. */
+static bool help(struct scratch *scratch)
+{
+    return help_with_loop(scratch) || run_pass(scratch) || run_segment(scratch);
+}
+
+static void *work(void *scratch)
+{
+    pthread_setname_np(pthread_self(), "firefly");
+    fpu_enter();
+    lock();
+    for (;;)
+        if (!help(scratch))
+            await_news(&crew.idle);
+    return NULL;
+}
+
+/* Has the program's thread work until the passes up to `fence` are done and few enough segments are left. */
+static void help_until(uint64_t fence, int segments_left)
+{
+    if (crew.finished >= fence && crew.unfinished_segments <= segments_left)
+        return;
+    /* Being cancelled in here would leave the lock held. */
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    uint64_t fpu = fpu_enter();
+    struct scratch *scratch = borrow_scratch();
+    while (crew.finished < fence || crew.unfinished_segments > segments_left) {
+        if (!scratch || !help(scratch))
+            await_news(&crew.waiting);
+        if (!scratch)
+            scratch = borrow_scratch();
+    }
+    return_scratch(scratch);
+    /* Others may have left work to this thread, or be waiting for its scratch memory. */
+    announce(pass_is_ready() + crew.queued_segments);
+    fpu_leave(fpu);
+    pthread_setcancelstate(cancel_state, NULL);
+}
+
+void workers_submit_segment(struct pipe_segment *segment, bool wait_follows)
+{
+    lock();
+    *(crew.segments ? &crew.last_segment->next_queued : &crew.segments) = segment;
+    crew.last_segment = segment;
+    crew.queued_segments++;
+    crew.unfinished_segments++;
+    segment->pass->unfinished_segments++;
+    if (!wait_follows) {
+        announce(1);
+        help_until(0, crew.threads ? MAX_QUEUED_SEGMENTS : 0);
+    }
+    unlock();
+}
+
+uint64_t workers_submit_pass(struct pipe_pass *pass, bool wait_follows)
+{
+    lock();
+    uint64_t fence = pass->fence = ++crew.submitted;
+    *(crew.passes ? &crew.last_pass->next_queued : &crew.passes) = pass;
+    crew.last_pass = pass;
+    crew.queued_bytes += pass->arena.bytes;
+    if (!wait_follows)
+        announce(pass_is_ready());
+    if (wait_follows || !crew.threads)
+        help_until(fence, INT32_MAX);
+    while (crew.finished + 1 < fence &&
+           (fence - crew.finished > MAX_QUEUED_PASSES || crew.queued_bytes > MAX_QUEUED_BYTES))
+        help_until(crew.finished + 1, INT32_MAX);
+    unlock();
+    return fence;
+}
+
+bool workers_fence_done(uint64_t fence) { return crew.finished >= fence; }
+
+void workers_fence_wait(uint64_t fence)
+{
+    if (workers_fence_done(fence))
+        return;
+    lock();
+    help_until(fence, INT32_MAX);
+    unlock();
+}
+
+unsigned workers_feedback(const struct pipe_command *command, struct pipe_feedback *feedback)
+{
+    lock();
+    struct scratch *scratch = borrow_scratch();
+    unlock();
+    if (!scratch)
+        return PIPE_FAULT_MEMORY;
+    uint64_t fpu = fpu_enter();
+    unsigned faults = crew.kernels->feedback(scratch, command, feedback);
+    fpu_leave(fpu);
+    lock();
+    return_scratch(scratch);
+    unlock();
+    return faults;
+}
+
+void workers_for(struct scratch *scratch, int count, int64_t pixels, workers_item *item, void *data)
+{
+    int wanted = (int)MIN(count - 1, pixels / PIXELS_WORTH_A_THREAD);
+    if (wanted <= 0) {
+        for (int index = 0; index < count; index++)
+            item(scratch, data, index);
+        return;
+    }
+    struct loop loop = {.item = item, .data = data, .count = count};
+    lock();
+    crew.loop = &loop;
+    announce(wanted);
+    unlock();
+    run_items(scratch, &loop);
+    lock();
+    crew.loop = NULL;
+    while (loop.helpers)
+        await_news(&crew.waiting);
+    unlock();
+}
+
+/* A child has no workers, so nothing may be half done when it is made. */
+static void before_fork(void)
+{
+    lock();
+    while (crew.finished < crew.submitted || crew.unfinished_segments)
+        help_until(crew.submitted, 0);
+    pool_lock();
+}
+
+static void after_fork_in_parent(void)
+{
+    pool_unlock();
+    unlock();
+}
+
+static void after_fork_in_child(void)
+{
+    crew.threads = 0;
+    crew.idle = crew.waiting = (struct room){.door = PTHREAD_COND_INITIALIZER};
+    after_fork_in_parent();
+}
+
+void workers_init(const struct kernels *kernels, int threads, int cpus)
+{
+    crew.kernels = kernels;
+    crew.max_threads = threads;
+    crew.cpus = cpus;
+    /* With one in reserve, work goes on when memory has run out. */
+    return_scratch(borrow_scratch());
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}

@@ -1,0 +1,16 @@
+/* Recycles the large blocks that every frame needs, which malloc would hand back to the kernel and fault in
+ * again. Thread-safe. */
+#pragma once
+
+#include <stddef.h>
+
+enum { POOL_ALIGNMENT = 64 };
+
+/* The contents are arbitrary. NULL when memory runs out. */
+void *pool_allocate(size_t size);
+/* `size` is what the block was allocated with. NULL is allowed. */
+void pool_free(void *block, size_t size);
+
+/* For a fork handler: no other thread may be inside the pool while the process is copied. */
+void pool_lock(void);
+void pool_unlock(void);
