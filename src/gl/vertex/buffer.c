@@ -63,24 +63,21 @@ static void unmap(struct gl_buffer *buffer)
     buffer->map_pointer = NULL;
 }
 
-void gl_DeleteBuffers(struct gl_context *context, GLsizei count, const GLuint *names)
+static void unbind(struct gl_context *context, void *buffer)
 {
-    if (count < 0)
-        return gl_error(context, GL_INVALID_VALUE, "the number of names, %d, is negative", count);
     struct gl_vertex_state *vertex = &context->vertex;
     struct gl_buffer **bindings[] = {&vertex->arrays.array_buffer, &vertex->arrays.element_buffer,
                                      &vertex->pack_buffer, &vertex->unpack_buffer};
-    for (GLsizei i = 0; names && i < count; i++) {
-        struct gl_buffer *buffer = gl_names_find(buffer_names(context), names[i]);
-        if (buffer) {
-            unmap(buffer);
-            gl_arrays_forget_buffer(&vertex->arrays, buffer);
-            for (size_t j = 0; j < ARRAY_COUNT(bindings); j++)
-                if (*bindings[j] == buffer)
-                    REF_ASSIGN(*bindings[j], NULL);
-        }
-        gl_names_remove(buffer_names(context), names[i]);
-    }
+    unmap(buffer);
+    gl_arrays_forget_buffer(&vertex->arrays, buffer);
+    for (size_t i = 0; i < ARRAY_COUNT(bindings); i++)
+        if (*bindings[i] == buffer)
+            REF_ASSIGN(*bindings[i], NULL);
+}
+
+void gl_DeleteBuffers(struct gl_context *context, GLsizei count, const GLuint *names)
+{
+    gl_names_delete(context, buffer_names(context), count, names, unbind);
 }
 
 static bool is_usage(GLenum usage)
