@@ -4,62 +4,60 @@
  * accumulator, in machine registers, and each operation combines it with up to two operands from memory.
  * So a chain of arithmetic stores nothing until its end, and one dispatch serves eight independent vectors.
  *
- * An operand is either an array with a value for each lane, or one scalar for them all. A truth value has
- * all bits set or none. */
+ * An operand is either an array with a value for each lane, or one scalar for them all. Either is an offset
+ * in the scratch memory, which makes decoding it one load. A truth value has all bits set or none. */
 #pragma once
 
 #include "program/run.h"
 
-/* The operations with no, one and two operands. Here x is the accumulator, and a and b are the operands. */
+/* The operations with no, one and two operands. Here x is the accumulator, and a and b are the operands. The
+ * last argument is only passed on. */
 /* clang-format off */
-#define CODE_OPERATIONS(NONE, ONE, TWO)                                                                      \
-    NONE(SATURATE) NONE(FLOOR) NONE(RECIPROCAL) NONE(SQUARE_ROOT) NONE(EXP2) NONE(LOG2) NONE(SIN) NONE(COS)  \
-    ONE(LOAD)                                                                                                \
-    ONE(ADD) ONE(MULTIPLY)                                                                                   \
-    ONE(SAFE_MULTIPLY)                    /* infinity times zero is zero */                                  \
-    ONE(SUBTRACT) ONE(MIN) ONE(MAX)       /* x first; MIN and MAX give their second for NaN */               \
-    ONE(SUBTRACT_SWAPPED) ONE(MIN_SWAPPED) ONE(MAX_SWAPPED)                                                  \
-    ONE(EQUAL) ONE(NOT_EQUAL) ONE(LESS) ONE(LESS_EQUAL) ONE(GREATER) ONE(GREATER_EQUAL)                      \
-    ONE(UNORDERED)                        /* either is NaN */                                                \
-    ONE(AND) ONE(OR) ONE(XOR)                                                                                \
-    TWO(SELECT)                           /* a if the sign bit of x is set, or else b */                     \
-    TWO(SUM) TWO(DIFFERENCE) TWO(PRODUCT) TWO(SAFE_PRODUCT)             /* of a and b */                     \
-    TWO(ADD_PRODUCT) TWO(SUBTRACT_PRODUCT) TWO(ADD_SAFE_PRODUCT)        /* to or from x */                   \
-    TWO(MULTIPLY_ADD)                     /* x * a + b */                                                    \
-    ONE(STORE)                                                                                               \
-    ONE(STORE_ACTIVE)                     /* only the lanes that are in the current block */                 \
-    ONE(GATHER)                           /* a is the address; the second offset picks a code_gather */      \
-    NONE(BRANCH)                          /* x is the number of each active lane's next block */             \
-    NONE(FAULT)                           /* the run fails if x is true in any lane */
+#define CODE_OPERATIONS(NONE, ONE, TWO, _)                                                                   \
+    NONE(SATURATE, _) NONE(FLOOR, _) NONE(RECIPROCAL, _) NONE(SQUARE_ROOT, _)                                \
+    NONE(EXP2, _) NONE(LOG2, _) NONE(SIN, _) NONE(COS, _)                                                    \
+    ONE(LOAD, _) ONE(ADD, _) ONE(MULTIPLY, _)                                                                \
+    ONE(SAFE_MULTIPLY, _)                    /* infinity times zero is zero */                               \
+    ONE(SUBTRACT, _) ONE(MIN, _) ONE(MAX, _) /* x first; MIN and MAX give their second for NaN */            \
+    ONE(SUBTRACT_SWAPPED, _) ONE(MIN_SWAPPED, _) ONE(MAX_SWAPPED, _)                                         \
+    ONE(EQUAL, _) ONE(NOT_EQUAL, _) ONE(LESS, _) ONE(LESS_EQUAL, _) ONE(GREATER, _) ONE(GREATER_EQUAL, _)    \
+    ONE(UNORDERED, _)                        /* either is NaN */                                             \
+    ONE(AND, _) ONE(OR, _) ONE(XOR, _)                                                                       \
+    TWO(SELECT, _)                           /* a if the sign bit of x is set, or else b */                  \
+    TWO(ADD_PRODUCT, _) TWO(SUBTRACT_PRODUCT, _) TWO(ADD_SAFE_PRODUCT, _) /* a * b, to or from x */          \
+    TWO(MULTIPLY_ADD, _)                     /* x * a + b */                                                 \
+    NONE(INPUT, _) NONE(OUTPUT, _)           /* load and store the port at the first offset */               \
+    ONE(STORE, _)                                                                                            \
+    ONE(STORE_ACTIVE, _)                     /* only the lanes that are in the current block */              \
+    ONE(GATHER, _)                           /* a is the address; the second offset picks a code_gather */   \
+    NONE(BRANCH, _)                          /* x is the number of each active lane's next block */          \
+    NONE(FAULT, _)                           /* the run fails if x is true in any lane */
+
+/* The common operations, which can run in one dispatch with an array's LOAD before and STORE after. */
+#define CODE_JOINABLE_OPERATIONS(NONE, ONE, TWO, _)                                                          \
+    NONE(SATURATE, _) ONE(ADD, _) ONE(MULTIPLY, _) ONE(SAFE_MULTIPLY, _) ONE(SUBTRACT, _) ONE(MIN, _)        \
+    ONE(MAX, _) ONE(LESS, _) TWO(SELECT, _) TWO(ADD_PRODUCT, _) TWO(SUBTRACT_PRODUCT, _)                     \
+    TWO(ADD_SAFE_PRODUCT, _) TWO(MULTIPLY_ADD, _) NONE(INPUT, _) NONE(OUTPUT, _)
 /* clang-format on */
 
-#define CODE_ENUMERATOR(name) OP_##name,
+#define CODE_ENUMERATOR(name, unused) OP_##name,
 enum code_operation {
-    CODE_OPERATIONS(CODE_ENUMERATOR, CODE_ENUMERATOR, CODE_ENUMERATOR) OP_RETURN,
+    CODE_OPERATIONS(CODE_ENUMERATOR, CODE_ENUMERATOR, CODE_ENUMERATOR, ) OP_RETURN,
     OP_COUNT
 };
 
-/* An opcode is the operation times CODE_FORMS, plus a bit for each operand that is a scalar. */
-enum { CODE_FORMS = 4 };
+/* An opcode is the operation times CODE_FORMS, plus these bits. Of ops that are joined, the first carries the
+ * opcode of them all. */
+enum { FORM_SCALAR_A = 1, FORM_SCALAR_B = 2, FORM_LOAD_FIRST = 4, FORM_STORE_AFTER = 8, CODE_FORMS = 16 };
 
-/* What an operand's offset is counted from. */
-enum code_base {
-    BASE_LITERALS,
-    BASE_CONSTANTS,
-    BASE_UNIFORMS, /* what the prologue computed */
-    BASE_LAST_SCALAR = BASE_UNIFORMS,
-    BASE_STRIP, /* registers that last for one strip */
-    BASE_BATCH, /* registers that last across texture instructions */
-    BASE_COVERAGE,
-    BASE_INPUTS, /* plus 4 * slot + component */
-    BASE_OUTPUTS = BASE_INPUTS + 4 * PROGRAM_SLOTS,
-    BASE_COUNT = BASE_OUTPUTS + 4 * PROGRAM_SLOTS,
-    BASE_NONE = BASE_COUNT,
-};
+/* A port is one of the caller's arrays, named by where struct program_batch keeps the pointer to it. */
+#define CODE_PORT(array, lane) (offsetof(struct program_batch, array) + (lane) * sizeof(float *))
 
-/* The place of a strip's first lane is added to the address of every array. So that all strips share the
- * strip registers, their base moves back by as much, into a batch register's worth of slack. Registers are
- * padded so that they fall in different cache sets. */
+/* The scratch memory holds literals, constants, what the prologue computes and batch registers, and at its
+ * far end strip registers. Batch registers last across samples. Strip registers last for one strip, and are
+ * only that long. The place of a strip's first lane is added to the address of both kinds, so strip registers
+ * slide along, over their neighbours' dead values. Registers are padded so that they fall in different cache
+ * sets. */
 enum {
     CODE_STRIP_VECTORS = 8,
     CODE_WIDEST_VECTOR = 64,
@@ -67,21 +65,22 @@ enum {
     CODE_BATCH_REGISTER_BYTES = PROGRAM_MAX_LANES * sizeof(float) + CODE_WIDEST_VECTOR,
 };
 
+enum code_storage { STORAGE_NONE, STORAGE_SCALAR, STORAGE_STRIP, STORAGE_BATCH, STORAGE_PORT };
+
 struct code_place {
-    uint32_t base;   /* enum code_base */
+    enum code_storage storage;
     uint32_t offset; /* in bytes */
 };
 
 struct code_op {
-    uint16_t opcode;
-    uint8_t bases[2];
+    uint32_t opcode;
     uint32_t offsets[2];
 };
 
 /* Reads constant `first` + clamp((truncated address + offset) & wrap, 0, last). */
 struct code_gather {
     int32_t first, offset, wrap, last;
-    struct code_place results[4];
+    uint32_t results[4];
 };
 
 struct code_sample {
@@ -99,7 +98,8 @@ struct program_code {
     const uint32_t *literals;
     const int32_t *blocks; /* the first op of each, by number; NULL without branches */
     int body, sample_count;
-    uint32_t strip_registers, batch_registers; /* where they start in the scratch memory */
+    int literal_count;
+    int first_constant, constant_count; /* the floats that operands name; they follow the literals */
 };
 
 /* Does an arithmetic operation of at most one operand just as the engine would. */

@@ -9,7 +9,7 @@
 enum node_kind {
     NODE_LITERAL = OP_COUNT, /* `value` holds its bits */
     NODE_CONSTANT,           /* `value` is 4 * vector + component */
-    NODE_INPUT,              /* `value` is an enum code_base */
+    NODE_INPUT,              /* `value` is a port */
     NODE_VARIABLE,           /* variable `value` as the block found it */
     NODE_SAMPLE,             /* of unit `value`, at three coordinates with a bias; four parts follow */
     NODE_GATHER,             /* gathers[value], at an address; four parts follow */
@@ -26,7 +26,7 @@ struct node {
 };
 
 enum store_kind {
-    STORE_OUTPUT, /* `index` is an enum code_base */
+    STORE_OUTPUT, /* `index` is a port */
     STORE_VARIABLE,
     STORE_FAULT,
     STORE_BRANCH,

@@ -108,7 +108,7 @@ static int read_component(struct lowering *lowering, const struct ir_source *sou
     if (source->file == IR_TEMPORARY)
         return read_variable(lowering, VARIABLE_TEMPORARIES + 4 * source->index + component);
     if (source->file == IR_INPUT)
-        return graph_leaf(lowering->graph, NODE_INPUT, BASE_INPUTS + 4 * source->index + component);
+        return graph_leaf(lowering->graph, NODE_INPUT, CODE_PORT(inputs, 4 * source->index + component));
     return source->indexing ? read_indexed(lowering, source, component)
                             : read_parameter(lowering, source->index, component);
 }
@@ -303,15 +303,16 @@ static void lower_exit(struct lowering *lowering)
             /* True is a NaN, which drops the vertex's primitives. */
             if (slot == VARYING_POSITION)
                 value = graph_binary(graph, OP_OR, value, fault);
-            graph_store(graph, STORE_OUTPUT, BASE_OUTPUTS + 4 * slot + c, value);
+            graph_store(graph, STORE_OUTPUT, CODE_PORT(outputs, 4 * slot + c), value);
         }
     }
     if (fault != never)
         graph_store(graph, STORE_FAULT, 0, fault);
     int killed = lowering->values[VARIABLE_KILLED];
     if (killed && killed != never) {
-        int coverage = graph_leaf(graph, NODE_INPUT, BASE_COVERAGE);
-        graph_store(graph, STORE_OUTPUT, BASE_COVERAGE, graph_select(graph, killed, never, coverage));
+        int coverage = graph_leaf(graph, NODE_INPUT, CODE_PORT(coverage, 0));
+        graph_store(graph, STORE_OUTPUT, CODE_PORT(coverage, 0),
+                    graph_select(graph, killed, never, coverage));
     }
 }
 

@@ -5,6 +5,8 @@ core_sources += files(
   'assemble.c',
   'assembly.c',
   'emit.c',
+  'emit_package.c',
+  'emit_plan.c',
   'graph.c',
   'lexer.c',
   'lower.c',

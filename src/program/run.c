@@ -5,7 +5,7 @@
 #include <math.h>
 
 struct machine {
-    char *bases[BASE_COUNT];
+    struct program_batch *batch;
     const struct program_code *code;
     bool fault;
     /* Lanes that have parted wait at their own blocks. The lowest-numbered block runs next, which brings
@@ -54,10 +54,6 @@ ALWAYS_INLINE vf calculate(enum code_operation operation, vf x, vf a, vf b)
     case OP_OR: return (vf)((vi)x | (vi)a);
     case OP_XOR: return (vf)((vi)x ^ (vi)a);
     case OP_SELECT: return vf_select((vi)x, a, b);
-    case OP_SUM: return a + b;
-    case OP_DIFFERENCE: return a - b;
-    case OP_PRODUCT: return a * b;
-    case OP_SAFE_PRODUCT: return safe_multiply(a, b);
     case OP_ADD_PRODUCT: return x + a * b;
     case OP_SUBTRACT_PRODUCT: return x - a * b;
     case OP_ADD_SAFE_PRODUCT: return x + safe_multiply(a, b);
@@ -86,13 +82,20 @@ NEVER_INLINE void transcendental(enum code_operation operation, vf *values, int 
             *values = vf_sine(*values, phase);
 }
 
-ALWAYS_INLINE char *address_of(const struct machine *machine, struct code_place place)
+/* Where a strip finds its operands. */
+struct strip {
+    struct machine *machine;
+    char *batch, *scalars, *arrays;
+    size_t at; /* its first lane, in bytes */
+};
+
+ALWAYS_INLINE char *port(const void *batch, uint32_t offset)
 {
-    return place.base == BASE_NONE ? NULL : machine->bases[place.base] + place.offset;
+    return *(char *const *)((const char *)batch + offset);
 }
 
 NEVER_INLINE void gather(const struct machine *machine, const struct code_gather *from, const char *addresses,
-                         bool scalar, int vectors, size_t at)
+                         bool scalar, int vectors, char *arrays)
 {
     _Alignas(VECTOR_BYTES) uint32_t offsets[CODE_STRIP_VECTORS * LANES];
     for (int k = 0; k < vectors; k++) {
@@ -100,10 +103,10 @@ NEVER_INLINE void gather(const struct machine *machine, const struct code_gather
         vi index = (vi)((vu)vi_truncate(address) + (uint32_t)from->offset) & from->wrap;
         vi_store(offsets + k * LANES, (vi_clamp(index, 0, from->last) + from->first) << 4);
     }
-    const char *constants = machine->bases[BASE_CONSTANTS];
+    const void *constants = machine->batch->constants;
     char *results[4];
     for (int c = 0; c < 4; c++)
-        results[c] = address_of(machine, from->results[c]) + at;
+        results[c] = arrays + from->results[c];
     for (int k = 0; k < vectors; k++) {
         vi components[4];
         vi_load_records(components, constants, offsets + k * LANES, 1);
@@ -128,14 +131,16 @@ NEVER_INLINE const struct code_op *branch(struct machine *machine, const vf *tar
     return machine->code->ops + machine->code->blocks[(int)block];
 }
 
-/* Runs one op on a strip that starts `at` bytes into the batch, and returns the next. Everything from
+/* Runs one op on a strip, and returns the next. Everything from
  * `operation` to `vectors` is constant. */
 ALWAYS_INLINE const struct code_op *step(enum code_operation operation, int operands, int form, int vectors,
-                                         vf *accumulator, const struct code_op *op, struct machine *machine,
-                                         size_t at)
+                                         vf *accumulator, const struct code_op *op, struct strip strip)
 {
-    char *a = operands > 0 ? machine->bases[op->bases[0]] + op->offsets[0] + (form & 1 ? 0 : at) : NULL;
-    char *b = operands > 1 ? machine->bases[op->bases[1]] + op->offsets[1] + (form & 2 ? 0 : at) : NULL;
+    struct machine *machine = strip.machine;
+    char *a = (form & FORM_SCALAR_A ? strip.scalars : strip.arrays) + op->offsets[0];
+    char *b = (form & FORM_SCALAR_B ? strip.scalars : strip.arrays) + op->offsets[1];
+    if (operation == OP_INPUT || operation == OP_OUTPUT)
+        a = port(strip.batch, op->offsets[0]) + strip.at;
     const struct code_op *next = op + 1;
 
     if (is_transcendental(operation) || operation == OP_BRANCH) {
@@ -153,10 +158,10 @@ ALWAYS_INLINE const struct code_op *step(enum code_operation operation, int oper
         return next;
     }
     if (operation == OP_GATHER)
-        gather(machine, &machine->code->gathers[op->offsets[1]], a, form, vectors, at);
+        gather(machine, &machine->code->gathers[op->offsets[1]], a, form, vectors, strip.arrays);
 
-    vf scalar_a = form & 1 ? vf_splat(*(const float *)a) : (vf){0};
-    vf scalar_b = form & 2 ? vf_splat(*(const float *)b) : (vf){0};
+    vf scalar_a = form & FORM_SCALAR_A ? vf_splat(*(const float *)a) : (vf){0};
+    vf scalar_b = form & FORM_SCALAR_B ? vf_splat(*(const float *)b) : (vf){0};
     UNROLLED
     for (int k = 0; k < vectors; k++) {
         if (operation == OP_GATHER)
@@ -165,40 +170,59 @@ ALWAYS_INLINE const struct code_op *step(enum code_operation operation, int oper
             machine->fault |= vi_signs((vi)accumulator[k]) != 0;
         else if (operation == OP_STORE && form)
             *(float *)a = accumulator[k][0];
-        else if (operation == OP_STORE)
+        else if (operation == OP_INPUT)
+            accumulator[k] = ((vf *)a)[k];
+        else if (operation == OP_STORE || operation == OP_OUTPUT)
             ((vf *)a)[k] = accumulator[k];
         else if (operation == OP_STORE_ACTIVE)
             ((vf *)a)[k] = vf_select(machine->active[k], accumulator[k], ((vf *)a)[k]);
         else
-            accumulator[k] =
-                calculate(operation, accumulator[k], operands < 1 || form & 1 ? scalar_a : ((vf *)a)[k],
-                          operands < 2 || form & 2 ? scalar_b : ((vf *)b)[k]);
+            accumulator[k] = calculate(operation, accumulator[k],
+                                       operands < 1 || form & FORM_SCALAR_A ? scalar_a : ((vf *)a)[k],
+                                       operands < 2 || form & FORM_SCALAR_B ? scalar_b : ((vf *)b)[k]);
     }
     return next;
 }
 
-/* Each handler jumps straight to the next, which lets the processor predict the sequence. */
-/* clang-format off */
-#define LABEL(name, form) [OP_##name * CODE_FORMS + (form)] = &&name##_##form,
-#define LABELS_0(name) LABEL(name, 0)
-#define LABELS_1(name) LABEL(name, 0) LABEL(name, 1)
-#define LABELS_2(name) LABELS_1(name) LABEL(name, 2) LABEL(name, 3)
+ALWAYS_INLINE const struct code_op *joined_step(enum code_operation operation, int operands, int form,
+                                                int vectors, vf *accumulator, const struct code_op *op,
+                                                struct strip strip)
+{
+    if (form & FORM_LOAD_FIRST)
+        op = step(OP_LOAD, 1, 0, vectors, accumulator, op, strip);
+    op = step(operation, operands, form % FORM_LOAD_FIRST, vectors, accumulator, op, strip);
+    return form & FORM_STORE_AFTER ? step(OP_STORE, 1, 0, vectors, accumulator, op, strip) : op;
+}
 
+/* Each handler jumps straight to the next, which lets the processor predict the sequence. EACH is LABEL or
+ * HANDLER, and the numbers after it are a count of operands and a form. */
+/* clang-format off */
+#define LABEL(name, operands, form) [OP_##name * CODE_FORMS + (form)] = &&name##_##form,
 #define HANDLER(name, operands, form)                                                                        \
-    name##_##form: op = step(OP_##name, operands, form, VECTORS, accumulator, op, machine, at);              \
+    name##_##form: op = joined_step(OP_##name, operands, form, VECTORS, accumulator, op, strip);             \
     goto *labels[op->opcode];
-#define HANDLERS_0(name) HANDLER(name, 0, 0)
-#define HANDLERS_1(name) HANDLER(name, 1, 0) HANDLER(name, 1, 1)
-#define HANDLERS_2(name) HANDLER(name, 2, 0) HANDLER(name, 2, 1) HANDLER(name, 2, 2) HANDLER(name, 2, 3)
+
+#define PLAIN_0(name, EACH) EACH(name, 0, 0)
+#define PLAIN_1(name, EACH) EACH(name, 1, 0) EACH(name, 1, 1)
+#define PLAIN_2(name, EACH) EACH(name, 2, 0) EACH(name, 2, 1) EACH(name, 2, 2) EACH(name, 2, 3)
+#define JOINED(name, EACH, operands, a, b, c) EACH(name, operands, a) EACH(name, operands, b) EACH(name, operands, c)
+#define JOINED_0(name, EACH) JOINED(name, EACH, 0, 4, 8, 12)
+#define JOINED_1(name, EACH) JOINED(name, EACH, 1, 4, 8, 12) JOINED(name, EACH, 1, 5, 9, 13)
+#define JOINED_2(name, EACH) JOINED(name, EACH, 2, 4, 8, 12) JOINED(name, EACH, 2, 5, 9, 13)                 \
+                             JOINED(name, EACH, 2, 6, 10, 14) JOINED(name, EACH, 2, 7, 11, 15)
+#define OPCODES(EACH) CODE_OPERATIONS(PLAIN_0, PLAIN_1, PLAIN_2, EACH)                                       \
+                      CODE_JOINABLE_OPERATIONS(JOINED_0, JOINED_1, JOINED_2, EACH)
 
 #define DEFINE_STRIP(vectors)                                                                                \
     static void run_strip_##vectors(struct machine *machine, const struct code_op *op, size_t at)            \
     {                                                                                                        \
         enum { VECTORS = (vectors) };                                                                        \
-        static const void *const labels[] = {CODE_OPERATIONS(LABELS_0, LABELS_1, LABELS_2) LABEL(RETURN, 0)};\
+        static const void *const labels[] = {OPCODES(LABEL) LABEL(RETURN, 0, 0)};                            \
+        char *scratch = machine->batch->scratch;                                                             \
+        const struct strip strip = {machine, (char *)machine->batch, scratch, scratch + at, at};             \
         vf accumulator[VECTORS] = {0};                                                                       \
         goto *labels[op->opcode];                                                                            \
-        CODE_OPERATIONS(HANDLERS_0, HANDLERS_1, HANDLERS_2)                                                  \
+        OPCODES(HANDLER)                                                                                     \
     RETURN_0:;                                                                                               \
     }
 
@@ -217,48 +241,50 @@ static void run_ops(struct machine *machine, int first, int lanes)
         int left = total - done, vectors = left >= 8 ? 8 : left >= 4 ? 4 : left >= 2 ? 2 : 1;
         if (machine->code->blocks)
             memset(machine->active, 0xff, sizeof machine->active);
-        size_t at = (size_t)done * VECTOR_BYTES;
-        machine->bases[BASE_STRIP] = machine->bases[BASE_UNIFORMS] + machine->code->strip_registers - at;
         (vectors == 8   ? run_strip_8
          : vectors == 4 ? run_strip_4
          : vectors == 2 ? run_strip_2
-                        : run_strip_1)(machine, op, at);
+                        : run_strip_1)(machine, op, (size_t)done * VECTOR_BYTES);
         done += vectors;
     }
 }
 
-static void run_sample(const struct machine *machine, const struct code_sample *code,
-                       struct program_batch *batch)
+static float *address_of(const struct program_batch *batch, struct code_place place)
 {
-    struct program_sample sample = {.unit = code->unit, .bias = (float *)address_of(machine, code->bias)};
+    if (place.storage == STORAGE_NONE)
+        return NULL;
+    return (float *)(place.storage == STORAGE_PORT ? port(batch, place.offset)
+                                                   : (char *)batch->scratch + place.offset);
+}
+
+static void run_sample(const struct code_sample *code, struct program_batch *batch)
+{
+    struct program_sample sample = {.unit = code->unit, .bias = address_of(batch, code->bias)};
     for (int c = 0; c < 3; c++)
-        sample.coords[c] = (float *)address_of(machine, code->coords[c]);
+        sample.coords[c] = address_of(batch, code->coords[c]);
     for (int c = 0; c < 4; c++)
-        sample.result[c] = (float *)address_of(machine, code->results[c]);
+        sample.result[c] = address_of(batch, code->results[c]);
     batch->sample(batch, &sample);
 }
 
 bool KERNEL(program_run)(const struct program *program, struct program_batch *batch)
 {
     const struct program_code *code = program->code;
-    char *scratch = batch->scratch;
-    struct machine machine;
+    float *scalars = batch->scratch;
+    if (code->literal_count)
+        memcpy(scalars, code->literals, code->literal_count * sizeof(float));
+    if (code->constant_count)
+        memcpy(scalars + code->literal_count, (const float *)batch->constants + code->first_constant,
+               code->constant_count * sizeof(float));
+
+    struct machine machine; /* too large to clear for each batch */
+    machine.batch = batch;
     machine.code = code;
     machine.fault = false;
-    machine.bases[BASE_LITERALS] = (char *)code->literals;
-    machine.bases[BASE_CONSTANTS] = (char *)batch->constants;
-    machine.bases[BASE_UNIFORMS] = scratch;
-    machine.bases[BASE_BATCH] = scratch + code->batch_registers;
-    machine.bases[BASE_COVERAGE] = (char *)batch->coverage;
-    FOR_EACH_BIT (slot, program->inputs)
-        memcpy(&machine.bases[BASE_INPUTS + 4 * slot], batch->inputs[slot], sizeof batch->inputs[slot]);
-    FOR_EACH_BIT (slot, program->outputs)
-        memcpy(&machine.bases[BASE_OUTPUTS + 4 * slot], batch->outputs[slot], sizeof batch->outputs[slot]);
-
     run_ops(&machine, 0, LANES);
     run_ops(&machine, code->body, batch->lanes);
     for (int i = 0; i < code->sample_count; i++) {
-        run_sample(&machine, &code->samples[i], batch);
+        run_sample(&code->samples[i], batch);
         run_ops(&machine, code->samples[i].resume, batch->lanes);
     }
     return !machine.fault;

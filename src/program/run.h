@@ -17,8 +17,8 @@ struct program_sample {
     float *result[4];       /* NULL for dead components; may be the same arrays as coords and bias */
 };
 
-/* All arrays are planar, aligned to 64 bytes, and hold `lanes` values. The program may read back what it has
- * written, so an output shares its array with no input or other output. */
+/* All arrays are planar, aligned to 64 bytes, and hold `lanes` values. Reads and writes come in any order, so
+ * an output shares its array with no input. */
 struct program_batch {
     int lanes; /* a multiple of 16, at most PROGRAM_MAX_LANES */
     const float (*constants)[4];

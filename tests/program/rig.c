@@ -78,7 +78,8 @@ static void run_engine(run_function *engine, const struct program *program, int 
     }
     memset(results->outputs, 0, sizeof results->outputs);
     memset(results->coverage, 0xff, sizeof results->coverage);
-    memset(scratch, 0xff, 1 << 16);
+    memset(scratch, 0xff, 1 << 15);
+    memset(scratch + sizeof scratch - (1 << 15), 0xff, 1 << 15);
 
     struct program_batch batch = {.lanes = lanes,
                                   .constants = constants,
