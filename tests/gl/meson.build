@@ -2,6 +2,7 @@
 gl_tests = []
 gl_tests += ['arrays', 'feedback', 'lists', 'submission']
 gl_tests += 'drawable'
+gl_tests += ['framebuffers', 'pixel_formats', 'pixel_rectangles', 'texture_environments', 'textures']
 gl_tests += 'vertex_unit'
 gl_tests += ['attribute_stacks', 'entry_points', 'errors', 'fragment_tests', 'hidden_extensions', 'initial_state',
   'matrices', 'names', 'program_objects']
@@ -12,4 +13,9 @@ harness_dep = declare_dependency(link_with: harness_library, dependencies: [wins
 
 foreach name : gl_tests
   test(name, executable(name.underscorify(), name + '.c', dependencies: harness_dep), suite: 'gl', timeout: 120)
+endforeach
+
+texture_clamp = executable('texture_clamp', 'texture_clamp.c', dependencies: harness_dep)
+foreach mode : ['border', 'edge']
+  test('texture_clamp_' + mode, texture_clamp, suite: 'gl', env: {'FIREFLY_CLAMP': mode})
 endforeach
