@@ -91,6 +91,11 @@ static void other_apis_and_versions_are_refused(UNUSED void **state)
         display, (EGLint[]){EGL_SURFACE_TYPE, 0, EGL_RENDERABLE_TYPE, EGL_OPENGL_ES2_BIT, EGL_NONE}, NULL, 0,
         &count));
     assert_int_equal(count, 0);
+
+    EGLint es1[] = {EGL_SURFACE_TYPE, 0, EGL_RENDERABLE_TYPE, EGL_OPENGL_ES_BIT, EGL_NONE};
+    assert_true(eglChooseConfig(display, es1, &config, 1, &count) && count == 1);
+    eglReleaseThread(); /* which binds OpenGL ES again */
+    assert_egl_fails(eglCreateContext(display, config, NULL, NULL), EGL_BAD_CONFIG);
 }
 
 static void bad_handles_are_errors(UNUSED void **state)

@@ -221,7 +221,6 @@ static void egl_window_and_pixmap_are_shown(UNUSED void **state)
 
     /* GLX and EGL exclude each other on a thread. */
     assert_false(eglMakeCurrent(egl, surface, surface, egl_context));
-    eglReleaseThread();
     assert_firefly_answers();
     glXMakeCurrent(display, None, NULL);
     assert_true(eglMakeCurrent(egl, surface, surface, egl_context));

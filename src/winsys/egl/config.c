@@ -35,8 +35,6 @@ static const struct config_rule rule_list[] = {
     {EGL_STENCIL_SIZE, MATCH_AT_LEAST, 0, CONFIG_STENCIL_BITS, 0},
     {EGL_SAMPLE_BUFFERS, MATCH_AT_LEAST, 0, CONFIG_SAMPLE_BUFFERS, 0},
     {EGL_SAMPLES, MATCH_AT_LEAST, 0, CONFIG_SAMPLES, 0},
-    /* The specified default is OpenGL ES, which would leave desktop programs that omit this with no config.
-     */
     {EGL_RENDERABLE_TYPE, MATCH_MASK, ANY, CONFIG_FIXED, EGL_OPENGL_BIT},
     {EGL_CONFORMANT, MATCH_MASK, 0, CONFIG_FIXED, EGL_OPENGL_BIT},
     {EGL_COLOR_BUFFER_TYPE, MATCH_EXACT, EGL_RGB_BUFFER, CONFIG_FIXED, EGL_RGB_BUFFER},
@@ -105,11 +103,13 @@ EGLBoolean egl_get_configs(EGLDisplay handle, EGLConfig *configs, EGLint capacit
     return display && list_configs(display, NULL, configs, capacity, count);
 }
 
-static void explain_missing_api(EGLint apis)
+/* Desktop programs leave OpenGL ES 1 as the default, or even name it, because Mesa's configs serve every API.
+ * So that bit is ignored. A program that does mean it is refused when it creates a context. */
+static EGLint required_apis(EGLint apis)
 {
-    if (apis != EGL_DONT_CARE && apis & (EGL_OPENGL_ES_BIT | EGL_OPENGL_ES2_BIT | EGL_OPENGL_ES3_BIT))
-        context_version_offered("OpenGL ES",
-                                apis & EGL_OPENGL_ES3_BIT ? 3 : 1 + !!(apis & EGL_OPENGL_ES2_BIT), 0);
+    if (apis != EGL_DONT_CARE && apis & (EGL_OPENGL_ES2_BIT | EGL_OPENGL_ES3_BIT))
+        context_version_offered("OpenGL ES", apis & EGL_OPENGL_ES3_BIT ? 3 : 2, 0);
+    return apis == EGL_DONT_CARE ? apis : apis & ~EGL_OPENGL_ES_BIT;
 }
 
 EGLBoolean egl_choose_config(EGLDisplay handle, const EGLint *attributes, EGLConfig *configs, EGLint capacity,
@@ -121,11 +121,9 @@ EGLBoolean egl_choose_config(EGLDisplay handle, const EGLint *attributes, EGLCon
     struct config_request request;
     config_request_init(&request, &rules);
     for (; attributes && *attributes != EGL_NONE; attributes += 2) {
-        if (attributes[0] == EGL_RENDERABLE_TYPE)
-            explain_missing_api(attributes[1]);
+        EGLint value = attributes[0] == EGL_RENDERABLE_TYPE ? required_apis(attributes[1]) : attributes[1];
         /* Every config suits every pixmap that any does. */
-        if (attributes[0] != EGL_MATCH_NATIVE_PIXMAP &&
-            !config_request_set(&request, attributes[0], attributes[1]))
+        if (attributes[0] != EGL_MATCH_NATIVE_PIXMAP && !config_request_set(&request, attributes[0], value))
             return egl_finish(EGL_BAD_ATTRIBUTE);
     }
     return list_configs(display, &request, configs, capacity, count);

@@ -53,6 +53,10 @@ static EGLint parse_request(const EGLint *attributes, bool has_config, struct co
             return error;
     }
     if (egl_bound_api() != EGL_OPENGL_API) {
+        static const int last_minor[] = {[1] = 1, [2] = 0, [3] = 2};
+        if (request->major < 1 || request->major >= (int)ARRAY_COUNT(last_minor) || request->minor < 0 ||
+            request->minor > last_minor[request->major])
+            return EGL_BAD_MATCH;
         context_version_offered("OpenGL ES", request->major, request->minor);
         return has_config ? EGL_BAD_CONFIG : EGL_BAD_MATCH;
     }

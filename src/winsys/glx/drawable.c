@@ -212,9 +212,11 @@ static void destroy_drawable(Display *display, XID id, enum glx_drawable_kind ki
     if (owner) {
         pthread_mutex_lock(&owner->lock);
         struct glx_drawable *entry = find_drawable(owner, id);
-        found = entry && entry->id == id && entry->kind == kind;
-        if (found)
+        if (entry && entry->id == id && entry->kind == kind) {
+            /* A GLXWindow goes with its X window. */
+            found = kind != GLX_KIND_WINDOW || !x11_target_is_lost(entry->drawable->target);
             remove_drawable(entry);
+        }
         pthread_mutex_unlock(&owner->lock);
     }
     if (!found)
@@ -223,6 +225,9 @@ static void destroy_drawable(Display *display, XID id, enum glx_drawable_kind ki
 
 void glx_destroy_window(Display *display, GLXWindow window)
 {
+    /* This brings the news, if the X window has gone. */
+    unsigned width;
+    glx_query_drawable(display, window, GLX_WIDTH, &width);
     destroy_drawable(display, window, GLX_KIND_WINDOW, GLXBadWindow, X_GLXDestroyWindow);
 }
 
