@@ -1,5 +1,6 @@
 /* glGet, glIsEnabled and glEnable, from the topics' rows. */
 #include "gl/topic.h"
+#include "gl/vertex/arrays.h"
 
 enum { ENUM_LIMIT = 0x10000 };
 
@@ -97,7 +98,8 @@ ALWAYS_INLINE void set_capability(struct gl_context *context, GLenum capability,
 {
     const struct gl_row *row = gl_find_row(capability);
     if (UNLIKELY(!row || !row->capability || row->type != ROW_BOOL))
-        return gl_error_enum(context, "capability", capability);
+        return gl_is_array_name(context, capability) ? gl_enable_array(context, capability, value)
+                                                     : gl_error_enum(context, "capability", capability);
     bool *enabled = locate(context, row);
     if (enabled && *enabled != value)
         gl_toggle(context, row, enabled);
@@ -105,3 +107,36 @@ ALWAYS_INLINE void set_capability(struct gl_context *context, GLenum capability,
 
 void gl_Enable(struct gl_context *context, GLenum capability) { set_capability(context, capability, true); }
 void gl_Disable(struct gl_context *context, GLenum capability) { set_capability(context, capability, false); }
+
+struct capability_node {
+    GLenum capability;
+    bool value;
+};
+
+static void replay_capability(struct gl_context *context, const void *arguments)
+{
+    const struct capability_node *node = arguments;
+    context->command = node->value ? "glEnable" : "glDisable";
+    if (gl_vertex_inside_begin(&context->vertex))
+        return gl_error_inside_begin(context);
+    set_capability(context, node->capability, node->value);
+}
+
+/* GL_EXT_vertex_array enables arrays with glEnable, and that is never compiled. */
+static void save_capability(struct gl_context *context, GLenum capability, bool value)
+{
+    if (gl_is_array_name(context, capability))
+        return gl_enable_array(context, capability, value);
+    struct capability_node *node = gl_list_append(context, replay_capability, sizeof(*node));
+    if (node)
+        *node = (struct capability_node){capability, value};
+}
+
+void gl_save_Enable(struct gl_context *context, GLenum capability)
+{
+    save_capability(context, capability, true);
+}
+void gl_save_Disable(struct gl_context *context, GLenum capability)
+{
+    save_capability(context, capability, false);
+}

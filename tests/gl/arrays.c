@@ -123,6 +123,17 @@ static void the_client_stack_restores_arrays_and_bindings(UNUSED void **state)
     assert_all(rgba(255, 255, 255, 255));
 }
 
+static void enabling_an_array_is_never_compiled(UNUSED void **state)
+{
+    glNewList(1, GL_COMPILE);
+    glEnable(GL_NORMAL_ARRAY);
+    glEndList();
+    assert_true(glIsEnabled(GL_NORMAL_ARRAY));
+    glDisable(GL_NORMAL_ARRAY);
+    glCallList(1);
+    assert_false(glIsEnabled(GL_NORMAL_ARRAY));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -131,6 +142,7 @@ int main(void)
         GL_TEST(queued_draws_keep_a_buffers_old_contents),
         GL_TEST(mapped_and_deleted_buffers_are_not_drawn),
         GL_TEST(the_client_stack_restores_arrays_and_bindings),
+        GL_TEST(enabling_an_array_is_never_compiled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

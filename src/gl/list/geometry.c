@@ -294,20 +294,21 @@ void gl_compile_end(struct gl_context *context)
     run->has_end = true;
 }
 
-/* For the commands that are whole primitives, and errors inside another. */
-static bool open_whole_primitive(struct gl_context *context, struct list_run *run, GLenum mode,
-                                 uint32_t supplied)
+bool gl_compile_draw(struct gl_context *context)
 {
-    if (!run->store.open)
-        return open_primitive(context, run, mode, supplied);
-    gl_list_append_error(context, GL_INVALID_OPERATION, "not allowed between glBegin and glEnd");
-    return false;
+    struct list_run *run = &context->list.compiler->run;
+    if (run->store.open) {
+        gl_list_append_error(context, GL_INVALID_OPERATION, "not allowed between glBegin and glEnd");
+        return false;
+    }
+    run->has_primitives = true;
+    return true;
 }
 
 void gl_compile_rect(struct gl_context *context, const gl_vec4 corners[4])
 {
     struct list_run *run = &context->list.compiler->run;
-    if (!open_whole_primitive(context, run, GL_POLYGON, 0))
+    if (!gl_compile_draw(context) || !open_primitive(context, run, GL_POLYGON, 0))
         return;
     for (int i = 0; i < 4; i++)
         add_vertex(context, run, 3, corners[i]);
@@ -332,7 +333,7 @@ void gl_compile_elements(struct gl_context *context, GLenum mode, const struct g
 {
     struct list_run *run = &context->list.compiler->run;
     if (!elements->count || !is_inside_buffers(view, elements) ||
-        !open_whole_primitive(context, run, mode, view->enabled))
+        !open_primitive(context, run, mode, view->enabled))
         return;
     float kept[PIPE_ATTRIB_COUNT][4];
     FOR_EACH_BIT (attrib, view->enabled) {

@@ -186,6 +186,11 @@ void gl_enable_array(struct gl_context *context, GLenum array, bool enable)
     set_bit(&context->vertex.arrays.enabled, slot, enable);
 }
 
+bool gl_is_array_name(const struct gl_context *context, GLenum name)
+{
+    return find_slot(context, ENABLED, name) != NO_SLOT;
+}
+
 void gl_enable_generic_array(struct gl_context *context, GLuint index, bool enable)
 {
     if (check_generic(context, index))

@@ -19,6 +19,7 @@ void gl_array_pointer(struct gl_context *context, unsigned slot, GLint size, GLe
 /* The same for GL_EXT_vertex_array, whose count is only a hint. */
 void gl_counted_pointer(struct gl_context *context, unsigned slot, GLint size, GLenum type, GLsizei stride,
                         GLsizei count, const void *pointer);
+bool gl_is_array_name(const struct gl_context *context, GLenum name);
 void gl_enable_array(struct gl_context *context, GLenum array, bool enable);
 void gl_enable_generic_array(struct gl_context *context, GLuint index, bool enable);
 

@@ -86,8 +86,9 @@ ALWAYS_INLINE bool fetch(const struct gl_array_view *view, unsigned attrib, uint
     const struct pipe_array *array = &view->arrays[attrib];
     uintptr_t place = (uintptr_t)array->pointer + (size_t)index * array->stride;
     const uint8_t *bytes = (const uint8_t *)place;
-    if (view->buffers[attrib] &&
-        !(bytes = gl_buffer_range(view->buffers[attrib], place, array->size * pipe_type_size(array->type))))
+    const struct gl_buffer *buffer = view->buffers[attrib];
+    if (buffer && (place < (uintptr_t)array->pointer ||
+                   !(bytes = gl_buffer_range(buffer, place, array->size * pipe_type_size(array->type)))))
         return false;
 
     const unaligned_float *floats = (const unaligned_float *)bytes;
@@ -151,14 +152,13 @@ ALWAYS_INLINE bool prepare(struct gl_context *context, bool compile, GLenum mode
         refuse(context, compile, GL_INVALID_VALUE, "a count is negative");
         return false;
     }
-    if (!compile) {
+    if (!compile)
         gl_flush_vertices(context);
-        if (!gl_validate(context))
-            return false;
-    }
-    if (!view_arrays(context, compile, view))
+    if (!(compile ? gl_compile_draw(context) : gl_validate(context)) || !view_arrays(context, compile, view))
         return false;
-    return view->enabled & 1U << PIPE_ATTRIB_POSITION;
+    /* Programs for other drivers count on a vertex program needing no array 0. */
+    return view->enabled & 1U << PIPE_ATTRIB_POSITION ||
+           (view->enabled && context->program.stages[PROGRAM_VERTEX].enabled);
 }
 
 ALWAYS_INLINE struct pipe_draw describe_draw(struct gl_context *context, const struct gl_array_view *view,
