@@ -31,15 +31,15 @@ void gl_GenQueries(struct gl_context *context, GLsizei count, GLuint *names)
     gl_names_generate(context, &context->query.names, count, names);
 }
 
+static void unbind(struct gl_context *context, void *query)
+{
+    if (query == context->query.active)
+        set_active(context, NULL);
+}
+
 void gl_DeleteQueries(struct gl_context *context, GLsizei count, const GLuint *names)
 {
-    if (count < 0)
-        return gl_error(context, GL_INVALID_VALUE, "the number of queries, %d, is negative", count);
-    for (GLsizei i = 0; names && i < count; i++) {
-        if (context->query.active && context->query.active->object.name == names[i])
-            set_active(context, NULL);
-        gl_names_remove(&context->query.names, names[i]);
-    }
+    gl_names_delete(context, &context->query.names, count, names, unbind);
 }
 
 GLboolean gl_IsQuery(struct gl_context *context, GLuint name)

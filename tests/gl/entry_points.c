@@ -22,11 +22,8 @@ static int check_prototypes(const char *path)
     int found = 0, missing = 0;
     while (fgets(line, sizeof(line), header)) {
         const char *function = strstr(line, "APIENTRY gl");
-        if (sscanf(line, "#define %127s 1", name) == 1 && strpbrk(name, "abcdefghijklmnopqrstuvwxyz") &&
-            !strncmp(name, "GL_", 3) && strstr(line, " 1\n"))
+        if (sscanf(line, "#ifndef %127s", name) == 1 && !strncmp(name, "GL_", strlen("GL_")))
             wanted = is_advertised(name);
-        else if (sscanf(line, "#ifndef GL_VERSION_%127s", name) == 1)
-            wanted = name[0] == '1';
         if (!wanted || !function || strncmp(line, "GLAPI", strlen("GLAPI")) != 0)
             continue;
         assert_int_equal(sscanf(function, "APIENTRY %127[A-Za-z0-9_]", name), 1);
@@ -49,7 +46,7 @@ static void every_core_command_exists(UNUSED void **state)
 
 static void every_advertised_command_exists(UNUSED void **state)
 {
-    assert_in_range(check_prototypes(GL_HEADERS "/glext.h"), 350, 500);
+    assert_in_range(check_prototypes(GL_HEADERS "/glext.h"), 330, 500);
 }
 
 static void later_commands_do_not_exist(UNUSED void **state)

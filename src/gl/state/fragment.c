@@ -7,9 +7,8 @@ static const GLenum fog_modes[] = {GL_NONE, GL_LINEAR, GL_EXP, GL_EXP2};
 static void set_fog_color(struct gl_context *context, const struct gl_params *params)
 {
     float color[4];
-    gl_param_color(params, color);
-    SET_STATE(context, DIRTY_FRAGMENT, context->fog.color, saturate(color[0]), saturate(color[1]),
-              saturate(color[2]), saturate(color[3]));
+    gl_param_clamped_color(params, color);
+    gl_store(context, DIRTY_FRAGMENT, context->fog.color, color, sizeof(color));
 }
 
 void gl_Fog(struct gl_context *context, GLenum pname, const struct gl_params *params)

@@ -53,17 +53,17 @@ void gl_GenProgramsARB(struct gl_context *context, GLsizei count, GLuint *names)
     gl_names_generate(context, program_names(context), count, names);
 }
 
+static void unbind(struct gl_context *context, void *object)
+{
+    const struct gl_program *program = object;
+    struct program_stage_state *stage = &context->program.stages[program->stage];
+    if (stage->bound == program)
+        bind(context, stage, stage->unnamed);
+}
+
 void gl_DeleteProgramsARB(struct gl_context *context, GLsizei count, const GLuint *names)
 {
-    if (count < 0)
-        return gl_error(context, GL_INVALID_VALUE, "the number of programs, %d, is negative", count);
-    for (GLsizei i = 0; names && i < count; i++) {
-        const struct gl_program *program = gl_names_find(program_names(context), names[i]);
-        struct program_stage_state *stage = program ? &context->program.stages[program->stage] : NULL;
-        if (stage && stage->bound == program)
-            bind(context, stage, stage->unnamed);
-        gl_names_remove(program_names(context), names[i]);
-    }
+    gl_names_delete(context, program_names(context), count, names, unbind);
 }
 
 GLboolean gl_IsProgramARB(struct gl_context *context, GLuint name)
