@@ -51,6 +51,7 @@ struct attribute_stack {
 struct query_state {
     struct gl_names names;
     struct gl_query *active;
+    uint64_t begun, available; /* the serials of the latest measurement, and of the latest reported ready */
 };
 
 struct gl_context {

@@ -4,6 +4,7 @@
 #include "gl/values.h"
 
 struct gl_context;
+struct gl_object;
 
 enum {
     DEBUG_MAX_MESSAGE_LENGTH = 4096,
@@ -35,3 +36,6 @@ void gl_debug_send(struct gl_context *context, const struct debug_message *messa
 /* Copies a string argument, which is null-terminated if `length` is negative and must be shorter than
  * `limit`. Returns NULL after raising an error. */
 char *gl_debug_copy_text(struct gl_context *context, const char *text, GLsizei length, size_t limit);
+
+/* Moves the label, if there is an object to replace, to the new object that takes its name. */
+void gl_label_inherit(struct gl_context *context, struct gl_object *object, struct gl_object *replaced);

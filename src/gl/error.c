@@ -52,9 +52,18 @@ void gl_error_enum(struct gl_context *context, const char *what, GLenum value)
 
 void gl_error_memory(struct gl_context *context) { gl_error(context, GL_OUT_OF_MEMORY, "out of memory"); }
 
+static const char inside_begin[] = "not allowed between glBegin and glEnd";
+
 void gl_error_inside_begin(struct gl_context *context)
 {
-    gl_error(context, GL_INVALID_OPERATION, "not allowed between glBegin and glEnd");
+    gl_error(context, GL_INVALID_OPERATION, "%s", inside_begin);
+}
+
+void gl_compile_inside_begin(struct gl_context *context)
+{
+    if (context->list.compiling)
+        gl_list_append_error(context, GL_INVALID_OPERATION, inside_begin);
+    gl_error_inside_begin(context);
 }
 
 void gl_error_imaging(struct gl_context *context)

@@ -13,6 +13,8 @@ void gl_error(struct gl_context *context, GLenum error, const char *format, ...)
 void gl_error_enum(struct gl_context *context, const char *what, GLenum value) __attribute__((cold));
 void gl_error_memory(struct gl_context *context) __attribute__((cold));
 void gl_error_inside_begin(struct gl_context *context) __attribute__((cold));
+/* The same, for a command that a list being compiled would have taken. */
+void gl_compile_inside_begin(struct gl_context *context) __attribute__((cold));
 void gl_error_imaging(struct gl_context *context) __attribute__((cold));
 
 /* Reports what has gone wrong in queued work since the last call. */

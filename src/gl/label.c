@@ -20,6 +20,8 @@ static struct gl_names *names_of_kind(struct gl_context *context, GLenum kind)
 
 static struct gl_object *find_object(struct gl_context *context, GLenum kind, GLuint name)
 {
+    if (kind == GL_DISPLAY_LIST)
+        gl_list_give_object(context, name);
     struct gl_names *names = names_of_kind(context, kind);
     struct gl_object *object = names ? gl_names_find(names, name) : NULL;
     if (!names)
@@ -38,6 +40,16 @@ void gl_ObjectLabel(struct gl_context *context, GLenum kind, GLuint name, GLsize
     pthread_mutex_lock(&context->shared->lock);
     free(object->label);
     object->label = copy;
+    pthread_mutex_unlock(&context->shared->lock);
+}
+
+void gl_label_inherit(struct gl_context *context, struct gl_object *object, struct gl_object *replaced)
+{
+    if (!replaced)
+        return;
+    pthread_mutex_lock(&context->shared->lock);
+    object->label = replaced->label;
+    replaced->label = NULL;
     pthread_mutex_unlock(&context->shared->lock);
 }
 

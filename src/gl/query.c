@@ -6,6 +6,7 @@ enum { QUERY_COUNTER_BITS = 32 };
 struct gl_query {
     struct gl_object object;
     struct pipe_query *counter; /* of the latest measurement */
+    uint64_t serial;            /* its place among the context's measurements */
 };
 
 static void destroy_query(void *object)
@@ -68,6 +69,7 @@ void gl_BeginQuery(struct gl_context *context, GLenum target, GLuint name)
     }
     ref_drop(query->counter);
     query->counter = counter;
+    query->serial = ++context->query.begun;
     set_active(context, query);
 }
 
@@ -102,8 +104,12 @@ void gl_GetQueryObject(struct gl_context *context, GLuint name, GLenum pname, st
     if (pname != GL_QUERY_RESULT && pname != GL_QUERY_RESULT_AVAILABLE)
         return gl_error_enum(context, "query object parameter", pname);
 
+    /* Once a result is available all earlier ones must be, but one with no draws is ready at once. */
+    bool wait = pname == GL_QUERY_RESULT || query->serial < context->query.available;
     uint64_t samples = 0;
-    bool ready = pipe_query_result(context->pipe, query->counter, pname == GL_QUERY_RESULT, &samples);
+    bool ready = pipe_query_result(context->pipe, query->counter, wait, &samples);
+    if (ready)
+        context->query.available = MAX(context->query.available, query->serial);
     gl_return(result, pname == GL_QUERY_RESULT ? (double)samples : ready);
 }
 

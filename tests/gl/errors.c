@@ -160,6 +160,13 @@ static void a_list_raises_its_errors_when_it_runs(UNUSED void **state)
     glEndList();
     assert_gl_error(GL_NO_ERROR);
     assert_raises(GL_INVALID_ENUM, glCallList(1));
+
+    glNewList(1, GL_COMPILE_AND_EXECUTE);
+    glBegin(GL_POINTS);
+    glBitmap(0, 0, 0, 0, 0, 0, NULL);
+    glEnd();
+    assert_raises(GL_INVALID_OPERATION, glEndList());
+    assert_raises(GL_INVALID_OPERATION, glCallList(1));
 }
 
 /* "" if the log is empty. */
@@ -264,6 +271,18 @@ static void objects_keep_labels(UNUSED void **state)
     }
 }
 
+static void a_list_keeps_its_label_when_it_is_compiled(UNUSED void **state)
+{
+    GLuint list = glGenLists(1);
+    glObjectLabel(GL_DISPLAY_LIST, list, -1, "floor");
+    glCallList(list);
+    glNewList(list, GL_COMPILE);
+    glEndList();
+    char label[8];
+    glGetObjectLabel(GL_DISPLAY_LIST, list, sizeof(label), NULL, label);
+    assert_string_equal(label, "floor");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -279,6 +298,7 @@ int main(void)
         GL_TEST(filters_belong_to_their_group),
         GL_TEST(the_log_is_bounded_and_gives_whole_messages),
         GL_TEST(objects_keep_labels),
+        GL_TEST(a_list_keeps_its_label_when_it_is_compiled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

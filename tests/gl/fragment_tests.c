@@ -122,8 +122,17 @@ static void queries_count_only_their_own_visible_samples(UNUSED void **state)
         glEndQuery(GL_SAMPLES_PASSED);
         expected[i] = MAX(width - 10, 0) * height;
     }
-    for (size_t i = 0; i < ARRAY_COUNT(names); i++)
+
+    /* An empty query's result promises all earlier ones. */
+    glBeginQuery(GL_SAMPLES_PASSED, 100);
+    glEndQuery(GL_SAMPLES_PASSED);
+    assert_int_equal(query_result(100), 0);
+    for (size_t i = 0; i < ARRAY_COUNT(names); i++) {
+        GLint available = 0;
+        glGetQueryObjectiv(names[i], GL_QUERY_RESULT_AVAILABLE, &available);
+        assert_true(available);
         assert_int_equal(query_result(names[i]), expected[i]);
+    }
 }
 
 static void a_query_in_a_list_starts_afresh_and_can_be_polled(UNUSED void **state)

@@ -103,9 +103,10 @@ def write_execute(row: Row, key: str) -> str:
     parameters = handler_parameters(row)
     statements = [f"(void){name};" for name in ["context", *(parameter.name for parameter in parameters)]]
     if "begin" not in row.flags:
+        refuse = "gl_compile_inside_begin" if "compiles" in row.flags else "gl_error_inside_begin"
         statements += [f'context->command = "gl{row.stem}";',
                        "if (UNLIKELY(gl_vertex_inside_begin(&context->vertex)))",
-                       f"    {{ gl_error_inside_begin(context); {leave(row)} }}"]
+                       f"    {{ {refuse}(context); {leave(row)} }}"]
     if "flush" in row.flags:
         statements.append("gl_flush_vertices(context);")
     arguments = ", ".join(["context", *(parameter.name for parameter in parameters)])

@@ -138,6 +138,7 @@ void gl_EndList(struct gl_context *context)
     if (fitted)
         list->nodes = fitted;
     pthread_rwlock_wrlock(&context->shared->lists_lock);
+    gl_label_inherit(context, &list->object, gl_names_find(list_names(context), list->object.name));
     bool stored = gl_names_insert(list_names(context), list);
     pthread_rwlock_unlock(&context->shared->lists_lock);
     if (!stored)
@@ -150,6 +151,16 @@ GLuint gl_GenLists(struct gl_context *context, GLsizei count)
     if (count < 0)
         gl_error(context, GL_INVALID_VALUE, "the number of lists, %d, is negative", count);
     return gl_names_reserve(list_names(context), count);
+}
+
+void gl_list_give_object(struct gl_context *context, GLuint name)
+{
+    struct gl_names *names = list_names(context);
+    if (!gl_names_used(names, name) || gl_names_find(names, name))
+        return;
+    struct gl_list *list = gl_object_create(sizeof(*list), name, destroy_list);
+    if (!list || !gl_names_insert(names, list))
+        gl_error_memory(context);
 }
 
 void gl_DeleteLists(struct gl_context *context, GLuint first, GLsizei count)

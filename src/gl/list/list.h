@@ -40,3 +40,6 @@ bool gl_list_keep(struct gl_context *context, void *object);
 
 /* Compiles a command whose only effect is an error. `message` is a literal. */
 void gl_list_append_error(struct gl_context *context, GLenum error, const char *message);
+
+/* A list from glGenLists is only a reserved name until something, such as a label, needs its object. */
+void gl_list_give_object(struct gl_context *context, GLuint name);
