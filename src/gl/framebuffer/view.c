@@ -74,8 +74,14 @@ static struct pipe_surface attachment_surface(const struct attachment *attachmen
     return (struct pipe_surface){image ? image->planes[plane] : NULL, attachment->layer};
 }
 
-/* As in GL 4.1, and on the drivers that programs are tested with, the draw and read buffers need not have
- * attachments. */
+/* Today's drivers have dropped this rule, so programs that draw only depth often leave the buffers as they
+ * start. That is let through. */
+static bool lacks_attachment(const struct gl_framebuffer *framebuffer, GLenum buffer)
+{
+    return buffer > GL_COLOR_ATTACHMENT0 &&
+           !attachment_image(&framebuffer->attachments[buffer - GL_COLOR_ATTACHMENT0]);
+}
+
 static struct framebuffer_view object_view(const struct gl_framebuffer *framebuffer, GLenum color_buffer)
 {
     struct framebuffer_view view = {.status = GL_FRAMEBUFFER_INCOMPLETE_MISSING_ATTACHMENT};
@@ -104,6 +110,10 @@ static struct framebuffer_view object_view(const struct gl_framebuffer *framebuf
     }
     if (view.status != GL_FRAMEBUFFER_COMPLETE)
         return (struct framebuffer_view){.status = view.status};
+    if (lacks_attachment(framebuffer, framebuffer->draw_buffer))
+        return (struct framebuffer_view){.status = GL_FRAMEBUFFER_INCOMPLETE_DRAW_BUFFER};
+    if (lacks_attachment(framebuffer, framebuffer->read_buffer))
+        return (struct framebuffer_view){.status = GL_FRAMEBUFFER_INCOMPLETE_READ_BUFFER};
 
     targets->depth = attachment_surface(&framebuffer->attachments[ATTACHMENT_DEPTH], PIXEL_DEPTH);
     targets->stencil = attachment_surface(&framebuffer->attachments[ATTACHMENT_STENCIL], PIXEL_STENCIL);
@@ -203,8 +213,9 @@ static GLenum check_color_buffer(const struct gl_context *context, bool draw, GL
 static GLenum set_color_buffer(struct gl_context *context, bool draw, GLenum buffer)
 {
     GLenum error = check_color_buffer(context, draw, buffer);
-    if (!error && draw)
-        SET_STATE(context, DIRTY_FRAMEBUFFER, *color_buffer(context, true), buffer);
+    /* An object's read buffer counts towards its completeness. */
+    if (!error && (draw || context->framebuffer.read))
+        SET_STATE(context, DIRTY_FRAMEBUFFER, *color_buffer(context, draw), buffer);
     else if (!error)
         *color_buffer(context, false) = buffer;
     return error;

@@ -83,8 +83,10 @@ static void describe(struct pixel_array *array, GLenum format, GLenum type)
 GLenum pixel_array_init(struct pixel_array *array, GLenum format, GLenum type)
 {
     describe(array, format, type);
-    if (!array->format || !array->type)
+    if (!array->type)
         return GL_INVALID_ENUM;
+    if (!array->format)
+        return array->type->fields ? GL_INVALID_OPERATION : GL_INVALID_ENUM;
     enum pixel_kind kind = array->format->kind;
     if ((kind == PIXEL_DEPTH_STENCIL || type == GL_UNSIGNED_INT_24_8) && settings_get()->gl_version < 15)
         return GL_INVALID_ENUM;

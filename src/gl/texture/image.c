@@ -168,9 +168,8 @@ void texture_run_image(struct gl_context *context, const struct pixel_command *c
         !check_update(context, command, true, GL_INVALID_VALUE, &update))
         return;
     enum pixel_kind given = array.format->kind, stored = base_format_kind(update.shape.format->base);
-    if (given == PIXEL_STENCIL)
-        return gl_error_enum(context, "format for a texture", command->format);
-    if (is_depth(given) != is_depth(stored) || (stored == PIXEL_INDEX && given != PIXEL_INDEX))
+    if (given == PIXEL_STENCIL || is_depth(given) != is_depth(stored) ||
+        (stored == PIXEL_INDEX && given != PIXEL_INDEX))
         return gl_error(context, GL_INVALID_OPERATION,
                         "the format 0x%04x does not suit the internal format 0x%04x", command->format,
                         update.shape.format->name);

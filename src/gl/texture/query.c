@@ -100,12 +100,18 @@ void gl_GetTexLevelParameter(struct gl_context *context, GLenum target, GLint le
         [CHANNEL_LUMINANCE] = GL_TEXTURE_LUMINANCE_SIZE,
         [CHANNEL_INTENSITY] = GL_TEXTURE_INTENSITY_SIZE,
     };
+    static const uint8_t s3tc_bits[][4] = {[S3TC_DXT1_RGB] = {5, 6, 5, 0},
+                                           [S3TC_DXT1_RGBA] = {5, 6, 5, 1},
+                                           [S3TC_DXT3] = {5, 6, 5, 4},
+                                           [S3TC_DXT5] = {5, 6, 5, 8}};
     const struct gl_texture *texture;
     const struct texture_image *image = find_image(context, target, level, true, &texture);
     if (!image)
         return;
     const struct internal_format *format = image->format;
     int channel = ENUM_INDEX(channel_sizes, name);
+    if (channel >= 0 && channel <= CHANNEL_ALPHA && format && format->codec)
+        return gl_return(result, s3tc_bits[format->codec][channel]);
     if (channel >= 0)
         return gl_return(result, format ? base_format_bits(texture_base_format(texture, image), channel) : 0);
 
