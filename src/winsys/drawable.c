@@ -52,28 +52,30 @@ static bool replace_images(struct drawable *drawable, int width, int height)
 
 static int clamp_size(int size) { return CLAMP(size, 1, PIPE_MAX_IMAGE_SIZE); }
 
-static void measure(struct drawable *drawable, enum target_check check, int *width, int *height)
+static bool measure(struct drawable *drawable, enum target_check check, int *width, int *height)
 {
-    *width = drawable->base.width;
-    *height = drawable->base.height;
-    if (drawable->target && drawable->target->get_size)
-        drawable->target->get_size(drawable->target, check, width, height);
+    if (!drawable->target || !drawable->target->get_size)
+        return false;
+    drawable->target->get_size(drawable->target, check, width, height);
     *width = clamp_size(*width);
     *height = clamp_size(*height);
+    return true;
 }
 
 void drawable_query_size(struct drawable *drawable, int *width, int *height)
 {
-    pthread_mutex_lock(&drawable->lock);
-    measure(drawable, TARGET_CHECK_REQUESTS, width, height);
-    pthread_mutex_unlock(&drawable->lock);
+    if (!measure(drawable, TARGET_CHECK_REQUESTS, width, height)) {
+        *width = drawable->base.width;
+        *height = drawable->base.height;
+    }
 }
 
 void drawable_update_size(struct drawable *drawable, enum target_check check)
 {
     int width, height;
+    if (!measure(drawable, check, &width, &height))
+        return;
     pthread_mutex_lock(&drawable->lock);
-    measure(drawable, check, &width, &height);
     bool replaced = (width != drawable->base.width || height != drawable->base.height) &&
                     replace_images(drawable, width, height);
     pthread_mutex_unlock(&drawable->lock);
@@ -122,6 +124,13 @@ static void count_frame(struct drawable *drawable)
         drawable->counting_since = now;
 }
 
+static void lock_for_frame(struct drawable *drawable)
+{
+    if (drawable->target && drawable->target->before_frame)
+        drawable->target->before_frame(drawable->target);
+    pthread_mutex_lock(&drawable->lock);
+}
+
 /* Every frame of every front door leaves through here, with the drawable locked. `copy` is the front buffer
  * when `image` is the back one. */
 static void present(struct drawable *drawable, struct pipe_context *pipe, struct pipe_image *image,
@@ -130,8 +139,6 @@ static void present(struct drawable *drawable, struct pipe_context *pipe, struct
     struct target *target = drawable->target;
     if (settings_get()->debug & DEBUG_FPS)
         count_frame(drawable);
-    if (target->before_frame)
-        target->before_frame(target);
     pipe_present(pipe, image, copy, &target->presenter);
     drawable->last_present = pipe_flush(pipe, "present");
 }
@@ -154,7 +161,7 @@ static void show_front(struct gl_drawable *base, struct pipe_context *pipe)
     struct drawable *drawable = (struct drawable *)base;
     if (!drawable->target)
         return;
-    pthread_mutex_lock(&drawable->lock);
+    lock_for_frame(drawable);
     present(drawable, pipe, base->front, NULL);
     pthread_mutex_unlock(&drawable->lock);
     if (drawable->target->synchronous)
@@ -200,7 +207,7 @@ void drawable_swap(struct drawable *drawable)
         log_line("out of memory: a frame was not shown");
         return;
     }
-    pthread_mutex_lock(&drawable->lock);
+    lock_for_frame(drawable);
     if (drawable->target)
         present(drawable, pipe, base->back, base->front);
     else
@@ -220,7 +227,7 @@ void drawable_fetch(struct drawable *drawable)
         return;
     gl_current_flush();
     wait_for_display(base);
-    pthread_mutex_lock(&drawable->lock);
+    lock_for_frame(drawable);
     struct pipe_box whole = {.width = base->width, .height = base->height, .depth = 1};
     uint32_t *words = pipe_upload(gl_current_pipe(), base->front, &whole);
     if (words) {
@@ -259,8 +266,7 @@ struct drawable *drawable_create(const struct gl_config *config, int width, int 
     drawable->base.wait_for_display = wait_for_display;
     drawable->target = ref_take(target);
     drawable->swap_interval = 1;
-    if (target && target->get_size)
-        target->get_size(target, TARGET_CHECK_NEWS, &width, &height);
+    measure(drawable, TARGET_CHECK_NEWS, &width, &height);
     if (replace_images(drawable, clamp_size(width), clamp_size(height)))
         return drawable;
     ref_drop(drawable);

@@ -10,15 +10,15 @@ enum target_check {
     TARGET_CHECK_ALWAYS,
 };
 
-/* The hooks are called on the program's threads, one call at a time, and any may be NULL. */
+/* The hooks are called on the program's threads, and any may be NULL. The first two may take Xlib's lock,
+ * which the program may hold when it calls in, so they are called with no lock of the driver's. */
 struct target {
     struct pipe_presenter presenter;
     bool synchronous; /* a frame must have arrived when the call that presents it returns */
     bool self_paced;  /* the display keeps a swap interval of 1 by itself */
 
-    /* Leaves the size alone if it is fixed or unknown. */
     void (*get_size)(struct target *target, enum target_check check, int *width, int *height);
-    /* Puts the next frame after all that the program has asked of the display itself. */
+    /* Puts the next frame or fetch after all that the program has asked of the display itself. */
     void (*before_frame)(struct target *target);
     /* Waits until the display has every frame that the presenter was shown. */
     void (*wait)(struct target *target);

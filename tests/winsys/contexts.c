@@ -141,6 +141,34 @@ static void context_belongs_to_one_thread_until_that_ends(UNUSED void **state)
     assert_pixel(1, 1, green);
 }
 
+static void *swap_new_windows(void *holds_lock)
+{
+    XVisualInfo *visual = visual_of_window();
+    GLXContext own = create_context(NULL);
+    for (int round = 0; round < 30; round++) {
+        if (holds_lock)
+            XLockDisplay(display);
+        Window target = round % 2 ? window : window_create(visual);
+        glXMakeCurrent(display, target, own);
+        clear_to(green);
+        glXSwapBuffers(display, target);
+        if (holds_lock)
+            XUnlockDisplay(display);
+    }
+    XFree(visual);
+    return NULL;
+}
+
+static void threads_may_hold_the_display_s_lock(UNUSED void **state)
+{
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, swap_new_windows, display), 0);
+    swap_new_windows(NULL);
+    pthread_join(thread, NULL);
+    glFinish();
+    assert_true(drawable_shows(window, &green, 1, 1, 0));
+}
+
 static void read_and_draw_drawables_differ(UNUSED void **state)
 {
     GLXPbuffer pbuffer = create_pbuffer(8);
@@ -236,6 +264,7 @@ int main(void)
         WINDOW_TEST(destroyed_context_works_until_released),
         WINDOW_TEST(failed_make_current_keeps_the_old_context),
         WINDOW_TEST(context_belongs_to_one_thread_until_that_ends),
+        WINDOW_TEST(threads_may_hold_the_display_s_lock),
         WINDOW_TEST(read_and_draw_drawables_differ),
         WINDOW_TEST(empty_pbuffer_is_harmless),
         WINDOW_TEST(contexts_share_lists_and_copy_state),

@@ -47,8 +47,15 @@ static struct glx_display *add_display(Display *display)
 struct glx_display *glx_display_get(Display *display)
 {
     pthread_mutex_lock(&displays_lock);
-    struct glx_display *found = find_display(display) ?: add_display(display);
+    struct glx_display *found = find_display(display);
     pthread_mutex_unlock(&displays_lock);
+    if (found)
+        return found;
+    XLockDisplay(display);
+    pthread_mutex_lock(&displays_lock);
+    found = find_display(display) ?: add_display(display);
+    pthread_mutex_unlock(&displays_lock);
+    XUnlockDisplay(display);
     return found;
 }
 

@@ -80,9 +80,13 @@ static struct glx_drawable *lock_drawable(Display *display, XID id, int request)
             return entry;
         pthread_mutex_unlock(&owner->lock);
         /* The program's own errors come out of this wait, not one with the lock held. */
+        XLockDisplay(display);
         XSync(display, False);
         pthread_mutex_lock(&owner->lock);
-        if ((entry = find_drawable(owner, id)) || !(error = adopt_x_window(owner, id, &entry)))
+        if (!(entry = find_drawable(owner, id)))
+            error = adopt_x_window(owner, id, &entry);
+        XUnlockDisplay(display);
+        if (entry)
             return entry;
         pthread_mutex_unlock(&owner->lock);
     }

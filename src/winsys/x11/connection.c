@@ -86,9 +86,11 @@ static struct x11_connection *open_connection(Display *display)
 
 struct x11_connection *x11_connection_get(Display *display)
 {
+    XLockDisplay(display);
     pthread_mutex_lock(&connections_lock);
     struct x11_connection *connection = ref_take(find_connection(display) ?: open_connection(display));
     pthread_mutex_unlock(&connections_lock);
+    XUnlockDisplay(display);
     if (!connection)
         log_line("cannot open a second connection to the X server %s", DisplayString(display));
     return connection;

@@ -1,6 +1,8 @@
 /* The driver's own connection to an X server, one for each of the program's. Workers present through it
  * without touching Xlib, the errors of a window that has gone never reach the program's handler, and it can
- * listen for resizes and exposures without taking the program's events. */
+ * listen for resizes and exposures without taking the program's events.
+ *
+ * A program may call in while it holds XLockDisplay, so Xlib's lock is always taken before the driver's. */
 #pragma once
 
 #include "util/ref.h"

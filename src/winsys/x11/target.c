@@ -36,7 +36,7 @@ struct x11_target {
     xcb_gcontext_t gc;
 
     /* For the program's threads: the number of its next request, when each hook last looked. */
-    unsigned long request_at_frame, request_at_size;
+    atomic_ulong request_at_frame, request_at_size;
 
     /* For the presenter. */
     struct slot slots[SLOT_COUNT];
@@ -211,7 +211,6 @@ static void fetch(struct target *base, uint32_t *words, int width, int height)
 {
     struct x11_target *target = (struct x11_target *)base;
     xcb_connection_t *xcb = target->connection->xcb;
-    x11_sync_program(target->connection);
     xcb_get_image_reply_t *image = xcb_get_image_reply(
         xcb, xcb_get_image(xcb, XCB_IMAGE_FORMAT_Z_PIXMAP, target->watch.window, 0, 0, width, height, ~0U),
         NULL);
