@@ -29,6 +29,20 @@ static void dump_draw(const char *what, unsigned count, const struct pipe_comman
              state->depth_stencil->stencil_test ? ", stencil" : "", state->blend->enabled ? ", blended" : "");
 }
 
+static void dump_object_end(const struct pipe_object_report *report)
+{
+    static const char *const motions[] = {[PIPE_STILL] = "still",
+                                          [PIPE_TRANSLATING] = "translating",
+                                          [PIPE_SLOW] = "slow",
+                                          [PIPE_MOVING] = "moving"};
+    static const char *const outcomes[] = {[PIPE_DRAWN] = "drawn",
+                                           [PIPE_BUFFERED] = "buffered",
+                                           [PIPE_REUSED] = "reused",
+                                           [PIPE_SHIFTED] = "shifted"};
+    log_line("  END_OBJ %s, %s, level %d%s%s", motions[report->motion], outcomes[report->outcome],
+             report->detail.level, report->obstacle ? ": " : "", report->obstacle ? report->obstacle : "");
+}
+
 static void dump_command(const struct pipe_command *command)
 {
     static const char *const modes[] = {
@@ -63,6 +77,18 @@ static void dump_command(const struct pipe_command *command)
                  clear->stencil_mask ? " stencil" : "");
         break;
     }
+    case PIPE_COMMAND_COMPOSE: {
+        const struct pipe_compose_command *compose = command->compose;
+        log_line("  COMPOSE %d,%d..%d,%d, shifted by %d,%d", compose->rect.x0, compose->rect.y0,
+                 compose->rect.x1, compose->rect.y1, compose->shift_x, compose->shift_y);
+        break;
+    }
+    case PIPE_COMMAND_BEGIN_OBJECT:
+        log_line("  BEGIN_OBJ %s %u \"%s\"", command->begin->is_static ? "STATIC_OBJ" : "DYNAMIC_OBJ",
+                 command->begin->name, command->begin->text);
+        break;
+    case PIPE_COMMAND_END_OBJECT: dump_object_end(command->end); break;
+    case PIPE_COMMAND_HALT: log_line("  HALT"); break;
     }
 }
 

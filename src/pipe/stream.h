@@ -6,6 +6,7 @@
 #pragma once
 
 #include "pipe/context.h"
+#include "pipe/object/object.h"
 #include "util/arena.h"
 
 /* Everything that the next two point to is an immutable snapshot. */
@@ -61,7 +62,17 @@ struct pipe_slice {
     uint32_t first, count;
 };
 
-enum pipe_command_kind { PIPE_COMMAND_DRAW, PIPE_COMMAND_MESH, PIPE_COMMAND_PIXELS, PIPE_COMMAND_CLEAR };
+enum pipe_command_kind {
+    PIPE_COMMAND_DRAW,
+    PIPE_COMMAND_MESH,
+    PIPE_COMMAND_PIXELS,
+    PIPE_COMMAND_CLEAR,
+    PIPE_COMMAND_COMPOSE,
+    /* These draw nothing. Objects do not nest, but one may end in a later pass than it began in. */
+    PIPE_COMMAND_BEGIN_OBJECT,
+    PIPE_COMMAND_END_OBJECT,
+    PIPE_COMMAND_HALT, /* the last of its pass */
+};
 
 struct pipe_pixels_command {
     struct pipe_pixels pixels;
@@ -73,10 +84,20 @@ struct pipe_clear_command {
     struct pipe_rect rect;
 };
 
+/* Tests an object buffer's samples against the depth target, and writes those that pass. */
+struct pipe_compose_command {
+    struct pipe_image *color, *depth; /* as large as the framebuffer, with as many samples */
+    struct pipe_rect rect;            /* in the framebuffer; less the shift, it is inside the images */
+    int32_t shift_x, shift_y, shift_depth;
+    enum pipe_compare func;
+    uint32_t color_mask; /* bit 0 is red */
+    int32_t empty_depth; /* of the samples that the object does not cover */
+};
+
 struct pipe_command {
     const struct pipe_command *next;
     enum pipe_command_kind kind;
-    const struct pipe_pixel_state *pixel_state;   /* not for a clear */
+    const struct pipe_pixel_state *pixel_state;   /* for draws, meshes and pixels */
     const struct pipe_vertex_state *vertex_state; /* these three are for draws and meshes */
     const struct pipe_transform *transform;
     const struct pipe_vertices *vertices;
@@ -88,6 +109,9 @@ struct pipe_command {
         };
         const struct pipe_pixels_command *pixels;
         const struct pipe_clear_command *clear;
+        const struct pipe_compose_command *compose;
+        const struct pipe_object_label *begin;
+        const struct pipe_object_report *end;
     };
 };
 
@@ -134,6 +158,7 @@ struct pipe_pass {
     /* References. The commands sample `textures`, and copy pixels from `images`. */
     struct pipe_held *textures, *images, *queries, *others;
     atomic_uint *faults; /* enum pipe_fault */
+    bool halts;          /* no more work is expected soon */
 
     /* The back end's. */
     struct pipe_pass *next_queued;

@@ -102,6 +102,8 @@ static void run_draw(struct geometry *geometry, const struct pipe_command *comma
 
 static void run_command(struct geometry *geometry, const struct pipe_command *command)
 {
+    if (command->kind > PIPE_COMMAND_CLEAR)
+        return;
     if (command->kind == PIPE_COMMAND_CLEAR) {
         int group = binner_add_group(&geometry->binner, (struct bin_group){.clear = command->clear});
         if (group >= 0)
