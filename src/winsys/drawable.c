@@ -176,10 +176,16 @@ void drawable_copy_to_front(struct gl_drawable *base, struct pipe_image *image, 
     pipe_flush(pipe, "swap");
 }
 
+int drawable_swap_interval(const struct drawable *drawable)
+{
+    int forced = settings_get()->swap_interval;
+    return forced < 0 ? drawable->swap_interval : forced;
+}
+
 /* Swaps keep to a grid of deadlines, so that oversleeping does not add up. A late frame moves the grid. */
 static int64_t schedule_swap(struct drawable *drawable)
 {
-    int forced = settings_get()->swap_interval, interval = forced < 0 ? drawable->swap_interval : forced;
+    int interval = drawable_swap_interval(drawable);
     if (!drawable->target || interval <= drawable->target->self_paced)
         return 0;
     int64_t now = clock_now(), due = drawable->next_swap_time + (int64_t)interval * SWAP_PERIOD;

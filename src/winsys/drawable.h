@@ -37,6 +37,9 @@ void drawable_update_size(struct drawable *drawable, enum target_check check);
 /* The size that the drawable has, or is about to take. It leaves the frame in progress alone. */
 void drawable_query_size(struct drawable *drawable, int *width, int *height);
 
+/* The one in force: FIREFLY_SWAP_INTERVAL, or else the program's. */
+int drawable_swap_interval(const struct drawable *drawable);
+
 /* Shows the back buffer, which keeps its contents, and waits out the swap interval. The drawable need not be
  * current. */
 void drawable_swap(struct drawable *drawable);

@@ -291,7 +291,7 @@ void glx_query_drawable(Display *display, GLXDrawable id, int name, unsigned *va
     case GLX_LARGEST_PBUFFER: *value = entry.largest; break;
     case GLX_PRESERVED_CONTENTS: *value = entry.preserved; break;
     case GLX_EVENT_MASK: *value = entry.event_mask; break;
-    case GLX_SWAP_INTERVAL_EXT: *value = entry.drawable->swap_interval; break;
+    case GLX_SWAP_INTERVAL_EXT: *value = drawable_swap_interval(entry.drawable); break;
     case GLX_MAX_SWAP_INTERVAL_EXT: *value = SETTINGS_MAX_SWAP_INTERVAL; break;
     }
     ref_drop(entry.drawable);
@@ -347,5 +347,5 @@ int glx_swap_interval_sgi(int interval) { return glx_swap_interval_mesa(interval
 int glx_get_swap_interval_mesa(void)
 {
     GLXContext context = glx_current_context();
-    return context ? context->base.draw->swap_interval : 0;
+    return context ? drawable_swap_interval(context->base.draw) : 0;
 }
