@@ -23,7 +23,7 @@ struct screen_vertex {
 struct vertex_layout {
     uint8_t words;                    /* a multiple of 4 */
     uint8_t back;                     /* from the front colours to the back ones */
-    bool one_color, white;            /* of the primary colour of every vertex */
+    bool one_color, white, opaque;    /* of the primary colour of every vertex */
     uint8_t places[VARYING_COUNT][4]; /* an absent q coordinate is 1 */
 };
 

@@ -6,4 +6,5 @@ kernel_sources += files(
   'image/image.c', 'image/sampling.c', 'image/tiles.c', 'image/transfer.c',
   'sampler/filter.c', 'sampler/quads.c', 'sampler/sampler.c', 'sampler/taps.c',
   'tile/clear.c', 'tile/combine.c', 'tile/compile.c', 'tile/coverage.c', 'tile/interpolate.c', 'tile/output.c',
-  'tile/pixels.c', 'tile/program.c', 'tile/scan.c', 'tile/setup.c', 'tile/tile.c')
+  'tile/pixels.c', 'tile/program.c', 'tile/scan.c', 'tile/setup.c', 'tile/tables.c',
+  'tile/tile.c')

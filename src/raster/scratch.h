@@ -7,5 +7,6 @@
 struct scratch {
     struct geometry geometry;
     struct tile_work tile;
-    _Alignas(64) char program[PROGRAM_SCRATCH_BYTES];
+    _Alignas(64) char program[PROGRAM_SCRATCH_BYTES +
+                              PROGRAM_MAX_LANES * sizeof(float)]; /* the sampler reads ahead */
 };

@@ -15,6 +15,8 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define NEVER_INLINE static __attribute__((noinline))
+/* On a declaration of data: lets the compiler address it directly. */
+#define HIDDEN __attribute__((visibility("hidden")))
 #define UNUSED __attribute__((unused))
 /* Before a short loop with a constant count, so that its arrays stay in registers. */
 #define UNROLLED _Pragma("GCC unroll 16")

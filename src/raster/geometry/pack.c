@@ -15,6 +15,11 @@ static bool is_uniform(const struct geometry *geometry, struct column column)
     return true;
 }
 
+static bool is_one(const struct geometry *geometry, struct column column)
+{
+    return column.values[0] == 1 && is_uniform(geometry, column);
+}
+
 void geometry_choose_layout(struct geometry *geometry)
 {
     struct vertex_layout *layout = memset(&geometry->layout, 0, sizeof *layout);
@@ -29,7 +34,7 @@ void geometry_choose_layout(struct geometry *geometry)
             continue;
         }
         unsigned mask = varying == VARYING_POINT_SIZE ? 1 : geometry->pixel_state->varying_masks[varying];
-        if (mask & 8 && columns[3].values[0] == 1 && is_uniform(geometry, columns[3]))
+        if (mask & 8 && is_one(geometry, columns[3]))
             mask &= 7;
         FOR_EACH_BIT (component, mask)
             layout->places[varying][component] = words++;
@@ -37,10 +42,14 @@ void geometry_choose_layout(struct geometry *geometry)
     layout->words = ALIGN_UP(words, 4);
 
     const struct column *color = geometry->varyings[VARYING_COLOR];
-    layout->one_color = layout->white = geometry->varying_set & 1 << VARYING_COLOR && !layout->back;
+    if (!(geometry->varying_set & 1 << VARYING_COLOR))
+        return;
+    layout->opaque = is_one(geometry, color[3]) &&
+                     (!layout->back || is_one(geometry, geometry->varyings[VARYING_BACK_COLOR][3]));
+    layout->one_color = layout->white = !layout->back;
     for (int c = 0; c < 4 && layout->one_color; c++) {
         layout->one_color = is_uniform(geometry, color[c]);
-        layout->white &= layout->one_color && color[c].values[0] >= 1;
+        layout->white &= layout->one_color && color[c].values[0] == 1;
     }
 }
 

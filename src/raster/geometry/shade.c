@@ -157,8 +157,9 @@ static void shade_point_size(struct geometry *geometry)
     for (int i = 0; i < geometry->count; i += LANES) {
         vf size = column_at(given, i);
         if (eye) {
-            vf square = vector3_dot(vector3_at(eye, i), vector3_at(eye, i));
-            size /= vf_sqrt(attenuation[0] + attenuation[1] * vf_sqrt(square) + attenuation[2] * square);
+            /* The depth stands in for the distance, as in Mesa. */
+            vf distance = vf_abs(column_at(eye[2], i));
+            size /= vf_sqrt(attenuation[0] + (attenuation[1] + attenuation[2] * distance) * distance);
         }
         vf_store(sizes + i, vf_clamp(size, low, high));
     }

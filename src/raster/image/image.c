@@ -42,9 +42,9 @@ struct pipe_image *image_create(const struct pipe_image_desc *desc)
         return NULL;
     *image = (struct image){
         .base.desc = *desc,
-        .pair_stride = desc->width + 2,
+        .pair_strides = (desc->width + 2) << 16 | 1,
         .last_pair = (uint32_t)(desc->width + 2) * (desc->height + 1) * desc->depth - 2,
-        .scale = {256.0F * desc->width, 256.0F * desc->height},
+        .scale = {256.0F * desc->width, 256.0F * desc->height, 128.0F * desc->height},
         .tiles_across = across,
         .tiles_down = down,
         .stale = {0, 0, desc->width, desc->height},

@@ -56,9 +56,9 @@ struct image {
     /* Entry (i, j) holds texel (i - 1, j - 1) byte-interleaved with the one above it, wrapping round, with
      * the top bit of each byte flipped. So 16 bytes at any entry are a whole 2x2 footprint. */
     uint64_t *_Atomic pairs;
-    int32_t pair_stride;
+    int32_t pair_strides; /* entries in a row, in the high half; 1 in the low */
     uint32_t last_pair;
-    float scale[2]; /* the size, in 256ths of a texel */
+    float scale[3]; /* the width and height in 256ths of a texel, and the height in 128ths */
 
     uint32_t *rows;
     /* Tile after tile; in each, sample after sample; in each, 16x16 blocks. */

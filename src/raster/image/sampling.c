@@ -64,7 +64,7 @@ static void pair_row(const struct image *image, uint64_t *pairs, int layer, int 
     int width = image->base.desc.width, height = image->base.desc.height;
     const uint32_t *below = image_row(image, layer, j ? j - 1 : height - 1),
                    *above = image_row(image, layer, j < height ? j : 0);
-    uint64_t *row = pairs + ((size_t)layer * (height + 1) + j) * image->pair_stride + 1;
+    uint64_t *row = pairs + ((size_t)layer * (height + 1) + j) * (width + 2) + 1;
     for (int x = x0; x < x1; x += LANES) {
         vi lower = vi_load(below + x) ^ (int32_t)0x80808080, upper = vi_load(above + x) ^ (int32_t)0x80808080;
         uint64_t tail[LANES], *to = x + LANES <= x1 ? row + x : tail;

@@ -10,12 +10,16 @@ struct addressing {
     bool shifted;
 };
 
-ALWAYS_INLINE vi find_fixed(vf position, enum pipe_wrap wrap, float size, enum pipe_filter filter)
+/* Rounds a position, and moves it half a texel back to its footprint's corner and a whole one on to that
+ * corner's entry. The result is the low 23 bits: adding 2^23 to a float leaves its whole part there. */
+ALWAYS_INLINE vu find_fixed(vf position, enum pipe_wrap wrap, float size, enum pipe_filter filter,
+                            float texel)
 {
     if (wrap != PIPE_WRAP_REPEAT)
-        return clamp_to_edge(position, size);
-    vi fixed = vi_round(position);
-    return filter == PIPE_FILTER_LINEAR ? fixed : fixed & (position < size - 0.5F);
+        position = vf_clamp(position, texel / 2, size - texel / 2);
+    else if (filter == PIPE_FILTER_NEAREST)
+        position = (vf)((vi)position & (position < size - 0.5F));
+    return (vu)(position + (0x1p23F + (filter == PIPE_FILTER_LINEAR ? texel / 2 : 0)));
 }
 
 ALWAYS_INLINE void find_addresses(struct sampler *restrict sampler, const struct job_queue *queue,
@@ -30,35 +34,37 @@ ALWAYS_INLINE void find_addresses(struct sampler *restrict sampler, const struct
         const struct job *job = &queue->jobs[number];
         const struct image *image = job->image;
         const struct pipe_image_desc *desc = &image->base.desc;
-        float width = image->scale[0], height = image->scale[1];
-        vi stride = vi_splat(linear ? image->pair_stride : desc->width);
+        /* Going up, weights have only seven bits. */
+        const float up_texel = linear ? TEXEL / 2 : TEXEL;
+        float width = image->scale[0], height = image->scale[linear ? 2 : 1];
+        vi strides = vi_splat(linear ? image->pair_strides : desc->width << 16 | 1);
         vu last =
             (vu)vi_splat(linear ? (int32_t)image->last_pair : desc->width * desc->height * desc->depth - 1);
+        const vf *job_s = all_s + job->block * BLOCK_VECTORS, *job_t = all_t + job->block * BLOCK_VECTORS;
         FOR_EACH_VECTOR (h) {
             int i = number * BLOCK_VECTORS + h;
-            vf s = all_s[job->block * BLOCK_VECTORS + h], t = all_t[job->block * BLOCK_VECTORS + h];
-            s = wrap_coordinate(how.shifted ? s + job->shift[0] : s, wrap_s, width);
-            t = wrap_coordinate(how.shifted ? t + job->shift[1] : t, wrap_t, height);
-            /* Half a texel back to the footprint's corner, and a whole one on to its entry. One more rounds
-             * the weight going up, which has only seven bits. */
-            vu x = (vu)find_fixed(s, wrap_s, width, how.filter) + (linear ? HALF_TEXEL : 0);
-            vu y = (vu)find_fixed(t, wrap_t, height, how.filter) + (linear ? HALF_TEXEL + 1 : 0);
-            vu address = (vu)vi_multiply_halves((vi)(y >> 8), stride) + (x >> 8);
+            vf s = wrap_coordinate(how.shifted ? job_s[h] + job->shift[0] : job_s[h], wrap_s, width);
+            vf t = wrap_coordinate(how.shifted ? job_t[h] + job->shift[1] : job_t[h], wrap_t, height);
+            vu x = find_fixed(s, wrap_s, width, how.filter, TEXEL),
+               y = find_fixed(t, wrap_t, height, how.filter, up_texel);
+            vu address =
+                (vu)vi_multiply_halves(vi_join_halves((vi)(x >> 8), (vi)(y << (linear ? 9 : 8))), strides);
             if (how.wrap == ANY_WRAP) {
                 vf inside = sampler->bordered ? share_inside(s, wrap_s, width, how.filter) *
-                                                    share_inside(t, wrap_t, height, how.filter)
+                                                    share_inside(t * (TEXEL / up_texel), wrap_t,
+                                                                 image->scale[1], how.filter)
                                               : vf_splat(1);
                 if (slices)
                     address += (vu)(find_slices(sampler, job, h, how.filter,
                                                 &sampler->lane_weights[how.filter][i], &inside) *
-                                    stride * (desc->height + linear));
+                                    (strides >> 16) * (desc->height + linear));
                 sampler->border_shares[i] = vi_round((1 - inside) * COLOR_ONE);
             }
             *(vu *)(sampler->addresses + i * LANES) = vu_min(address, last);
             /* The low half becomes the two rows' weights, as bytes out of 128, and the high half the weight
              * across. */
             if (linear)
-                sampler->fractions[i] = (vi)((vus)(vi_join_halves((vi)(y >> 1), (vi)(x << 16)) & 0x00ff007f) *
+                sampler->fractions[i] = (vi)((vus)(vi_join_halves((vi)y, (vi)(x << 16)) & 0x00ff007f) *
                                                  (vus)vi_splat(128 << 16 | 255) +
                                              (vus)vi_splat(128));
         }
@@ -118,6 +124,8 @@ ALWAYS_INLINE void run_jobs(struct sampler *sampler, const struct job_queue *que
         find_addresses(sampler, queue, (struct addressing){filter, PIPE_WRAP_REPEAT, false});
     else if (plain && sampler->wrap[0] == PIPE_WRAP_REPEAT)
         find_addresses(sampler, queue, (struct addressing){filter, PIPE_WRAP_REPEAT, true});
+    else if (plain && sampler->wrap[0] == PIPE_WRAP_EDGE && !sampler->shifted)
+        find_addresses(sampler, queue, (struct addressing){filter, PIPE_WRAP_EDGE, false});
     else if (plain && sampler->wrap[0] == PIPE_WRAP_EDGE)
         find_addresses(sampler, queue, (struct addressing){filter, PIPE_WRAP_EDGE, true});
     else
@@ -138,7 +146,7 @@ ALWAYS_INLINE void run_jobs(struct sampler *sampler, const struct job_queue *que
 
 static bool make_pairs(const struct job_queue *queue)
 {
-    for (const struct job *job = queue->jobs; job < queue->jobs + queue->count; job++)
+    for (const struct job *job = queue->jobs, *end = job + queue->count; job < end; job++)
         if (UNLIKELY(!job->image->pairs) && !image_make_pairs(job->image))
             return false;
     return true;

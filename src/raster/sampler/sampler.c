@@ -1,125 +1,156 @@
 /* Makes the jobs for a batch, choosing levels once for each block where that is enough. */
 #include "raster/sampler/sampler.h"
 
-ALWAYS_INLINE void add_job(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind,
-                           struct job job)
-{
-    struct job_queue *queue = &sampler->queues[filter][kind];
-    if (kind == JOB_MORE && queue->count == BATCH_BLOCKS) {
-        sampler_run_jobs(sampler, filter, JOB_FIRST);
-        sampler_run_jobs(sampler, filter, JOB_MORE);
-    }
-    queue->jobs[queue->count++] = job;
-}
-
 /* How a coordinate changes from pixel to pixel, in the middle of each of a vector of blocks. */
 struct gradient {
     vf across, up;
 };
 
-ALWAYS_INLINE struct gradient find_gradient(const vf *coords, const uint32_t *blocks)
+ALWAYS_INLINE struct gradient find_gradient(const vf *coords)
 {
-    vi second_row[4], third_row[4];
-    vi_load_records(second_row, (const float *)coords + BLOCK_SIZE, blocks, BLOCK_PIXELS * sizeof(float));
-    vi_load_records(third_row, (const float *)coords + 2 * BLOCK_SIZE, blocks, BLOCK_PIXELS * sizeof(float));
-    return (struct gradient){(vf)second_row[2] - (vf)second_row[1], (vf)third_row[1] - (vf)second_row[1]};
+    /* Pixels 6 to 9 are at (2, 1), (3, 1), (0, 2) and (1, 2), so one load serves. */
+    vi pixels[4];
+    UNROLLED
+    for (int k = 0; k < 4; k++)
+        pixels[k] =
+            vi_load_strided((const float *)coords + k * BLOCK_PIXELS + 6, 4 * BLOCK_PIXELS * sizeof(float));
+    vi_transpose(pixels);
+    vf across = (((vf)pixels[1] - (vf)pixels[0]) + ((vf)pixels[3] - (vf)pixels[2])) * 0.5F;
+    return (struct gradient){across, ((vf)pixels[3] - (vf)pixels[0]) + across};
 }
 
 struct plan {
-    _Alignas(64) int32_t level[LANES], next_weight[LANES], filter[LANES], probes[LANES];
-    float axis[2][LANES]; /* the footprint's longer side, which the probes are spread along */
+    _Alignas(64) int32_t level[BATCH_BLOCKS], next_weight[BATCH_BLOCKS], filter[BATCH_BLOCKS];
+    /* Anisotropic filtering spreads probes along the footprint's longer side. */
+    int32_t probes[BATCH_BLOCKS], probe_weight[BATCH_BLOCKS];
+    float step[2][BATCH_BLOCKS];
 };
 
-static void plan_levels(const struct sampler *sampler, int first_block, struct plan *plan)
+/* Returns whether any block needs more than one probe. */
+ALWAYS_INLINE bool plan_levels(const struct sampling *sampling, struct plan *restrict plan, bool anisotropic)
 {
-    const struct sampling *sampling = &sampler->sampling;
     const struct pipe_texture_desc *texture = sampling->texture;
     const struct pipe_image_desc *base = &texture->images[0][0]->desc;
-    _Alignas(64) uint32_t blocks[LANES];
-    vi_store(blocks, vi_min(vi_lane_numbers() + first_block, vi_splat(sampling->blocks - 1)));
-    struct gradient s = find_gradient(sampling->coords[0], blocks),
-                    t = find_gradient(sampling->coords[1], blocks);
     float width = (float)(base->width - 2 * texture->border),
           height = (float)(base->height - 2 * texture->border);
-    vf across = s.across * s.across * (width * width) + t.across * t.across * (height * height);
-    vf up = s.up * s.up * (width * width) + t.up * t.up * (height * height), square = vf_max(across, up);
-
-    if (sampler->shifted) {
-        /* No more probes than the footprint is long, in widths or in texels. */
-        vf ratio = vf_sqrt(square / vf_max(vf_min(across, up), vf_splat(1)));
-        ratio = vf_clamp(ratio, 1, MIN(texture->sampler.max_anisotropy, PIPE_MAX_ANISOTROPY));
-        vi probes = vi_round(ratio);
-        square /= ratio * ratio;
-        vi_store(plan->probes, probes);
-        vf_store(plan->axis[0], vf_select(across > up, s.across, s.up));
-        vf_store(plan->axis[1], vf_select(across > up, t.across, t.up));
+    vi several = {0};
+    for (int block = 0; block < sampling->blocks; block += LANES) {
+        struct gradient s = find_gradient(sampling->coords[0] + block * BLOCK_VECTORS);
+        struct gradient t = find_gradient(sampling->coords[1] + block * BLOCK_VECTORS);
+        vf across = s.across * s.across * (width * width) + t.across * t.across * (height * height);
+        vf up = s.up * s.up * (width * width) + t.up * t.up * (height * height), square = vf_max(across, up);
+        vf share = vf_splat(1);
+        if (anisotropic) {
+            /* No more probes than the footprint is long, in widths or in texels. */
+            vf ratio = vf_clamp(vf_sqrt(square / vf_max(vf_min(across, up), vf_splat(1))), 1,
+                                MIN(texture->sampler.max_anisotropy, PIPE_MAX_ANISOTROPY));
+            vi probes = vi_round(ratio);
+            square /= ratio * ratio;
+            share = 1 / vf_from_int(probes);
+            several |= (probes > 1) & (vi_lane_numbers() < sampling->blocks - block);
+            vi_store(plan->probes + block, probes);
+            vi_store(plan->probe_weight + block, vi_round(share * FULL_WEIGHT));
+            vf_store(plan->step[0] + block, vf_select(across > up, s.across, s.up) * share);
+            vf_store(plan->step[1] + block, vf_select(across > up, t.across, t.up) * share);
+        }
+        struct levels levels = choose_levels(texture, square, vf_splat(0));
+        vi_store(plan->level + block, levels.level);
+        vi_store(plan->next_weight + block,
+                 anisotropic ? vi_round(vf_from_int(levels.next_weight) * share) : levels.next_weight);
+        vi_store(plan->filter + block, levels.filter);
     }
-    struct levels levels = choose_levels(texture, square, vf_splat(0));
-    vi_store(plan->level, levels.level);
-    vi_store(plan->next_weight, levels.next_weight);
-    vi_store(plan->filter, levels.filter);
+    return vi_signs(several);
 }
 
-static void add_probes(struct sampler *sampler, const struct plan *plan, int lane, int block)
+/* Adds one probe of each listed block, without a branch that depends on the block. */
+ALWAYS_INLINE void add_probe_jobs(struct sampler *restrict sampler, const struct plan *plan,
+                                  const uint8_t *blocks, int count, int probe)
 {
-    struct pipe_image *const *images = sampler->sampling.texture->images[0] + plan->level[lane];
-    int probes = plan->probes[lane], next_weight = plan->next_weight[lane] / probes,
-        weight = FULL_WEIGHT / probes - next_weight;
-    float step = 1.0F / (float)probes;
-    for (int probe = 0; probe < probes; probe++) {
-        float along = ((float)probe + 0.5F) * step - 0.5F;
-        struct job job = {image_of(images[0]),
+    const struct pipe_texture_desc *texture = sampler->sampling.texture;
+    struct job_queue *nearest = &sampler->queues[PIPE_FILTER_NEAREST][JOB_FIRST],
+                     *linear = &sampler->queues[PIPE_FILTER_LINEAR][JOB_FIRST];
+    struct job_queue *more = &sampler->queues[texture->sampler.min_filter][JOB_MORE];
+    struct job *next_nearest = nearest->jobs, *next_linear = linear->jobs,
+               *next_more = more->jobs + more->count;
+    for (int i = 0; i < count; i++) {
+        int block = blocks ? blocks[i] : i, level = plan->level[block],
+            next_weight = plan->next_weight[block];
+        struct job job = {image_of(texture->images[0][level]),
                           block,
                           false,
-                          weight,
-                          {along * plan->axis[0][lane], along * plan->axis[1][lane]}};
+                          (blocks ? plan->probe_weight[block] : FULL_WEIGHT) - next_weight,
+                          {0}};
+        for (int axis = 0; blocks && axis < 2; axis++)
+            job.shift[axis] = plan->step[axis][block] * (0.5F * (float)(2 * probe + 1 - plan->probes[block]));
         if (probe) {
-            add_job(sampler, plan->filter[lane], JOB_MORE, job);
+            *next_more++ = job;
         } else {
-            job.weight += FULL_WEIGHT % probes;
-            add_job(sampler, plan->filter[lane], JOB_FIRST, job);
+            int is_linear = plan->filter[block];
+            *(is_linear ? next_linear : next_nearest) = job;
+            next_linear += is_linear;
+            next_nearest += 1 - is_linear;
         }
-        if (next_weight) {
-            job.image = image_of(images[1]);
+        if (texture->sampler.mip_filter == PIPE_FILTER_LINEAR) {
+            job.image = image_of(texture->images[0][level + (next_weight != 0)]);
             job.weight = next_weight;
-            add_job(sampler, plan->filter[lane], JOB_MORE, job);
+            *next_more = job;
+            next_more += next_weight != 0;
         }
+    }
+    more->count = (int)(next_more - more->jobs);
+    if (!probe) {
+        nearest->count = (int)(next_nearest - nearest->jobs);
+        linear->count = (int)(next_linear - linear->jobs);
     }
 }
 
-static void plan_blocks(struct sampler *sampler)
+static void run_queues(struct sampler *sampler)
 {
-    const struct sampling *sampling = &sampler->sampling;
-    struct pipe_image *const *images = sampling->texture->images[0];
-    for (int first = 0; first < sampling->blocks; first += LANES) {
-        struct plan plan;
-        plan_levels(sampler, first, &plan);
-        for (int lane = 0, count = MIN(sampling->blocks - first, LANES); lane < count; lane++) {
-            int block = first + lane, level = plan.level[lane], next_weight = plan.next_weight[lane];
-            if (sampler->shifted) {
-                add_probes(sampler, &plan, lane, block);
-                continue;
-            }
-            add_job(sampler, plan.filter[lane], JOB_FIRST,
-                    (struct job){.image = image_of(images[level]),
-                                 .block = block,
-                                 .weight = FULL_WEIGHT - next_weight});
-            if (next_weight)
-                add_job(sampler, plan.filter[lane], JOB_MORE,
-                        (struct job){
-                            .image = image_of(images[level + 1]), .block = block, .weight = next_weight});
+    for (int kind = 0; kind < JOB_KINDS; kind++)
+        for (int filter = PIPE_FILTER_NEAREST; filter <= PIPE_FILTER_LINEAR; filter++)
+            if (sampler->queues[filter][kind].count)
+                sampler_run_jobs(sampler, filter, kind);
+}
+
+static void plan_probes(struct sampler *sampler, const struct plan *plan)
+{
+    uint8_t blocks[BATCH_BLOCKS];
+    int count = sampler->sampling.blocks;
+    for (int block = 0; block < count; block++)
+        blocks[block] = block;
+    add_probe_jobs(sampler, plan, blocks, count, 0);
+    for (int probe = 1; count; probe++) {
+        int left = 0;
+        for (int i = 0; i < count; i++) {
+            blocks[left] = blocks[i];
+            left += plan->probes[blocks[i]] > probe;
         }
+        count = left;
+        if (sampler->queues[PIPE_FILTER_LINEAR][JOB_MORE].count + 2 * count > QUEUED_JOBS)
+            run_queues(sampler);
+        add_probe_jobs(sampler, plan, blocks, count, probe);
     }
+}
+
+static void plan_blocks(struct sampler *sampler, bool anisotropic)
+{
+    struct plan plan;
+    sampler->shifted = anisotropic ? plan_levels(&sampler->sampling, &plan, true)
+                                   : plan_levels(&sampler->sampling, &plan, false);
+    if (sampler->shifted)
+        plan_probes(sampler, &plan);
+    else
+        add_probe_jobs(sampler, &plan, NULL, sampler->sampling.blocks, 0);
 }
 
 static void plan_base_level(struct sampler *sampler)
 {
     const struct pipe_texture_desc *texture = sampler->sampling.texture;
     struct job_queue *queue = &sampler->queues[texture->sampler.mag_filter][JOB_FIRST];
-    struct job job = {.image = image_of(texture->images[0][0]), .weight = FULL_WEIGHT};
-    queue->count = sampler->sampling.blocks;
-    for (; job.block < sampler->sampling.blocks; job.block++)
-        queue->jobs[job.block] = job;
+    struct image *image = image_of(texture->images[0][0]);
+    int count = queue->count = sampler->sampling.blocks;
+    for (int block = 0; block < count; block++)
+        queue->jobs[block] = (struct job){.image = image, .block = block, .weight = FULL_WEIGHT};
 }
 
 static void adapt_coordinates(struct sampler *sampler)
@@ -164,21 +195,19 @@ void sampler_run(struct sampler *sampler, const struct sampling *sampling)
     bool flat = texture->target != PIPE_TEXTURE_CUBE && texture->target != PIPE_TEXTURE_3D;
     sampler->sampling = *sampling;
     sampler->bordered = sampler_has_border(texture);
-    sampler->shifted = flat && texture->sampler.max_anisotropy > 1 && !sampling->bias &&
+    sampler->shifted = false;
+    bool anisotropic = flat && texture->sampler.max_anisotropy > 1 && !sampling->bias &&
                        texture->sampler.min_filter == PIPE_FILTER_LINEAR &&
                        texture->sampler.mip_filter != PIPE_FILTER_NONE;
     adapt_coordinates(sampler);
 
-    if (flat && !sampler->shifted && !sampler_needs_lod(texture))
+    if (flat && !anisotropic && !sampler_needs_lod(texture))
         plan_base_level(sampler);
-    else if (flat && (sampler->shifted || !(sampling->computed || sampling->bias)))
-        plan_blocks(sampler);
+    else if (flat && (anisotropic || !(sampling->computed || sampling->bias)))
+        plan_blocks(sampler, anisotropic);
     else
         sampler_plan_quads(sampler);
-    for (int kind = 0; kind < JOB_KINDS; kind++)
-        for (int filter = PIPE_FILTER_NEAREST; filter <= PIPE_FILTER_LINEAR; filter++)
-            if (sampler->queues[filter][kind].count)
-                sampler_run_jobs(sampler, filter, kind);
+    run_queues(sampler);
     if (sampling->colors && !image_is_color(image_of(texture->images[0][0])))
         depths_to_colors(sampler);
 }

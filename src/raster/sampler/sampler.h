@@ -7,13 +7,13 @@
 #include "raster/color.h"
 #include "raster/image/image.h"
 
-enum { BATCH_BLOCKS = 32, BATCH_VECTORS = BATCH_BLOCKS * BLOCK_VECTORS };
+enum { BATCH_BLOCKS = 32, BATCH_VECTORS = BATCH_BLOCKS * BLOCK_VECTORS, QUEUED_JOBS = 2 * BATCH_BLOCKS };
 
 struct sampling {
     const struct pipe_texture_desc *texture;
     int blocks;
     const vi *coverage;
-    const vf *coords[3];
+    const vf *coords[3];   /* readable up to the next multiple of 16 blocks */
     const vf *bias;        /* NULL for none */
     bool computed;         /* the coordinates need not be smooth, so each 2x2 quad picks its own level */
     struct colors *colors; /* NULL to leave a depth texture's results in the sampler's `depths` */
@@ -39,7 +39,7 @@ enum job_kind {
 
 struct job_queue {
     int count;
-    struct job jobs[BATCH_BLOCKS];
+    struct job jobs[QUEUED_JOBS];
 };
 
 struct sampler {
@@ -48,9 +48,9 @@ struct sampler {
     bool bordered, shifted;
     struct job_queue queues[2][JOB_KINDS]; /* by enum pipe_filter */
 
-    _Alignas(64) uint32_t addresses[BATCH_BLOCKS * BLOCK_PIXELS];
-    vi fractions[BATCH_VECTORS];
-    vi border_shares[BATCH_VECTORS]; /* how much of each sample is the border colour */
+    _Alignas(64) uint32_t addresses[QUEUED_JOBS * BLOCK_PIXELS];
+    vi fractions[QUEUED_JOBS * BLOCK_VECTORS];
+    vi border_shares[QUEUED_JOBS * BLOCK_VECTORS]; /* how much of each sample is the border colour */
     vi lane_weights[2][BATCH_VECTORS];
     vf coords[2][BATCH_VECTORS];
     vf depths[BATCH_VECTORS];

@@ -18,13 +18,8 @@ ALWAYS_INLINE vf wrap_coordinate(vf coordinate, enum pipe_wrap wrap, float size)
     }
 }
 
-/* Clamps to the centres of the outer texels. Blending the border colour into that gives the other clamps. */
-ALWAYS_INLINE vi clamp_to_edge(vf position, float size)
-{
-    return vi_round(vf_clamp(position, HALF_TEXEL, size - HALF_TEXEL));
-}
-
-/* The share of a sample, from 0 to 1, that is inside the image along this axis. */
+/* The share of a sample, from 0 to 1, that is inside the image along this axis. Clamping to the edge, and
+ * then blending in the border colour for the rest, gives the other clamps. */
 ALWAYS_INLINE vf share_inside(vf position, enum pipe_wrap wrap, float size, enum pipe_filter filter)
 {
     if (wrap != PIPE_WRAP_BORDER && (wrap != PIPE_WRAP_CLAMP || filter == PIPE_FILTER_NEAREST))

@@ -167,6 +167,26 @@ static bool rgb_gives_alpha(const struct compiler *compiler)
     return same;
 }
 
+static bool is_opaque(const struct compiler *compiler, struct pipe_operand operand)
+{
+    if (operand.source < PIPE_SOURCE_PRIMARY || operand.invert)
+        return is_opaque_texture(compiler, operand);
+    if (operand.source == PIPE_SOURCE_CONSTANT)
+        return compiler->combiner->constant[3] >= 1;
+    if (!is_primary(compiler, operand))
+        return compiler->list->opaque;
+    return compiler->shader->layout.opaque && compiler->shader->shape != SHAPE_PIXELS + PIPE_PIXELS_COLOR;
+}
+
+static bool gives_opaque(const struct compiler *compiler, const struct pipe_combiner *combiner)
+{
+    const struct pipe_combine_func *func = &combiner->alpha;
+    if (combiner->rgb.op == PIPE_COMBINE_DOT3_RGBA || func->op > PIPE_COMBINE_ADD)
+        return false;
+    return is_opaque(compiler, func->operands[0]) &&
+           (func->op != PIPE_COMBINE_MODULATE || is_opaque(compiler, func->operands[1]));
+}
+
 static void add_combiner(struct compiler *compiler, const struct pipe_combiner *combiner)
 {
     compiler->combiner = combiner;
@@ -180,6 +200,7 @@ static void add_combiner(struct compiler *compiler, const struct pipe_combiner *
                      result == compiler->primary ? new_register(compiler) : result, result, alpha)
                      ->out;
     }
+    compiler->list->opaque = gives_opaque(compiler, combiner);
     compiler->previous = result;
     compiler->busy = 1U << result | (compiler->primary == NONE ? 0 : 1U << compiler->primary);
 }
@@ -189,6 +210,7 @@ static int add_fixed_function(struct compiler *compiler)
     const struct pipe_combiners *combiners = compiler->state->combiners;
     for (int k = 0; k < combiners->count; k++)
         add_combiner(compiler, &combiners->stages[k]);
+    compiler->list->opaque = is_opaque(compiler, (struct pipe_operand){.source = PIPE_SOURCE_PREVIOUS});
     int color = source_register(compiler, PIPE_SOURCE_PREVIOUS);
     if (compiler->state->color_sum)
         add(compiler->list, stage_add_rgb, color, color, add_color(compiler, VARYING_SECONDARY));
@@ -234,7 +256,7 @@ void stages_compile_shading(struct stage_list *list, const struct shader *shader
     struct compiler compiler = {
         .list = list, .shader = shader, .state = state, .primary = NONE, .previous = NONE};
     list->count = list->color = 0;
-    list->drops_fragments = false;
+    list->opaque = list->drops_fragments = false;
 
     if (shader->shape == SHAPE_TRIANGLE && state->rasterizer->polygon_stipple)
         add_dropping(list, stage_polygon_stipple);
@@ -253,12 +275,17 @@ void stages_compile_shading(struct stage_list *list, const struct shader *shader
         for (int channel = 0; channel < 3; channel++)
             stage->color[channel] = color_from_float(fragment->fog_color[channel]);
     }
-    if (shader->smooth)
+    if (shader->smooth) {
         add_dropping(list, stage_smooth_edges);
+        list->opaque = false;
+    }
     if (shader->samples > 1 && state->rasterizer->multisample)
         add_multisample_operations(&compiler);
-    if (fragment->alpha_func != PIPE_ALWAYS)
-        add_dropping(list, stage_alpha_test)->number = byte_from_float(fragment->alpha_reference);
+    uint8_t reference = byte_from_float(fragment->alpha_reference);
+    if (fragment->alpha_func != PIPE_ALWAYS &&
+        !(list->opaque &&
+          compare(comparison_of(fragment->alpha_func), vi_splat(255), vi_splat(reference))[0]))
+        add_dropping(list, stage_alpha_test)->number = reference;
 }
 
 void stages_compile_output(struct stage_list *list, const struct shader *shader)
@@ -269,7 +296,7 @@ void stages_compile_output(struct stage_list *list, const struct shader *shader)
         list->count = 0;
     if (!shader->writes_color)
         return;
-    struct stage *stage = add(list, stage_choose_output(shader), 0, list->color, 0);
+    struct stage *stage = add(list, stage_choose_output(shader, list->opaque), 0, list->color, 0);
     for (int channel = 0; channel < 4; channel++)
         stage->color[channel] = color_from_float(shader->state->blend->constant[channel]);
 }

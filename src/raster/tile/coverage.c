@@ -9,7 +9,8 @@ void stage_polygon_stipple(struct tile_work *work, UNUSED const struct stage *st
 {
     const uint32_t *rows = work->shader->state->stipple->rows;
     FOR_EACH_BLOCK (block, work) {
-        int x = place_x(work->places[block]) % 32, y = place_y(work->places[block]) % 32, bits = 0;
+        int x = place_x(work->queued[block].place) % 32, y = place_y(work->queued[block].place) % 32,
+            bits = 0;
         for (int row = 0; row < BLOCK_SIZE; row++)
             bits |= (int)(rows[y + row] >> x & 15) << BLOCK_SIZE * row;
         FOR_EACH_VECTOR (h)
@@ -24,7 +25,8 @@ void stage_line_stipple(struct tile_work *work, UNUSED const struct stage *stage
     float scale = 1.0F / MAX(rasterizer->stipple_factor, 1);
     FOR_EACH_BLOCK (block, work) {
         vf counts[BLOCK_VECTORS];
-        plane_over_block(counts, &work->primitives.shape[0], work->slots[block], work->places[block]);
+        plane_over_block(counts, &work->primitives.shape[0], work->queued[block].slot,
+                         work->queued[block].place);
         FOR_EACH_VECTOR (h)
             work->coverage[block * BLOCK_VECTORS + h] &=
                 (bit_of_sixteen(vi_truncate(counts[h] * scale)) & rasterizer->stipple_pattern) > 0;
@@ -43,12 +45,12 @@ ALWAYS_INLINE void smooth_edges(struct tile_work *restrict work, const struct st
     const float half_width = work->shader->line_width / 2;
     struct colors *colors = work->colors[stage->out];
     FOR_EACH_BLOCK (block, work) {
-        int slot = work->slots[block];
+        int slot = work->queued[block].slot;
         float half_length = work->primitives.half_length[slot];
         vf values[3][BLOCK_VECTORS];
         UNROLLED
         for (int k = shape != SHAPE_TRIANGLE; k < 3; k++)
-            plane_over_block(values[k], &work->primitives.shape[k], slot, work->places[block]);
+            plane_over_block(values[k], &work->primitives.shape[k], slot, work->queued[block].place);
         FOR_EACH_VECTOR (h) {
             vf area;
             if (shape == SHAPE_TRIANGLE)
@@ -120,21 +122,21 @@ ALWAYS_INLINE void run_late_tests(struct tile_work *restrict work, struct tests 
     bool replaces_stencil = shader->shape == SHAPE_PIXELS + PIPE_PIXELS_STENCIL,
          replaces_depth = shader->replaces_depth && !replaces_stencil;
     FOR_EACH_BLOCK (block, work) {
-        int slot = work->slots[block], place = work->places[block];
+        int slot = work->queued[block].slot, place = work->queued[block].place;
         const struct stencil_test *stencil = &shader->stencil[work->primitives.back[slot]];
-        vf first = depth_at(plane, slot, vf_splat((float)place_x(place)), vf_splat((float)place_y(place)));
+        vf first = depth_at_block(plane, slot, place);
         FOR_EACH_VECTOR (h) {
             int i = block * BLOCK_VECTORS + h;
             vi coverage = work->coverage[i], left = {0},
                reference = replaces_stencil ? work->replaced[i] : vi_splat(stencil->reference);
+            vf depth = first + depth_step(plane, slot, h);
+            UNROLLED
             for (int sample = 0; sample < samples; sample++) {
-                vf step = samples > 1
-                              ? depth_step_to_sample(work, slot, sample, h)
-                              : depth_step(plane, slot, vf_from_int(lane_x()), vf_from_int(lane_y(h)));
                 vi passed = test_depth_and_stencil(
                     work, tests, stencil, (sample * TILE_BLOCKS + place) * BLOCK_VECTORS + h,
-                    replaces_depth ? work->replaced[i] : depth_round(first + step), reference,
-                    samples > 1 ? sample_of_coverage(coverage, sample) : coverage);
+                    replaces_depth ? work->replaced[i]
+                                   : depth_of_sample(&work->primitives, slot, depth, samples, sample),
+                    reference, samples > 1 ? sample_of_coverage(coverage, sample) : coverage);
                 if (tests.counts)
                     work->samples_passed += __builtin_popcount(vi_signs(passed));
                 left |= samples > 1 ? coverage_of_sample(passed, sample) : passed;
@@ -147,8 +149,16 @@ ALWAYS_INLINE void run_late_tests(struct tile_work *restrict work, struct tests 
 void stage_late_tests(struct tile_work *work, UNUSED const struct stage *stage)
 {
     struct tests tests = work->shader->late;
-    if (work->shader->samples == 1 && tests.depth_write && !tests.stencil && !tests.counts)
-        run_late_tests(work, (struct tests){.depth = true, .depth_write = true}, 1);
+    const struct tests written = {.depth = true, .depth_write = true};
+    bool plain = tests.depth_write && !tests.stencil && !tests.counts;
+    if (work->shader->samples == 1 && plain)
+        run_late_tests(work, written, 1);
+    else if (work->shader->samples == 1)
+        run_late_tests(work, tests, 1);
+    else if (work->shader->samples == 2)
+        run_late_tests(work, tests, 2);
+    else if (plain)
+        run_late_tests(work, written, 4);
     else
-        run_late_tests(work, tests, work->shader->samples);
+        run_late_tests(work, tests, 4);
 }

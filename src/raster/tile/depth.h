@@ -9,20 +9,25 @@ ALWAYS_INLINE vf depth_at(const struct planes *depth, int slot, vf x, vf y)
 {
     return depth->constant[slot] + (depth->x[slot] * x + depth->y[slot] * y);
 }
-ALWAYS_INLINE vf depth_step(const struct planes *depth, int slot, vf x, vf y)
+
+ALWAYS_INLINE vf depth_at_block(const struct planes *depth, int slot, unsigned place)
 {
-    return depth->x[slot] * x + depth->y[slot] * y;
+    return depth_at(depth, slot, vf_splat(tile_columns[place_x(place)]),
+                    vf_splat(tile_columns[place_y(place)]));
 }
 
-ALWAYS_INLINE vf depth_step_to_sample(const struct tile_work *work, int slot, int sample, int h)
+ALWAYS_INLINE vf depth_step(const struct planes *depth, int slot, int h)
 {
-    const struct shader *shader = work->shader;
-    return depth_step(&work->primitives.depth, slot,
-                      vf_from_int(lane_x()) + shader->sample_x[sample] * (1.0F / SUBPIXELS),
-                      vf_from_int(lane_y(h)) + shader->sample_y[sample] * (1.0F / SUBPIXELS));
+    return depth->x[slot] * vf_from_int(lane_x()) + depth->y[slot] * vf_from_int(lane_y(h));
 }
 
 ALWAYS_INLINE vi depth_round(vf depth) { return vi_round(vf_clamp(depth, 0, PIPE_MAX_DEPTH)); }
+
+ALWAYS_INLINE vi depth_of_sample(const struct primitives *primitives, int slot, vf pixel, int samples,
+                                 int sample)
+{
+    return depth_round(samples > 1 ? pixel + primitives->depth_to_sample[sample][slot] : pixel);
+}
 
 /* These return the covered lanes that pass, by their sign. */
 ALWAYS_INLINE vi test_depth(struct comparison comparison, bool write, vi *stored, vi depth, vi covered)

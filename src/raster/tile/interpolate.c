@@ -5,7 +5,7 @@ void stage_weights(struct tile_work *restrict work, UNUSED const struct stage *s
 {
     const struct primitives *primitives = &work->primitives;
     FOR_EACH_BLOCK (block, work) {
-        int slot = work->slots[block], place = work->places[block];
+        int slot = work->queued[block].slot, place = work->queued[block].place;
         vf q[BLOCK_VECTORS], second[BLOCK_VECTORS], third[BLOCK_VECTORS];
         plane_over_block(q, &primitives->q, slot, place);
         plane_over_block(second, &primitives->weights[0], slot, place);
@@ -51,9 +51,9 @@ static void find_sprite_coordinate(const struct tile_work *work, int axis, vf *o
 {
     float half = axis && !work->shader->state->rasterizer->sprite_origin_bottom ? -0.5F : 0.5F;
     FOR_EACH_BLOCK (block, work) {
-        int slot = work->slots[block];
+        int slot = work->queued[block].slot;
         vf offsets[BLOCK_VECTORS];
-        plane_over_block(offsets, &work->primitives.shape[1 + axis], slot, work->places[block]);
+        plane_over_block(offsets, &work->primitives.shape[1 + axis], slot, work->queued[block].place);
         FOR_EACH_VECTOR (h)
             out[block * BLOCK_VECTORS + h] = offsets[h] * (half / work->primitives.half_length[slot]) + 0.5F;
     }
@@ -71,7 +71,7 @@ void stage_interpolate(const struct tile_work *restrict work, int varying, int c
     } else {
         FOR_EACH_BLOCK (block, work)
             interpolate_block(out + block * BLOCK_VECTORS, work, block,
-                              corners_of(work, work->words, work->slots[block]), place);
+                              corners_of(work, work->words, work->queued[block].slot), place);
     }
 }
 
@@ -81,7 +81,7 @@ ALWAYS_INLINE void interpolate_coordinates(struct tile_work *restrict work, int 
 {
     const uint32_t *words = work->words + first_place;
     FOR_EACH_BLOCK (block, work) {
-        struct corners corners = corners_of(work, words, work->slots[block]);
+        struct corners corners = corners_of(work, words, work->queued[block].slot);
         vf scale[BLOCK_VECTORS];
         if (projective) {
             interpolate_block(scale, work, block, corners, count);
@@ -147,7 +147,7 @@ void stage_flat_color(struct tile_work *restrict work, const struct stage *restr
 {
     FOR_EACH_BLOCK (block, work) {
         struct colors color =
-            colors_repeat((const int16_t *)color_corners(work, stage, work->slots[block]).first);
+            colors_repeat((const int16_t *)color_corners(work, stage, work->queued[block].slot).first);
         FOR_EACH_VECTOR (h)
             work->colors[stage->out][block * BLOCK_VECTORS + h] = color;
     }
@@ -163,7 +163,7 @@ ALWAYS_INLINE vs weigh_colors(vs first, vs second, vs third, vs second_weight, v
 void stage_smooth_color(struct tile_work *restrict work, const struct stage *restrict stage)
 {
     FOR_EACH_BLOCK (block, work) {
-        struct corners corners = color_corners(work, stage, work->slots[block]);
+        struct corners corners = color_corners(work, stage, work->queued[block].slot);
         vs first = vs_repeat_four(corners.first), second = vs_repeat_four(corners.second) - first,
            third = vs_repeat_four(corners.third) - first;
         FOR_EACH_VECTOR (h) {

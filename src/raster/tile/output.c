@@ -33,6 +33,9 @@ ALWAYS_INLINE vs weigh(vs value, enum pipe_factor factor, vs source, vs destinat
         break;
     default: break;
     }
+    /* Exact at one, so that it makes no difference whether alpha was known to be one. */
+    if (factor == PIPE_FACTOR_SRC_ALPHA)
+        return channels_multiply(value, weight);
     return vs_scale(value, factor & 1 ? channels_invert(weight) : weight);
 }
 
@@ -134,7 +137,7 @@ ALWAYS_INLINE void write_batch(struct tile_work *restrict work, const struct sta
         uint8_t *split =
             kind.multisampled ? image->split + (size_t)tile_index(work, target) * TILE_BLOCKS : NULL;
         FOR_EACH_BLOCK (block, work) {
-            int place = work->places[block], i = block * BLOCK_VECTORS;
+            int place = work->queued[block].place, i = block * BLOCK_VECTORS;
             if (kind.multisampled) {
                 write_samples(&output, kind, colors + i, work->coverage + i, blocks + place * BLOCK_PIXELS,
                               split + place, image->base.desc.samples);
@@ -170,7 +173,14 @@ ALWAYS_INLINE void write_batch(struct tile_work *restrict work, const struct sta
 COMMON_BLENDS(DEFINE_BLEND)
 DEFINE_OUTPUT(write_generally, .general = true)
 
-stage_function *stage_choose_output(const struct shader *shader)
+static enum pipe_factor simplify(enum pipe_factor factor, bool opaque)
+{
+    return opaque && factor == PIPE_FACTOR_SRC_ALPHA       ? PIPE_FACTOR_ONE
+           : opaque && factor == PIPE_FACTOR_INV_SRC_ALPHA ? PIPE_FACTOR_ZERO
+                                                           : factor;
+}
+
+stage_function *stage_choose_output(const struct shader *shader, bool opaque)
 {
     static stage_function *const common[PIPE_FACTOR_SRC_ALPHA_SATURATE + 1]
                                        [PIPE_FACTOR_SRC_ALPHA_SATURATE + 1] = {COMMON_BLENDS(LIST_BLEND)};
@@ -179,8 +189,9 @@ stage_function *stage_choose_output(const struct shader *shader)
         return write_generally;
     if (!blend->enabled)
         return blend_ONE_ZERO;
-    stage_function *special = blend->rgb.equation == PIPE_ADD && same_func(blend->rgb, blend->alpha)
-                                  ? common[blend->rgb.source][blend->rgb.destination]
-                                  : NULL;
+    stage_function *special =
+        blend->rgb.equation == PIPE_ADD && same_func(blend->rgb, blend->alpha)
+            ? common[simplify(blend->rgb.source, opaque)][simplify(blend->rgb.destination, opaque)]
+            : NULL;
     return special ? special : write_generally;
 }

@@ -5,7 +5,7 @@
 
 static void read_block(const struct tile_work *work, int block, vi words[BLOCK_VECTORS])
 {
-    int slot = work->slots[block], place = work->places[block];
+    int slot = work->queued[block].slot, place = work->queued[block].place;
     const struct planes *shape = work->primitives.shape;
     const struct pipe_pixels_command *command = work->primitives.pixels[slot];
     const struct pipe_pixels *pixels = &command->pixels;

@@ -62,11 +62,11 @@ static void sample(struct program_batch *batch, const struct program_sample *sam
 static void find_position(const struct tile_work *work, int component, vf *out)
 {
     FOR_EACH_BLOCK (block, work) {
-        int place = work->places[block];
+        int place = work->queued[block].place;
         vf *values = out + block * BLOCK_VECTORS;
         if (component >= 2)
             plane_over_block(values, component == 2 ? &work->primitives.depth : &work->primitives.q,
-                             work->slots[block], place);
+                             work->queued[block].slot, place);
         FOR_EACH_VECTOR (h) {
             if (component == 0)
                 values[h] = pixel_x(place) + (work->tile_x * TILE_SIZE + 0.5F);

@@ -1,197 +1,303 @@
-/* Finds the blocks that a primitive covers, runs the early tests on them, and queues those that pass.
+/* Finds the blocks that primitives cover, runs the early tests on them, and queues those that pass.
  *
  * A primitive's box is walked in patches of 4x4 blocks. The edges are tested for a whole patch at once, with
- * a lane for each block, and then for each remaining block, with a lane for each pixel. */
+ * a lane for each block, and then for each block that they cross, with a lane for each pixel. When all the
+ * primitives are small that costs more than it saves, and every block of their boxes is tested in one loop.
+ */
 #include "raster/tile/depth.h"
 #include "raster/tile/stages.h"
 
-enum { PATCH_SIZE = 4, PATCH_BLOCKS = PATCH_SIZE * PATCH_SIZE };
+enum {
+    PATCH_SIZE = 4,
+    PATCH_BLOCKS = PATCH_SIZE * PATCH_SIZE,
+    WHOLE_PATCH = (1 << PATCH_BLOCKS) - 1,
+    SMALL_BOX_BLOCKS = 6, /* on average */
+};
 
 /* The constants that a scan is specialised for. */
 struct kind {
-    int edges;
-    int samples;  /* 0 for whatever the shader has */
-    bool general; /* may have stencil, a query, or bounds that cut blocks; if not, the next two are fixed */
+    int edges, samples;
+    bool general; /* may have stencil, a query, or bounds that cut blocks; if not, the rest are fixed */
     bool depth, depth_write;
+    bool depth_only; /* nothing is queued */
 };
 
+/* What is the same for every block. Kept apart from the tile, so that stores cannot be thought to change it.
+ */
+struct scan {
+    struct tile_work *work;
+    struct comparison comparison;
+    vi *depths;
+    int count; /* of the queue */
+};
+
+/* What is the same for each of a primitive's blocks. */
 struct steps {
     vi edges[MAX_EDGES][BLOCK_VECTORS];
-    vf depth[MAX_SAMPLES][BLOCK_VECTORS];
-    int32_t to_sample[MAX_SAMPLES][MAX_EDGES];
+    vf depth[BLOCK_VECTORS];
 };
+
+/* A block, before its tests. */
+struct block {
+    int slot, place;
+    bool crossed; /* by an edge; a constant */
+    vi edges[MAX_EDGES][BLOCK_VECTORS];
+    vf depth[BLOCK_VECTORS];
+};
+
+ALWAYS_INLINE vi test_sample(const struct scan *scan, struct kind kind, const struct block *block, int sample,
+                             int h)
+{
+    struct tile_work *work = scan->work;
+    const struct primitives *primitives = &work->primitives;
+    vi covered = vi_splat(-1);
+    UNROLLED
+    for (int k = 0; k < block->crossed * kind.edges; k++)
+        covered &= kind.samples > 1 ? block->edges[k][h] + primitives->edges[k].to_sample[sample][block->slot]
+                                    : block->edges[k][h];
+    size_t at = (size_t)(sample * TILE_BLOCKS + block->place) * BLOCK_VECTORS + h;
+    vi depth = kind.depth ? depth_of_sample(primitives, block->slot, block->depth[h], kind.samples, sample)
+                          : covered;
+    if (!kind.general)
+        return kind.depth ? test_depth(scan->comparison, kind.depth_write, scan->depths + at, depth, covered)
+                          : covered;
+
+    const struct shader *shader = work->shader;
+    if (work->bounds_cut_blocks)
+        covered &= lanes_inside(work->bounds, place_x(block->place), place_y(block->place), h);
+    const struct stencil_test *stencil = &shader->stencil[primitives->back[block->slot]];
+    covered = test_depth_and_stencil(work, shader->early, stencil, (int)at, depth,
+                                     vi_splat(stencil->reference), covered);
+    if (shader->early.counts)
+        work->samples_passed += __builtin_popcount(vi_signs(covered));
+    return covered;
+}
+
+ALWAYS_INLINE void test_block(struct scan *scan, struct kind kind, const struct block *block)
+{
+    vi any = {0};
+    FOR_EACH_VECTOR (h) {
+        vi coverage = {0};
+        UNROLLED
+        for (int sample = 0; sample < kind.samples; sample++) {
+            vi passed = test_sample(scan, kind, block, sample, h);
+            coverage |= kind.samples > 1 ? coverage_of_sample(passed, sample) : passed;
+        }
+        if (!kind.depth_only)
+            scan->work->coverage[(size_t)scan->count * BLOCK_VECTORS + h] = coverage;
+        any |= coverage;
+    }
+    if (kind.depth_only)
+        return;
+    scan->work->queued[scan->count] = (struct queued){block->place, block->slot};
+    scan->count += vi_signs(any) != 0;
+}
+
+ALWAYS_INLINE void make_room(struct scan *scan, struct kind kind)
+{
+    if (kind.depth_only || scan->count <= BATCH_BLOCKS - PATCH_BLOCKS)
+        return;
+    scan->work->count = scan->count;
+    tile_shade_batch(scan->work);
+    scan->count = 0;
+}
 
 /* The values at the first pixel of each block. */
 struct patch {
     _Alignas(64) int32_t edges[MAX_EDGES][PATCH_BLOCKS];
     float depth[PATCH_BLOCKS];
+    unsigned touched, covered; /* a bit for each block */
 };
 
-ALWAYS_INLINE void find_steps(struct steps *steps, const struct tile_work *work, int slot, struct kind kind,
-                              int samples)
+ALWAYS_INLINE void test_patch(struct patch *patch, const struct steps *steps,
+                              const struct primitives *primitives, int slot, struct kind kind, int x, int y)
 {
-    const struct shader *shader = work->shader;
-    UNROLLED
-    for (int k = 0; k < kind.edges; k++) {
-        const struct edges *edges = &work->primitives.edges[k];
-        int32_t x = edges->x[slot], y = edges->y[slot];
-        steps->edges[k][0] = x * lane_x() + y * lane_y(0);
-        UNROLLED
-        for (int h = 1; h < BLOCK_VECTORS; h++)
-            steps->edges[k][h] = steps->edges[k][h - 1] + vi_splat(y) * QUARTERS;
-        for (int sample = 0; samples > 1 && sample < samples; sample++)
-            steps->to_sample[sample][k] =
-                (edges->fraction[slot] + x * shader->sample_x[sample] + y * shader->sample_y[sample]) >>
-                PIPE_SUBPIXEL_BITS;
-    }
-    for (int sample = 0; kind.depth && sample < samples; sample++)
-        FOR_EACH_VECTOR (h)
-            steps->depth[sample][h] = samples > 1 ? depth_step_to_sample(work, slot, sample, h)
-                                                  : depth_step(&work->primitives.depth, slot,
-                                                               vf_from_int(lane_x()), vf_from_int(lane_y(h)));
-}
-
-/* Returns a bit for each block that no edge rules out. */
-ALWAYS_INLINE unsigned test_patch(struct patch *patch, const struct steps *steps,
-                                  const struct primitives *primitives, int slot, struct kind kind, int x,
-                                  int y)
-{
-    unsigned blocks = 0;
+    patch->touched = patch->covered = 0;
     FOR_EACH_VECTOR (h) {
-        vi inside = vi_splat(-1);
+        vi touched = vi_splat(-1), covered = touched;
         UNROLLED
         for (int k = 0; k < kind.edges; k++) {
             const struct edges *edges = &primitives->edges[k];
             vi value = (edges->constant[slot] + edges->x[slot] * x + edges->y[slot] * y) +
                        steps->edges[k][h] * BLOCK_SIZE;
             *(vi *)(patch->edges[k] + h * LANES) = value;
-            inside &= value + edges->slack[slot];
+            touched &= value + edges->least[slot];
+            covered &= value + edges->most[slot];
         }
-        blocks |= vi_signs(inside) << h * LANES;
+        patch->touched |= vi_signs(touched) << h * LANES;
+        patch->covered |= vi_signs(covered) << h * LANES;
         if (kind.depth)
             *(vf *)(patch->depth + h * LANES) =
-                depth_at(&primitives->depth, slot, vf_from_int(lane_x() * BLOCK_SIZE + x),
-                         vf_from_int(lane_y(h) * BLOCK_SIZE + y));
+                depth_at(&primitives->depth, slot, vf_from_int(lane_x() * BLOCK_SIZE) + (float)x,
+                         vf_from_int(lane_y(h) * BLOCK_SIZE) + (float)y);
     }
-    return blocks;
 }
 
-ALWAYS_INLINE vi test_sample(struct tile_work *work, const struct steps *steps, const struct patch *patch,
-                             int slot, struct kind kind, struct comparison comparison, int block, int place,
-                             int samples, int sample, int h)
-{
-    vi covered = vi_splat(-1);
-    UNROLLED
-    for (int k = 0; k < kind.edges; k++)
-        covered &=
-            (patch->edges[k][block] + (samples > 1 ? steps->to_sample[sample][k] : 0)) + steps->edges[k][h];
-    int at = (sample * TILE_BLOCKS + place) * BLOCK_VECTORS + h;
-    vi depth = kind.depth ? depth_round(patch->depth[block] + steps->depth[sample][h]) : covered;
-    if (!kind.general)
-        return kind.depth ? test_depth(comparison, kind.depth_write, (vi *)work->depth + at, depth, covered)
-                          : covered;
+/* The numbers of the blocks in a box of each size, from that of its first. */
+#define BOX_ROW(width, y) BOX_ROW_##width((y)*TILE_BLOCKS_ACROSS)
+#define BOX_ROW_1(first) (first)
+#define BOX_ROW_2(first) (first), (first) + 1
+#define BOX_ROW_3(first) BOX_ROW_2(first), (first) + 2
+#define BOX_ROW_4(first) BOX_ROW_3(first), (first) + 3
+#define BOX(width)                                                                                           \
+    {                                                                                                        \
+        BOX_ROW(width, 0), BOX_ROW(width, 1), BOX_ROW(width, 2), BOX_ROW(width, 3)                           \
+    }
+static const uint16_t box_places[PATCH_SIZE][PATCH_BLOCKS] = {BOX(1), BOX(2), BOX(3), BOX(4)};
 
-    const struct shader *shader = work->shader;
-    if (work->bounds_cut_blocks)
-        covered &= lanes_inside(work->bounds, place_x(place), place_y(place), h);
-    const struct stencil_test *stencil = &shader->stencil[work->primitives.back[slot]];
-    covered = test_depth_and_stencil(work, shader->early, stencil, at, depth, vi_splat(stencil->reference),
-                                     covered);
-    if (shader->early.counts)
-        work->samples_passed += __builtin_popcount(vi_signs(covered));
-    return covered;
+ALWAYS_INLINE void test_patch_block(struct scan *scan, struct kind kind, const struct steps *steps,
+                                    const struct patch *patch, int slot, int first_place, size_t number,
+                                    bool crossed)
+{
+    struct block block = {
+        .slot = slot, .place = first_place + box_places[PATCH_SIZE - 1][number], .crossed = crossed};
+    FOR_EACH_VECTOR (h) {
+        UNROLLED
+        for (int k = 0; k < kind.edges; k++)
+            block.edges[k][h] = patch->edges[k][number] + steps->edges[k][h];
+        if (kind.depth)
+            block.depth[h] = patch->depth[number] + steps->depth[h];
+    }
+    test_block(scan, kind, &block);
 }
 
-ALWAYS_INLINE void scan_patch(struct tile_work *restrict work, const struct steps *steps,
-                              const struct patch *patch, int slot, struct kind kind, int samples,
-                              unsigned blocks, int first_place)
+ALWAYS_INLINE void scan_primitive(struct scan *scan, struct kind kind, int slot)
 {
-    struct comparison comparison = work->shader->depth_comparison;
-    int count = work->count;
-    FOR_EACH_BIT (block, blocks) {
-        int place = first_place + (int)(block / PATCH_SIZE * TILE_BLOCKS_ACROSS + block % PATCH_SIZE);
-        vi any = {0};
-        FOR_EACH_VECTOR (h) {
-            vi coverage = {0};
-            if (samples == 1) {
-                coverage =
-                    test_sample(work, steps, patch, slot, kind, comparison, (int)block, place, 1, 0, h);
+    const struct primitives *primitives = &scan->work->primitives;
+    struct steps steps;
+    FOR_EACH_VECTOR (h) {
+        UNROLLED
+        for (int k = 0; k < kind.edges; k++)
+            steps.edges[k][h] =
+                h ? steps.edges[k][h - 1] + vi_splat(primitives->edges[k].y[slot]) * QUARTERS
+                  : primitives->edges[k].x[slot] * lane_x() + primitives->edges[k].y[slot] * lane_y(0);
+        steps.depth[h] = depth_step(&primitives->depth, slot, h);
+    }
+
+    struct box box = primitives->boxes[slot];
+    for (int y = 0; y <= box.more_up; y += PATCH_SIZE) {
+        unsigned rows = (1U << PATCH_SIZE * MIN(box.more_up - y + 1, PATCH_SIZE)) - 1;
+        for (int x = 0; x <= box.more_across; x += PATCH_SIZE) {
+            make_room(scan, kind);
+            struct patch patch;
+            int place = box.place + y * TILE_BLOCKS_ACROSS + x;
+            test_patch(&patch, &steps, primitives, slot, kind, place_x(place), place_y(place));
+            unsigned inside = rows & ((1U << MIN(box.more_across - x + 1, PATCH_SIZE)) - 1) * 0x1111;
+            if (!kind.general && (patch.covered & inside) == WHOLE_PATCH) {
+                for (size_t number = 0; number < PATCH_BLOCKS; number++)
+                    test_patch_block(scan, kind, &steps, &patch, slot, place, number, false);
             } else {
-                for (int sample = 0; sample < samples; sample++)
-                    coverage |= coverage_of_sample(test_sample(work, steps, patch, slot, kind, comparison,
-                                                               (int)block, place, samples, sample, h),
-                                                   sample);
+                FOR_EACH_BIT (number, patch.touched & inside)
+                    test_patch_block(scan, kind, &steps, &patch, slot, place, number, true);
             }
-            work->coverage[count * BLOCK_VECTORS + h] = coverage;
-            any |= coverage;
         }
-        work->places[count] = place;
-        work->slots[count] = slot;
-        count += vi_signs(any) != 0;
     }
-    work->count = count;
 }
 
-ALWAYS_INLINE void scan(struct tile_work *work, int first_slot, unsigned slots, struct kind kind)
+/* Lists the blocks of the primitives' boxes. Returns 0 if they are not all small. */
+ALWAYS_INLINE int list_small_blocks(const struct primitives *primitives, int first_slot, unsigned slots,
+                                    struct queued *blocks)
 {
-    int samples = kind.samples ? kind.samples : work->shader->samples;
+    if (vi_signs(vi_load(primitives->boxes + first_slot)) & slots)
+        return 0;
+    int count = 0;
     FOR_EACH_BIT (lane, slots) {
-        int slot = first_slot + (int)lane;
-        struct steps steps;
-        find_steps(&steps, work, slot, kind, samples);
-        uint32_t box = work->primitives.blocks[slot];
-        int x0 = (int)(box & 255), y0 = (int)(box >> 8 & 255), x1 = (int)(box >> 16 & 255),
-            y1 = (int)(box >> 24);
-        for (int y = y0; y <= y1; y += PATCH_SIZE) {
-            unsigned rows = (1U << PATCH_SIZE * MIN(y1 - y + 1, PATCH_SIZE)) - 1;
-            for (int x = x0; x <= x1; x += PATCH_SIZE) {
-                if (work->count > BATCH_BLOCKS - PATCH_BLOCKS)
-                    tile_shade_batch(work);
-                struct patch patch;
-                unsigned columns = ((1U << MIN(x1 - x + 1, PATCH_SIZE)) - 1) * 0x1111;
-                unsigned blocks = test_patch(&patch, &steps, &work->primitives, slot, kind, x * BLOCK_SIZE,
-                                             y * BLOCK_SIZE) &
-                                  rows & columns;
-                scan_patch(work, &steps, &patch, slot, kind, samples, blocks, y * TILE_BLOCKS_ACROSS + x);
-            }
-        }
+        typedef uint16_t sixteen __attribute__((vector_size(32), aligned(1)));
+        struct box box = primitives->boxes[first_slot + lane];
+        *(sixteen *)(blocks + count) =
+            *(const sixteen *)box_places[box.more_across] + (uint16_t)(box.place | (first_slot + lane) << 8);
+        count += (box.more_across + 1) * (box.more_up + 1);
     }
+    return count <= SMALL_BOX_BLOCKS * __builtin_popcount(slots) ? count : 0;
 }
+
+ALWAYS_INLINE void test_small_block(struct scan *scan, struct kind kind, struct queued listed)
+{
+    const struct primitives *primitives = &scan->work->primitives;
+    struct block block = {.slot = listed.slot, .place = listed.place, .crossed = true};
+    vf depth = depth_at_block(&primitives->depth, listed.slot, listed.place);
+    FOR_EACH_VECTOR (h) {
+        vi pixels = (lane_x() | lane_y(h) << 16) + place_as_halves(listed.place);
+        UNROLLED
+        for (int k = 0; k < kind.edges; k++)
+            block.edges[k][h] =
+                vi_multiply_halves(pixels, vi_splat(primitives->edges[k].as_halves[listed.slot])) +
+                primitives->edges[k].constant[listed.slot];
+        block.depth[h] = depth + depth_step(&primitives->depth, listed.slot, h);
+    }
+    test_block(scan, kind, &block);
+}
+
+ALWAYS_INLINE void scan_primitives(struct tile_work *work, int first_slot, unsigned slots, struct kind kind)
+{
+    struct scan scan = {work, work->shader->depth_comparison, (vi *)work->depth, work->count};
+    struct queued small[(LANES + 1) * PATCH_BLOCKS];
+    int small_count = list_small_blocks(&work->primitives, first_slot, slots, small);
+    for (int i = 0; i < small_count;) {
+        make_room(&scan, kind);
+        for (int end = MIN(small_count, i + BATCH_BLOCKS - scan.count); i < end; i++)
+            test_small_block(&scan, kind, small[i]);
+    }
+    FOR_EACH_BIT (lane, small_count ? 0 : slots)
+        scan_primitive(&scan, kind, first_slot + (int)lane);
+    work->count = scan.count;
+}
+
+enum variant { UNTESTED, TESTED, WRITTEN, DEPTH_ONLY, GENERAL, VARIANT_COUNT };
 
 #define DEFINE_SCAN(name, ...)                                                                               \
-    NEVER_INLINE void name(struct tile_work *work, int first_slot, unsigned slots)                           \
+    static void name(struct tile_work *work, int first_slot, unsigned slots)                                 \
     {                                                                                                        \
-        scan(work, first_slot, slots, (struct kind){__VA_ARGS__});                                           \
+        scan_primitives(work, first_slot, slots, (struct kind){__VA_ARGS__});                                \
     }
 
 DEFINE_SCAN(triangles_untested, .edges = 3, .samples = 1)
 DEFINE_SCAN(triangles_tested, .edges = 3, .samples = 1, .depth = true)
 DEFINE_SCAN(triangles_written, .edges = 3, .samples = 1, .depth = true, .depth_write = true)
+DEFINE_SCAN(triangles_depth_only, .edges = 3, .samples = 1, .depth = true, .depth_write = true,
+            .depth_only = true)
 DEFINE_SCAN(triangles_general, .edges = 3, .samples = 1, .depth = true, .general = true)
-DEFINE_SCAN(triangles_four_samples_written, .edges = 3, .samples = 4, .depth = true, .depth_write = true)
-DEFINE_SCAN(triangles_multisampled, .edges = 3, .depth = true, .general = true)
-DEFINE_SCAN(quadrilaterals_untested, .edges = 4, .samples = 1)
-DEFINE_SCAN(quadrilaterals_tested, .edges = 4, .samples = 1, .depth = true)
-DEFINE_SCAN(quadrilaterals_written, .edges = 4, .samples = 1, .depth = true, .depth_write = true)
-DEFINE_SCAN(quadrilaterals_general, .edges = 4, .samples = 1, .depth = true, .general = true)
-DEFINE_SCAN(quadrilaterals_multisampled, .edges = 4, .depth = true, .general = true)
+DEFINE_SCAN(triangles_2x_general, .edges = 3, .samples = 2, .depth = true, .general = true)
+DEFINE_SCAN(triangles_4x_untested, .edges = 3, .samples = 4)
+DEFINE_SCAN(triangles_4x_tested, .edges = 3, .samples = 4, .depth = true)
+DEFINE_SCAN(triangles_4x_written, .edges = 3, .samples = 4, .depth = true, .depth_write = true)
+DEFINE_SCAN(triangles_4x_general, .edges = 3, .samples = 4, .depth = true, .general = true)
+DEFINE_SCAN(others_untested, .edges = 4, .samples = 1)
+DEFINE_SCAN(others_tested, .edges = 4, .samples = 1, .depth = true)
+DEFINE_SCAN(others_written, .edges = 4, .samples = 1, .depth = true, .depth_write = true)
+DEFINE_SCAN(others_general, .edges = 4, .samples = 1, .depth = true, .general = true)
+DEFINE_SCAN(others_2x_general, .edges = 4, .samples = 2, .depth = true, .general = true)
+DEFINE_SCAN(others_4x_general, .edges = 4, .samples = 4, .depth = true, .general = true)
 
-void tile_scan(struct tile_work *work, int first_slot, unsigned slots)
+void tile_choose_scan(struct tile_work *work)
 {
+    /* By whether the shape is a triangle, and by the samples. Where there is a gap, the general scan serves.
+     */
+    static scan_function *const scans[2][MAX_SAMPLES + 1][VARIANT_COUNT] = {
+        [true][1] = {[UNTESTED] = triangles_untested,
+                     [TESTED] = triangles_tested,
+                     [WRITTEN] = triangles_written,
+                     [DEPTH_ONLY] = triangles_depth_only,
+                     [GENERAL] = triangles_general},
+        [true][2] = {[GENERAL] = triangles_2x_general},
+        [true][4] = {[UNTESTED] = triangles_4x_untested,
+                     [TESTED] = triangles_4x_tested,
+                     [WRITTEN] = triangles_4x_written,
+                     [DEPTH_ONLY] = triangles_4x_written,
+                     [GENERAL] = triangles_4x_general},
+        [false][1] = {[UNTESTED] = others_untested,
+                      [TESTED] = others_tested,
+                      [WRITTEN] = others_written,
+                      [GENERAL] = others_general},
+        [false][2] = {[GENERAL] = others_2x_general},
+        [false][4] = {[GENERAL] = others_4x_general},
+    };
     const struct shader *shader = work->shader;
     struct tests tests = shader->early;
-    bool triangles = shader->shape == SHAPE_TRIANGLE,
-         general = tests.stencil || tests.counts || work->bounds_cut_blocks;
-    if (shader->samples == 4 && triangles && !general && tests.depth_write)
-        triangles_four_samples_written(work, first_slot, slots);
-    else if (shader->samples > 1)
-        (triangles ? triangles_multisampled : quadrilaterals_multisampled)(work, first_slot, slots);
-    else if (general)
-        (triangles ? triangles_general : quadrilaterals_general)(work, first_slot, slots);
-    else if (tests.depth_write)
-        (triangles ? triangles_written : quadrilaterals_written)(work, first_slot, slots);
-    else if (tests.depth)
-        (triangles ? triangles_tested : quadrilaterals_tested)(work, first_slot, slots);
-    else
-        (triangles ? triangles_untested : quadrilaterals_untested)(work, first_slot, slots);
+    enum variant variant = tests.stencil || tests.counts || work->bounds_cut_blocks ? GENERAL
+                           : tests.depth_write ? (shader->stage_count ? WRITTEN : DEPTH_ONLY)
+                           : tests.depth       ? TESTED
+                                               : UNTESTED;
+    scan_function *const *variants = scans[shader->shape == SHAPE_TRIANGLE][shader->samples];
+    work->scan = variants[variant] ? variants[variant] : variants[GENERAL];
 }

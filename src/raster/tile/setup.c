@@ -21,6 +21,7 @@ struct setup {
     struct point origin; /* the centre of the tile's first pixel */
     _Alignas(64) uint32_t places[3][LANES];
     vi flags;
+    vi edge_sizes; /* their bits, together */
 };
 
 ALWAYS_INLINE struct vertex load_vertex(const struct setup *setup, int corner)
@@ -35,6 +36,16 @@ ALWAYS_INLINE void store_plane(const struct setup *setup, struct planes *planes,
     vf_store(planes->x + setup->slot, plane.x);
     vf_store(planes->y + setup->slot, plane.y);
     vf_store(planes->constant + setup->slot, plane.constant);
+}
+
+ALWAYS_INLINE void store_depth(const struct setup *setup, struct plane depth)
+{
+    const struct shader *shader = setup->work->shader;
+    store_plane(setup, &setup->primitives->depth, depth);
+    for (int sample = 0; shader->samples > 1 && sample < shader->samples; sample++)
+        vf_store(setup->primitives->depth_to_sample[sample] + setup->slot,
+                 (depth.x * (float)shader->sample_x[sample] + depth.y * (float)shader->sample_y[sample]) *
+                     (1.0F / SUBPIXELS));
 }
 
 ALWAYS_INLINE struct plane plane_scale(struct plane plane, vf scale)
@@ -77,8 +88,8 @@ ALWAYS_INLINE vf wide_to_float(struct wide wide) { return wide.high * 0x1p32F + 
 
 /* Stores an edge of a shape that is counterclockwise, or clockwise where `flip`. `grow` moves it out by half
  * a pixel. Returns the edge's function, negative inside, in square subpixels. */
-ALWAYS_INLINE struct plane store_edge(const struct setup *setup, int number, struct point from,
-                                      struct point to, vi flip, vi grow)
+ALWAYS_INLINE struct plane store_edge(struct setup *setup, int number, struct point from, struct point to,
+                                      vi flip, vi grow)
 {
     vi x = ((to.y - from.y) ^ flip) - flip, y = ((from.x - to.x) ^ flip) - flip;
     struct wide value = sum_of_products(x, setup->origin.x - from.x, y, setup->origin.y - from.y);
@@ -94,16 +105,23 @@ ALWAYS_INLINE struct plane store_edge(const struct setup *setup, int number, str
     vi_store(edges->x + setup->slot, x);
     vi_store(edges->y + setup->slot, y);
     vi_store(edges->constant + setup->slot, constant);
-    vi slack = falls * (BLOCK_SIZE - 1);
-    if (setup->work->shader->samples > 1) {
-        vi_store(edges->fraction + setup->slot, fraction & 255);
-        slack -= size >> 1;
+    vi_store(edges->as_halves + setup->slot, vi_join_halves(x, y << 16));
+    setup->edge_sizes |= size;
+    vi reach = {0};
+    const struct shader *shader = setup->work->shader;
+    for (int sample = 0; shader->samples > 1 && sample < shader->samples; sample++) {
+        vi_store(edges->to_sample[sample] + setup->slot,
+                 ((fraction & 255) + x * shader->sample_x[sample] + y * shader->sample_y[sample]) >>
+                     PIPE_SUBPIXEL_BITS);
+        reach = (size >> 1) + 1;
     }
-    vi_store(edges->slack + setup->slot, slack);
+    vi least = falls + falls + falls - reach;
+    vi_store(edges->least + setup->slot, least);
+    vi_store(edges->most + setup->slot, least + size + size + size + reach + reach);
     return (struct plane){vf_from_int(x) * SUBPIXELS, vf_from_int(y) * SUBPIXELS, wide_to_float(value)};
 }
 
-/* Returns the lanes whose box is not empty. */
+/* After the edges. Returns the lanes whose box is not empty. */
 ALWAYS_INLINE vi store_box(const struct setup *setup, const struct point *corners, int count)
 {
     const struct tile_work *work = setup->work;
@@ -122,11 +140,14 @@ ALWAYS_INLINE vi store_box(const struct setup *setup, const struct point *corner
         vi_min((high.x - setup->origin.x + (reach - 1)) >> PIPE_SUBPIXEL_BITS, vi_splat(work->bounds.x1 - 1));
     vi y1 =
         vi_min((high.y - setup->origin.y + (reach - 1)) >> PIPE_SUBPIXEL_BITS, vi_splat(work->bounds.y1 - 1));
-    vi_store(setup->primitives->blocks + setup->slot, x0 >> 2 | y0 >> 2 << 8 | x1 >> 2 << 16 | y1 >> 2 << 24);
+    vi across = (x1 >> 2) - (x0 >> 2), up = (y1 >> 2) - (y0 >> 2),
+       large = (across | up | setup->edge_sizes >> 13) > 3;
+    vi_store(setup->primitives->boxes + setup->slot,
+             (x0 >> 2 | y0 >> 2 << 4) | across << 8 | up << 16 | large << 24);
     return ~((x0 > x1) | (y0 > y1));
 }
 
-static unsigned set_up_triangles(const struct setup *setup)
+static unsigned set_up_triangles(struct setup *setup)
 {
     const struct shader *shader = setup->work->shader;
     const struct pipe_rasterizer *rasterizer = shader->state->rasterizer;
@@ -137,8 +158,8 @@ static unsigned set_up_triangles(const struct setup *setup)
     vf area =
         wide_to_float(sum_of_products(v[1].x - v[0].x, v[2].y - v[0].y, v[0].x - v[2].x, v[1].y - v[0].y));
     vi clockwise = area < 0, back = rasterizer->front_clockwise ? ~clockwise : clockwise;
-    vi live = store_box(setup, corners, 3) & (area != 0) &
-              ~((back & -rasterizer->cull[PIPE_BACK]) | (~back & -rasterizer->cull[PIPE_FRONT]));
+    vi live =
+        (area != 0) & ~((back & -rasterizer->cull[PIPE_BACK]) | (~back & -rasterizer->cull[PIPE_FRONT]));
     vi_store(primitives->back + setup->slot, back & 1);
 
     /* Edge k, over the area, is the weight of the corner that it does not touch. */
@@ -164,7 +185,7 @@ static unsigned set_up_triangles(const struct setup *setup)
     if (rasterizer->offset[PIPE_FILL_SOLID])
         nearest += vf_max(vf_abs(depth.x), vf_abs(depth.y)) * rasterizer->offset_factor +
                    DEPTH_RESOLUTION * rasterizer->offset_units;
-    store_plane(setup, &primitives->depth, plane_raise(depth, nearest));
+    store_depth(setup, plane_raise(depth, nearest));
 
     if (shader->stage_count) {
         store_plane(setup, &primitives->q,
@@ -174,12 +195,12 @@ static unsigned set_up_triangles(const struct setup *setup)
         store_plane(setup, &primitives->weights[0], plane_scale(weights[1], v[1].q));
         store_plane(setup, &primitives->weights[1], plane_scale(weights[2], v[2].q));
     }
-    return vi_signs(live);
+    return vi_signs(live & store_box(setup, corners, 3));
 }
 
 /* Lines, points and pixels: four edges, and values that run from `start` to `end` as `along` goes from 0
  * to 1. */
-static unsigned store_quadrilateral(const struct setup *setup, const struct point corners[4],
+static unsigned store_quadrilateral(struct setup *setup, const struct point corners[4],
                                     const struct vertex *start, const struct vertex *end, struct plane along)
 {
     struct primitives *primitives = setup->primitives;
@@ -189,7 +210,7 @@ static unsigned store_quadrilateral(const struct setup *setup, const struct poin
     for (int k = 0; k < 4; k++)
         store_edge(setup, k, corners[k], corners[(k + 1) % 4], area < 0, vi_splat(0));
     vi_store(primitives->back + setup->slot, (setup->flags & ENTRY_BACK) >> 15);
-    store_plane(setup, &primitives->depth, plane_raise(plane_scale(along, end->z - start->z), start->z));
+    store_depth(setup, plane_raise(plane_scale(along, end->z - start->z), start->z));
     store_plane(setup, &primitives->q, plane_raise(plane_scale(along, end->q - start->q), start->q));
     store_plane(setup, &primitives->weights[0], plane_raise(plane_scale(along, -start->q), start->q));
     store_plane(setup, &primitives->weights[1], plane_scale(along, end->q));
@@ -264,7 +285,7 @@ static vi outline_exact_line(const struct setup *setup, const struct vertex *sta
     return length > 0;
 }
 
-static unsigned set_up_lines(const struct setup *setup)
+static unsigned set_up_lines(struct setup *setup)
 {
     struct vertex start = load_vertex(setup, 1), end = load_vertex(setup, 2);
     struct point corners[4];
@@ -277,14 +298,14 @@ static unsigned set_up_lines(const struct setup *setup)
     return store_quadrilateral(setup, corners, &start, &end, along) & vi_signs(live);
 }
 
-ALWAYS_INLINE unsigned store_rectangle(const struct setup *setup, struct point low, struct point high,
+ALWAYS_INLINE unsigned store_rectangle(struct setup *setup, struct point low, struct point high,
                                        const struct vertex *vertex)
 {
     const struct point corners[4] = {low, {high.x, low.y}, high, {low.x, high.y}};
     return store_quadrilateral(setup, corners, vertex, vertex, (struct plane){{0}, {0}, {0}});
 }
 
-static unsigned set_up_points(const struct setup *setup)
+static unsigned set_up_points(struct setup *setup)
 {
     const struct shader *shader = setup->work->shader;
     struct vertex vertex = load_vertex(setup, 1);
@@ -343,6 +364,7 @@ unsigned tile_set_up(struct tile_work *work, const struct bin_entry *entries, in
     setup.work = work;
     setup.primitives = &work->primitives;
     setup.slot = work->slots_used;
+    setup.edge_sizes = vi_splat(0);
     setup.origin = (struct point){vi_splat(work->tile_x * TILE_SIZE * SUBPIXELS + SUBPIXELS / 2),
                                   vi_splat(work->tile_y * TILE_SIZE * SUBPIXELS + SUBPIXELS / 2)};
 

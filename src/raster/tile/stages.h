@@ -7,7 +7,8 @@ enum { MAX_STAGES = 192 }; /* eight combiners of at most 20 each, and the rest *
 
 struct stage_list {
     int count;
-    int color; /* the register that holds the fragments' colour at the end */
+    int color;   /* the register that holds the fragments' colour at the end */
+    bool opaque; /* that colour's alpha is known to be one */
     bool drops_fragments;
     struct stage stages[MAX_STAGES];
 };
@@ -58,7 +59,8 @@ DECLARE_STAGE(stage_pixels);
 DECLARE_STAGE(stage_program);
 
 /* output.c */
-stage_function *stage_choose_output(const struct shader *shader) KERNEL_SYMBOL(stage_choose_output);
+stage_function *stage_choose_output(const struct shader *shader, bool opaque)
+    KERNEL_SYMBOL(stage_choose_output);
 
 /* The lanes of vector `h` of the block at x, y that are inside the rectangle. */
 ALWAYS_INLINE vi lanes_inside(struct pipe_rect rect, int x, int y, int h)

@@ -48,6 +48,7 @@ static void start_shader(struct tile_work *work, const struct shader *shader)
     struct pipe_rect bounds = work->bounds = rect_intersect(
         rect_move(shader->bounds, -work->tile_x * TILE_SIZE, -work->tile_y * TILE_SIZE), tile_rect(0, 0));
     work->bounds_cut_blocks = (bounds.x0 | bounds.y0 | bounds.x1 | bounds.y1) % BLOCK_SIZE;
+    tile_choose_scan(work);
     work->depth = use_target(work, TARGET_DEPTH, shader->early.depth || shader->late.depth,
                              shader->early.depth_write || shader->late.depth_write);
     work->stencil =
@@ -81,7 +82,7 @@ static void draw_entries(struct tile_work *work, const struct bins *bins, const 
             tile_shade_batch(work);
         if (!work->count)
             work->slots_used = 0;
-        tile_scan(work, work->slots_used, tile_set_up(work, entry, count));
+        work->scan(work, work->slots_used, tile_set_up(work, entry, count));
         work->slots_used += count;
         entry += count;
     }

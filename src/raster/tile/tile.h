@@ -32,19 +32,36 @@ struct planes {
     float x[PRIMITIVE_SLOTS], y[PRIMITIVE_SLOTS], constant[PRIMITIVE_SLOTS];
 };
 
-/* The same in integers, negative inside. `fraction` is the next 8 bits of `constant`. */
+/* The same in integers, negative inside. */
 struct edges {
-    int32_t x[PRIMITIVE_SLOTS], y[PRIMITIVE_SLOTS], constant[PRIMITIVE_SLOTS], fraction[PRIMITIVE_SLOTS];
-    int32_t
-        slack[PRIMITIVE_SLOTS]; /* from a block's first pixel to the least that any of its samples can be */
+    int32_t x[PRIMITIVE_SLOTS], y[PRIMITIVE_SLOTS], constant[PRIMITIVE_SLOTS];
+    int32_t as_halves[PRIMITIVE_SLOTS];                    /* x and y, for a small primitive */
+    int32_t least[PRIMITIVE_SLOTS], most[PRIMITIVE_SLOTS]; /* over a block's samples, from its first pixel */
+    int32_t to_sample[MAX_SAMPLES][PRIMITIVE_SLOTS];       /* from a pixel's centre */
 };
+
+/* The blocks that a primitive may touch. */
+struct box {
+    uint8_t place, more_across, more_up;
+    int8_t large; /* negative if it spans more than 4x4 blocks, or an edge needs more than 16 bits */
+};
+
+/* A block's number in the tile, and its primitive. */
+struct queued {
+    uint8_t place, slot;
+};
+
+struct tile_work;
+/* Scans the primitives whose bits are set, counting from `first_slot`. */
+typedef void scan_function(struct tile_work *work, int first_slot, unsigned slots);
 
 /* The primitives that queued blocks belong to. */
 struct primitives {
     struct edges edges[MAX_EDGES];
-    int32_t blocks[PRIMITIVE_SLOTS]; /* the first and last block's x and y bytes */
-    int32_t back[PRIMITIVE_SLOTS];   /* 1 for a back face */
+    struct box boxes[PRIMITIVE_SLOTS];
+    int32_t back[PRIMITIVE_SLOTS]; /* 1 for a back face */
     struct planes depth, q;
+    float depth_to_sample[MAX_SAMPLES][PRIMITIVE_SLOTS];
     struct planes weights[2]; /* of the second and third vertex, times q */
     uint32_t vertices[3][PRIMITIVE_SLOTS];
 
@@ -64,6 +81,7 @@ struct tile_work {
     void *program_scratch;
 
     const struct shader *shader;
+    scan_function *scan;
     const uint32_t *words;
     struct pipe_rect bounds; /* the shader's, in the tile's pixels */
     bool bounds_cut_blocks;
@@ -74,8 +92,7 @@ struct tile_work {
 
     /* The batch. */
     int count;
-    uint8_t places[BATCH_BLOCKS],
-        slots[BATCH_BLOCKS];    /* each block's number in the tile, and its primitive */
+    struct queued queued[BATCH_BLOCKS];
     vi coverage[BATCH_VECTORS]; /* a pixel's sign bit is set if it is covered; multisampled, bit n is sample n
                                  */
     vf weights[2][BATCH_VECTORS];
@@ -96,27 +113,24 @@ ALWAYS_INLINE vi lane_x(void) { return vi_lane_numbers() & 3; }
 ALWAYS_INLINE vi lane_y(int h) { return (vi_lane_numbers() >> 2) + h * QUARTERS; }
 
 /* The same, from the tile's first pixel. */
-ALWAYS_INLINE int place_x(int place) { return place % TILE_BLOCKS_ACROSS * BLOCK_SIZE; }
-ALWAYS_INLINE int place_y(int place) { return (int)((unsigned)place / TILE_BLOCKS_ACROSS * BLOCK_SIZE); }
+ALWAYS_INLINE int place_x(unsigned place) { return (int)(place % TILE_BLOCKS_ACROSS * BLOCK_SIZE); }
+ALWAYS_INLINE int place_y(unsigned place) { return (int)(place / TILE_BLOCKS_ACROSS * BLOCK_SIZE); }
 
-#define COUNT_4(each, from) each(from), each((from) + 1), each((from) + 2), each((from) + 3)
-#define COUNT_16(each, from)                                                                                 \
-    COUNT_4(each, from), COUNT_4(each, (from) + 4), COUNT_4(each, (from) + 8), COUNT_4(each, (from) + 12)
-#define COUNT_64(each) COUNT_16(each, 0), COUNT_16(each, 16), COUNT_16(each, 32), COUNT_16(each, 48)
-#define ONCE(number) (number)
-#define FOUR_TIMES(number) (number), (number), (number), (number)
+/* Tables, since a load is cheaper than moving a number into a vector and converting it. */
+extern HIDDEN const float tile_columns[TILE_SIZE] KERNEL_SYMBOL(tile_columns);
+extern HIDDEN const float tile_rows[TILE_SIZE * BLOCK_SIZE] KERNEL_SYMBOL(tile_rows);
+extern HIDDEN const int32_t tile_places_as_halves[TILE_BLOCKS] KERNEL_SYMBOL(tile_places_as_halves);
 
 ALWAYS_INLINE vf pixel_x(unsigned place)
 {
-    static const float columns[TILE_SIZE] = {COUNT_64(ONCE)};
-    return (vf)vi_load_strided(columns + place % TILE_BLOCKS_ACROSS * BLOCK_SIZE, 0);
+    return (vf)vi_repeat_quarter(*(const quarter *)(tile_columns + place_x(place)));
 }
-
 ALWAYS_INLINE vf pixel_y(unsigned place, int h)
 {
-    _Alignas(64) static const float rows[TILE_SIZE * 4] = {COUNT_64(FOUR_TIMES)};
-    return vf_load(rows + (place & -TILE_BLOCKS_ACROSS) + h * LANES);
+    return vf_load(tile_rows + (place & -TILE_BLOCKS_ACROSS) + h * LANES);
 }
+/* x in the low half, and y in the high. */
+ALWAYS_INLINE vi place_as_halves(unsigned place) { return vi_splat(tile_places_as_halves[place]); }
 
 /* A plane's values over a block. */
 ALWAYS_INLINE void plane_over_block(vf values[BLOCK_VECTORS], const struct planes *planes, int slot,
@@ -154,4 +168,4 @@ unsigned tile_set_up(struct tile_work *work, const struct bin_entry *entries, in
     KERNEL_SYMBOL(tile_set_up);
 
 /* scan.c */
-void tile_scan(struct tile_work *work, int first_slot, unsigned slots) KERNEL_SYMBOL(tile_scan);
+void tile_choose_scan(struct tile_work *work) KERNEL_SYMBOL(tile_choose_scan);
