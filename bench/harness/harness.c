@@ -1,0 +1,149 @@
+#include "harness.h"
+#include "util/clock.h"
+
+#include <err.h>
+#include <errno.h>
+#include <getopt.h>
+#include <png.h>
+#include <regex.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { WARM_UP_FRAMES = 3, FEWEST_FRAMES = 2 };
+
+static const char usage[] =
+    "Usage: %s [--seconds S] [--shots DIR] [--list] [REGEX]\n"
+    "Times each row whose name matches, for S seconds (default 0.15) after a warm-up, and prints its name,\n"
+    "frames per second, milliseconds of CPU time a frame and renderer, separated by tabs.\n"
+    "--shots saves each row's first frame as DIR/NAME.png. --list prints the names alone.\n";
+
+static double seconds = 0.15;
+static const char *shot_folder;
+
+static void save_shot(const struct row *row)
+{
+    png_image image = {
+        .version = PNG_IMAGE_VERSION, .width = row->width, .height = row->height, .format = PNG_FORMAT_RGB};
+    image.flags = PNG_IMAGE_FLAG_FAST;
+    void *pixels = malloc(PNG_IMAGE_SIZE(image));
+    char *path;
+    if (!pixels || asprintf(&path, "%s/%s.png", shot_folder, row->name) < 0)
+        errx(EXIT_FAILURE, "out of memory");
+    glPushClientAttrib(GL_CLIENT_PIXEL_STORE_BIT);
+    glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
+    glPixelStorei(GL_PACK_ALIGNMENT, 1);
+    glReadPixels(0, 0, row->width, row->height, GL_RGB, GL_UNSIGNED_BYTE, pixels);
+    glPopClientAttrib();
+    if (!png_image_write_to_file(&image, path, 0, pixels, -3 * row->width, NULL))
+        errx(EXIT_FAILURE, "cannot write %s: %s", path, image.message);
+    free(path);
+    free(pixels);
+}
+
+static void run_frame(const struct row *row, int frame)
+{
+    row->draw(row, frame);
+    if (frame == 0 && shot_folder)
+        save_shot(row);
+    if (row->surface == ROW_PBUFFER) {
+        GLuint pixel;
+        glFinish();
+        glReadPixels(row->width / 2, row->height / 2, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, &pixel);
+    } else {
+        window_swap();
+    }
+}
+
+static void time_row(const struct row *row)
+{
+    glMatrixMode(GL_PROJECTION);
+    glOrtho(0, row->width, 0, row->height, -1000, 1000);
+    glMatrixMode(GL_MODELVIEW);
+    srand48(1);
+    if (row->prepare)
+        row->prepare(row);
+    int frame = 0;
+    while (frame < WARM_UP_FRAMES)
+        run_frame(row, frame++);
+    glFinish();
+
+    int64_t start = clock_now();
+    clock_t cpu_start = clock();
+    while (frame < WARM_UP_FRAMES + FEWEST_FRAMES || clock_now() - start < seconds * NANOSECONDS_PER_SECOND)
+        run_frame(row, frame++);
+    glFinish();
+    double wall = (double)(clock_now() - start) / NANOSECONDS_PER_SECOND;
+    double cpu = (double)(clock() - cpu_start) / CLOCKS_PER_SEC;
+
+    GLenum error = glGetError();
+    if (error)
+        errx(EXIT_FAILURE, "%s raised OpenGL error 0x%04X", row->name, error);
+    int frames = frame - WARM_UP_FRAMES;
+    printf("%s\t%.2f\t%.4f\t%s\n", row->name, frames / wall, 1000 * cpu / frames, glGetString(GL_RENDERER));
+    fflush(stdout);
+}
+
+static void run_row(struct row row)
+{
+    row.width = row.width ?: DEFAULT_WIDTH;
+    row.height = row.height ?: DEFAULT_HEIGHT;
+    if (row.surface == ROW_PBUFFER) {
+        pbuffer_open(row.width, row.height);
+    } else if (getenv("DISPLAY")) {
+        window_open(row.width, row.height, row.surface == ROW_ACCUMULATING_WINDOW ? 16 : 0);
+    } else {
+        warnx("%s is left out: it needs an X display", row.name);
+        return;
+    }
+    if (!row.extension || strstr((const char *)glGetString(GL_EXTENSIONS), row.extension))
+        time_row(&row);
+    (row.surface == ROW_PBUFFER ? pbuffer_close : window_close)();
+}
+
+int bench_main(int argc, char **argv, const struct row *const *tables)
+{
+    static const struct option options[] = {{"seconds", required_argument, NULL, 's'},
+                                            {"shots", required_argument, NULL, 'o'},
+                                            {"list", no_argument, NULL, 'l'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
+    bool list = false;
+    char *end;
+    for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
+        switch (option) {
+        case 's':
+            seconds = strtod(optarg, &end);
+            if (end == optarg || *end || !(seconds >= 0))
+                errx(EXIT_FAILURE, "--seconds wants a number, not '%s'", optarg);
+            break;
+        case 'o': shot_folder = optarg; break;
+        case 'l': list = true; break;
+        case 'h': printf(usage, argv[0]); return EXIT_SUCCESS;
+        default: fprintf(stderr, usage, argv[0]); return EXIT_FAILURE;
+        }
+    }
+    regex_t chosen;
+    if (argc > optind + 1 || regcomp(&chosen, optind < argc ? argv[optind] : "", REG_EXTENDED | REG_NOSUB))
+        errx(EXIT_FAILURE, "choose rows with one extended regular expression");
+    if (shot_folder && mkdir(shot_folder, 0777) && errno != EEXIST)
+        err(EXIT_FAILURE, "cannot make %s", shot_folder);
+
+    int matches = 0;
+    for (; *tables; tables++) {
+        for (const struct row *row = *tables; row->name; row++) {
+            if (regexec(&chosen, row->name, 0, NULL, 0))
+                continue;
+            matches++;
+            if (list)
+                puts(row->name);
+            else
+                run_row(*row);
+        }
+    }
+    regfree(&chosen);
+    if (!matches)
+        errx(EXIT_FAILURE, "no row matches; --list shows them all");
+    return EXIT_SUCCESS;
+}

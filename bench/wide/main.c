@@ -1,0 +1,9 @@
+/* The wide benchmark: one row for each corner of OpenGL. Run it plainly, and then under `firefly run`. */
+#include "wide.h"
+
+int main(int argc, char **argv)
+{
+    static const struct row *const tables[] = {fill_rows,  geometry_rows, call_rows,
+                                               pixel_rows, size_rows,     NULL};
+    return bench_main(argc, argv, tables);
+}

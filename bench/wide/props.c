@@ -1,0 +1,60 @@
+#include "wide.h"
+
+#include <err.h>
+
+const uint32_t *make_pattern(int width, int height, int seed)
+{
+    static uint32_t *pixels;
+    free(pixels);
+    pixels = calloc((size_t)width * height, sizeof *pixels);
+    if (!pixels)
+        errx(EXIT_FAILURE, "out of memory");
+    for (int y = 0; y < height; y++) {
+        for (int x = 0; x < width; x++) {
+            int u = 256 * x / width, v = 256 * y / height;
+            uint32_t checker = (u ^ v) & 32 ? 208 : 112, ramp = 96 + abs((u + 40 * seed) % 256 - 128);
+            uint32_t stripe = 96 + abs((4 * v + 90 * seed) % 256 - 128), alpha = abs(2 * (u + v) % 448 - 224);
+            pixels[y * width + x] =
+                (checker | ramp << 8 | stripe << 16 | alpha << 24) + (mrand48() & 0x1F1F1F1F);
+        }
+    }
+    return pixels;
+}
+
+void make_texture(GLuint name, GLenum internal_format, int size)
+{
+    glBindTexture(GL_TEXTURE_2D, name);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
+    for (int level = 0; size; level++, size /= 2)
+        glTexImage2D(GL_TEXTURE_2D, level, internal_format, size, size, 0, GL_RGBA, GL_UNSIGNED_BYTE,
+                     make_pattern(size, size, name));
+}
+
+void clear_frame(int frame, GLbitfield others)
+{
+    glClearColor(0.2F, 0.25F, 0.3F + frame % 16 / 128.0F, 1);
+    glClear(GL_COLOR_BUFFER_BIT | others);
+}
+
+void make_lights(int count, bool spots)
+{
+    glEnable(GL_LIGHTING);
+    glEnable(GL_COLOR_MATERIAL);
+    glMaterialfv(GL_FRONT_AND_BACK, GL_SPECULAR, (float[]){0.5F, 0.5F, 0.5F, 1});
+    glMaterialf(GL_FRONT_AND_BACK, GL_SHININESS, 30);
+    for (int i = 0; i < count; i++) {
+        GLenum light = GL_LIGHT0 + i;
+        float share = 1.0F / count;
+        const float color[4] = {share, share * (1 - i / 16.0F), share * (0.5F + i / 16.0F), 1};
+        /* Even lights are directional and odd ones positional, unless all are spots. */
+        glLightfv(light, GL_POSITION, (float[]){200 + 130 * i, 600 - 60 * i, 900, spots || i % 2});
+        glLightfv(light, GL_DIFFUSE, color);
+        glLightfv(light, GL_SPECULAR, color);
+        glLightf(light, GL_LINEAR_ATTENUATION, 0.0002F);
+        if (spots) {
+            glLightf(light, GL_SPOT_CUTOFF, 50);
+            glLightf(light, GL_SPOT_EXPONENT, 2);
+        }
+        glEnable(light);
+    }
+}
