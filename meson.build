@@ -10,6 +10,9 @@ cc = meson.get_compiler('c')
 add_project_arguments('-D_GNU_SOURCE', '-DFIREFLY_VERSION="@0@"'.format(meson.project_version()),
   '-ffp-contract=off', '-fno-math-errno', '-fno-strict-aliasing', '-fvisibility=hidden',
   '-Wshadow', '-Wvla', '-Wmissing-prototypes', language: 'c')
+if get_option('b_sanitize') != 'none'
+  add_project_arguments('-DFIREFLY_SANITIZED', language: 'c')
+endif
 
 src_include = include_directories('src')
 vertex_samples_dep = declare_dependency(include_directories: 'include',

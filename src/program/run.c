@@ -131,9 +131,8 @@ NEVER_INLINE const struct code_op *branch(struct machine *machine, const vf *tar
     return machine->code->ops + machine->code->blocks[(int)block];
 }
 
-/* Runs one op on a strip, and returns the next. Everything from
- * `operation` to `vectors` is constant. */
-ALWAYS_INLINE const struct code_op *step(enum code_operation operation, int operands, int form, int vectors,
+/* Runs one op on a strip, and returns the next. Handlers pass constants for the first three. */
+ALWAYS_INLINE const struct code_op *step(enum code_operation operation, int form, int vectors,
                                          vf *accumulator, const struct code_op *op, struct strip strip)
 {
     struct machine *machine = strip.machine;
@@ -177,39 +176,53 @@ ALWAYS_INLINE const struct code_op *step(enum code_operation operation, int oper
         else if (operation == OP_STORE_ACTIVE)
             ((vf *)a)[k] = vf_select(machine->active[k], accumulator[k], ((vf *)a)[k]);
         else
-            accumulator[k] = calculate(operation, accumulator[k],
-                                       operands < 1 || form & FORM_SCALAR_A ? scalar_a : ((vf *)a)[k],
-                                       operands < 2 || form & FORM_SCALAR_B ? scalar_b : ((vf *)b)[k]);
+            accumulator[k] =
+                calculate(operation, accumulator[k], form & FORM_SCALAR_A ? scalar_a : ((vf *)a)[k],
+                          form & FORM_SCALAR_B ? scalar_b : ((vf *)b)[k]);
     }
     return next;
 }
 
-ALWAYS_INLINE const struct code_op *joined_step(enum code_operation operation, int operands, int form,
-                                                int vectors, vf *accumulator, const struct code_op *op,
-                                                struct strip strip)
+ALWAYS_INLINE const struct code_op *joined_step(enum code_operation operation, int form, int vectors,
+                                                vf *accumulator, const struct code_op *op, struct strip strip)
 {
     if (form & FORM_LOAD_FIRST)
-        op = step(OP_LOAD, 1, 0, vectors, accumulator, op, strip);
-    op = step(operation, operands, form % FORM_LOAD_FIRST, vectors, accumulator, op, strip);
-    return form & FORM_STORE_AFTER ? step(OP_STORE, 1, 0, vectors, accumulator, op, strip) : op;
+        op = step(OP_LOAD, 0, vectors, accumulator, op, strip);
+    op = step(operation, form % FORM_LOAD_FIRST, vectors, accumulator, op, strip);
+    return form & FORM_STORE_AFTER ? step(OP_STORE, 0, vectors, accumulator, op, strip) : op;
 }
 
+ALWAYS_INLINE struct strip strip_at(struct machine *machine, size_t at)
+{
+    char *scratch = machine->batch->scratch;
+    return (struct strip){machine, (char *)machine->batch, scratch, scratch + at, at};
+}
+
+#if defined(FIREFLY_SANITIZED) || !defined(__OPTIMIZE__)
+/* Compilers take many minutes to instrument the specialised handlers, so here one general step serves all. */
+static void run_strip(struct machine *machine, const struct code_op *op, size_t at, int vectors)
+{
+    vf accumulator[CODE_STRIP_VECTORS] = {0};
+    while (op->opcode != OP_RETURN * CODE_FORMS)
+        op = joined_step(op->opcode / CODE_FORMS, op->opcode % CODE_FORMS, vectors, accumulator, op,
+                         strip_at(machine, at));
+}
+#else
 /* Each handler jumps straight to the next, which lets the processor predict the sequence. EACH is LABEL or
- * HANDLER, and the numbers after it are a count of operands and a form. */
+ * HANDLER, and the numbers are forms. */
 /* clang-format off */
-#define LABEL(name, operands, form) [OP_##name * CODE_FORMS + (form)] = &&name##_##form,
-#define HANDLER(name, operands, form)                                                                        \
-    name##_##form: op = joined_step(OP_##name, operands, form, VECTORS, accumulator, op, strip);             \
+#define LABEL(name, form) [OP_##name * CODE_FORMS + (form)] = &&name##_##form,
+#define HANDLER(name, form)                                                                                  \
+    name##_##form: op = joined_step(OP_##name, form, VECTORS, accumulator, op, strip);                       \
     goto *labels[op->opcode];
 
-#define PLAIN_0(name, EACH) EACH(name, 0, 0)
-#define PLAIN_1(name, EACH) EACH(name, 1, 0) EACH(name, 1, 1)
-#define PLAIN_2(name, EACH) EACH(name, 2, 0) EACH(name, 2, 1) EACH(name, 2, 2) EACH(name, 2, 3)
-#define JOINED(name, EACH, operands, a, b, c) EACH(name, operands, a) EACH(name, operands, b) EACH(name, operands, c)
-#define JOINED_0(name, EACH) JOINED(name, EACH, 0, 4, 8, 12)
-#define JOINED_1(name, EACH) JOINED(name, EACH, 1, 4, 8, 12) JOINED(name, EACH, 1, 5, 9, 13)
-#define JOINED_2(name, EACH) JOINED(name, EACH, 2, 4, 8, 12) JOINED(name, EACH, 2, 5, 9, 13)                 \
-                             JOINED(name, EACH, 2, 6, 10, 14) JOINED(name, EACH, 2, 7, 11, 15)
+#define PLAIN_0(name, EACH) EACH(name, 0)
+#define PLAIN_1(name, EACH) EACH(name, 0) EACH(name, 1)
+#define PLAIN_2(name, EACH) PLAIN_1(name, EACH) EACH(name, 2) EACH(name, 3)
+#define JOINED_0(name, EACH) EACH(name, 4) EACH(name, 8) EACH(name, 12)
+#define JOINED_1(name, EACH) JOINED_0(name, EACH) EACH(name, 5) EACH(name, 9) EACH(name, 13)
+#define JOINED_2(name, EACH) JOINED_1(name, EACH) EACH(name, 6) EACH(name, 10) EACH(name, 14)                \
+                             EACH(name, 7) EACH(name, 11) EACH(name, 15)
 #define OPCODES(EACH) CODE_OPERATIONS(PLAIN_0, PLAIN_1, PLAIN_2, EACH)                                       \
                       CODE_JOINABLE_OPERATIONS(JOINED_0, JOINED_1, JOINED_2, EACH)
 
@@ -217,9 +230,8 @@ ALWAYS_INLINE const struct code_op *joined_step(enum code_operation operation, i
     static void run_strip_##vectors(struct machine *machine, const struct code_op *op, size_t at)            \
     {                                                                                                        \
         enum { VECTORS = (vectors) };                                                                        \
-        static const void *const labels[] = {OPCODES(LABEL) LABEL(RETURN, 0, 0)};                            \
-        char *scratch = machine->batch->scratch;                                                             \
-        const struct strip strip = {machine, (char *)machine->batch, scratch, scratch + at, at};             \
+        static const void *const labels[] = {OPCODES(LABEL) LABEL(RETURN, 0)};                               \
+        const struct strip strip = strip_at(machine, at);                                                    \
         vf accumulator[VECTORS] = {0};                                                                       \
         goto *labels[op->opcode];                                                                            \
         OPCODES(HANDLER)                                                                                     \
@@ -232,6 +244,15 @@ DEFINE_STRIP(4)
 DEFINE_STRIP(8)
 /* clang-format on */
 
+ALWAYS_INLINE void run_strip(struct machine *machine, const struct code_op *op, size_t at, int vectors)
+{
+    (vectors == 8   ? run_strip_8
+     : vectors == 4 ? run_strip_4
+     : vectors == 2 ? run_strip_2
+                    : run_strip_1)(machine, op, at);
+}
+#endif
+
 static void run_ops(struct machine *machine, int first, int lanes)
 {
     const struct code_op *op = machine->code->ops + first;
@@ -241,10 +262,7 @@ static void run_ops(struct machine *machine, int first, int lanes)
         int left = total - done, vectors = left >= 8 ? 8 : left >= 4 ? 4 : left >= 2 ? 2 : 1;
         if (machine->code->blocks)
             memset(machine->active, 0xff, sizeof machine->active);
-        (vectors == 8   ? run_strip_8
-         : vectors == 4 ? run_strip_4
-         : vectors == 2 ? run_strip_2
-                        : run_strip_1)(machine, op, (size_t)done * VECTOR_BYTES);
+        run_strip(machine, op, (size_t)done * VECTOR_BYTES, vectors);
         done += vectors;
     }
 }
