@@ -43,6 +43,12 @@ static inline GLint gl_param_int(const struct gl_params *params)
 {
     return params->integer ? (GLint)params->values[0] : gl_round(params->values[0]);
 }
+/* Whether it is the enum at `current`, which may be NULL. This is exact, so any floating-point mode will do.
+ */
+static inline bool gl_param_repeats(const struct gl_params *params, const GLenum *current)
+{
+    return current && params->values[0] == *current;
+}
 void gl_param_floats(const struct gl_params *params, GLfloat *values, int count);
 void gl_param_color(const struct gl_params *params, GLfloat color[4]); /* not clamped */
 void gl_param_clamped_color(const struct gl_params *params, GLfloat color[4]);

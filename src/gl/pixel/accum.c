@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { ACCUM_ONE = INT16_MAX, BAND_ROWS = 64 };
+enum { BAND_ROWS = 64 };
 
 struct accum_buffer {
     int width, height;
@@ -69,10 +69,10 @@ static void scale_and_bias(const struct accum_area *area, float scale, float bia
 {
     const struct pixel_rows *rows = pixel_rows();
     for (int y = area->rect.y0; y < area->rect.y1; y++)
-        rows->accumulate(area_row(area, y), NULL, area->components, scale, 0, bias * ACCUM_ONE);
+        rows->scale_sums(area_row(area, y), area->components, scale, bias);
 }
 
-static void add_colors(struct gl_context *context, const struct accum_area *area, float keep, float weight)
+static void add_colors(struct gl_context *context, const struct accum_area *area, bool load, float weight)
 {
     struct pipe_surface source = framebuffer_read_view(context).targets.color[0];
     if (!source.image)
@@ -85,9 +85,12 @@ static void add_colors(struct gl_context *context, const struct accum_area *area
         band.y1 = MIN(band.y0 + BAND_ROWS, area->rect.y1);
         pipe_read(context->pipe, source, &band,
                   &(struct pipe_memory){.pixels = colors, .stride = area->components});
-        for (int y = band.y0; y < band.y1; y++)
-            rows->accumulate(area_row(area, y), colors + (size_t)(y - band.y0) * area->components,
-                             area->components, keep, weight * (ACCUM_ONE / 255.0f), 0);
+        for (int y = band.y0; y < band.y1; y++) {
+            if (load)
+                memset(area_row(area, y), 0, area->components * sizeof(int16_t));
+            rows->add_colors(area_row(area, y), colors + (size_t)(y - band.y0) * area->components,
+                             area->components, weight);
+        }
     }
     free(colors);
 }
@@ -105,7 +108,7 @@ static void return_colors(struct gl_context *context, const struct accum_area *a
                                                                             .origin = &origin});
     const struct pixel_rows *rows = pixel_rows();
     for (int y = rect->y0; words && y < rect->y1; y++, words += rect->x1 - rect->x0)
-        rows->return_sums((uint8_t *)words, area_row(area, y), area->components, weight / ACCUM_ONE);
+        rows->return_sums((uint8_t *)words, area_row(area, y), area->components, weight);
     pixel_end_direct_writes(context);
 }
 
@@ -124,8 +127,8 @@ void gl_Accum(struct gl_context *context, GLenum operation, GLfloat value)
         return;
 
     switch (operation) {
-    case GL_ACCUM: add_colors(context, &area, 1, value); break;
-    case GL_LOAD: add_colors(context, &area, 0, value); break;
+    case GL_ACCUM: add_colors(context, &area, false, value); break;
+    case GL_LOAD: add_colors(context, &area, true, value); break;
     case GL_MULT: scale_and_bias(&area, value, 0); break;
     case GL_ADD: scale_and_bias(&area, 1, value); break;
     default: return_colors(context, &area, value); break;

@@ -64,7 +64,7 @@ static enum pixel_shortcut find_shortcut(GLenum format, GLenum type)
     }
     if (type == GL_UNSIGNED_INT_8_8_8_8)
         return format == GL_RGBA ? SHORTCUT_ABGR : format == GL_BGRA ? SHORTCUT_ARGB : SHORTCUT_RGBA;
-    return type == GL_UNSIGNED_SHORT_5_6_5 ? SHORTCUT_565 : SHORTCUT_NONE;
+    return SHORTCUT_NONE;
 }
 
 static void describe(struct pixel_array *array, GLenum format, GLenum type)
@@ -76,8 +76,11 @@ static void describe(struct pixel_array *array, GLenum format, GLenum type)
     for (size_t i = 0; i < ARRAY_COUNT(types) && !array->type; i++)
         if (types[i].name == type)
             array->type = &types[i];
-    if (array->format && array->type)
-        array->pixel_size = array->type->size * (array->type->fields ? 1 : array->format->count);
+    if (!array->format || !array->type)
+        return;
+    array->pixel_size = array->type->size * (array->type->fields ? 1 : array->format->count);
+    if (array->type->fields && array->type->size == 2)
+        array->shortcut = SHORTCUT_SHORTS;
 }
 
 GLenum pixel_array_init(struct pixel_array *array, GLenum format, GLenum type)

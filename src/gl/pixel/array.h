@@ -50,7 +50,7 @@ enum pixel_shortcut {
     SHORTCUT_LUMINANCE,
     SHORTCUT_LUMINANCE_ALPHA,
     SHORTCUT_ALPHA,
-    SHORTCUT_565,
+    SHORTCUT_SHORTS, /* any of the packed 16-bit types */
 };
 
 struct pixel_array {

@@ -163,12 +163,66 @@ static void make_index_elements(const struct pixel_array *array, const uint32_t 
     }
 }
 
+ALWAYS_INLINE void pick_bytes(const struct pixel_format *format, int components,
+                              const uint32_t *restrict words, int count, uint8_t *restrict bytes)
+{
+    int shifts[4];
+    for (int component = 0; component < components; component++)
+        shifts[component] = 8 * (format->channels[component] % PIXEL_LUMINANCE);
+    for (ptrdiff_t i = 0; i < count; i++) {
+        uint32_t picked = 0;
+        for (int component = 0; component < components; component++)
+            picked |= (words[i] >> shifts[component] & 0xff) << 8 * component;
+        /* Three components spill into the next pixel, which is why `bytes` is not the program's memory. */
+        if (components > 2)
+            *(unaligned_32 *)&bytes[i * components] = picked;
+        else if (components == 2)
+            ((unaligned_16 *)bytes)[i] = picked;
+        else
+            bytes[i] = picked;
+    }
+}
+
+/* Unsigned bytes and floats that need no more than picking out. Returns false for other arrays. */
+static bool pack_plain_colors(const struct pixel_array *array, uint8_t *restrict to, int count,
+                              const uint32_t *restrict words)
+{
+    typedef float unaligned_float __attribute__((aligned(1)));
+    const struct pixel_format *format = array->format;
+    GLenum type = array->type->name;
+    if (array->transfer || array->swap_bytes ||
+        (format->channels[0] == PIXEL_LUMINANCE && array->sum_luminance) ||
+        (type != GL_FLOAT && type != GL_UNSIGNED_BYTE && type != GL_UNSIGNED_INT_8_8_8_8))
+        return false;
+
+    uint8_t bytes[CHUNK * 4];
+    switch (format->count) {
+    case 1: pick_bytes(format, 1, words, count, bytes); break;
+    case 2: pick_bytes(format, 2, words, count, bytes); break;
+    case 3: pick_bytes(format, 3, words, count, bytes); break;
+    default: pick_bytes(format, 4, words, count, bytes); break;
+    }
+    if (type == GL_FLOAT) {
+        for (int i = 0; i < count * format->count; i++)
+            ((unaligned_float *)to)[i] = (float)bytes[i] / 255;
+    } else if (type == GL_UNSIGNED_BYTE) {
+        memcpy(to, bytes, (size_t)count * format->count);
+    } else {
+        for (int i = 0; i < count; i++)
+            ((unaligned_32 *)to)[i] = __builtin_bswap32(((const unaligned_32 *)bytes)[i]);
+    }
+    return true;
+}
+
 void KERNEL(pixel_pack)(const struct pixel_array *array, enum pixel_kind kind, uint8_t *row, int total,
                         const uint32_t *words)
 {
     uint32_t kept = array->format->kind != PIXEL_DEPTH_STENCIL ? 0 : kind == PIXEL_DEPTH ? 0xff : 0xffffff00;
     for (int first = 0; first < total; first += CHUNK, words += CHUNK) {
         int count = MIN(total - first, CHUNK);
+        if (kind == PIXEL_COLOR &&
+            pack_plain_colors(array, row + (size_t)first * array->pixel_size, count, words))
+            continue;
         union elements elements;
         if (kind == PIXEL_COLOR)
             make_color_elements(array, words, count, &elements);

@@ -47,28 +47,53 @@ ALWAYS_INLINE int16_t to_sum(float value)
     return (int16_t)((int32_t)value - 32768);
 }
 
-static void accumulate(int16_t *restrict sums, const uint8_t *restrict colors, int count, float keep,
-                       float weight, float bias)
+/* Weights from 0 to 1, which are nearly all that programs use, are worked in 16-bit lanes. */
+static bool is_fraction(float weight) { return weight >= 0 && weight <= 1; }
+static int16_t to_fraction(float weight) { return (int16_t)MIN(quantize(weight, 32768), INT16_MAX); }
+ALWAYS_INLINE int16_t scale_by(int16_t value, int16_t fraction)
 {
-    if (colors) {
+    return (int16_t)(((value * fraction >> 14) + 1) >> 1);
+}
+
+static void add_colors(int16_t *restrict sums, const uint8_t *restrict colors, int count, float weight)
+{
+    if (!is_fraction(weight)) {
         for (int i = 0; i < count; i++)
-            sums[i] = to_sum(sums[i] * keep + colors[i] * weight);
-    } else {
-        for (int i = 0; i < count; i++)
-            sums[i] = to_sum(sums[i] * keep + bias);
+            sums[i] = to_sum(sums[i] + colors[i] * weight * (ACCUM_ONE / 255.0f));
+        return;
     }
+    int16_t fraction = to_fraction(weight);
+    for (int i = 0; i < count; i++) {
+        int16_t added = scale_by((int16_t)(colors[i] << 7 | colors[i] >> 1), fraction);
+        int16_t room = (int16_t)(ACCUM_ONE - added);
+        sums[i] = (int16_t)(MIN(sums[i], room) + added);
+    }
+}
+
+static void scale_sums(int16_t *sums, int count, float scale, float bias)
+{
+    for (int i = 0; i < count; i++)
+        sums[i] = to_sum(sums[i] * scale + bias * ACCUM_ONE);
 }
 
 static void return_sums(uint8_t *restrict colors, const int16_t *restrict sums, int count, float weight)
 {
+    if (!is_fraction(weight)) {
+        for (int i = 0; i < count; i++)
+            colors[i] = quantize(sums[i] * (weight / ACCUM_ONE), 255);
+        return;
+    }
+    /* The product keeps 7 bits below the colour's. */
+    int16_t fraction = (int16_t)quantize(weight, 255 << 7);
     for (int i = 0; i < count; i++)
-        colors[i] = quantize(sums[i] * weight, 255);
+        colors[i] = (uint16_t)(scale_by(MAX(sums[i], 0), fraction) + 64) >> 7;
 }
 
 const struct pixel_rows KERNEL(pixel_rows) = {
     .unpack = KERNEL(pixel_unpack),
     .pack = KERNEL(pixel_pack),
     .expand = expand,
-    .accumulate = accumulate,
+    .add_colors = add_colors,
+    .scale_sums = scale_sums,
     .return_sums = return_sums,
 };

@@ -3,8 +3,11 @@
 
 #include "gl/pixel/array.h"
 
+enum { ACCUM_ONE = INT16_MAX };
+
 struct pixel_rows {
-    /* Converts `count` pixels from `row` into words of this kind: RGBA8, Z24, S8, colour indices, or a mask.
+    /* Converts `count` (at least 1) pixels from `row` into words of this kind: RGBA8, Z24, S8, colour
+     * indices, or a mask.
      */
     void (*unpack)(const struct pixel_array *array, enum pixel_kind kind, const uint8_t *row, int count,
                    uint32_t *words);
@@ -12,8 +15,9 @@ struct pixel_rows {
     void (*pack)(const struct pixel_array *array, enum pixel_kind kind, uint8_t *row, int count,
                  const uint32_t *words);
     void (*expand)(struct pixel_expansion expansion, uint32_t *words, size_t count);
-    /* These count components. sums = sums * keep + colors * weight + bias, saturated; colors may be NULL. */
-    void (*accumulate)(int16_t *sums, const uint8_t *colors, int count, float keep, float weight, float bias);
+    /* The accumulation buffer's operations. They count components, and saturate. */
+    void (*add_colors)(int16_t *sums, const uint8_t *colors, int count, float weight);
+    void (*scale_sums)(int16_t *sums, int count, float scale, float bias);
     void (*return_sums)(uint8_t *colors, const int16_t *sums, int count, float weight);
 };
 

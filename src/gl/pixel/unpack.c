@@ -3,31 +3,50 @@
 
 #define OPAQUE 0xff000000u
 
-/* Rounds value * 255 / (2^bits - 1) exactly, for 5 and 6 bits. */
-ALWAYS_INLINE uint32_t widen_5(uint32_t value) { return (value * 527 + 23) >> 6; }
-ALWAYS_INLINE uint32_t widen_6(uint32_t value) { return (value * 259 + 33) >> 6; }
-
-ALWAYS_INLINE void unpack_triples(const uint8_t *restrict bytes, int count, uint32_t *restrict words, int red)
+ALWAYS_INLINE void unpack_triples(const uint8_t *restrict bytes, int count, uint32_t *restrict words,
+                                  bool reversed)
 {
-    uint8_t *restrict out = (uint8_t *)words;
-    for (ptrdiff_t i = 0; i < count; i++) {
-        out[4 * i] = bytes[3 * i + red];
-        out[4 * i + 1] = bytes[3 * i + 1];
-        out[4 * i + 2] = bytes[3 * i + 2 - red];
-        out[4 * i + 3] = 0xff;
+    ptrdiff_t last = count - 1;
+#pragma GCC unroll 4
+    for (ptrdiff_t i = 0; i < last; i++) {
+        uint32_t word = *(const unaligned_32 *)&bytes[3 * i];
+        words[i] = (reversed ? __builtin_bswap32(word) >> 8 : word) | OPAQUE;
+    }
+    bytes += 3 * last;
+    words[last] = bytes[reversed ? 2 : 0] | bytes[1] << 8 | bytes[reversed ? 0 : 2] << 16 | OPAQUE;
+}
+
+/* For fields of up to 6 bits, a 16-bit fraction gives value * 255 / maximum rounded exactly. */
+static void unpack_shorts(const struct pixel_array *array, const unaligned_16 *restrict halves, int count,
+                          uint32_t *restrict words)
+{
+    const struct pixel_type *type = array->type;
+    uint32_t masks[4] = {0}, shifts[4] = {0}, factors[4] = {0}, opaque = type->fields == 3 ? OPAQUE : 0;
+    for (int field = 0; field < type->fields; field++) {
+        int channel = array->format->channels[field];
+        masks[channel] = (1u << type->bits[field]) - 1;
+        shifts[channel] = type->shifts[field];
+        factors[channel] = (255u << 16) / masks[channel];
+    }
+    for (int i = 0; i < count; i++) {
+        uint32_t word = opaque;
+        for (int channel = 0; channel < 4; channel++)
+            word |= ((halves[i] >> shifts[channel] & masks[channel]) * factors[channel] + 0x8000) >>
+                    16 << 8 * channel;
+        words[i] = word;
     }
 }
 
-static void unpack_shortcut(enum pixel_shortcut shortcut, const uint8_t *restrict bytes, int count,
+static void unpack_shortcut(const struct pixel_array *array, const uint8_t *restrict bytes, int count,
                             uint32_t *restrict words)
 {
     const unaligned_16 *halves = (const unaligned_16 *)bytes;
     const unaligned_32 *whole = (const unaligned_32 *)bytes;
-    switch (shortcut) {
+    switch (array->shortcut) {
     case SHORTCUT_NONE:
     case SHORTCUT_RGBA: memcpy(words, bytes, count * sizeof *words); break;
-    case SHORTCUT_RGB: unpack_triples(bytes, count, words, 0); break;
-    case SHORTCUT_BGR: unpack_triples(bytes, count, words, 2); break;
+    case SHORTCUT_RGB: unpack_triples(bytes, count, words, false); break;
+    case SHORTCUT_BGR: unpack_triples(bytes, count, words, true); break;
     case SHORTCUT_BGRA:
         for (int i = 0; i < count; i++)
             words[i] = swap_red_blue(whole[i]);
@@ -52,11 +71,7 @@ static void unpack_shortcut(enum pixel_shortcut shortcut, const uint8_t *restric
         for (int i = 0; i < count; i++)
             words[i] = (uint32_t)bytes[i] << 24;
         break;
-    case SHORTCUT_565:
-        for (int i = 0; i < count; i++)
-            words[i] = widen_5(halves[i] >> 11) | widen_6(halves[i] >> 5 & 63) << 8 |
-                       widen_5(halves[i] & 31) << 16 | OPAQUE;
-        break;
+    case SHORTCUT_SHORTS: unpack_shorts(array, halves, count, words); break;
     }
 }
 
@@ -271,7 +286,7 @@ void KERNEL(pixel_unpack)(const struct pixel_array *array, enum pixel_kind kind,
     if (kind == PIXEL_MASK)
         load_bits(array, row, 0, count, words);
     else if (array->shortcut)
-        unpack_shortcut(array->shortcut, row, count, words);
+        unpack_shortcut(array, row, count, words);
     else
         unpack_general(array, kind, row, count, words);
 }

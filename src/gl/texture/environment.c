@@ -1,6 +1,7 @@
 /* glTexEnv, and its translation to combiners. */
 #include "gl/state/translate.h"
 #include "gl/texture/unit.h"
+#include "util/fpu.h"
 #include "util/settings.h"
 
 /* In the order of enum pipe_combine_op, and then EXT_texture_env_dot3's two, which ignore the scale. */
@@ -68,11 +69,9 @@ static void set_coord_replace(struct gl_context *context, int value)
               (state->coord_replace & ~(1 << state->active)) | value << state->active);
 }
 
-void gl_TexEnv(struct gl_context *context, GLenum target, GLenum name, const struct gl_params *value)
+static void set_parameter(struct gl_context *context, struct texture_unit *unit, GLenum target, GLenum name,
+                          const struct gl_params *value)
 {
-    struct texture_unit *unit = find_unit(context, target, name);
-    if (!unit)
-        return;
     if (target == GL_TEXTURE_FILTER_CONTROL)
         return SET_STATE(context, DIRTY_TEXTURES, unit->lod_bias, gl_param_float(value));
     if (target == GL_POINT_SPRITE)
@@ -82,7 +81,7 @@ void gl_TexEnv(struct gl_context *context, GLenum target, GLenum name, const str
     float *scale = find_scale(&unit->environment, name);
     if (choice) {
         GLenum chosen = gl_param_int(value);
-        if (chosen != *choice && !enum_suits(name, chosen))
+        if (!enum_suits(name, chosen))
             return gl_error_enum(context, "value for this parameter", chosen);
         SET_STATE(context, DIRTY_ENVIRONMENTS, *choice, chosen);
     } else if (scale) {
@@ -97,6 +96,16 @@ void gl_TexEnv(struct gl_context *context, GLenum target, GLenum name, const str
     } else {
         gl_error_enum(context, "parameter of a texture environment", name);
     }
+}
+
+void gl_TexEnv(struct gl_context *context, GLenum target, GLenum name, const struct gl_params *value)
+{
+    struct texture_unit *unit = find_unit(context, target, name);
+    if (!unit || gl_param_repeats(value, find_enum(&unit->environment, name)))
+        return;
+    uint64_t fpu_mode = fpu_enter();
+    set_parameter(context, unit, target, name, value);
+    fpu_leave(fpu_mode);
 }
 
 void gl_GetTexEnv(struct gl_context *context, GLenum target, GLenum name, struct gl_result result)

@@ -8,13 +8,11 @@
 
 #include <stdlib.h>
 
-struct texture_target texture_target_find(GLenum target)
+struct texture_target texture_target_find_uncommon(GLenum target)
 {
 #define OBJECT(kind)                                                                                         \
     ((struct texture_target){kind, texture_dimensions(kind), 0, false, true, (kind) != PIPE_TEXTURE_CUBE})
 #define PROXY(kind) ((struct texture_target){kind, texture_dimensions(kind), 0, true, false, true})
-    if (LIKELY(target == GL_TEXTURE_2D))
-        return OBJECT(PIPE_TEXTURE_2D);
     if (target >= GL_TEXTURE_CUBE_MAP_POSITIVE_X && target <= GL_TEXTURE_CUBE_MAP_NEGATIVE_Z)
         return (struct texture_target){.kind = PIPE_TEXTURE_CUBE,
                                        .dimensions = 2,

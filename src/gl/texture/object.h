@@ -56,7 +56,14 @@ struct texture_target {
     bool proxy, names_object, names_image; /* a proxy names an image, and no object that can be bound */
 };
 
-struct texture_target texture_target_find(GLenum target);
+struct texture_target texture_target_find_uncommon(GLenum target);
+
+static inline struct texture_target texture_target_find(GLenum target)
+{
+    static const struct texture_target common = {
+        .kind = PIPE_TEXTURE_2D, .dimensions = 2, .names_object = true, .names_image = true};
+    return LIKELY(target == GL_TEXTURE_2D) ? common : texture_target_find_uncommon(target);
+}
 
 static inline int texture_dimensions(enum pipe_texture_target kind)
 {

@@ -1,6 +1,7 @@
 /* glTexParameter and its query. */
 #include "gl/context.h"
 #include "gl/texture/object.h"
+#include "util/fpu.h"
 #include "util/settings.h"
 
 static GLenum *find_enum(struct texture_parameters *parameters, GLenum name)
@@ -67,11 +68,9 @@ void texture_set_parameters(struct gl_context *context, struct gl_texture *textu
     texture->parameters = *parameters;
 }
 
-void gl_TexParameter(struct gl_context *context, GLenum target, GLenum name, const struct gl_params *value)
+static void set_parameter(struct gl_context *context, struct gl_texture *texture, GLenum name,
+                          const struct gl_params *value)
 {
-    struct gl_texture *texture = texture_for_object_target(context, target);
-    if (!texture)
-        return;
     struct texture_parameters parameters = texture->parameters;
     bool rectangle = texture->kind == PIPE_TEXTURE_RECT;
     GLenum *choice = find_enum(&parameters, name);
@@ -103,6 +102,16 @@ void gl_TexParameter(struct gl_context *context, GLenum target, GLenum name, con
         return gl_error_enum(context, "texture parameter", name);
     }
     texture_set_parameters(context, texture, &parameters);
+}
+
+void gl_TexParameter(struct gl_context *context, GLenum target, GLenum name, const struct gl_params *value)
+{
+    struct gl_texture *texture = texture_for_object_target(context, target);
+    if (!texture || gl_param_repeats(value, find_enum(&texture->parameters, name)))
+        return;
+    uint64_t fpu_mode = fpu_enter();
+    set_parameter(context, texture, name, value);
+    fpu_leave(fpu_mode);
 }
 
 void gl_GetTexParameter(struct gl_context *context, GLenum target, GLenum name, struct gl_result result)

@@ -20,59 +20,80 @@ struct color_block {
     uint32_t selectors;
 };
 
-static uint32_t widen_565(uint32_t color)
+/* Red, green and blue, 20 bits apart, so that one multiplication serves all three. */
+ALWAYS_INLINE uint64_t spread_565(uint64_t color)
 {
-    uint32_t red = color >> 11, green = color >> 5 & 63, blue = color & 31;
-    return (red << 3 | red >> 2) | (green << 2 | green >> 4) << 8 | (blue << 3 | blue >> 2) << 16 | OPAQUE;
+    uint64_t red = color >> 11, green = color >> 5 & 63, blue = color & 31;
+    return (red << 3 | red >> 2) | (green << 2 | green >> 4) << 20 | (blue << 3 | blue >> 2) << 40;
 }
 
-ALWAYS_INLINE uint32_t mix(uint32_t first, uint32_t second, uint32_t first_weight)
+ALWAYS_INLINE uint32_t gather_color(uint64_t spread)
 {
-    uint32_t result = OPAQUE;
-    for (int shift = 0; shift < 24; shift += 8)
-        result |= ((first >> shift & 0xff) * first_weight + (second >> shift & 0xff)) / (first_weight + 1)
-                  << shift;
-    return result;
+    return (spread & 0xff) | (spread >> 12 & 0xff00) | (spread >> 24 & 0xff0000) | OPAQUE;
 }
 
-static void make_colors(enum s3tc_codec codec, const struct color_block *block, uint32_t colors[4])
+ALWAYS_INLINE void make_colors(enum s3tc_codec codec, const struct color_block *block, uint32_t colors[4])
 {
-    colors[0] = widen_565(block->ends[0]);
-    colors[1] = widen_565(block->ends[1]);
+    uint64_t first = spread_565(block->ends[0]), second = spread_565(block->ends[1]);
+    colors[0] = gather_color(first);
+    colors[1] = gather_color(second);
     if (block->ends[0] > block->ends[1] || codec >= S3TC_DXT3) {
-        colors[2] = mix(colors[0], colors[1], 2);
-        colors[3] = mix(colors[1], colors[0], 2);
+        /* 683 / 2048 divides by 3 exactly, up to 3 * 255. */
+        colors[2] = gather_color((2 * first + second) * 683 >> 11);
+        colors[3] = gather_color((first + 2 * second) * 683 >> 11);
     } else {
-        colors[2] = mix(colors[0], colors[1], 1);
+        colors[2] = gather_color((first + second) >> 1);
         colors[3] = codec == S3TC_DXT1_RGBA ? 0 : OPAQUE;
     }
 }
 
-static void decode_block(enum s3tc_codec codec, const uint8_t *bytes, uint32_t texels[TEXELS])
+ALWAYS_INLINE void make_alphas(uint32_t first, uint32_t second, uint32_t alphas[8])
+{
+    alphas[0] = first;
+    alphas[1] = second;
+    alphas[6] = 0;
+    alphas[7] = 255;
+    if (first > second) {
+#pragma GCC unroll 6
+        for (int i = 1; i < 7; i++)
+            alphas[i + 1] = ((7 - i) * first + i * second) / 7;
+    } else {
+#pragma GCC unroll 4
+        for (int i = 1; i < 5; i++)
+            alphas[i + 1] = ((5 - i) * first + i * second) / 5;
+    }
+}
+
+ALWAYS_INLINE void decode_block(enum s3tc_codec codec, const uint8_t *bytes, uint32_t *to, size_t stride)
 {
     struct color_block block;
-    memcpy(&block, bytes + s3tc_block_size(codec) - sizeof block, sizeof block);
-    uint32_t colors[4];
-    make_colors(codec, &block, colors);
-    for (int i = 0; i < TEXELS; i++)
-        texels[i] = colors[block.selectors >> 2 * i & 3];
-
     uint64_t bits;
+    uint32_t colors[4], alphas[8];
+    memcpy(&block, bytes + s3tc_block_size(codec) - sizeof block, sizeof block);
     memcpy(&bits, bytes, sizeof bits);
-    if (codec == S3TC_DXT3) {
-        for (int i = 0; i < TEXELS; i++)
-            texels[i] = (texels[i] & ~OPAQUE) | (uint32_t)(bits >> 4 * i & 15) * 17 << 24;
-    } else if (codec == S3TC_DXT5) {
-        uint32_t alphas[8] = {bytes[0], bytes[1], [7] = 255};
-        if (bytes[0] > bytes[1]) {
-            for (int i = 1; i < 7; i++)
-                alphas[i + 1] = ((7 - i) * alphas[0] + i * alphas[1]) / 7;
-        } else {
-            for (int i = 1; i < 5; i++)
-                alphas[i + 1] = ((5 - i) * alphas[0] + i * alphas[1]) / 5;
-        }
-        for (int i = 0; i < TEXELS; i++)
-            texels[i] = (texels[i] & ~OPAQUE) | alphas[bits >> (16 + 3 * i) & 7] << 24;
+    make_colors(codec, &block, colors);
+    if (codec == S3TC_DXT5)
+        make_alphas(bytes[0], bytes[1], alphas);
+#pragma GCC unroll 16
+    for (int i = 0; i < TEXELS; i++) {
+        uint32_t *texel = &to[i / S3TC_BLOCK * stride + i % S3TC_BLOCK];
+        *texel = colors[block.selectors >> 2 * i & 3];
+        if (codec >= S3TC_DXT3)
+            ((uint8_t *)texel)[3] =
+                codec == S3TC_DXT3 ? (bits >> 4 * i & 15) * 17 : alphas[bits >> (16 + 3 * i) & 7];
+    }
+}
+
+ALWAYS_INLINE void decode_row(enum s3tc_codec codec, const uint8_t *blocks, int width, int rows,
+                              uint32_t *words)
+{
+    for (int x = 0; x < width; x += S3TC_BLOCK, blocks += s3tc_block_size(codec)) {
+        uint32_t texels[TEXELS];
+        bool whole = rows >= S3TC_BLOCK && width - x >= S3TC_BLOCK;
+        decode_block(codec, blocks, whole ? words + x : texels, whole ? width : S3TC_BLOCK);
+        for (int row = 0; !whole && row < MIN(rows, S3TC_BLOCK); row++)
+            memcpy(&words[row * width + x], &texels[row * S3TC_BLOCK],
+                   MIN(width - x, S3TC_BLOCK) * sizeof *words);
     }
 }
 
@@ -80,16 +101,12 @@ void s3tc_decode(enum s3tc_codec codec, const uint8_t *blocks, size_t block_stri
                  uint32_t *words)
 {
     for (int y = 0; y < height; y += S3TC_BLOCK, blocks += block_stride) {
-        for (int x = 0; x < width; x += S3TC_BLOCK) {
-            uint32_t texels[TEXELS];
-            decode_block(codec, blocks + s3tc_size(codec, x, 1), texels);
-            for (int row = 0; row < MIN(height - y, S3TC_BLOCK); row++) {
-                uint32_t *to = &words[(size_t)(y + row) * width + x];
-                if (width - x >= S3TC_BLOCK)
-                    memcpy(to, &texels[row * S3TC_BLOCK], S3TC_BLOCK * sizeof *to);
-                else
-                    memcpy(to, &texels[row * S3TC_BLOCK], (width - x) * sizeof *to);
-            }
+        uint32_t *row = words + (size_t)y * width;
+        switch (codec) {
+        case S3TC_DXT1_RGB: decode_row(S3TC_DXT1_RGB, blocks, width, height - y, row); break;
+        case S3TC_DXT1_RGBA: decode_row(S3TC_DXT1_RGBA, blocks, width, height - y, row); break;
+        case S3TC_DXT3: decode_row(S3TC_DXT3, blocks, width, height - y, row); break;
+        default: decode_row(S3TC_DXT5, blocks, width, height - y, row); break;
         }
     }
 }

@@ -44,7 +44,8 @@ struct texture_unit {
 };
 
 struct texture_state {
-    int active; /* below PIPE_MAX_TEXTURES */
+    int active;  /* below PIPE_MAX_TEXTURES */
+    int highest; /* the highest that has been active: the units above it are as they began */
     struct texture_unit units[PIPE_MAX_TEXTURES];
     struct pipe_texture *views[PIPE_MAX_TEXTURES]; /* what pipe/ has, and holds the references to */
     GLenum sampled_bases[PIPE_MAX_TEXCOORDS]; /* their base formats; 0 for a unit that the combiners lack */

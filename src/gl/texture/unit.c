@@ -5,6 +5,27 @@
 #include "gl/topic.h"
 #include "util/settings.h"
 
+static const struct texture_unit initial_unit = {
+    .environment =
+        {
+            .mode = GL_MODULATE,
+            .rgb = {GL_MODULATE,
+                    {GL_TEXTURE, GL_PREVIOUS, GL_CONSTANT},
+                    {GL_SRC_COLOR, GL_SRC_COLOR, GL_SRC_ALPHA},
+                    1},
+            .alpha = {GL_MODULATE,
+                      {GL_TEXTURE, GL_PREVIOUS, GL_CONSTANT},
+                      {GL_SRC_ALPHA, GL_SRC_ALPHA, GL_SRC_ALPHA},
+                      1},
+        },
+    .generation =
+        {
+            .modes = {GL_EYE_LINEAR, GL_EYE_LINEAR, GL_EYE_LINEAR, GL_EYE_LINEAR},
+            .object_planes = {{1, 0, 0, 0}, {0, 1, 0, 0}},
+            .eye_planes = {{1, 0, 0, 0}, {0, 1, 0, 0}},
+        },
+};
+
 static int unit_count(void)
 {
     return settings_get()->gl_version >= 15 ? PIPE_MAX_TEXTURES : PIPE_MAX_TEXCOORDS;
@@ -16,6 +37,7 @@ void gl_ActiveTexture(struct gl_context *context, GLenum texture)
     if (unit >= PIPE_MAX_TEXCOORDS && unit >= (unsigned)unit_count())
         return gl_error_enum(context, "texture unit", texture);
     context->texture.active = (int)unit;
+    context->texture.highest = MAX(context->texture.highest, (int)unit);
 }
 
 struct texture_unit *texture_fixed_unit(struct gl_context *context)
@@ -86,7 +108,7 @@ static const struct gl_row rows[] = {
 
 /* GL_TEXTURE_BIT. The bindings hold references, and NULL stands for a default texture. */
 struct saved_units {
-    int active;
+    int active, highest;
     struct texture_unit units[PIPE_MAX_TEXTURES];
     struct texture_parameters bound[PIPE_MAX_TEXTURES][TEXTURE_TARGET_COUNT], defaults[TEXTURE_TARGET_COUNT];
 };
@@ -96,10 +118,11 @@ static bool save(const struct gl_context *context, void *memory)
     const struct texture_state *state = &context->texture;
     struct saved_units *saved = memory;
     saved->active = state->active;
-    memcpy(saved->units, state->units, sizeof saved->units);
+    saved->highest = state->highest;
+    memcpy(saved->units, state->units, (state->highest + 1) * sizeof *saved->units);
     for (int kind = 0; kind < TEXTURE_TARGET_COUNT; kind++) {
         saved->defaults[kind] = state->defaults[kind]->parameters;
-        for (int unit = 0; unit < PIPE_MAX_TEXTURES; unit++) {
+        for (int unit = 0; unit <= state->highest; unit++) {
             struct gl_texture **texture = &saved->units[unit].bound[kind];
             *texture = *texture == state->defaults[kind] ? NULL : ref_take(*texture);
             if (*texture)
@@ -114,10 +137,11 @@ static void restore(struct gl_context *context, const void *memory)
     struct texture_state *state = &context->texture;
     const struct saved_units *saved = memory;
     state->active = saved->active;
+    state->highest = MAX(state->highest, saved->highest);
     for (int kind = 0; kind < TEXTURE_TARGET_COUNT; kind++)
         texture_set_parameters(context, state->defaults[kind], &saved->defaults[kind]);
-    for (int unit = 0; unit < PIPE_MAX_TEXTURES; unit++) {
-        const struct texture_unit *from = &saved->units[unit];
+    for (int unit = 0; unit <= state->highest; unit++) {
+        const struct texture_unit *from = unit <= saved->highest ? &saved->units[unit] : &initial_unit;
         struct texture_unit *to = &state->units[unit];
         gl_store(context, DIRTY_TEXTURES, to->enabled, from->enabled, sizeof to->enabled);
         gl_store(context, DIRTY_TEXTURES, &to->lod_bias, &from->lod_bias, sizeof to->lod_bias);
@@ -134,14 +158,18 @@ static void restore(struct gl_context *context, const void *memory)
     }
 }
 
-static void drop_bindings(const struct texture_unit units[PIPE_MAX_TEXTURES])
+static void drop_bindings(const struct texture_unit *units, int count)
 {
-    for (int unit = 0; unit < PIPE_MAX_TEXTURES; unit++)
+    for (int unit = 0; unit < count; unit++)
         for (int kind = 0; kind < TEXTURE_TARGET_COUNT; kind++)
             ref_drop(units[unit].bound[kind]);
 }
 
-static void discard(void *memory) { drop_bindings(((struct saved_units *)memory)->units); }
+static void discard(void *memory)
+{
+    const struct saved_units *saved = memory;
+    drop_bindings(saved->units, saved->highest + 1);
+}
 
 static const struct gl_group groups[] = {
     {.bit = GL_TEXTURE_BIT,
@@ -154,26 +182,6 @@ static const struct gl_group groups[] = {
 
 static bool init(struct gl_context *context)
 {
-    static const struct texture_unit initial = {
-        .environment =
-            {
-                .mode = GL_MODULATE,
-                .rgb = {GL_MODULATE,
-                        {GL_TEXTURE, GL_PREVIOUS, GL_CONSTANT},
-                        {GL_SRC_COLOR, GL_SRC_COLOR, GL_SRC_ALPHA},
-                        1},
-                .alpha = {GL_MODULATE,
-                          {GL_TEXTURE, GL_PREVIOUS, GL_CONSTANT},
-                          {GL_SRC_ALPHA, GL_SRC_ALPHA, GL_SRC_ALPHA},
-                          1},
-            },
-        .generation =
-            {
-                .modes = {GL_EYE_LINEAR, GL_EYE_LINEAR, GL_EYE_LINEAR, GL_EYE_LINEAR},
-                .object_planes = {{1, 0, 0, 0}, {0, 1, 0, 0}},
-                .eye_planes = {{1, 0, 0, 0}, {0, 1, 0, 0}},
-            },
-    };
     struct texture_state *state = &context->texture;
     for (int kind = 0; kind < TEXTURE_TARGET_COUNT; kind++) {
         state->defaults[kind] = texture_create(kind, 0);
@@ -181,7 +189,7 @@ static bool init(struct gl_context *context)
             return false;
     }
     for (int unit = 0; unit < PIPE_MAX_TEXTURES; unit++) {
-        state->units[unit] = initial;
+        state->units[unit] = initial_unit;
         for (int kind = 0; kind < TEXTURE_TARGET_COUNT; kind++)
             state->units[unit].bound[kind] = ref_take(state->defaults[kind]);
     }
@@ -190,7 +198,7 @@ static bool init(struct gl_context *context)
 
 static void finish(struct gl_context *context)
 {
-    drop_bindings(context->texture.units);
+    drop_bindings(context->texture.units, PIPE_MAX_TEXTURES);
     for (int kind = 0; kind < TEXTURE_TARGET_COUNT; kind++) {
         ref_drop(context->texture.defaults[kind]);
         ref_drop(context->texture.proxies[kind]);
