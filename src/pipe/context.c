@@ -61,3 +61,8 @@ unsigned pipe_take_faults(struct pipe_context *context)
 {
     return context->faults ? atomic_exchange(&context->faults, 0) : 0;
 }
+
+const struct pipe_statistics *pipe_statistics(const struct pipe_context *context)
+{
+    return &context->statistics;
+}

@@ -87,3 +87,10 @@ enum pipe_fault {
 
 /* Returns and clears the faults so far. Those of queued work appear when it has run. */
 unsigned pipe_take_faults(struct pipe_context *context);
+
+/* Totals over the context's work that has run. */
+struct pipe_statistics {
+    _Atomic uint64_t tiles_shaded, tiles_reused, pixels_sent;
+};
+
+const struct pipe_statistics *pipe_statistics(const struct pipe_context *context);

@@ -6,6 +6,8 @@
 /* Past these a pass is drawn, so that a program that never flushes uses bounded memory. */
 enum { MAX_PASS_BYTES = 48 << 20, MAX_PASS_COST = 8 << 20 };
 
+static void free_pass(void *pass) { arena_finish(&((struct pipe_pass *)pass)->arena); }
+
 struct pipe_pass *encoder_open_pass(struct pipe_context *context)
 {
     if (context->pass)
@@ -16,7 +18,9 @@ struct pipe_pass *encoder_open_pass(struct pipe_context *context)
         context->faults |= PIPE_FAULT_MEMORY;
         return NULL;
     }
-    *pass = (struct pipe_pass){.arena = arena, .faults = &context->faults};
+    *pass =
+        (struct pipe_pass){.arena = arena, .faults = &context->faults, .statistics = &context->statistics};
+    ref_init(&pass->ref, free_pass);
     context->pass = pass;
     context->pass_number++;
     context->pass_cost = 0;
@@ -135,5 +139,5 @@ void pipe_pass_destroy(struct pipe_pass *pass)
     drop_all(pass->images);
     drop_all(pass->queries);
     drop_all(pass->others);
-    arena_finish(&pass->arena);
+    ref_drop(pass);
 }

@@ -148,7 +148,9 @@ struct pipe_held {
     void *object;
 };
 
+/* A reference keeps a pass that has run readable, but not what it refers to. */
 struct pipe_pass {
+    struct ref ref;
     struct arena arena;
     const struct pipe_transfer *transfers;
     struct pipe_framebuffer framebuffer;
@@ -158,7 +160,8 @@ struct pipe_pass {
     /* References. The commands sample `textures`, and copy pixels from `images`. */
     struct pipe_held *textures, *images, *queries, *others;
     atomic_uint *faults; /* enum pipe_fault */
-    bool halts;          /* no more work is expected soon */
+    struct pipe_statistics *statistics;
+    bool halts; /* no more work is expected soon */
 
     /* The back end's. */
     struct pipe_pass *next_queued;

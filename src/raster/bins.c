@@ -28,6 +28,7 @@ int binner_add_group(struct binner *binner, struct bin_group group)
     if (!place)
         return -1;
     *place = group;
+    binner->targets_used |= group.targets_used;
     return (int)binner->groups.count++;
 }
 
@@ -141,8 +142,7 @@ static struct bins *build_bins(struct binner *binner)
     struct arena *arena = &binner->arena;
     struct bins *bins = arena_allocate(arena, sizeof *bins);
     uint32_t *starts = arena_allocate(arena, (rect_area(tiles) + 2) * sizeof *starts);
-    const struct bin_group *groups =
-        arena_copy(arena, binner->groups.items, binner->groups.count * sizeof *groups);
+    struct bin_group *groups = arena_copy(arena, binner->groups.items, binner->groups.count * sizeof *groups);
     struct bin_entry *entries = arena_allocate(arena, count * sizeof *entries);
     const uint32_t *words = binner->words.count
                                 ? arena_copy(arena, binner->words.items, binner->words.count * sizeof *words)
@@ -151,8 +151,16 @@ static struct bins *build_bins(struct binner *binner)
     if (binner->failed)
         return NULL;
     sort_entries(binner->binned.items, count, tiles, starts, entries);
-    *bins = (struct bins){*arena, tiles, binner->work + (int64_t)count * ENTRY_WORK, starts, entries,
-                          groups, words};
+    *bins = (struct bins){*arena,
+                          tiles,
+                          binner->work + (int64_t)count * ENTRY_WORK,
+                          starts,
+                          entries,
+                          words,
+                          groups,
+                          (int)binner->groups.count,
+                          binner->targets_used,
+                          binner->signs};
     *arena = (struct arena){0};
     return bins;
 }
@@ -174,6 +182,7 @@ struct bins *binner_finish(struct binner *binner)
     empty(&binner->binned, sizeof(struct binned));
     empty(&binner->groups, sizeof(struct bin_group));
     binner->work = 0;
+    binner->targets_used = 0;
     return bins;
 }
 

@@ -34,16 +34,26 @@ enum entry_flag {
 };
 
 /* The first vertex gives the flat colour. A line runs from the second to the third, and a point is the
- * second. For pixels, the second is the place of a pointer to the command. */
+ * second. */
 struct bin_entry {
     uint32_t vertices[3]; /* places among the words */
     uint16_t group, flags;
 };
 
-/* What some entries share. */
+enum target {
+    TARGET_DEPTH,
+    TARGET_STENCIL,
+    TARGET_COLOR,
+    TARGET_COUNT = TARGET_COLOR + PIPE_MAX_COLOR_TARGETS
+};
+
+/* What the entries of one cluster, rectangle or clear share. */
 struct bin_group {
     const struct shader *shader; /* NULL for a clear */
     const struct pipe_clear_command *clear;
+    const struct pipe_pixels_command *pixels;
+    uint8_t targets_used, targets_written; /* bits, by enum target */
+    struct signature signature;            /* of all that it draws with; zeros if that is not known */
 };
 
 struct bins {
@@ -52,9 +62,26 @@ struct bins {
     int64_t work;           /* a rough cost, as pixels to copy */
     const uint32_t *starts; /* of each tile's entries, row by row, and the end of the last */
     const struct bin_entry *entries;
-    const struct bin_group *groups;
     const uint32_t *words;
+    struct bin_group *groups;
+    int group_count;
+    unsigned targets_used;
+    bool is_signed;
 };
+
+struct bin_range {
+    const struct bin_entry *first, *end;
+};
+
+/* `bins` may be NULL. */
+static inline struct bin_range bins_of_tile(const struct bins *bins, int tile_x, int tile_y)
+{
+    if (!bins || !rect_contains(bins->tiles, tile_x, tile_y))
+        return (struct bin_range){0};
+    const uint32_t *start = bins->starts + (tile_y - bins->tiles.y0) * (bins->tiles.x1 - bins->tiles.x0) +
+                            (tile_x - bins->tiles.x0);
+    return (struct bin_range){bins->entries + start[0], bins->entries + start[1]};
+}
 
 struct growing {
     void *items;
@@ -71,7 +98,8 @@ struct binner {
     struct arena arena; /* passes to the bins */
     struct growing words, binned, groups;
     int64_t work;
-    bool failed;
+    unsigned targets_used;
+    bool signs, failed;
 };
 
 bool binner_grow(struct binner *binner, struct growing *array, size_t more, size_t item_size)

@@ -1,6 +1,6 @@
 core_sources += files('screen.c', 'workers.c')
 kernel_sources += files(
-  'bins.c', 'kernels.c', 'pass.c', 'present.c', 'shader.c',
+  'bins.c', 'deferred.c', 'kernels.c', 'pass.c', 'present.c', 'reuse.c', 'shader.c',
   'geometry/clip.c', 'geometry/cull.c', 'geometry/draw.c', 'geometry/emit.c', 'geometry/feedback.c',
   'geometry/fetch.c', 'geometry/light.c', 'geometry/pack.c', 'geometry/shade.c', 'geometry/transform.c',
   'image/image.c', 'image/sampling.c', 'image/tiles.c', 'image/transfer.c',

@@ -2,7 +2,9 @@
  */
 #include "raster/pass.h"
 
+#include "raster/deferred.h"
 #include "raster/present.h"
+#include "raster/reuse.h"
 #include "raster/scratch.h"
 #include "raster/workers.h"
 
@@ -11,14 +13,23 @@ struct run {
     struct tile_targets targets;
     struct pipe_rect drawn, output, tiles; /* in tiles */
     struct presentation presentation;
+    atomic_uint changed; /* bits, by enum target */
+    atomic_int outcomes[TILE_REUSED + 1];
 };
+
+bool pass_settle(struct scratch *scratch, struct image *image)
+{
+    if (image)
+        deferred_finish(scratch, image);
+    return present_settle(scratch, image);
+}
 
 static bool run_transfers(struct scratch *scratch, const struct pipe_pass *pass)
 {
     bool done = true;
     for (const struct pipe_transfer *transfer = pass->transfers; transfer; transfer = transfer->next)
-        done &= present_settle(scratch, image_of(transfer->blit.source.image)) &&
-                present_settle(scratch, image_of(transfer->blit.destination.image)) &&
+        done &= pass_settle(scratch, image_of(transfer->blit.source.image)) &&
+                pass_settle(scratch, image_of(transfer->blit.destination.image)) &&
                 image_run_transfer(scratch, transfer);
     return done;
 }
@@ -33,10 +44,17 @@ static bool prepare_inputs(struct scratch *scratch, const struct pipe_pass *pass
                     return false;
     }
     for (const struct pipe_held *held = pass->images; held; held = held->next)
-        if (!present_settle(scratch, held->object) ||
+        if (!pass_settle(scratch, held->object) ||
             !image_update_rows(scratch, held->object, rect_of_image(held->object), 0, 1))
             return false;
     return true;
+}
+
+static bool starts_by_clearing_depth(const struct pipe_pass *pass)
+{
+    const struct pipe_command *first = pass->segments->commands;
+    return pass->segments->result && first->kind == PIPE_COMMAND_CLEAR && first->clear->clear.clear_depth &&
+           rect_equal(first->clear->rect, rect_of_image(pass->framebuffer.depth.image));
 }
 
 static bool prepare_targets(struct scratch *scratch, struct run *run)
@@ -49,22 +67,46 @@ static bool prepare_targets(struct scratch *scratch, struct run *run)
         if (framebuffer->color[i].image)
             surfaces[TARGET_COLOR + run->targets.color_count++] = framebuffer->color[i];
     run->targets.signature = image_new_signature();
+    if (framebuffer->depth.image && starts_by_clearing_depth(run->pass))
+        deferred_drop(image_of(framebuffer->depth.image));
     for (int target = 0; target < TARGET_COUNT; target++) {
         struct image *image = image_of(surfaces[target].image);
-        if (image && !(present_settle(scratch, image) && image_allocate_blocks(image)))
+        if (image && !(pass_settle(scratch, image) && image_allocate_blocks(image)))
             return false;
     }
     return true;
 }
 
+static struct signature signature_at(const struct pipe_surface *surface, int x, int y)
+{
+    const struct image *image = image_of(surface->image);
+    return image ? image->tiles[image_tile_index(image, surface->layer, x, y)].signature
+                 : (struct signature){0};
+}
+
+static void draw_tile(struct scratch *scratch, struct run *run, int x, int y)
+{
+    struct signature before[TARGET_COUNT];
+    for (int target = 0; target < TARGET_COUNT; target++)
+        before[target] = signature_at(&run->targets.surfaces[target], x, y);
+    enum tile_outcome outcome = tile_draw(&scratch->tile, run->pass, &run->targets, x, y);
+    if (outcome != TILE_UNTOUCHED)
+        run->outcomes[outcome]++;
+
+    for (int target = 0; target < TARGET_COUNT; target++)
+        if (!signature_equal(before[target], signature_at(&run->targets.surfaces[target], x, y)) &&
+            !(run->changed >> target & 1))
+            run->changed |= 1U << target;
+}
+
 static void run_tile(struct scratch *scratch, void *data, int index)
 {
-    const struct run *run = data;
+    struct run *run = data;
     const struct pipe_output *output = &run->pass->output;
     int across = run->tiles.x1 - run->tiles.x0, x = run->tiles.x0 + index % across,
         y = run->tiles.y0 + index / across;
     if (rect_contains(run->drawn, x, y))
-        tile_draw(scratch, run->pass, &run->targets, x, y);
+        draw_tile(scratch, run, x, y);
     if (!rect_contains(run->output, x, y))
         return;
     if (output->kind == PIPE_OUTPUT_PRESENT) {
@@ -80,43 +122,76 @@ static void mark_targets_changed(const struct run *run)
 {
     struct pipe_rect drawn = {run->drawn.x0 * TILE_SIZE, run->drawn.y0 * TILE_SIZE, run->drawn.x1 * TILE_SIZE,
                               run->drawn.y1 * TILE_SIZE};
-    for (const struct pipe_surface *surface = run->targets.surfaces;
-         surface < run->targets.surfaces + TARGET_COUNT; surface++)
-        if (surface->image)
-            image_mark_changed(image_of(surface->image), drawn, surface->layer, 1);
+    for (int target = 0; target < TARGET_COUNT; target++) {
+        const struct pipe_surface *surface = &run->targets.surfaces[target];
+        if (!surface->image)
+            continue;
+        struct image *image = image_of(surface->image);
+        uint64_t version = image->version;
+        image_mark_changed(image, drawn, surface->layer, 1);
+        if (!(run->changed >> target & 1))
+            image->version = version;
+    }
+}
+
+void pass_free_bins(struct pipe_pass *pass)
+{
+    for (const struct pipe_segment *segment = pass->segments; segment; segment = segment->next)
+        bins_destroy(segment->result);
+}
+
+/* Finds where the pass draws, and returns the rough cost. */
+static int64_t survey_bins(struct run *run)
+{
+    int64_t pixels = 0;
+    run->targets.reuse = true;
+    for (const struct pipe_segment *segment = run->pass->segments; segment; segment = segment->next) {
+        const struct bins *bins = segment->result;
+        if (bins) {
+            run->drawn = rect_union(run->drawn, bins->tiles);
+            run->targets.reuse &= bins->is_signed;
+            pixels += bins->work;
+        }
+    }
+    return pixels;
 }
 
 void pass_run(struct scratch *scratch, struct pipe_pass *pass)
 {
     struct run run = {.pass = pass};
     bool complete = run_transfers(scratch, pass);
-
-    int64_t pixels = rect_area(pass->output.rect);
-    for (const struct pipe_segment *segment = pass->segments; segment; segment = segment->next) {
-        const struct bins *bins = segment->result;
-        if (bins) {
-            run.drawn = rect_union(run.drawn, bins->tiles);
-            pixels += bins->work;
-        }
-    }
+    int64_t pixels = survey_bins(&run) + rect_area(pass->output.rect);
     if (!rect_is_empty(run.drawn) && !(prepare_inputs(scratch, pass) && prepare_targets(scratch, &run))) {
         run.drawn = (struct pipe_rect){0};
         complete = false;
     }
-    complete &= present_settle(scratch, image_of(pass->output.source.image));
+    complete &= pass_settle(scratch, image_of(pass->output.source.image));
+    if (!complete)
+        *pass->faults |= PIPE_FAULT_MEMORY;
+    if (deferred_keep(pass, &run.targets, run.drawn)) {
+        reuse_note_result(pass, 0);
+        return;
+    }
+
+    for (const struct pipe_segment *segment = pass->segments; run.targets.reuse && segment;
+         segment = segment->next)
+        if (segment->result)
+            reuse_sign_contents(segment->result);
     if (pass->output.kind == PIPE_OUTPUT_PRESENT)
         present_begin(&run.presentation, &pass->output);
-
     run.output = tiles_of(pass->output.rect);
     run.tiles = rect_union(run.drawn, run.output);
     workers_for(scratch, (int)rect_area(run.tiles), pixels, run_tile, &run);
 
-    if (!rect_is_empty(run.drawn))
+    if (!rect_is_empty(run.drawn)) {
         mark_targets_changed(&run);
-    if (pass->output.kind == PIPE_OUTPUT_PRESENT)
-        complete &= present_end(scratch, &run.presentation, image_of(pass->output.copy));
-    for (const struct pipe_segment *segment = pass->segments; segment; segment = segment->next)
-        bins_destroy(segment->result);
-    if (!complete)
+        reuse_note_result(pass, run.outcomes[TILE_REUSED]);
+        pass->statistics->tiles_shaded += run.outcomes[TILE_SHADED];
+        pass->statistics->tiles_reused += run.outcomes[TILE_REUSED];
+    }
+    if (pass->output.kind == PIPE_OUTPUT_PRESENT &&
+        !present_end(scratch, &run.presentation, image_of(pass->output.copy)))
         *pass->faults |= PIPE_FAULT_MEMORY;
+    pass->statistics->pixels_sent += run.presentation.pixels_sent;
+    pass_free_bins(pass);
 }

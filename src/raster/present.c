@@ -34,8 +34,12 @@ static struct history *find_history(struct pipe_presenter *presenter, const stru
 void present_begin(struct presentation *presentation, const struct pipe_output *output)
 {
     struct image *image = image_of(output->source.image);
-    *presentation = (struct presentation){
-        image, output->presenter, {.width = image->base.desc.width, .height = image->base.desc.height}, NULL};
+    *presentation =
+        (struct presentation){image,
+                              output->presenter,
+                              {.width = image->base.desc.width, .height = image->base.desc.height},
+                              NULL,
+                              0};
     struct history *history = output->presenter ? find_history(output->presenter, image) : NULL;
     if (!history || !output->presenter->acquire(output->presenter, &presentation->frame))
         return;
@@ -78,7 +82,7 @@ static int find_damage(const struct image *image, struct signature *on_display, 
     return count;
 }
 
-bool present_end(struct scratch *scratch, const struct presentation *presentation, struct image *copy)
+bool present_end(struct scratch *scratch, struct presentation *presentation, struct image *copy)
 {
     struct pipe_presenter *presenter = presentation->presenter;
     struct image *image = presentation->image;
@@ -96,9 +100,11 @@ bool present_end(struct scratch *scratch, const struct presentation *presentatio
     }
 
     struct history *history = presenter->history;
-    struct pipe_rect damage[MAX_TILES_DOWN];
+    struct pipe_rect damage[MAX_TILES_DOWN] = {0};
     int count = find_damage(image, history->signatures + ON_DISPLAY * tile_count(image), damage);
     presenter->show(presenter, &presentation->frame, damage, count);
+    for (int i = 0; i < count; i++)
+        presentation->pixels_sent += rect_area(damage[i]);
     if (copy) {
         REF_ASSIGN(copy->mirror.presenter, presenter);
         copy->mirror.frame = history->frame;

@@ -8,6 +8,7 @@ struct presentation {
     struct pipe_presenter *presenter;
     struct pipe_frame frame;
     struct signature *in_buffer; /* for each tile; NULL if the frame is dropped */
+    int64_t pixels_sent;
 };
 
 void present_begin(struct presentation *presentation, const struct pipe_output *output)
@@ -16,8 +17,8 @@ void present_begin(struct presentation *presentation, const struct pipe_output *
 void present_tile(const struct presentation *presentation, int tile_x, int tile_y)
     KERNEL_SYMBOL(present_tile);
 /* Returns false when memory runs out. */
-bool present_end(struct scratch *scratch, const struct presentation *presentation, struct image *copy)
+bool present_end(struct scratch *scratch, struct presentation *presentation, struct image *copy)
     KERNEL_SYMBOL(present_end);
 
-/* Gives an image that mirrors a presented frame contents of its own. Do this before any use of an image. */
+/* Gives an image that mirrors a presented frame contents of its own.  */
 bool present_settle(struct scratch *scratch, struct image *image) KERNEL_SYMBOL(present_settle);

@@ -6,7 +6,7 @@
 
 struct scratch {
     struct geometry geometry;
-    struct tile_work tile;
+    struct tile_work tile, deferred_tile;
     _Alignas(64) char program[PROGRAM_SCRATCH_BYTES +
                               PROGRAM_MAX_LANES * sizeof(float)]; /* the sampler reads ahead */
 };

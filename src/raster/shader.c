@@ -88,9 +88,19 @@ static void compile_tests(struct shader *shader, const struct pipe_framebuffer *
     shader->early.depth = tests.depth && !replaces && !writes_stencil && state->depth_func != PIPE_NOTEQUAL;
 }
 
-const struct shader *shader_compile(struct arena *arena, const struct pipe_pixel_state *state,
-                                    const struct pipe_framebuffer *framebuffer,
-                                    const struct vertex_layout *layout, enum shape shape)
+static void find_targets(struct shader *shader)
+{
+    unsigned colors = shader->writes_color ? ((1U << PIPE_MAX_COLOR_TARGETS) - 1) << TARGET_COLOR : 0;
+    shader->targets_used = colors | (shader->early.depth || shader->late.depth) << TARGET_DEPTH |
+                           (shader->early.stencil || shader->late.stencil) << TARGET_STENCIL;
+    shader->targets_written =
+        colors | (shader->early.depth_write || shader->late.depth_write) << TARGET_DEPTH |
+        (shader->stencil[PIPE_FRONT].write_mask || shader->stencil[PIPE_BACK].write_mask) << TARGET_STENCIL;
+}
+
+struct shader *shader_compile(struct arena *arena, const struct pipe_pixel_state *state,
+                              const struct pipe_framebuffer *framebuffer, const struct vertex_layout *layout,
+                              enum shape shape)
 {
     const struct pipe_rasterizer *rasterizer = state->rasterizer;
     struct shader shader = {
@@ -117,6 +127,7 @@ const struct shader *shader_compile(struct arena *arena, const struct pipe_pixel
     stages_compile_shading(&list, &shader);
     compile_tests(&shader, framebuffer, list.drops_fragments);
     stages_compile_output(&list, &shader);
+    find_targets(&shader);
 
     struct shader *kept = arena_allocate(arena, sizeof *kept + list.count * sizeof *list.stages);
     if (!kept)

@@ -88,15 +88,17 @@ struct shader {
     struct stencil_test stencil[2];
 
     bool writes_color;
+    uint8_t targets_used, targets_written; /* bits, by enum target */
+
+    struct signature signature; /* for tile reuse */
     int stage_count;
     struct stage stages[];
 };
 
 /* NULL when memory runs out. */
-const struct shader *shader_compile(struct arena *arena, const struct pipe_pixel_state *state,
-                                    const struct pipe_framebuffer *framebuffer,
-                                    const struct vertex_layout *layout, enum shape shape)
-    KERNEL_SYMBOL(shader_compile);
+struct shader *shader_compile(struct arena *arena, const struct pipe_pixel_state *state,
+                              const struct pipe_framebuffer *framebuffer, const struct vertex_layout *layout,
+                              enum shape shape) KERNEL_SYMBOL(shader_compile);
 
 /* The pixels that the shape may touch. */
 struct pipe_rect shader_bounds(const struct pipe_pixel_state *state, enum shape shape)

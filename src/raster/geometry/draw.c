@@ -1,4 +1,5 @@
 /* Takes a segment's commands through the geometry stage. */
+#include "raster/reuse.h"
 #include "raster/scratch.h"
 
 static void start_job(struct scratch *scratch, const struct pipe_framebuffer *framebuffer,
@@ -105,7 +106,10 @@ static void run_command(struct geometry *geometry, const struct pipe_command *co
     if (command->kind > PIPE_COMMAND_CLEAR)
         return;
     if (command->kind == PIPE_COMMAND_CLEAR) {
-        int group = binner_add_group(&geometry->binner, (struct bin_group){.clear = command->clear});
+        int group = binner_add_group(
+            &geometry->binner,
+            (struct bin_group){.clear = command->clear,
+                               .targets_used = (command->clear->clear.stencil_mask != 0) << TARGET_STENCIL});
         if (group >= 0)
             binner_add_rect(&geometry->binner, (struct bin_entry){.group = group}, command->clear->rect);
         return;
@@ -126,6 +130,7 @@ void geometry_run_segment(struct scratch *scratch, struct pipe_segment *segment)
     struct geometry *geometry = &scratch->geometry;
     struct pipe_pass *pass = segment->pass;
     start_job(scratch, &pass->framebuffer, NULL);
+    geometry->binner.signs = reuse_is_wanted(&pass->framebuffer);
     for (const struct pipe_command *command = segment->commands; command; command = command->next)
         run_command(geometry, command);
 

@@ -1,19 +1,33 @@
 /* Puts surviving primitives, and rectangles of pixels, into bins. */
 #include "raster/geometry/geometry.h"
 
+#include "raster/reuse.h"
+
 #include <math.h>
 #include <stdlib.h>
 
 /* Compiles the shader unless the last one for this shape still serves. Returns false when memory runs out. */
 static bool start_group(struct geometry *geometry, enum shape shape)
 {
-    const struct shader **shader = &geometry->shaders[shape];
-    if (!*shader || (*shader)->state != geometry->pixel_state ||
-        memcmp(&(*shader)->layout, &geometry->layout, sizeof geometry->layout) != 0)
-        *shader = shader_compile(&geometry->binner.arena, geometry->pixel_state, geometry->framebuffer,
-                                 &geometry->layout, shape);
-    geometry->binner.failed |= !*shader;
-    geometry->groups[shape] = binner_add_group(&geometry->binner, (struct bin_group){.shader = *shader});
+    struct binner *binner = &geometry->binner;
+    struct shader *shader = geometry->shaders[shape];
+    if (!shader || shader->state != geometry->pixel_state ||
+        memcmp(&shader->layout, &geometry->layout, sizeof shader->layout) != 0) {
+        shader = geometry->shaders[shape] = shader_compile(&binner->arena, geometry->pixel_state,
+                                                           geometry->framebuffer, &geometry->layout, shape);
+        binner->failed |= !shader;
+        if (!shader)
+            return false;
+        if (binner->signs)
+            shader->signature = reuse_sign_shader(shader);
+    }
+    geometry->groups[shape] =
+        binner_add_group(binner, (struct bin_group){
+                                     .shader = shader,
+                                     .pixels = shape >= SHAPE_PIXELS ? geometry->command->pixels : NULL,
+                                     .targets_used = shader->targets_used,
+                                     .targets_written = shader->targets_written,
+                                 });
     return geometry->groups[shape] >= 0;
 }
 
@@ -252,6 +266,8 @@ void geometry_bin_survivors(struct geometry *geometry)
     forget_groups(geometry);
     if (geometry->binner.failed)
         return;
+    size_t first_group = geometry->binner.groups.count;
+    float stipple_count = geometry->stipple_count;
     if (geometry->cluster->shape == PIPE_SHAPE_TRIANGLE && !geometry_is_unfilled(geometry) &&
         !shader_is_smooth(geometry->pixel_state, geometry->framebuffer, SHAPE_TRIANGLE)) {
         if (start_group(geometry, SHAPE_TRIANGLE))
@@ -260,6 +276,8 @@ void geometry_bin_survivors(struct geometry *geometry)
         for (int i = 0; i < geometry->survivor_count; i++)
             bin_survivor(geometry, geometry->survivors[i]);
     }
+    if (geometry->binner.signs)
+        reuse_sign_groups(geometry, geometry->cluster, first_group, stipple_count);
 }
 
 static int bounded_floor(float value) { return (int)floorf(CLAMP(value, MIN_COORDINATE, MAX_COORDINATE)); }
@@ -287,15 +305,13 @@ void geometry_bin_pixels(struct geometry *geometry, const struct pipe_pixels_com
     }
     geometry_choose_layout(geometry);
     struct screen_vertex screen = {.z = origin->position[2] * PIPE_MAX_DEPTH, .q = 1};
-    uint32_t vertex = geometry_pack(geometry, geometry->varyings, &screen, NULL, 1);
+    uint32_t vertex = geometry->first_word = geometry_pack(geometry, geometry->varyings, &screen, NULL, 1);
 
-    struct binner *binner = &geometry->binner;
     enum shape shape = SHAPE_PIXELS + pixels->kind;
-    uint32_t pointer = binner->words.count;
-    const struct pipe_pixels_command **place = binner_reserve(binner, &binner->words, 4, sizeof(uint32_t));
-    if (!place || !start_group(geometry, shape))
+    if (!start_group(geometry, shape))
         return;
-    *place = command;
-    binner->words.count += 4;
-    binner_add_rect(binner, (struct bin_entry){{vertex, pointer, vertex}, geometry->groups[shape], 0}, rect);
+    binner_add_rect(&geometry->binner,
+                    (struct bin_entry){{vertex, vertex, vertex}, geometry->groups[shape], 0}, rect);
+    if (geometry->binner.signs)
+        reuse_sign_groups(geometry, NULL, geometry->groups[shape], 0);
 }

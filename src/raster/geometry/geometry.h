@@ -91,7 +91,7 @@ struct geometry {
     /* Their records, and what draws them. */
     struct vertex_layout layout;
     uint32_t first_word;
-    const struct shader *shaders[SHAPE_COUNT];
+    struct shader *shaders[SHAPE_COUNT];
     int groups[SHAPE_COUNT]; /* this cluster's, or -1 */
 
     struct binner binner;

@@ -1,6 +1,7 @@
 /* An image's life and memory. */
 #include "raster/image/image.h"
 
+#include "raster/deferred.h"
 #include "raster/workers.h"
 
 #include <stdlib.h>
@@ -19,13 +20,15 @@ static size_t tile_count(const struct image *image)
 
 static size_t block_bytes(const struct image *image)
 {
-    size_t split_bytes = image->base.desc.samples > 1 ? TILE_BLOCKS : 0;
+    /* After the blocks come the split flags, or the waiting ones. */
+    size_t split_bytes = image->base.desc.samples > 1 ? TILE_BLOCKS : 1;
     return tile_count(image) * (image->base.desc.samples * sizeof(uint32_t) * TILE_PIXELS + split_bytes);
 }
 
 static void destroy(void *object)
 {
     struct image *image = object;
+    deferred_drop(image);
     if (image->blocks)
         munmap(image->blocks, block_bytes(image));
     ref_drop(image->mirror.presenter);
@@ -77,6 +80,8 @@ bool image_allocate_blocks(struct image *image)
     image->blocks = blocks;
     if (image->base.desc.samples > 1 && image_is_color(image))
         image->split = (uint8_t *)image_tile_blocks(image, (int)tile_count(image));
+    else if (image->base.desc.format == PIPE_FORMAT_Z24)
+        image->waiting = (_Atomic uint8_t *)image_tile_blocks(image, (int)tile_count(image));
     return true;
 }
 
@@ -85,7 +90,7 @@ uint32_t *image_initial_words(struct pipe_image *base)
     struct image *image = image_of(base);
     if (!image_allocate_rows(image))
         return NULL;
-    struct tile uploaded = {UINT32_MAX, TILE_IN_ROWS, image_new_signature()};
+    struct tile uploaded = {.forms = TILE_IN_ROWS, .signature = image_new_signature()};
     for (size_t index = 0; index < tile_count(image); index++)
         image->tiles[index] = uploaded;
     return image->rows;

@@ -8,6 +8,7 @@
 #include "pipe/presenter.h"
 #include "pipe/rect.h"
 #include "raster/kernels.h"
+#include "raster/signature.h"
 #include "simd/simd.h"
 
 #include <pthread.h>
@@ -32,23 +33,18 @@ enum {
     UNROLLED                                                                                                 \
     for (int index = 0; index < BLOCK_VECTORS; index++)
 
-/* Tiles with the same signature have the same contents. */
-struct signature {
-    uint64_t low, high;
-};
-
-static inline bool signature_equal(struct signature a, struct signature b)
-{
-    return a.low == b.low && a.high == b.high;
-}
+static inline struct signature signature_of_fill(uint32_t value) { return (struct signature){value, 1}; }
 
 enum tile_form { TILE_CLEARED = 1 << 0, TILE_IN_BLOCKS = 1 << 1, TILE_IN_ROWS = 1 << 2 };
 
 struct tile {
-    uint32_t fill; /* every word of a cleared tile; otherwise all ones, which no depth is */
+    uint32_t fill; /* every word of a cleared tile */
     uint32_t forms;
     struct signature signature;
+    struct signature recipe; /* of the drawing that it is the result of, if that is known */
 };
+
+enum { TILE_READY, TILE_WAITING, TILE_BEING_DRAWN };
 
 struct image {
     struct pipe_image base;
@@ -71,6 +67,12 @@ struct image {
     int stale_layers[2];
     uint64_t version; /* changes with the contents, and is never the same for two images */
     pthread_mutex_t pairing;
+    atomic_uint frames_without_reuse;
+
+    /* Depth images only: see deferred.h. */
+    bool sampled;
+    struct pipe_pass *deferred;
+    _Atomic uint8_t *waiting; /* for each tile */
 
     /* The contents are really those of a frame that was presented. */
     struct {
@@ -175,6 +177,7 @@ bool image_update_rows(struct scratch *scratch, struct image *image, struct pipe
 /* Brings up to date the rows and any pairs of a colour image, or the blocks of a depth image. */
 bool image_prepare_for_sampling(struct scratch *scratch, struct image *image)
     KERNEL_SYMBOL(image_prepare_for_sampling);
+void image_prepare_depth_tile(struct image *image, int index) KERNEL_SYMBOL(image_prepare_depth_tile);
 /* Makes the pairs of a prepared image, if it has none. Any worker may call this. */
 bool image_make_pairs(struct image *image) KERNEL_SYMBOL(image_make_pairs);
 

@@ -28,12 +28,16 @@ static void fill_rows(void *image, int layer, struct pipe_rect part)
     image_fill_rows(image, image_tile_index(image, layer, part.x0 >> TILE_SHIFT, part.y0 >> TILE_SHIFT));
 }
 
-static void fill_depth_blocks(void *data, int layer, struct pipe_rect part)
+void image_prepare_depth_tile(struct image *image, int index)
 {
-    struct image *image = data;
-    int index = image_tile_index(image, layer, part.x0 >> TILE_SHIFT, part.y0 >> TILE_SHIFT);
     if (!(image->tiles[index].forms & TILE_CLEARED))
         image_fill_blocks(image, index);
+}
+
+static void fill_depth_blocks(void *image, int layer, struct pipe_rect part)
+{
+    image_prepare_depth_tile(image,
+                             image_tile_index(image, layer, part.x0 >> TILE_SHIFT, part.y0 >> TILE_SHIFT));
 }
 
 static bool all_tiles_have(const struct image *image, unsigned forms, struct pipe_rect rect, int first_layer,
@@ -111,6 +115,7 @@ bool image_prepare_for_sampling(struct scratch *scratch, struct image *image)
     } else {
         if (!image_allocate_blocks(image))
             return false;
+        image->sampled = true;
         if (!all_tiles_have(image, TILE_CLEARED | TILE_IN_BLOCKS, image->stale, first_layer, layers))
             image_for_each_tile(scratch, image->stale, first_layer, layers, fill_depth_blocks, image);
     }

@@ -22,7 +22,8 @@ void image_clear_tile(struct image *image, int index, uint32_t value)
 {
     if (image->base.desc.format == PIPE_FORMAT_RGBX8)
         value |= OPAQUE_ALPHA;
-    image->tiles[index] = (struct tile){value, TILE_CLEARED, {value, 1}};
+    image->tiles[index] =
+        (struct tile){.fill = value, .forms = TILE_CLEARED, .signature = signature_of_fill(value)};
 }
 
 ALWAYS_INLINE vi swap_red_and_blue(vi pixels)
@@ -195,7 +196,7 @@ uint32_t *image_open_tile(struct image *image, int index)
 {
     image_fill_blocks(image, index);
     image->tiles[index].forms = TILE_IN_BLOCKS;
-    image->tiles[index].fill = UINT32_MAX;
+    image->tiles[index].recipe = (struct signature){0};
     return image_tile_blocks(image, index);
 }
 
@@ -232,5 +233,5 @@ void image_write(struct image *image, int layer, struct pipe_rect rect, int samp
     } else {
         write_samples(image, index, rect, sample, words, stride);
     }
-    *tile = (struct tile){UINT32_MAX, in_rows ? TILE_IN_ROWS : TILE_IN_BLOCKS, signature};
+    *tile = (struct tile){.forms = in_rows ? TILE_IN_ROWS : TILE_IN_BLOCKS, .signature = signature};
 }

@@ -125,21 +125,11 @@ static void add_lane_job(struct sampler *sampler, int key, int block, bool upper
     queue->jobs[queue->count++] = (struct job){.image = image_of(image), .block = block, .upper = upper};
 }
 
-/* The lanes of the quads that have a covered pixel: the others still feed the next texture's differences. */
-static unsigned live_quads(const vi *coverage)
-{
-    unsigned lanes = 0;
-    FOR_EACH_VECTOR (h)
-        lanes |= vi_signs(coverage[h]) << h * LANES;
-    lanes = (lanes | lanes >> 1) & 0x5555;
-    return ((lanes | lanes >> BLOCK_SIZE) & 0x0505) * 0x33;
-}
-
 static void add_block_jobs(struct sampler *sampler, int block, const struct wants *wants)
 {
     const int next_level = 1 << KEY_LEVEL_SHIFT;
     bool slices = sampler->sampling.texture->target == PIPE_TEXTURE_3D;
-    unsigned first_left = live_quads(sampler->sampling.coverage + block * BLOCK_VECTORS), next_left = 0;
+    unsigned first_left = sampler_live_lanes(&sampler->sampling, block), next_left = 0;
     FOR_EACH_VECTOR (h)
         next_left |= vi_signs(wants->next_weights[h] > 0) << h * LANES;
     next_left &= first_left;

@@ -1,4 +1,5 @@
 /* Runs jobs by gathering each texel of the footprint: for depth images, and for images with border texels. */
+#include "raster/deferred.h"
 #include "raster/sampler/wrap.h"
 #include "raster/shader.h"
 
@@ -60,24 +61,39 @@ ALWAYS_INLINE void tap_colors(struct sampler *sampler, const struct job *job, co
     add_to_sum(sampler->sampling.colors + i, texels, colors_spread(at->weights), kind);
 }
 
-/* Straight from the blocks that it was drawn in, so that a shadow map is never copied. */
-ALWAYS_INLINE vi load_depths(const struct image *image, vi x, vi y, vi slice)
-{
-    vi tiles = vi_multiply_halves(y >> TILE_SHIFT, vi_splat(image->tiles_across)) + (x >> TILE_SHIFT);
-    if (image->base.desc.depth > 1)
-        tiles += slice * (image->tiles_across * image->tiles_down);
-    vi fills = vi_gather(&image->tiles->fill, tiles * (int)(sizeof(struct tile) / sizeof(uint32_t)));
-    if (!vi_signs(fills))
-        return fills;
-    vi words = tiles * TILE_PIXELS + ((y & 60) << 6 | (x & 60) << 2 | (y & 3) << 2 | (x & 3));
-    return vi_select(fills, vi_gather(image->blocks, words & fills >> 31), fills);
-}
-
 struct shadow {
+    struct scratch *scratch;
+    unsigned lanes; /* that matter */
     bool compares;
     struct comparison comparison;
     vi reference;
 };
+
+/* Straight from the blocks that it was drawn in, a tile at a time, so that a shadow map is never copied. */
+ALWAYS_INLINE vi load_depths(struct image *image, const struct shadow *shadow, vi x, vi y, vi slice)
+{
+    vi tiles = vi_multiply_halves(y >> TILE_SHIFT, vi_splat(image->tiles_across)) + (x >> TILE_SHIFT);
+    if (image->base.desc.depth > 1)
+        tiles += slice * (image->tiles_across * image->tiles_down);
+    vi depths = {0}, stored = {0};
+    for (unsigned left = shadow->lanes; left;) {
+        int index = tiles[__builtin_ctz(left)];
+        if (UNLIKELY(atomic_load_explicit(&image->waiting[index], memory_order_acquire) != TILE_READY))
+            deferred_draw_tile(shadow->scratch, image, index);
+        vi here = tiles == index;
+        depths |= here & (int32_t)image->tiles[index].fill;
+        stored |= here & -!(image->tiles[index].forms & TILE_CLEARED);
+        left &= ~vi_signs(here);
+    }
+    if (!vi_signs(stored))
+        return depths;
+    vi words = tiles * TILE_PIXELS + ((y & 60) << 6 | (x & 60) << 2 | (y & 3) << 2 | (x & 3));
+    /* The other lanes repeat one of these, since their own tiles may be in the making. */
+    return vi_select(
+        stored,
+        vi_gather(image->blocks, vi_select(stored, words, vi_splat(words[__builtin_ctz(vi_signs(stored))]))),
+        depths);
+}
 
 ALWAYS_INLINE vf depth_result(const struct shadow *shadow, vi depths)
 {
@@ -87,24 +103,24 @@ ALWAYS_INLINE vf depth_result(const struct shadow *shadow, vi depths)
 
 ALWAYS_INLINE vf mix(vf from, vf to, vf weight) { return from + (to - from) * weight; }
 
-ALWAYS_INLINE vf filter_depth_row(const struct image *image, const struct shadow *shadow,
+ALWAYS_INLINE vf filter_depth_row(struct image *image, const struct shadow *shadow,
                                   const struct footprint *at, vi y, enum pipe_filter filter)
 {
-    vf first = depth_result(shadow, load_depths(image, at->across.first, y, at->slice));
+    vf first = depth_result(shadow, load_depths(image, shadow, at->across.first, y, at->slice));
     if (filter == PIPE_FILTER_NEAREST)
         return first;
-    return mix(first, depth_result(shadow, load_depths(image, at->across.second, y, at->slice)),
+    return mix(first, depth_result(shadow, load_depths(image, shadow, at->across.second, y, at->slice)),
                vf_from_int(at->across.fraction) * (1.0F / TEXEL));
 }
 
 ALWAYS_INLINE vi to_depth(vf value) { return vi_round(vf_clamp(value, 0, 1) * PIPE_MAX_DEPTH); }
 
 ALWAYS_INLINE void tap_depths(struct sampler *sampler, const struct job *job, const struct footprint *at,
-                              int i, enum pipe_filter filter, enum job_kind kind)
+                              int i, unsigned lanes, enum pipe_filter filter, enum job_kind kind)
 {
     const struct pipe_sampler *state = &sampler->sampling.texture->sampler;
-    struct shadow shadow = {state->compare, comparison_of(state->compare_func),
-                            to_depth(sampler->sampling.coords[2][i])};
+    struct shadow shadow = {sampler->sampling.scratch, lanes, state->compare,
+                            comparison_of(state->compare_func), to_depth(sampler->sampling.coords[2][i])};
     vf value = filter_depth_row(job->image, &shadow, at, at->up.first, filter);
     if (filter == PIPE_FILTER_LINEAR)
         value = mix(value, filter_depth_row(job->image, &shadow, at, at->up.second, filter),
@@ -120,6 +136,7 @@ ALWAYS_INLINE void run_taps(struct sampler *sampler, enum pipe_filter filter, en
     const struct job_queue *queue = &sampler->queues[filter][kind];
     for (int number = 0; number < queue->count; number++) {
         const struct job *job = &queue->jobs[number];
+        unsigned lanes = sampler_live_lanes(&sampler->sampling, job->block);
         for (int h = 0; h < BLOCK_VECTORS; h++) {
             vi weights = kind == JOB_LANES ? sampler->lane_weights[filter][number * BLOCK_VECTORS + h]
                                            : vi_splat(job->weight);
@@ -127,7 +144,8 @@ ALWAYS_INLINE void run_taps(struct sampler *sampler, enum pipe_filter filter, en
             if (image_is_color(job->image))
                 tap_colors(sampler, job, &footprint, job->block * BLOCK_VECTORS + h, filter, kind);
             else
-                tap_depths(sampler, job, &footprint, job->block * BLOCK_VECTORS + h, filter, kind);
+                tap_depths(sampler, job, &footprint, job->block * BLOCK_VECTORS + h,
+                           lanes >> h * LANES & ALL_LANES, filter, kind);
         }
     }
 }

@@ -21,36 +21,51 @@ static void clear_blocks(struct tile_work *work, enum target target, struct pipe
         }
 }
 
-/* `mask` is the bits to change, of `all` that the format has. */
-static void clear_target(struct tile_work *work, enum target target, struct pipe_rect rect, uint32_t value,
-                         uint32_t mask, uint32_t all)
+struct clear_effect tile_clear_effect(const struct tile_work *work, const struct pipe_clear_command *command,
+                                      enum target target)
 {
-    struct image *image = tile_image(work, target);
-    if (!image || !(mask &= all))
-        return;
-    struct pipe_rect tile =
-        rect_intersect(tile_rect(work->tile_x, work->tile_y), rect_of_image(&image->base));
-    const struct tile *state = &image->tiles[tile_index(work, target)];
-    rect = rect_intersect(rect, tile);
-    if (rect_equal(rect, tile) && (mask == all || state->forms & TILE_CLEARED)) {
-        image_clear_tile(image, tile_index(work, target), (state->fill & all & ~mask) | (value & mask));
-        work->blocks[target] = NULL;
-    } else if (!(state->forms & TILE_CLEARED) || (state->fill ^ value) & mask) {
-        clear_blocks(work, target, rect, value, mask);
+    const struct pipe_clear *clear = &command->clear;
+    const struct pipe_image *image = work->targets->surfaces[target].image;
+    struct clear_effect effect = {0};
+    uint32_t all = 0;
+    if (!image)
+        return effect;
+    if (target == TARGET_DEPTH) {
+        /* Rounded as a primitive at this depth would be. */
+        effect.value = vi_round(vf_splat((float)CLAMP(clear->depth, 0, 1) * PIPE_MAX_DEPTH))[0];
+        effect.mask = clear->clear_depth ? PIPE_MAX_DEPTH : 0;
+        all = PIPE_MAX_DEPTH;
+    } else if (target == TARGET_STENCIL) {
+        effect = (struct clear_effect){.value = clear->stencil, .mask = clear->stencil_mask};
+        all = 255;
+    } else {
+        all = image->desc.format == PIPE_FORMAT_RGBX8 ? ~OPAQUE_ALPHA : ~0U;
+        effect = (struct clear_effect){.value = ~all, .mask = byte_mask(clear->color_mask) & all};
+        for (int channel = 0; channel < 4; channel++)
+            effect.value |= (uint32_t)byte_from_float(clear->color[channel]) << 8 * channel;
     }
+    struct pipe_rect tile = rect_intersect(tile_rect(work->tile_x, work->tile_y), rect_of_image(image));
+    effect.whole = rect_equal(rect_intersect(command->rect, tile), tile);
+    effect.complete = effect.whole && effect.mask == all;
+    return effect;
 }
 
 void tile_clear(struct tile_work *work, const struct pipe_clear_command *command)
 {
-    const struct pipe_clear *clear = &command->clear;
-    uint32_t color = 0;
-    for (int channel = 0; channel < 4; channel++)
-        color |= (uint32_t)byte_from_float(clear->color[channel]) << 8 * channel;
-    for (int target = TARGET_COLOR; target < TARGET_COLOR + work->targets->color_count; target++)
-        clear_target(work, target, command->rect, color, byte_mask(clear->color_mask),
-                     tile_image(work, target)->base.desc.format == PIPE_FORMAT_RGBX8 ? ~OPAQUE_ALPHA : ~0U);
-    /* Rounded as a primitive at this depth would be. */
-    int32_t depth = vi_round(vf_splat((float)CLAMP(clear->depth, 0, 1) * PIPE_MAX_DEPTH))[0];
-    clear_target(work, TARGET_DEPTH, command->rect, depth, -clear->clear_depth, PIPE_MAX_DEPTH);
-    clear_target(work, TARGET_STENCIL, command->rect, clear->stencil, clear->stencil_mask, 255);
+    for (int target = 0; target < TARGET_COUNT; target++) {
+        struct clear_effect effect = tile_clear_effect(work, command, target);
+        if (!effect.mask)
+            continue;
+        const struct tile *tile = &tile_image(work, target)->tiles[tile_index(work, target)];
+        bool cleared = tile->forms & TILE_CLEARED;
+        if (effect.complete || (effect.whole && cleared)) {
+            image_clear_tile(tile_image(work, target), tile_index(work, target),
+                             effect.complete ? effect.value
+                                             : (tile->fill & ~effect.mask) | (effect.value & effect.mask));
+            work->blocks[target] = NULL;
+        } else if (!cleared || (tile->fill ^ effect.value) & effect.mask) {
+            clear_blocks(work, target, rect_intersect(command->rect, tile_rect(work->tile_x, work->tile_y)),
+                         effect.value, effect.mask);
+        }
+    }
 }

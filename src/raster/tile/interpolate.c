@@ -1,4 +1,5 @@
 /* The stages that bring the vertices' values to the fragments. */
+#include "raster/scratch.h"
 #include "raster/tile/stages.h"
 
 void stage_weights(struct tile_work *restrict work, UNUSED const struct stage *stage)
@@ -127,6 +128,7 @@ void stage_texture(struct tile_work *work, const struct stage *stage)
 {
     find_coordinates(work, VARYING_TEXCOORD0 + stage->number);
     sampler_run(&work->sampler, &(struct sampling){
+                                    .scratch = CONTAINER_OF(work, struct scratch, tile),
                                     .texture = &work->shader->state->textures[stage->number]->desc,
                                     .blocks = work->count,
                                     .coverage = work->coverage,

@@ -1,4 +1,5 @@
 /* The stage that runs a fragment program. */
+#include "raster/scratch.h"
 #include "raster/tile/depth.h"
 #include "raster/tile/stages.h"
 
@@ -35,6 +36,7 @@ static void sample(struct program_batch *batch, const struct program_sample *sam
     if (texture)
         sampler_run(&work->sampler,
                     &(struct sampling){
+                        .scratch = CONTAINER_OF(work, struct scratch, tile),
                         .texture = &texture->desc,
                         .blocks = batch->lanes / BLOCK_PIXELS,
                         .coverage = (const vi *)batch->coverage,
@@ -42,6 +44,7 @@ static void sample(struct program_batch *batch, const struct program_sample *sam
                                    (const vf *)sample->coords[2]},
                         .bias = (const vf *)sample->bias,
                         .computed = !is_input(work, sample->coords[0]) || !is_input(work, sample->coords[1]),
+                        .feeds_program = true,
                         .colors = depth ? NULL : work->colors[0],
                     });
     for (int channel = 0; channel < 4; channel++) {
@@ -106,7 +109,7 @@ static void run_part(struct tile_work *work, const struct program *program, int 
     run.batch.constants = work->shader->state->constants;
     run.batch.coverage = (int32_t *)(work->coverage + first);
     run.batch.sample = sample;
-    run.batch.scratch = work->program_scratch;
+    run.batch.scratch = CONTAINER_OF(work, struct scratch, tile)->program;
     vf(*input)[BATCH_VECTORS] = work->program_inputs;
     FOR_EACH_BIT (varying, program->inputs)
         FOR_EACH_BIT (component, program->input_masks[varying])

@@ -332,14 +332,13 @@ ALWAYS_INLINE vi to_subpixels(vf coordinate)
     return vi_round(vf_clamp(coordinate, MIN_COORDINATE, MAX_COORDINATE) * SUBPIXELS);
 }
 
-static unsigned set_up_pixels(struct setup *setup)
+static unsigned set_up_pixels(struct setup *setup, vi groups)
 {
     struct primitives *primitives = setup->primitives;
     vf x, y, zoom_x, zoom_y, width, height;
     for (int lane = 0; lane < LANES; lane++) {
-        const struct pipe_pixels_command **command = &primitives->pixels[setup->slot + lane];
-        memcpy(command, setup->work->words + setup->places[1][lane], sizeof *command);
-        const struct pipe_pixels *pixels = &(*command)->pixels;
+        primitives->pixels[setup->slot + lane] = setup->work->bins->groups[groups[lane]].pixels;
+        const struct pipe_pixels *pixels = &primitives->pixels[setup->slot + lane]->pixels;
         x[lane] = pixels->origin->position[0];
         y[lane] = pixels->origin->position[1];
         zoom_x[lane] = pixels->zoom_x;
@@ -347,7 +346,7 @@ static unsigned set_up_pixels(struct setup *setup)
         width[lane] = (float)pixels->width;
         height[lane] = (float)pixels->height;
     }
-    vi_store(primitives->vertices[1] + setup->slot, vi_load(setup->places[0]));
+
     vf origin_x = vf_from_int(setup->origin.x) / SUBPIXELS,
        origin_y = vf_from_int(setup->origin.y) / SUBPIXELS;
     store_plane(setup, &primitives->shape[1], (struct plane){1 / zoom_x, {0}, (origin_x - x) / zoom_x});
@@ -383,6 +382,6 @@ unsigned tile_set_up(struct tile_work *work, const struct bin_entry *entries, in
     unsigned live = shape == SHAPE_TRIANGLE ? set_up_triangles(&setup)
                     : shape == SHAPE_LINE   ? set_up_lines(&setup)
                     : shape == SHAPE_POINT  ? set_up_points(&setup)
-                                            : set_up_pixels(&setup);
+                                            : set_up_pixels(&setup, fields[3] & 0xffff);
     return live & ((1U << count) - 1);
 }

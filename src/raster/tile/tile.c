@@ -1,4 +1,4 @@
-#include "raster/scratch.h"
+#include "raster/reuse.h"
 
 uint32_t *tile_open(struct tile_work *work, enum target target)
 {
@@ -11,11 +11,11 @@ uint32_t *tile_open(struct tile_work *work, enum target target)
 }
 
 /* A tile that is only read keeps its signature, and stays cleared if it is. */
-static uint32_t *use_target(struct tile_work *work, enum target target, bool reads, bool writes)
+static uint32_t *use_target(struct tile_work *work, enum target target)
 {
-    if (!reads)
+    if (!(work->shader->targets_used >> target & 1))
         return NULL;
-    if (writes || work->blocks[target])
+    if (work->shader->targets_written >> target & 1 || work->blocks[target])
         return tile_open(work, target);
     image_fill_blocks(tile_image(work, target), tile_index(work, target));
     return image_tile_blocks(tile_image(work, target), tile_index(work, target));
@@ -49,11 +49,9 @@ static void start_shader(struct tile_work *work, const struct shader *shader)
         rect_move(shader->bounds, -work->tile_x * TILE_SIZE, -work->tile_y * TILE_SIZE), tile_rect(0, 0));
     work->bounds_cut_blocks = (bounds.x0 | bounds.y0 | bounds.x1 | bounds.y1) % BLOCK_SIZE;
     tile_choose_scan(work);
-    work->depth = use_target(work, TARGET_DEPTH, shader->early.depth || shader->late.depth,
-                             shader->early.depth_write || shader->late.depth_write);
-    work->stencil =
-        use_target(work, TARGET_STENCIL, shader->early.stencil || shader->late.stencil,
-                   shader->stencil[PIPE_FRONT].write_mask || shader->stencil[PIPE_BACK].write_mask);
+    work->depth = use_target(work, TARGET_DEPTH);
+    work->stencil = use_target(work, TARGET_STENCIL);
+    work->shaded = true;
 }
 
 static void draw_entries(struct tile_work *work, const struct bins *bins, const struct bin_entry *entry,
@@ -69,6 +67,7 @@ static void draw_entries(struct tile_work *work, const struct bins *bins, const 
         }
         if (group->shader != work->shader)
             start_shader(work, group->shader);
+        work->bins = bins;
         work->words = bins->words;
 
         int count = (int)MIN(end - entry, LANES);
@@ -88,22 +87,24 @@ static void draw_entries(struct tile_work *work, const struct bins *bins, const 
     }
 }
 
-void tile_draw(struct scratch *scratch, const struct pipe_pass *pass, const struct tile_targets *targets,
-               int tile_x, int tile_y)
+enum tile_outcome tile_draw(struct tile_work *work, const struct pipe_pass *pass,
+                            const struct tile_targets *targets, int tile_x, int tile_y)
 {
-    struct tile_work *work = &scratch->tile;
     work->targets = targets;
     work->tile_x = tile_x;
     work->tile_y = tile_y;
-    work->program_scratch = scratch->program;
+    work->shaded = false;
     memset(work->blocks, 0, sizeof work->blocks);
+    struct recipe recipe = {0};
+    if (targets->reuse && reuse_tile(work, pass, &recipe))
+        return TILE_REUSED;
+
     for (const struct pipe_segment *segment = pass->segments; segment; segment = segment->next) {
-        const struct bins *bins = segment->result;
-        if (!bins || !rect_contains(bins->tiles, tile_x, tile_y))
-            continue;
-        const uint32_t *start = bins->starts + (tile_y - bins->tiles.y0) * (bins->tiles.x1 - bins->tiles.x0) +
-                                (tile_x - bins->tiles.x0);
-        draw_entries(work, bins, bins->entries + start[0], bins->entries + start[1]);
+        struct bin_range range = bins_of_tile(segment->result, tile_x, tile_y);
+        draw_entries(work, segment->result, range.first, range.end);
     }
     finish_shader(work);
+    if (signature_is_known(recipe.signature))
+        reuse_remember(work, &recipe);
+    return work->shaded ? TILE_SHADED : TILE_UNTOUCHED;
 }

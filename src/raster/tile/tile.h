@@ -8,17 +8,11 @@
 #include "raster/sampler/sampler.h"
 #include "raster/shader.h"
 
-enum target {
-    TARGET_DEPTH,
-    TARGET_STENCIL,
-    TARGET_COLOR,
-    TARGET_COUNT = TARGET_COLOR + PIPE_MAX_COLOR_TARGETS
-};
-
 struct tile_targets {
     struct pipe_surface surfaces[TARGET_COUNT];
     int color_count;
     struct signature signature; /* for the tiles that change */
+    bool reuse;                 /* every segment is signed */
 };
 
 enum {
@@ -78,13 +72,13 @@ struct tile_work {
     int tile_x, tile_y;
     uint32_t *blocks[TARGET_COUNT]; /* NULL until the tile is opened for writing */
     uint32_t *depth, *stencil;      /* as the shader needs them */
-    void *program_scratch;
 
     const struct shader *shader;
     scan_function *scan;
+    const struct bins *bins;
     const uint32_t *words;
     struct pipe_rect bounds; /* the shader's, in the tile's pixels */
-    bool bounds_cut_blocks;
+    bool bounds_cut_blocks, shaded;
     uint64_t samples_passed;
 
     int slots_used;
@@ -142,8 +136,11 @@ ALWAYS_INLINE void plane_over_block(vf values[BLOCK_VECTORS], const struct plane
 }
 
 /* tile.c */
-void tile_draw(struct scratch *scratch, const struct pipe_pass *pass, const struct tile_targets *targets,
-               int tile_x, int tile_y) KERNEL_SYMBOL(tile_draw);
+enum tile_outcome { TILE_UNTOUCHED, TILE_SHADED, TILE_REUSED }; /* clears do not count */
+
+enum tile_outcome tile_draw(struct tile_work *work, const struct pipe_pass *pass,
+                            const struct tile_targets *targets, int tile_x, int tile_y)
+    KERNEL_SYMBOL(tile_draw);
 /* Runs the stages on the queued blocks. */
 void tile_shade_batch(struct tile_work *work) KERNEL_SYMBOL(tile_shade_batch);
 uint32_t *tile_open(struct tile_work *work, enum target target) KERNEL_SYMBOL(tile_open);
@@ -160,6 +157,14 @@ static inline int tile_index(const struct tile_work *work, enum target target)
 }
 
 /* clear.c */
+/* What a clear does to one target in this tile. */
+struct clear_effect {
+    uint32_t value, mask;
+    bool whole, complete; /* it covers the tile; and every bit too */
+};
+
+struct clear_effect tile_clear_effect(const struct tile_work *work, const struct pipe_clear_command *command,
+                                      enum target target) KERNEL_SYMBOL(tile_clear_effect);
 void tile_clear(struct tile_work *work, const struct pipe_clear_command *command) KERNEL_SYMBOL(tile_clear);
 
 /* setup.c. Fills a vector of slots from `slots_used` on, and returns a bit for each that may cover something.
