@@ -53,7 +53,7 @@ main:
     litp r6, r0
     mov  r7, AMBIENT
     mad  r7, r6.x, DIFFUSE, r7
-    ifc  1, 1, 1                        // both dot products are at least 0
+    ifc  1, 0, 2                        // the surface faces the light
         pow  r0.x, r6.w, r6.y
         mad  r7, r0.x, SPECULAR, r7
     endif
