@@ -1,6 +1,3 @@
-executable('programs', 'programs.c', include_directories: src_include,
-  dependencies: [vertex_samples_dep, dependency('egl'), dependency('gl'), cc.find_library('m')])
-
 harness_deps = [dependency('egl'), dependency('gl'), dependency('x11'), dependency('libpng'), cc.find_library('m')]
 bench_harness_dep = declare_dependency(include_directories: [src_include, '.'], dependencies: harness_deps,
   link_with: static_library('harness', 'harness/harness.c', 'harness/pbuffer.c', 'harness/window.c',
@@ -8,3 +5,4 @@ bench_harness_dep = declare_dependency(include_directories: [src_include, '.'], 
 
 executable('wide', 'wide/calls.c', 'wide/fill.c', 'wide/geometry.c', 'wide/main.c', 'wide/pixels.c',
   'wide/props.c', 'wide/sizes.c', dependencies: bench_harness_dep)
+executable('programs', 'programs.c', dependencies: [bench_harness_dep, vertex_samples_dep])

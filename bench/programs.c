@@ -1,25 +1,15 @@
-/* Times assembly programs on whichever driver answers: run it plainly, and then under `firefly run`.
- *
- *     programs [NAME]...
- *
- * It prints the name, frames per second and renderer of each scene, separated by tabs. Every frame differs
- * from the one before and is read back whole, so no driver can skip work. */
-#define GL_GLEXT_PROTOTYPES
-#include "util/clock.h"
-#include "util/macros.h"
+/* Times assembly programs: fragment programs over the whole target, and skinning. */
+#include "harness/harness.h"
 
-#include <EGL/egl.h>
-#include <EGL/eglext.h>
 #include <GL/firefly.h>
-#include <GL/glext.h>
+#include <err.h>
 #include <math.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { WIDTH = 1280, HEIGHT = 720, TEXTURE_SIZE = 512, GRID = 256, BONE_COUNT = 24, MESH_SIZE = 256 };
+enum { TEXTURE_SIZE = 512, GRID = 256, BONE_COUNT = 24, MESH_SIZE = 256 };
 
 /* The twin of shaders/vertex/skinning.vsh. */
 #define SKIN_BONE(lane)                                                                                      \
@@ -62,57 +52,16 @@ static const char *const mixed_run[] = {
 static const char *const texture_run[] = {"TEX c, b, texture[0], 2D", "MAD a, c, k[3], a",
                                           "ADD b.xy, b, k[4]", NULL};
 
-static const struct scene {
-    const char *name;
-    const char *const *run; /* NULL for skinning */
+struct recipe {
+    const char *const *run;
     int instructions;
-    bool vertex_unit;
-} scenes[] = {
-    {"fragment-arithmetic-1", .run = mixed_run, .instructions = 1},
-    {"fragment-arithmetic-20", .run = mixed_run, .instructions = 20},
-    {"fragment-arithmetic-100", .run = mixed_run, .instructions = 100},
-    {"fragment-mad-100", .run = mad_run, .instructions = 100},
-    {"fragment-texture-1", .run = texture_run, .instructions = 1},
-    {"fragment-texture-20", .run = texture_run, .instructions = 20},
-    {"fragment-texture-100", .run = texture_run, .instructions = 100},
-    {"skinning-arb", .vertex_unit = false},
-    {"skinning-vertex-unit", .vertex_unit = true},
 };
 
 static char text[1 << 16];
-static uint32_t pixels[WIDTH * HEIGHT];
-
-static _Noreturn void give_up(const char *reason)
-{
-    fprintf(stderr, "programs: %s\n", reason);
-    exit(EXIT_FAILURE);
-}
-
-static void open_context(void)
-{
-    static const EGLint wanted[] = {EGL_SURFACE_TYPE,
-                                    EGL_PBUFFER_BIT,
-                                    EGL_RENDERABLE_TYPE,
-                                    EGL_OPENGL_BIT,
-                                    EGL_RED_SIZE,
-                                    8,
-                                    EGL_ALPHA_SIZE,
-                                    8,
-                                    EGL_NONE};
-    EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, NULL);
-    EGLConfig config;
-    EGLint count = 0;
-    if (!eglInitialize(display, NULL, NULL) || !eglBindAPI(EGL_OPENGL_API) ||
-        !eglChooseConfig(display, wanted, &config, 1, &count) || !count)
-        give_up("no surfaceless EGL display offers OpenGL");
-    EGLSurface surface =
-        eglCreatePbufferSurface(display, config, (EGLint[]){EGL_WIDTH, WIDTH, EGL_HEIGHT, HEIGHT, EGL_NONE});
-    if (!eglMakeCurrent(display, surface, surface, eglCreateContext(display, config, EGL_NO_CONTEXT, NULL)))
-        give_up("cannot make a context");
-}
 
 static void make_texture(void)
 {
+    static uint32_t pixels[TEXTURE_SIZE * TEXTURE_SIZE];
     for (int i = 0; i < TEXTURE_SIZE * TEXTURE_SIZE; i++)
         pixels[i] = (uint32_t)mrand48();
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
@@ -155,49 +104,69 @@ static void make_mesh(void)
     glEnableVertexAttribArrayARB(7);
 }
 
-static void write_fragment_program(const struct scene *scene)
+static void write_fragment_program(const struct recipe *recipe)
 {
     char *end = stpcpy(text, "!!ARBfp1.0 PARAM k[] = {program.env[0..4]}; TEMP a, b, c;");
-    if (scene->instructions == 1) {
-        stpcpy(end, scene->run == texture_run ? "TEX result.color, fragment.texcoord, texture[0], 2D; END"
-                                              : "MUL result.color, fragment.color, k[0]; END");
+    if (recipe->instructions == 1) {
+        stpcpy(end, recipe->run == texture_run ? "TEX result.color, fragment.texcoord, texture[0], 2D; END"
+                                               : "MUL result.color, fragment.color, k[0]; END");
         return;
     }
     end = stpcpy(end, "MUL a, fragment.color, k[0]; ADD b, fragment.texcoord, k[4];");
-    const char *const *next = scene->run;
-    for (int i = 3; i < scene->instructions; i++) {
+    const char *const *next = recipe->run;
+    for (int i = 3; i < recipe->instructions; i++) {
         end = stpcpy(stpcpy(end, *next), ";");
-        next = next[1] ? next + 1 : scene->run;
+        next = next[1] ? next + 1 : recipe->run;
     }
     stpcpy(end, "MAD result.color, b, k[3], a; END");
 }
 
-static void load_program(const struct scene *scene)
+static void load_program(GLenum target, GLenum format)
 {
-    if (scene->run) {
-        write_fragment_program(scene);
-    } else if (scene->vertex_unit) {
-        FILE *file = fopen(VERTEX_SAMPLES "/skinning.vsh", "rb");
-        if (!file)
-            give_up("cannot read " VERTEX_SAMPLES "/skinning.vsh");
-        text[fread(text, 1, sizeof text - 1, file)] = 0;
-        fclose(file);
-    } else {
-        stpcpy(text, arb_skinning);
-    }
-    GLenum target = scene->run ? GL_FRAGMENT_PROGRAM_ARB : GL_VERTEX_PROGRAM_ARB;
-    glDisable(scene->run ? GL_VERTEX_PROGRAM_ARB : GL_FRAGMENT_PROGRAM_ARB);
     glEnable(target);
-    glBindProgramARB(target, 1 + scene - scenes);
-    glProgramStringARB(
-        target, scene->vertex_unit ? GL_PROGRAM_FORMAT_VERTEX_UNIT_FIREFLY : GL_PROGRAM_FORMAT_ASCII_ARB,
-        strlen(text), text);
+    glBindProgramARB(target, 1);
+    glProgramStringARB(target, format, strlen(text), text);
     if (glGetError())
-        give_up((const char *)glGetString(GL_PROGRAM_ERROR_STRING_ARB));
+        errx(EXIT_FAILURE, "%s", glGetString(GL_PROGRAM_ERROR_STRING_ARB));
+    glMatrixMode(GL_PROJECTION);
+    glLoadIdentity();
 }
 
-static void draw_sheet(float wobble)
+static void prepare_sheet(const struct row *row)
 {
+    make_texture();
+    write_fragment_program(row->data);
+    load_program(GL_FRAGMENT_PROGRAM_ARB, GL_PROGRAM_FORMAT_ASCII_ARB);
+}
+
+static void prepare_arb_skin(UNUSED const struct row *row)
+{
+    make_mesh();
+    stpcpy(text, arb_skinning);
+    load_program(GL_VERTEX_PROGRAM_ARB, GL_PROGRAM_FORMAT_ASCII_ARB);
+}
+
+/* A driver without the vertex unit runs the twin, so that the two can be compared. */
+static void prepare_unit_skin(const struct row *row)
+{
+    if (!strstr((const char *)glGetString(GL_EXTENSIONS), "GL_FIREFLY_vertex_unit")) {
+        prepare_arb_skin(row);
+        return;
+    }
+    FILE *file = fopen(VERTEX_SAMPLES "/skinning.vsh", "rb");
+    if (!file)
+        err(EXIT_FAILURE, "cannot read " VERTEX_SAMPLES "/skinning.vsh");
+    text[fread(text, 1, sizeof text - 1, file)] = 0;
+    fclose(file);
+    make_mesh();
+    load_program(GL_VERTEX_PROGRAM_ARB, GL_PROGRAM_FORMAT_VERTEX_UNIT_FIREFLY);
+}
+
+static float wobble_of(int frame) { return 0.1F * cosf(frame); }
+
+static void draw_sheet(UNUSED const struct row *row, int frame)
+{
+    float wobble = wobble_of(frame);
     const float constants[5][4] = {{0.5F + wobble, 0.4F, 0.6F, 0.5F},
                                    {0.3F, 0.2F, 0.1F, 0.2F},
                                    {0.1F, 0.3F, 0.2F, 0.4F},
@@ -205,7 +174,6 @@ static void draw_sheet(float wobble)
                                    {0.003F + wobble / 100, 0.002F, 0.1F, 0.1F}};
     for (int i = 0; i < 5; i++)
         glProgramEnvParameter4fvARB(GL_FRAGMENT_PROGRAM_ARB, i, constants[i]);
-    glViewport(0, 0, WIDTH, HEIGHT);
     glBegin(GL_TRIANGLE_STRIP);
     for (int corner = 0; corner < 4; corner++) {
         float x = corner & 1, y = corner >> 1;
@@ -214,55 +182,38 @@ static void draw_sheet(float wobble)
         glVertex2f(2 * x - 1, 2 * y - 1);
     }
     glEnd();
-    glReadPixels(0, 0, WIDTH, HEIGHT, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
 }
 
-static void draw_skin(float wobble)
+static void draw_skin(UNUSED const struct row *row, int frame)
 {
+    float wobble = wobble_of(frame);
     for (int bone = 0; bone < BONE_COUNT; bone++) {
         float sine = sinf(wobble * bone / 20), cosine = cosf(wobble * bone / 20);
         glProgramEnvParameter4fARB(GL_VERTEX_PROGRAM_ARB, 8 + 3 * bone, cosine, -sine, 0, 0);
         glProgramEnvParameter4fARB(GL_VERTEX_PROGRAM_ARB, 9 + 3 * bone, sine, cosine, 0, 0);
         glProgramEnvParameter4fARB(GL_VERTEX_PROGRAM_ARB, 10 + 3 * bone, 0, 0, 1, 0);
     }
-    glViewport(0, 0, MESH_SIZE, MESH_SIZE);
+    glClear(GL_COLOR_BUFFER_BIT);
     glColor3f(1, 0.8F, 0.6F);
     glDrawElements(GL_TRIANGLES, (GRID - 1) * (GRID - 1) * 6, GL_UNSIGNED_SHORT, NULL);
-    glReadPixels(0, 0, MESH_SIZE, MESH_SIZE, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
 }
 
-static double measure(const struct scene *scene)
-{
-    enum { WARM_UP_FRAMES = 3 };
-    load_program(scene);
-    int64_t start = clock_now();
-    int frames = -WARM_UP_FRAMES;
-    do {
-        if (frames == 0)
-            start = clock_now();
-        (scene->run ? draw_sheet : draw_skin)(0.1F * sinf(frames++));
-    } while (frames <= 0 || clock_now() - start < NANOSECONDS_PER_SECOND);
-    if (glGetError())
-        give_up("drawing raised an OpenGL error");
-    return (double)frames * NANOSECONDS_PER_SECOND / (clock_now() - start);
-}
-
-int main(int argc, char **argv)
-{
-    bool chosen[ARRAY_COUNT(scenes)] = {0};
-    for (int i = 1; i < argc; i++) {
-        size_t k = 0;
-        while (strcmp(argv[i], scenes[k].name) != 0)
-            if (++k == ARRAY_COUNT(scenes))
-                give_up("an argument names no scene; run without arguments to see them all");
-        chosen[k] = true;
+#define SHEET(name, run, instructions)                                                                       \
+    {                                                                                                        \
+        name, prepare_sheet, draw_sheet, .data = &(const struct recipe) { run, instructions }                \
     }
-    open_context();
-    make_texture();
-    make_mesh();
-    bool have_unit = strstr((const char *)glGetString(GL_EXTENSIONS), "GL_FIREFLY_vertex_unit");
-    for (size_t i = 0; i < ARRAY_COUNT(scenes); i++)
-        if ((argc == 1 || chosen[i]) && (have_unit || !scenes[i].vertex_unit))
-            printf("%s\t%.1f\t%s\n", scenes[i].name, measure(&scenes[i]), glGetString(GL_RENDERER));
-    return EXIT_SUCCESS;
-}
+
+static const struct row rows[] = {
+    SHEET("fragment-arithmetic-1", mixed_run, 1),
+    SHEET("fragment-arithmetic-20", mixed_run, 20),
+    SHEET("fragment-arithmetic-100", mixed_run, 100),
+    SHEET("fragment-mad-100", mad_run, 100),
+    SHEET("fragment-texture-1", texture_run, 1),
+    SHEET("fragment-texture-20", texture_run, 20),
+    SHEET("fragment-texture-100", texture_run, 100),
+    {"skinning-arb", prepare_arb_skin, draw_skin, .width = MESH_SIZE, .height = MESH_SIZE},
+    {"skinning-vertex-unit", prepare_unit_skin, draw_skin, .width = MESH_SIZE, .height = MESH_SIZE},
+    {0},
+};
+
+int main(int argc, char **argv) { return bench_main(argc, argv, (const struct row *const[]){rows, NULL}); }
