@@ -1,5 +1,7 @@
 /* Deferred tiles. Little of a shadow map is ever sampled, so a pass that only draws depth into a texture is
- * kept instead of run, and each of its tiles is drawn when something first looks at it. */
+ * kept instead of run. When the sampler first looks at a tile, its triangles are set up and listed, and
+ * depths are worked out from the list, for the sampled texels only. A tile that is looked at often enough is
+ * drawn. */
 #pragma once
 
 #include "raster/tile/tile.h"
@@ -8,9 +10,10 @@
 bool deferred_keep(struct pipe_pass *pass, const struct tile_targets *targets, struct pipe_rect tiles)
     KERNEL_SYMBOL(deferred_keep);
 
-/* Draws the tile, or waits while another thread does. For the sampler, in the middle of another tile. */
-void deferred_draw_tile(struct scratch *scratch, struct image *image, int index)
-    KERNEL_SYMBOL(deferred_draw_tile);
+/* For the sampler, in the middle of another tile. Gives the depths at a block's worth of places in one tile,
+ * for the lanes in `wanted`; or returns false, and the tile is ready to be read. */
+bool deferred_find_depths(struct scratch *scratch, struct image *image, int index, const vi *x, const vi *y,
+                          const vi *wanted, vi *depths) KERNEL_SYMBOL(deferred_find_depths);
 
 /* Before any other use of the image, the tiles that are left must be drawn, or dropped if they will be
  * cleared. */

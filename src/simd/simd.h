@@ -184,3 +184,28 @@ ALWAYS_INLINE void vi_store_records(void *base, ptrdiff_t stride, vi a, vi b, vi
     for (int k = 0; k < 4; k++)
         vi_store_strided((char *)base + k * stride, 4 * stride, rows[k]);
 }
+
+/* 1 << (number & 15), without a shift for each lane, which SSE2 lacks. */
+ALWAYS_INLINE vi bit_of_sixteen(vi number) { return vi_truncate((vf)(((number & 15) + 127) << 23)); }
+
+/* Undoes vi_signs, for vector `h` of those that share sixteen bits. */
+ALWAYS_INLINE vi lanes_of_bits(unsigned bits, int h)
+{
+    static const int32_t lane_bits[16] = {1,   2,   4,    8,    16,   32,   64,    128,
+                                          256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+    return (vi_load(lane_bits + h * LANES) & (int32_t)bits) > 0;
+}
+
+ALWAYS_INLINE int32_t vi_or_lanes(vi v)
+{
+    union {
+        vi whole;
+        quarter quarters[QUARTERS];
+    } parts = {v};
+    quarter all = parts.quarters[0];
+    UNROLLED
+    for (int q = 1; q < QUARTERS; q++)
+        all |= parts.quarters[q];
+    all |= __builtin_shufflevector(all, all, 2, 3, 0, 1);
+    return all[0] | all[1];
+}

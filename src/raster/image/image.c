@@ -20,8 +20,7 @@ static size_t tile_count(const struct image *image)
 
 static size_t block_bytes(const struct image *image)
 {
-    /* After the blocks come the split flags, or the waiting ones. */
-    size_t split_bytes = image->base.desc.samples > 1 ? TILE_BLOCKS : 1;
+    size_t split_bytes = image->base.desc.samples > 1 ? TILE_BLOCKS : 0;
     return tile_count(image) * (image->base.desc.samples * sizeof(uint32_t) * TILE_PIXELS + split_bytes);
 }
 
@@ -80,8 +79,6 @@ bool image_allocate_blocks(struct image *image)
     image->blocks = blocks;
     if (image->base.desc.samples > 1 && image_is_color(image))
         image->split = (uint8_t *)image_tile_blocks(image, (int)tile_count(image));
-    else if (image->base.desc.format == PIPE_FORMAT_Z24)
-        image->waiting = (_Atomic uint8_t *)image_tile_blocks(image, (int)tile_count(image));
     return true;
 }
 

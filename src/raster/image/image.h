@@ -44,8 +44,6 @@ struct tile {
     struct signature recipe; /* of the drawing that it is the result of, if that is known */
 };
 
-enum { TILE_READY, TILE_WAITING, TILE_BEING_DRAWN };
-
 struct image {
     struct pipe_image base;
 
@@ -71,8 +69,7 @@ struct image {
 
     /* Depth images only: see deferred.h. */
     bool sampled;
-    struct pipe_pass *deferred;
-    _Atomic uint8_t *waiting; /* for each tile */
+    struct deferred *deferred;
 
     /* The contents are really those of a frame that was presented. */
     struct {

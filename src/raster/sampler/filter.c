@@ -156,8 +156,9 @@ void sampler_run_jobs(struct sampler *sampler, enum pipe_filter filter, enum job
 {
     struct job_queue *queue = &sampler->queues[filter][kind];
     const struct pipe_texture_desc *texture = sampler->sampling.texture;
-    if (texture->border || !image_is_color(image_of(texture->images[0][0])) ||
-        (filter == PIPE_FILTER_LINEAR && !make_pairs(queue)))
+    if (!image_is_color(image_of(texture->images[0][0])))
+        sampler_run_depth_jobs(sampler, filter, kind);
+    else if (texture->border || (filter == PIPE_FILTER_LINEAR && !make_pairs(queue)))
         sampler_run_taps(sampler, filter, kind);
     else if (filter == PIPE_FILTER_LINEAR)
         run_jobs(sampler, queue, PIPE_FILTER_LINEAR, kind);

@@ -1,13 +1,10 @@
 /* Makes jobs from a level for each 2x2 quad and a face for each lane: one job for each image that a block
  * wants, weighted by zero in the lanes that want another. */
+#include "raster/sampler/cube.h"
 #include "raster/sampler/sampler.h"
 
 /* A key names an image and a filter. */
 enum { KEY_FILTER = 1, KEY_LEVEL_SHIFT = 1, KEY_FACE_SHIFT = 8 };
-
-struct direction {
-    vf v[3];
-};
 
 struct differences {
     struct direction across, up;
@@ -31,28 +28,6 @@ ALWAYS_INLINE struct differences find_differences(const struct sampling *samplin
         differences.up.v[axis] = (vf)vi_shuffle(upper, upper, 0, 0, 2, 2) - first;
     }
     return differences;
-}
-
-struct face {
-    vi is_x, is_y, sign;
-};
-
-ALWAYS_INLINE struct face find_face(struct direction d)
-{
-    vf x = vf_abs(d.v[0]), y = vf_abs(d.v[1]), z = vf_abs(d.v[2]);
-    vi is_x = (x >= y) & (x > z), is_y = ~is_x & (y > z);
-    return (struct face){is_x, is_y,
-                         vi_select(is_x, (vi)d.v[0], vi_select(is_y, (vi)d.v[1], (vi)d.v[2])) & INT32_MIN};
-}
-
-/* Turns a direction so that the face is straight ahead: the specification's sc, tc and |ma|. */
-ALWAYS_INLINE struct direction towards(struct face face, struct direction d)
-{
-    vi x = (vi)d.v[0], y = (vi)d.v[1], z = (vi)d.v[2];
-    return (struct direction){
-        {(vf)vi_select(face.is_x, z ^ face.sign ^ INT32_MIN, x ^ (face.sign & ~face.is_y)),
-         (vf)vi_select(face.is_y, z ^ face.sign, y ^ INT32_MIN),
-         (vf)(vi_select(face.is_x, x, vi_select(face.is_y, y, z)) ^ face.sign)}};
 }
 
 ALWAYS_INLINE vf squared_length(struct direction d, const float size[3])
@@ -90,11 +65,11 @@ ALWAYS_INLINE void find_wants(struct sampler *sampler, const struct sampling *gi
         if (cube) {
             struct direction direction = {{given->coords[0][i], given->coords[1][i], given->coords[2][i]}};
             struct face face = find_face(direction);
-            direction = towards(face, direction);
-            vf scale = 0.5F / direction.v[2], s = direction.v[0] * scale, t = direction.v[1] * scale;
+            direction = project_on(face, direction);
+            vf s = direction.v[0], t = direction.v[1], scale = direction.v[2];
             sampler->coords[0][i] = s + 0.5F;
             sampler->coords[1][i] = t + 0.5F;
-            key = (4 - (face.is_x & 4) - (face.is_y & 2) - (face.sign >> 31)) << KEY_FACE_SHIFT;
+            key = face_number(face) << KEY_FACE_SHIFT;
             if (needs_lod)
                 differences =
                     (struct differences){change_on_face(towards(face, differences.across), s, t, scale),
@@ -150,25 +125,24 @@ static void add_block_jobs(struct sampler *sampler, int block, const struct want
     }
 }
 
-void sampler_plan_quads(struct sampler *sampler)
+void sampler_plan_quads(struct sampler *sampler, const struct sampling *given, uint32_t blocks)
 {
-    const struct sampling given = sampler->sampling;
-    enum pipe_texture_target target = given.texture->target;
-    if (image_is_color(image_of(given.texture->images[0][0])))
-        memset(given.colors, 0, given.blocks * BLOCK_VECTORS * sizeof *given.colors);
-    else
-        memset(sampler->depths, 0, given.blocks * BLOCK_VECTORS * sizeof *sampler->depths);
-    for (int axis = 0; target == PIPE_TEXTURE_CUBE && axis < 2; axis++)
-        sampler->sampling.coords[axis] = sampler->coords[axis];
-
-    for (int block = 0; block < given.blocks; block++) {
+    enum pipe_texture_target target = given->texture->target;
+    bool color = image_is_color(image_of(given->texture->images[0][0]));
+    FOR_EACH_BIT (block, blocks) {
+        FOR_EACH_VECTOR (h) {
+            if (color)
+                given->colors[block * BLOCK_VECTORS + h] = (struct colors){0};
+            else
+                sampler->depths[block * BLOCK_VECTORS + h] = vf_splat(0);
+        }
         struct wants wants;
         if (target == PIPE_TEXTURE_CUBE)
-            find_wants(sampler, &given, block, &wants, true, 3);
+            find_wants(sampler, given, (int)block, &wants, true, 3);
         else if (target == PIPE_TEXTURE_3D)
-            find_wants(sampler, &given, block, &wants, false, 3);
+            find_wants(sampler, given, (int)block, &wants, false, 3);
         else
-            find_wants(sampler, &given, block, &wants, false, 2);
-        add_block_jobs(sampler, block, &wants);
+            find_wants(sampler, given, (int)block, &wants, false, 2);
+        add_block_jobs(sampler, (int)block, &wants);
     }
 }

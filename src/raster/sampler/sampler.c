@@ -1,10 +1,14 @@
 /* Makes the jobs for a batch, choosing levels once for each block where that is enough. */
 #include "raster/sampler/sampler.h"
 
+#include "raster/sampler/cube.h"
+
 /* How a coordinate changes from pixel to pixel, in the middle of each of a vector of blocks. */
 struct gradient {
     vf across, up;
 };
+
+enum { GRADIENT_LANES = 15 << 6 };
 
 ALWAYS_INLINE struct gradient find_gradient(const vf *coords)
 {
@@ -24,6 +28,7 @@ struct plan {
     /* Anisotropic filtering spreads probes along the footprint's longer side. */
     int32_t probes[BATCH_BLOCKS], probe_weight[BATCH_BLOCKS];
     float step[2][BATCH_BLOCKS];
+    uint8_t faces[BATCH_BLOCKS];
 };
 
 /* Returns whether any block needs more than one probe. */
@@ -62,9 +67,11 @@ ALWAYS_INLINE bool plan_levels(const struct sampling *sampling, struct plan *res
     return vi_signs(several);
 }
 
+enum plan_kind { PLAN_FLAT, PLAN_PROBES, PLAN_CUBE };
+
 /* Adds one probe of each listed block, without a branch that depends on the block. */
 ALWAYS_INLINE void add_probe_jobs(struct sampler *restrict sampler, const struct plan *plan,
-                                  const uint8_t *blocks, int count, int probe)
+                                  const uint8_t *blocks, int count, int probe, enum plan_kind kind)
 {
     const struct pipe_texture_desc *texture = sampler->sampling.texture;
     struct job_queue *nearest = &sampler->queues[PIPE_FILTER_NEAREST][JOB_FIRST],
@@ -73,14 +80,14 @@ ALWAYS_INLINE void add_probe_jobs(struct sampler *restrict sampler, const struct
     struct job *next_nearest = nearest->jobs, *next_linear = linear->jobs,
                *next_more = more->jobs + more->count;
     for (int i = 0; i < count; i++) {
-        int block = blocks ? blocks[i] : i, level = plan->level[block],
-            next_weight = plan->next_weight[block];
-        struct job job = {image_of(texture->images[0][level]),
+        int block = kind == PLAN_FLAT ? i : blocks[i], face = kind == PLAN_CUBE ? plan->faces[block] : 0,
+            level = plan->level[block], next_weight = plan->next_weight[block];
+        struct job job = {image_of(texture->images[face][level]),
                           block,
                           false,
-                          (blocks ? plan->probe_weight[block] : FULL_WEIGHT) - next_weight,
+                          (kind == PLAN_PROBES ? plan->probe_weight[block] : FULL_WEIGHT) - next_weight,
                           {0}};
-        for (int axis = 0; blocks && axis < 2; axis++)
+        for (int axis = 0; kind == PLAN_PROBES && axis < 2; axis++)
             job.shift[axis] = plan->step[axis][block] * (0.5F * (float)(2 * probe + 1 - plan->probes[block]));
         if (probe) {
             *next_more++ = job;
@@ -91,7 +98,7 @@ ALWAYS_INLINE void add_probe_jobs(struct sampler *restrict sampler, const struct
             next_nearest += 1 - is_linear;
         }
         if (texture->sampler.mip_filter == PIPE_FILTER_LINEAR) {
-            job.image = image_of(texture->images[0][level + (next_weight != 0)]);
+            job.image = image_of(texture->images[face][level + (next_weight != 0)]);
             job.weight = next_weight;
             *next_more = job;
             next_more += next_weight != 0;
@@ -118,7 +125,7 @@ static void plan_probes(struct sampler *sampler, const struct plan *plan)
     int count = sampler->sampling.blocks;
     for (int block = 0; block < count; block++)
         blocks[block] = block;
-    add_probe_jobs(sampler, plan, blocks, count, 0);
+    add_probe_jobs(sampler, plan, blocks, count, 0, PLAN_PROBES);
     for (int probe = 1; count; probe++) {
         int left = 0;
         for (int i = 0; i < count; i++) {
@@ -128,7 +135,7 @@ static void plan_probes(struct sampler *sampler, const struct plan *plan)
         count = left;
         if (sampler->queues[PIPE_FILTER_LINEAR][JOB_MORE].count + 2 * count > QUEUED_JOBS)
             run_queues(sampler);
-        add_probe_jobs(sampler, plan, blocks, count, probe);
+        add_probe_jobs(sampler, plan, blocks, count, probe, PLAN_PROBES);
     }
 }
 
@@ -140,7 +147,44 @@ static void plan_blocks(struct sampler *sampler, bool anisotropic)
     if (sampler->shifted)
         plan_probes(sampler, &plan);
     else
-        add_probe_jobs(sampler, &plan, NULL, sampler->sampling.blocks, 0);
+        add_probe_jobs(sampler, &plan, NULL, sampler->sampling.blocks, 0, PLAN_FLAT);
+}
+
+/* A block whose pixels all see one face is a block of that face's image. Returns a bit for each of the
+ * others. */
+static uint32_t plan_cube_blocks(struct sampler *sampler, const struct sampling *given)
+{
+    struct plan plan;
+    uint8_t blocks[BATCH_BLOCKS];
+    uint32_t mixed = 0;
+    int count = 0;
+    for (int block = 0; block < given->blocks; block++) {
+        struct direction directions[BLOCK_VECTORS];
+        vi numbers[BLOCK_VECTORS];
+        FOR_EACH_VECTOR (h) {
+            int i = block * BLOCK_VECTORS + h;
+            directions[h] =
+                (struct direction){{given->coords[0][i], given->coords[1][i], given->coords[2][i]}};
+            numbers[h] = face_number(find_face(directions[h]));
+        }
+        unsigned live = sampler_live_lanes(given, block), others = 0;
+        int number = ((const int32_t *)numbers)[__builtin_ctz(live | 1 << (BLOCK_PIXELS - 1))];
+        FOR_EACH_VECTOR (h) {
+            struct direction on_face = project_on(face_of_number(vi_splat(number)), directions[h]);
+            sampler->coords[0][block * BLOCK_VECTORS + h] = on_face.v[0] + 0.5F;
+            sampler->coords[1][block * BLOCK_VECTORS + h] = on_face.v[1] + 0.5F;
+            others |= vi_signs(numbers[h] != number) << h * LANES;
+        }
+        /* The pixels that choose the level must be on the face too. */
+        bool is_mixed = others & (live | (sampler_needs_lod(given->texture) ? GRADIENT_LANES : 0));
+        plan.faces[block] = number;
+        blocks[count] = block;
+        count += !is_mixed;
+        mixed |= (uint32_t)is_mixed << block;
+    }
+    plan_levels(&sampler->sampling, &plan, false);
+    add_probe_jobs(sampler, &plan, blocks, count, 0, PLAN_CUBE);
+    return mixed;
 }
 
 static void plan_base_level(struct sampler *sampler)
@@ -201,12 +245,20 @@ void sampler_run(struct sampler *sampler, const struct sampling *sampling)
                        texture->sampler.mip_filter != PIPE_FILTER_NONE;
     adapt_coordinates(sampler);
 
-    if (flat && !anisotropic && !sampler_needs_lod(texture))
-        plan_base_level(sampler);
-    else if (flat && (anisotropic || !(sampling->computed || sampling->bias)))
+    bool by_quad = (sampling->computed || sampling->bias) && sampler_needs_lod(texture) && !anisotropic;
+    uint32_t all = UINT32_MAX >> (32 - sampling->blocks);
+    if (texture->target == PIPE_TEXTURE_CUBE) {
+        const struct sampling given = sampler->sampling;
+        sampler->sampling.coords[0] = sampler->coords[0];
+        sampler->sampling.coords[1] = sampler->coords[1];
+        sampler_plan_quads(sampler, &given, by_quad ? all : plan_cube_blocks(sampler, &given));
+    } else if (!flat || by_quad) {
+        sampler_plan_quads(sampler, &sampler->sampling, all);
+    } else if (anisotropic || sampler_needs_lod(texture)) {
         plan_blocks(sampler, anisotropic);
-    else
-        sampler_plan_quads(sampler);
+    } else {
+        plan_base_level(sampler);
+    }
     run_queues(sampler);
     if (sampling->colors && !image_is_color(image_of(texture->images[0][0])))
         depths_to_colors(sampler);

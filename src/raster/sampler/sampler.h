@@ -87,13 +87,15 @@ ALWAYS_INLINE unsigned sampler_live_lanes(const struct sampling *sampling, int b
 /* sampler.c */
 void sampler_run(struct sampler *sampler, const struct sampling *sampling) KERNEL_SYMBOL(sampler_run);
 
-/* quads.c: makes the jobs when lanes of one block may want different images. */
-void sampler_plan_quads(struct sampler *sampler) KERNEL_SYMBOL(sampler_plan_quads);
+/* quads.c: makes the jobs when lanes of one block may want different images. `blocks` has a bit for each. */
+void sampler_plan_quads(struct sampler *sampler, const struct sampling *given, uint32_t blocks)
+    KERNEL_SYMBOL(sampler_plan_quads);
 
-/* filter.c: runs and empties a queue. taps.c does so, a texel at a time, for the images that have no pairs.
- */
+/* filter.c: runs and empties a queue, with taps.c and depth.c for the images that have no pairs. */
 void sampler_run_jobs(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)
     KERNEL_SYMBOL(sampler_run_jobs);
+void sampler_run_depth_jobs(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)
+    KERNEL_SYMBOL(sampler_run_depth_jobs);
 void sampler_run_taps(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)
     KERNEL_SYMBOL(sampler_run_taps);
 

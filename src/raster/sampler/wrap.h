@@ -74,6 +74,39 @@ ALWAYS_INLINE vi find_slices(const struct sampler *sampler, const struct job *jo
     return job->upper ? slices.second : slices.first;
 }
 
+/* Everything that one vector of a job reads. */
+struct footprint {
+    struct texels across, up;
+    vi slice, weights;
+    vf inside;
+};
+
+ALWAYS_INLINE void find_footprint(struct footprint *footprint, const struct sampler *sampler, int number,
+                                  int h, enum pipe_filter filter, enum job_kind kind)
+{
+    const struct job *job = &sampler->queues[filter][kind].jobs[number];
+    const struct pipe_texture_desc *texture = sampler->sampling.texture;
+    const int counts[2] = {job->image->base.desc.width, job->image->base.desc.height};
+    footprint->weights =
+        kind == JOB_LANES ? sampler->lane_weights[filter][number * BLOCK_VECTORS + h] : vi_splat(job->weight);
+    footprint->inside = vf_splat(1);
+    UNROLLED
+    for (int axis = 0; axis < 2; axis++) {
+        int border = axis && texture->target == PIPE_TEXTURE_1D ? 0 : texture->border;
+        float size = (float)((counts[axis] - 2 * border) * TEXEL);
+        vf position =
+            wrap_coordinate(sampler->sampling.coords[axis][job->block * BLOCK_VECTORS + h] + job->shift[axis],
+                            sampler->wrap[axis], size);
+        *(axis ? &footprint->up : &footprint->across) =
+            find_texels(position, sampler->wrap[axis], counts[axis], border, filter);
+        if (sampler->bordered)
+            footprint->inside *= share_inside(position, sampler->wrap[axis], size, filter);
+    }
+    footprint->slice = texture->target == PIPE_TEXTURE_3D
+                           ? find_slices(sampler, job, h, filter, &footprint->weights, &footprint->inside)
+                           : vi_splat(0);
+}
+
 /* Filtering works on channels that are bytes times 128. */
 ALWAYS_INLINE vs texel_border_color(const struct sampler *sampler)
 {

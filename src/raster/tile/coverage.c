@@ -2,9 +2,6 @@
 #include "raster/tile/depth.h"
 #include "raster/tile/stages.h"
 
-/* 1 << (number & 15), without a shift for each lane, which SSE2 lacks. */
-ALWAYS_INLINE vi bit_of_sixteen(vi number) { return vi_truncate((vf)(((number & 15) + 127) << 23)); }
-
 void stage_polygon_stipple(struct tile_work *work, UNUSED const struct stage *stage)
 {
     const uint32_t *rows = work->shader->state->stipple->rows;
@@ -14,8 +11,7 @@ void stage_polygon_stipple(struct tile_work *work, UNUSED const struct stage *st
         for (int row = 0; row < BLOCK_SIZE; row++)
             bits |= (int)(rows[y + row] >> x & 15) << BLOCK_SIZE * row;
         FOR_EACH_VECTOR (h)
-            work->coverage[block * BLOCK_VECTORS + h] &=
-                (bit_of_sixteen(vi_lane_numbers() + h * LANES) & bits) > 0;
+            work->coverage[block * BLOCK_VECTORS + h] &= lanes_of_bits(bits, h);
     }
 }
 

@@ -5,9 +5,11 @@
 #include "raster/tile/tile.h"
 
 /* A pixel's depth is the plane's value at its block's first pixel, plus a step. */
+ALWAYS_INLINE vf depth_change(float slope_x, float slope_y, vf x, vf y) { return slope_x * x + slope_y * y; }
+
 ALWAYS_INLINE vf depth_at(const struct planes *depth, int slot, vf x, vf y)
 {
-    return depth->constant[slot] + (depth->x[slot] * x + depth->y[slot] * y);
+    return depth->constant[slot] + depth_change(depth->x[slot], depth->y[slot], x, y);
 }
 
 ALWAYS_INLINE vf depth_at_block(const struct planes *depth, int slot, unsigned place)
@@ -18,7 +20,7 @@ ALWAYS_INLINE vf depth_at_block(const struct planes *depth, int slot, unsigned p
 
 ALWAYS_INLINE vf depth_step(const struct planes *depth, int slot, int h)
 {
-    return depth->x[slot] * vf_from_int(lane_x()) + depth->y[slot] * vf_from_int(lane_y(h));
+    return depth_change(depth->x[slot], depth->y[slot], vf_from_int(lane_x()), vf_from_int(lane_y(h)));
 }
 
 ALWAYS_INLINE vi depth_round(vf depth) { return vi_round(vf_clamp(depth, 0, PIPE_MAX_DEPTH)); }

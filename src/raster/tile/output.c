@@ -76,6 +76,12 @@ ALWAYS_INLINE vi apply_logic(unsigned table, vi source, vi destination)
 
 ALWAYS_INLINE vi combine(const struct output *output, struct kind kind, struct colors source, vi stored)
 {
+    /* What is only added can be packed first, and then once serves all samples. */
+    if (!kind.general && kind.destination == PIPE_FACTOR_ONE && kind.source != PIPE_FACTOR_DST_COLOR)
+        return vi_add_bytes_saturated(
+            stored,
+            colors_pack(blend_colors((struct pipe_blend_func){PIPE_ADD, kind.source, PIPE_FACTOR_ZERO},
+                                     source, source, output->constant)));
     if (!kind.general)
         return colors_pack(blend_colors((struct pipe_blend_func){PIPE_ADD, kind.source, kind.destination},
                                         source, colors_unpack(stored), output->constant));
@@ -119,10 +125,12 @@ ALWAYS_INLINE void write_samples(const struct output *output, struct kind kind, 
         return;
     }
     split_block(block, split, samples);
-    for (int sample = 0; sample < samples; sample++)
-        FOR_EACH_VECTOR (h)
-            write_vector(output, kind, source[h], (vi *)(block + sample * TILE_PIXELS) + h,
-                         sample_of_coverage(coverage[h], sample));
+    FOR_EACH_VECTOR (h) {
+        struct colors color = source[h];
+        vi covered = sample_of_coverage(coverage[h], samples - 1);
+        for (int sample = samples - 1; sample >= 0; sample--, covered += covered)
+            write_vector(output, kind, color, (vi *)(block + sample * TILE_PIXELS) + h, covered);
+    }
 }
 
 ALWAYS_INLINE void write_batch(struct tile_work *restrict work, const struct stage *stage, struct kind kind)

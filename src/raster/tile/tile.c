@@ -41,49 +41,75 @@ static void finish_shader(struct tile_work *work)
     work->shader = NULL;
 }
 
-static void start_shader(struct tile_work *work, const struct shader *shader)
+static void select_shader(struct tile_work *work, const struct shader *shader)
 {
-    finish_shader(work);
     work->shader = shader;
     struct pipe_rect bounds = work->bounds = rect_intersect(
         rect_move(shader->bounds, -work->tile_x * TILE_SIZE, -work->tile_y * TILE_SIZE), tile_rect(0, 0));
     work->bounds_cut_blocks = (bounds.x0 | bounds.y0 | bounds.x1 | bounds.y1) % BLOCK_SIZE;
+}
+
+int tile_take_entries(struct tile_work *work, const struct bins *bins, struct bin_range range)
+{
+    const struct shader *shader = bins->groups[range.first->group].shader;
+    if (shader != work->shader)
+        select_shader(work, shader);
+    work->bins = bins;
+    work->words = bins->words;
+
+    int most = (int)MIN(range.end - range.first, LANES), count = 1;
+    /* Groups follow one another, unless front and back faces are drawn as different shapes. */
+    const enum pipe_fill *fill = shader->state->rasterizer->fill;
+    if (range.first[most - 1].group == range.first->group && fill[PIPE_FRONT] == fill[PIPE_BACK])
+        return most;
+    while (count < most && bins->groups[range.first[count].group].shader == shader)
+        count++;
+    return count;
+}
+
+static void start_shader(struct tile_work *work, const struct shader *shader)
+{
+    finish_shader(work);
+    select_shader(work, shader);
     tile_choose_scan(work);
     work->depth = use_target(work, TARGET_DEPTH);
     work->stencil = use_target(work, TARGET_STENCIL);
     work->shaded = true;
 }
 
-static void draw_entries(struct tile_work *work, const struct bins *bins, const struct bin_entry *entry,
-                         const struct bin_entry *end)
+/* Another core wrote the vertices, and they are scattered: ask for the next primitives' while these are
+ * drawn. */
+static void prefetch_vertices(const struct bins *bins, struct bin_range range)
 {
-    while (entry < end) {
-        const struct bin_group *group = &bins->groups[entry->group];
+    for (const struct bin_entry *entry = range.first, *end = entry + MIN(range.end - entry, LANES);
+         entry < end; entry++) {
+        __builtin_prefetch(bins->words + entry->vertices[0]);
+        __builtin_prefetch(bins->words + entry->vertices[1]);
+    }
+}
+
+static void draw_entries(struct tile_work *work, const struct bins *bins, struct bin_range range)
+{
+    while (range.first < range.end) {
+        const struct bin_group *group = &bins->groups[range.first->group];
         if (!group->shader) {
             finish_shader(work);
             tile_clear(work, group->clear);
-            entry++;
+            range.first++;
             continue;
         }
         if (group->shader != work->shader)
             start_shader(work, group->shader);
-        work->bins = bins;
-        work->words = bins->words;
-
-        int count = (int)MIN(end - entry, LANES);
-        if (entry[count - 1].group != entry->group || group->shader->state->rasterizer->fill[PIPE_FRONT] !=
-                                                          group->shader->state->rasterizer->fill[PIPE_BACK]) {
-            int most = count;
-            for (count = 1; count < most && bins->groups[entry[count].group].shader == group->shader;)
-                count++;
-        }
+        int count = tile_take_entries(work, bins, range);
         if (work->slots_used + LANES > PRIMITIVE_SLOTS)
             tile_shade_batch(work);
         if (!work->count)
             work->slots_used = 0;
-        work->scan(work, work->slots_used, tile_set_up(work, entry, count));
+        unsigned live = tile_set_up(work, range.first, count);
+        range.first += count;
+        prefetch_vertices(bins, range);
+        work->scan(work, work->slots_used, live);
         work->slots_used += count;
-        entry += count;
     }
 }
 
@@ -99,9 +125,17 @@ enum tile_outcome tile_draw(struct tile_work *work, const struct pipe_pass *pass
     if (targets->reuse && reuse_tile(work, pass, &recipe))
         return TILE_REUSED;
 
-    for (const struct pipe_segment *segment = pass->segments; segment; segment = segment->next) {
-        struct bin_range range = bins_of_tile(segment->result, tile_x, tile_y);
-        draw_entries(work, segment->result, range.first, range.end);
+    /* Each segment's entries are asked for while those of the one before are drawn. */
+    const struct pipe_segment *segment = pass->segments;
+    for (struct bin_range range = bins_of_tile(segment->result, tile_x, tile_y), next = {0}; segment;
+         range = next) {
+        const struct bins *bins = segment->result;
+        do {
+            segment = segment->next;
+            next = bins_of_tile(segment ? segment->result : NULL, tile_x, tile_y);
+        } while (segment && next.first == next.end);
+        __builtin_prefetch(next.first);
+        draw_entries(work, bins, range);
     }
     finish_shader(work);
     if (signature_is_known(recipe.signature))

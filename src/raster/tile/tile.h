@@ -141,6 +141,9 @@ enum tile_outcome { TILE_UNTOUCHED, TILE_SHADED, TILE_REUSED }; /* clears do not
 enum tile_outcome tile_draw(struct tile_work *work, const struct pipe_pass *pass,
                             const struct tile_targets *targets, int tile_x, int tile_y)
     KERNEL_SYMBOL(tile_draw);
+/* Makes the first entry's shader the tile's, and returns how many entries, up to a vector, share it. */
+int tile_take_entries(struct tile_work *work, const struct bins *bins, struct bin_range range)
+    KERNEL_SYMBOL(tile_take_entries);
 /* Runs the stages on the queued blocks. */
 void tile_shade_batch(struct tile_work *work) KERNEL_SYMBOL(tile_shade_batch);
 uint32_t *tile_open(struct tile_work *work, enum target target) KERNEL_SYMBOL(tile_open);

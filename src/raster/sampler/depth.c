@@ -1,0 +1,112 @@
+/* Runs jobs on depth images, straight from the tiles that they were drawn in: a shadow map is never copied.
+ */
+#include "raster/deferred.h"
+#include "raster/sampler/wrap.h"
+
+struct lookup {
+    struct scratch *scratch;
+    struct image *image;
+    unsigned lanes; /* that matter */
+    bool compares;
+    struct comparison comparison;
+    vi reference[BLOCK_VECTORS];
+    struct footprint at[BLOCK_VECTORS];
+};
+
+ALWAYS_INLINE void read_tile(const struct lookup *lookup, int index, const vi *x, const vi *y,
+                             const vi *wanted, vi *depths)
+{
+    struct image *image = lookup->image;
+    if (image->deferred && deferred_find_depths(lookup->scratch, image, index, x, y, wanted, depths))
+        return;
+    const struct tile *tile = &image->tiles[index];
+    FOR_EACH_VECTOR (h)
+        depths[h] = tile->forms & TILE_CLEARED
+                        ? vi_splat((int32_t)tile->fill)
+                        : vi_gather(image_tile_blocks(image, index),
+                                    (y[h] & 60) << 6 | (x[h] & 60) << 2 | (y[h] & 3) << 2 | (x[h] & 3));
+}
+
+ALWAYS_INLINE vf depth_result(const struct lookup *lookup, int h, vi depths)
+{
+    return lookup->compares
+               ? (vf)((vi)vf_splat(1) & compare(lookup->comparison, lookup->reference[h], depths))
+               : vf_from_int(depths) * (1.0F / PIPE_MAX_DEPTH);
+}
+
+/* One corner of every lane's footprint, a tile at a time. */
+static void tap(const struct lookup *lookup, bool right, bool upper, vf *results)
+{
+    const struct image *image = lookup->image;
+    vi x[BLOCK_VECTORS], y[BLOCK_VECTORS], tiles[BLOCK_VECTORS], depths[BLOCK_VECTORS];
+    FOR_EACH_VECTOR (h) {
+        x[h] = right ? lookup->at[h].across.second : lookup->at[h].across.first;
+        y[h] = upper ? lookup->at[h].up.second : lookup->at[h].up.first;
+        tiles[h] =
+            vi_multiply_halves(y[h] >> TILE_SHIFT, vi_splat(image->tiles_across)) + (x[h] >> TILE_SHIFT);
+        if (image->base.desc.depth > 1)
+            tiles[h] += lookup->at[h].slice * (image->tiles_across * image->tiles_down);
+        depths[h] = vi_splat(0);
+    }
+    for (unsigned left = lookup->lanes; left;) {
+        int index = ((const int32_t *)tiles)[__builtin_ctz(left)];
+        vi wanted[BLOCK_VECTORS], found[BLOCK_VECTORS];
+        FOR_EACH_VECTOR (h) {
+            wanted[h] = (tiles[h] == index) & lanes_of_bits(lookup->lanes, h);
+            left &= ~(vi_signs(wanted[h]) << h * LANES);
+        }
+        read_tile(lookup, index, x, y, wanted, found);
+        FOR_EACH_VECTOR (h)
+            depths[h] |= found[h] & wanted[h];
+    }
+    FOR_EACH_VECTOR (h)
+        results[h] = depth_result(lookup, h, depths[h]);
+}
+
+ALWAYS_INLINE vf mix(vf from, vf to, vf weight) { return from + (to - from) * weight; }
+ALWAYS_INLINE vi to_depth(vf value) { return vi_round(vf_clamp(value, 0, 1) * PIPE_MAX_DEPTH); }
+
+ALWAYS_INLINE void run_job(struct sampler *sampler, struct lookup *lookup, int number,
+                           enum pipe_filter filter, enum job_kind kind)
+{
+    const struct job *job = &sampler->queues[filter][kind].jobs[number];
+    int first = job->block * BLOCK_VECTORS;
+    lookup->image = job->image;
+    lookup->lanes = sampler_live_lanes(&sampler->sampling, job->block);
+    FOR_EACH_VECTOR (h) {
+        lookup->reference[h] = to_depth(sampler->sampling.coords[2][first + h]);
+        find_footprint(&lookup->at[h], sampler, number, h, filter, kind);
+    }
+    vf corners[4][BLOCK_VECTORS];
+    for (int corner = 0; corner < (filter == PIPE_FILTER_LINEAR ? 4 : 1); corner++)
+        tap(lookup, corner & 1, corner & 2, corners[corner]);
+    FOR_EACH_VECTOR (h) {
+        const struct footprint *at = &lookup->at[h];
+        vf value = corners[0][h], across = vf_from_int(at->across.fraction) * (1.0F / TEXEL);
+        if (filter == PIPE_FILTER_LINEAR)
+            value = mix(mix(value, corners[1][h], across), mix(corners[2][h], corners[3][h], across),
+                        vf_from_int(at->up.fraction) * (1.0F / TEXEL));
+        if (sampler->bordered)
+            value = mix(value,
+                        depth_result(lookup, h,
+                                     to_depth(vf_splat(sampler->sampling.texture->sampler.border_color[0]))),
+                        1 - at->inside);
+        if (kind != JOB_FIRST || job->weight != FULL_WEIGHT)
+            value *= vf_from_int(at->weights) / FULL_WEIGHT;
+        sampler->depths[first + h] = kind == JOB_FIRST ? value : sampler->depths[first + h] + value;
+    }
+}
+
+void sampler_run_depth_jobs(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)
+{
+    const struct pipe_sampler *state = &sampler->sampling.texture->sampler;
+    struct lookup lookup = {.scratch = sampler->sampling.scratch,
+                            .compares = state->compare,
+                            .comparison = comparison_of(state->compare_func)};
+    for (int number = 0; number < sampler->queues[filter][kind].count; number++) {
+        if (filter == PIPE_FILTER_LINEAR)
+            run_job(sampler, &lookup, number, PIPE_FILTER_LINEAR, kind);
+        else
+            run_job(sampler, &lookup, number, PIPE_FILTER_NEAREST, kind);
+    }
+}
