@@ -24,6 +24,7 @@ struct list {
     int count, capacity;
     int32_t cleared;
     struct comparison comparison;
+    struct pipe_rect bounds;
     int32_t fields[];
 };
 
@@ -126,7 +127,7 @@ static void add_to_list(struct list *list, struct tile_work *work, const struct 
     list->count += count;
 }
 
-/* A list holds a clear, and then filled triangles with one depth function that no scissor cuts. */
+/* A list holds a clear, and then filled triangles with one depth function and one scissor. */
 static bool list_entries(struct list *list, struct tile_work *work, const struct bins *bins,
                          struct bin_range range)
 {
@@ -144,10 +145,12 @@ static bool list_entries(struct list *list, struct tile_work *work, const struct
         const struct shader *shader = group->shader;
         int count = tile_take_entries(work, bins, range);
         if (list->cleared < 0 || shader->shape != SHAPE_TRIANGLE || !shader->early.depth_write ||
-            !rect_equal(work->bounds, tile_rect(0, 0)) ||
+
             (list->count &&
-             memcmp(&list->comparison, &shader->depth_comparison, sizeof list->comparison) != 0))
+             (memcmp(&list->comparison, &shader->depth_comparison, sizeof list->comparison) != 0 ||
+              !rect_equal(list->bounds, work->bounds))))
             return false;
+        list->bounds = work->bounds;
         list->comparison = shader->depth_comparison;
         add_to_list(list, work, range.first, count);
         range.first += count;
@@ -192,11 +195,13 @@ static bool make_list(struct scratch *scratch, struct image *image, int index)
 static void evaluate_list(const struct list *list, const vi *tile_x, const vi *tile_y, const vi *wanted,
                           vi *depths)
 {
-    vi x[BLOCK_VECTORS], y[BLOCK_VECTORS], spans = {0};
+    vi x[BLOCK_VECTORS], y[BLOCK_VECTORS], inside[BLOCK_VECTORS], spans = {0};
     FOR_EACH_VECTOR (h) {
         x[h] = tile_x[h] & (TILE_SIZE - 1);
         y[h] = tile_y[h] & (TILE_SIZE - 1);
-        spans |= (bit_of_sixteen(x[h] >> 2) | bit_of_sixteen(y[h] >> 2) << 16) & wanted[h];
+        inside[h] = wanted[h] & (x[h] >= list->bounds.x0) & (x[h] < list->bounds.x1) &
+                    (y[h] >= list->bounds.y0) & (y[h] < list->bounds.y1);
+        spans |= (bit_of_sixteen(x[h] >> 2) | bit_of_sixteen(y[h] >> 2) << 16) & inside[h];
         depths[h] = vi_splat(list->cleared);
     }
     int32_t span = vi_or_lanes(spans);
@@ -206,7 +211,7 @@ static void evaluate_list(const struct list *list, const vi *tile_x, const vi *t
             const int32_t *edges = list->fields + first + lane;
             const float *plane = (const float *)edges + FIELD_DEPTH * step;
             FOR_EACH_VECTOR (h) {
-                vi covered = wanted[h];
+                vi covered = inside[h];
                 UNROLLED
                 for (int k = 0; k < 3; k++)
                     covered &= edges[3 * k * step] * x[h] + edges[(3 * k + 1) * step] * y[h] +

@@ -113,6 +113,17 @@ static void await_news(struct room *room)
     }
 }
 
+/* All but those that the thread's own instructions raise. */
+static void block_signals(sigset_t *before)
+{
+    sigset_t blocked;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGSEGV);
+    sigdelset(&blocked, SIGBUS);
+    sigdelset(&blocked, SIGSYS);
+    pthread_sigmask(SIG_BLOCK, &blocked, before);
+}
+
 static void *work(void *scratch);
 
 static bool start_thread(void)
@@ -127,12 +138,8 @@ static bool start_thread(void)
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
 
     /* The program's signals must go to its own threads. */
-    sigset_t blocked, before;
-    sigfillset(&blocked);
-    sigdelset(&blocked, SIGSEGV);
-    sigdelset(&blocked, SIGBUS);
-    sigdelset(&blocked, SIGSYS);
-    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    sigset_t before;
+    block_signals(&before);
     pthread_t thread;
     bool started = pthread_create(&thread, &attributes, work, scratch) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
@@ -245,7 +252,10 @@ static void help_until(uint64_t fence, int segments_left)
 {
     if (crew.finished >= fence && crew.unfinished_segments <= segments_left)
         return;
-    /* Being cancelled in here would leave the lock held. */
+    /* Being cancelled in here would leave work half done for ever. So would a signal handler that shuts GL
+     * down, as games' handlers do. */
+    sigset_t signals;
+    block_signals(&signals);
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     uint64_t fpu = fpu_enter();
@@ -261,6 +271,9 @@ static void help_until(uint64_t fence, int segments_left)
     announce(pass_is_ready() + crew.queued_segments);
     fpu_leave(fpu);
     pthread_setcancelstate(cancel_state, NULL);
+    unlock();
+    pthread_sigmask(SIG_SETMASK, &signals, NULL);
+    lock();
 }
 
 void workers_submit_segment(struct pipe_segment *segment, bool wait_follows)

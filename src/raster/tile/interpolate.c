@@ -155,28 +155,44 @@ void stage_flat_color(struct tile_work *restrict work, const struct stage *restr
     }
 }
 
-ALWAYS_INLINE vs weigh_colors(vs first, vs second, vs third, vs second_weight, vs third_weight)
+/* With multisampling a pixel's centre may lie well outside a small triangle, so weights need `headroom` bits.
+ */
+ALWAYS_INLINE vs weigh_colors(vs first, vs second, vs third, vs second_weight, vs third_weight, int headroom)
 {
-    return vs_max(vs_add_saturated(vs_add_saturated(first, vs_scale(second, second_weight)),
-                                   vs_scale(third, third_weight)),
-                  vs_splat(0));
+    vs change = vs_add_saturated(vs_scale(second, second_weight), vs_scale(third, third_weight));
+    if (headroom)
+        change = vs_min(vs_max(change, vs_splat(-COLOR_ONE >> headroom)), vs_splat(COLOR_ONE >> headroom))
+                 << headroom;
+    return vs_max(vs_add_saturated(first, change), vs_splat(0));
 }
 
-void stage_smooth_color(struct tile_work *restrict work, const struct stage *restrict stage)
+ALWAYS_INLINE void smooth_color(struct tile_work *restrict work, const struct stage *restrict stage,
+                                int headroom)
 {
+    const float one = (float)(32768 >> headroom);
     FOR_EACH_BLOCK (block, work) {
         struct corners corners = color_corners(work, stage, work->queued[block].slot);
         vs first = vs_repeat_four(corners.first), second = vs_repeat_four(corners.second) - first,
            third = vs_repeat_four(corners.third) - first;
         FOR_EACH_VECTOR (h) {
             int i = block * BLOCK_VECTORS + h;
-            vi weights = vi_pack_to_shorts(vi_round(work->weights[0][i] * 32768),
-                                           vi_round(work->weights[1][i] * 32768));
-            work->colors[stage->out][i] = (struct colors){
-                weigh_colors(first, second, third, vs_spread(weights, 0, 1), vs_spread(weights, 4, 5)),
-                weigh_colors(first, second, third, vs_spread(weights, 2, 3), vs_spread(weights, 6, 7))};
+            vi weights =
+                vi_pack_to_shorts(vi_round(work->weights[0][i] * one), vi_round(work->weights[1][i] * one));
+            work->colors[stage->out][i] =
+                (struct colors){weigh_colors(first, second, third, vs_spread(weights, 0, 1),
+                                             vs_spread(weights, 4, 5), headroom),
+                                weigh_colors(first, second, third, vs_spread(weights, 2, 3),
+                                             vs_spread(weights, 6, 7), headroom)};
         }
     }
+}
+
+void stage_smooth_color(struct tile_work *work, const struct stage *stage)
+{
+    if (work->shader->samples > 1)
+        smooth_color(work, stage, 4);
+    else
+        smooth_color(work, stage, 0);
 }
 
 /* e^-x for x >= 0, to one part in 10,000: plenty for eight bits. */
