@@ -6,7 +6,8 @@ static const GLenum polygon_modes[] = {GL_FILL, GL_LINE, GL_POINT};
 
 static void set_size(struct gl_context *context, float *stored, float size)
 {
-    if (!(size > 0))
+    /* A quiet comparison cannot trap, which spares these frequent calls a change of floating-point mode. */
+    if (!__builtin_isgreater(size, 0.0f))
         return gl_error(context, GL_INVALID_VALUE, "the size must be positive");
     SET_STATE(context, DIRTY_RASTERIZER, *stored, size);
 }
