@@ -6,7 +6,7 @@
 
 struct value {
     int uses;     /* that are still to be emitted */
-    int segment;  /* the number of samples before it */
+    int segment;  /* the number of samples before it is computed */
     int depth;    /* of the chain of unforced values that ends in it */
     bool shared;  /* it has several uses, so it is stored as soon as it is computed */
     bool forced;  /* it is computed and stored in its turn, and not when it is first needed */

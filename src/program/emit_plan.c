@@ -7,6 +7,10 @@
 /* A longer chain is cut. This bounds the recursion, and the side values that wait for their turn. */
 enum { MAX_CHAIN = 32 };
 
+/* A value may wait for its only user across this many samples. A sum of texels then stays in the accumulator
+ * for several terms, while the texels that wait for it still fit in the cache. */
+enum { MAX_DEFERRAL = 3 };
+
 struct code_place emit_allocate(struct emitter *emitter, enum code_storage storage)
 {
     if (storage == STORAGE_STRIP) {
@@ -86,12 +90,42 @@ static bool is_sampled(const struct emitter *emitter, const struct node *node)
     return node->kind == NODE_PART && node_at(emitter, node->arguments[0])->kind == NODE_SAMPLE;
 }
 
-static void plan_use(struct emitter *emitter, int node, int segment, bool uniform_user, bool force)
+/* Returns the number of samples. */
+static int find_chains(struct emitter *emitter)
+{
+    int segment = 0;
+    emitter->values[0].forced = true;
+    for (int i = 1; i < emitter->graph->nodes.count; i++) {
+        const struct node *node = node_at(emitter, i);
+        struct value *value = &emitter->values[i];
+        if (!value->uses)
+            continue;
+        for (int k = 0; k < 4; k++) {
+            struct value *argument = &emitter->values[node->arguments[k]];
+            argument->forced |=
+                node->kind >= OP_COUNT || node_at(emitter, node->arguments[k])->uniform != node->uniform;
+            if (!argument->forced)
+                value->depth = MAX(value->depth, argument->depth + 1);
+        }
+        segment += node->kind == NODE_SAMPLE;
+        value->segment = node->uniform ? 0 : segment;
+        value->lasting = is_sampled(emitter, node);
+        value->shared = value->uses > 1;
+        value->forced = node->kind >= OP_COUNT || value->depth >= MAX_CHAIN;
+    }
+    return segment;
+}
+
+/* Notes that the node is used after `segment` samples. */
+static void plan_use(struct emitter *emitter, int node, int segment)
 {
     struct value *value = &emitter->values[node];
-    bool uniform = node_at(emitter, node)->uniform;
-    value->lasting |= !uniform && value->segment != segment;
-    value->forced |= force || value->lasting || uniform != uniform_user;
+    if (node_at(emitter, node)->uniform || value->segment == segment)
+        return;
+    if (!value->forced && !value->shared && segment - value->segment <= MAX_DEFERRAL)
+        value->segment = segment;
+    else
+        value->forced = value->lasting = true;
 }
 
 void emit_plan(struct emitter *emitter)
@@ -100,37 +134,24 @@ void emit_plan(struct emitter *emitter)
     emitter->high_bytes = CODE_BATCH_REGISTER_BYTES;
     count_uses(emitter);
     place_leaves(emitter);
-
-    int segment = 0;
-    emitter->values[0].forced = true;
-    for (int i = 1; i < graph->nodes.count; i++) {
-        const struct node *node = node_at(emitter, i);
-        struct value *value = &emitter->values[i];
-        if (!value->uses)
-            continue;
-        segment += node->kind == NODE_SAMPLE;
-        value->segment = segment;
-        value->lasting = is_sampled(emitter, node);
-        for (int k = 0; k < 4; k++) {
-            plan_use(emitter, node->arguments[k], segment, node->uniform, node->kind >= OP_COUNT);
-            if (!emitter->values[node->arguments[k]].forced)
-                value->depth = MAX(value->depth, emitter->values[node->arguments[k]].depth + 1);
-        }
-        value->shared = value->uses > 1;
-        value->forced = node->kind >= OP_COUNT || value->depth >= MAX_CHAIN;
-    }
+    int samples = find_chains(emitter);
 
     for (int i = 0; i < graph->stores.count; i++) {
         const struct graph_store *store = &graph->stores.items[i];
+        const struct node *node = node_at(emitter, store->node);
         struct value *value = &emitter->values[store->node];
         if (!is_live(emitter, store))
             continue;
         /* All that reads variables comes before the first store to one. */
-        plan_use(emitter, store->node, segment, false, store->kind != STORE_OUTPUT);
-        if (store->kind == STORE_OUTPUT && !value->shared &&
-            is_sampled(emitter, node_at(emitter, store->node)))
+        value->forced |= store->kind != STORE_OUTPUT || node->uniform;
+        plan_use(emitter, store->node, samples);
+        if (store->kind == STORE_OUTPUT && !value->shared && is_sampled(emitter, node))
             value->place = (struct code_place){STORAGE_PORT, store->index};
     }
-    for (int i = 1; i < graph->nodes.count; i++)
-        emitter->values[i].pending = emitter->values[i].uses && !emitter->values[i].forced;
+    for (int i = graph->nodes.count - 1; i > 0; i--) {
+        struct value *value = &emitter->values[i];
+        value->pending = value->uses && !value->forced;
+        for (int k = 0; k < 4 && value->uses; k++)
+            plan_use(emitter, node_at(emitter, i)->arguments[k], value->segment);
+    }
 }
