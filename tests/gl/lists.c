@@ -96,6 +96,26 @@ static void a_list_is_replaced_only_at_its_end(UNUSED void **state)
     assert_float_equal(translation(), 1, 0);
 }
 
+static void delete_first_list(UNUSED GLenum source, UNUSED GLenum type, UNUSED GLuint id,
+                              UNUSED GLenum severity, UNUSED GLsizei length, UNUSED const GLchar *message,
+                              UNUSED const void *user)
+{
+    glDebugMessageCallback(NULL, NULL);
+    glDeleteLists(1, 1);
+}
+
+static void a_callback_cannot_delete_a_running_list(UNUSED void **state)
+{
+    glNewList(1, GL_COMPILE);
+    glEnd();
+    glEndList();
+    glEnable(GL_DEBUG_OUTPUT);
+    glDebugMessageCallback(delete_first_list, NULL);
+    glCallList(1);
+    assert_gl_error(GL_INVALID_OPERATION);
+    assert_true(glIsList(1));
+}
+
 enum { ROUNDS = 2000 };
 
 static void *replace_and_delete(void *context)
@@ -135,6 +155,7 @@ int main(void)
         GL_TEST(errors_come_when_the_list_runs),
         GL_TEST(recursion_ends_at_the_nesting_limit),
         GL_TEST(a_list_is_replaced_only_at_its_end),
+        GL_TEST(a_callback_cannot_delete_a_running_list),
         GL_TEST(another_thread_may_delete_a_running_list),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

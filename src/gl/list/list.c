@@ -119,11 +119,21 @@ void gl_NewList(struct gl_context *context, GLuint name, GLenum mode)
     state->mode = mode;
 }
 
+/* A signal handler or a debug callback would wait for ever for the lock that its own thread holds. */
+static bool check_not_running(struct gl_context *context)
+{
+    if (context->list.depth)
+        gl_error(context, GL_INVALID_OPERATION, "this thread is running a display list");
+    return !context->list.depth;
+}
+
 void gl_EndList(struct gl_context *context)
 {
     struct gl_list_state *state = &context->list;
     if (!state->compiling)
         return gl_error(context, GL_INVALID_OPERATION, "there was no glNewList");
+    if (!check_not_running(context))
+        return;
     gl_list_end_run(context);
     struct gl_list *list = state->compiler->list;
     state->compiler->list = NULL;
@@ -167,6 +177,8 @@ void gl_DeleteLists(struct gl_context *context, GLuint first, GLsizei count)
 {
     if (count < 0)
         return gl_error(context, GL_INVALID_VALUE, "the number of lists, %d, is negative", count);
+    if (!check_not_running(context))
+        return;
     pthread_rwlock_wrlock(&context->shared->lists_lock);
     gl_names_remove_range(list_names(context), first, count);
     pthread_rwlock_unlock(&context->shared->lists_lock);
