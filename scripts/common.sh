@@ -11,14 +11,19 @@ die() {
 
 # Installs what is missing from the named groups of packages.txt.
 install_packages() {
-  local group names name wanted=() missing=() as_root=()
+  local group names wanted=()
   while read -r group names; do
-    [[ " $* " == *" $group "* ]] || continue
-    read -ra wanted <<<"$names"
-    for name in "${wanted[@]}"; do
-      dpkg-query -W -f '${db:Status-Status}\n' "$name" 2>/dev/null | grep -qx installed || missing+=("$name")
-    done
+    [[ " $* " != *" $group "* ]] || read -ra wanted <<<"${wanted[*]} $names"
   done <"$root/scripts/packages.txt"
+  install_named "${wanted[@]}"
+}
+
+# Installs those of the given packages that are missing.
+install_named() {
+  local name missing=() as_root=()
+  for name; do
+    dpkg-query -W -f '${db:Status-Status}\n' "$name" 2>/dev/null | grep -qx installed || missing+=("$name")
+  done
   ((${#missing[@]})) || return 0
   if ! command -v apt-get >/dev/null; then
     echo "This is not Debian. Going on as if it has the likes of: ${missing[*]}" >&2

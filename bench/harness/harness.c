@@ -11,7 +11,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { WARM_UP_FRAMES = 3, FEWEST_FRAMES = 2 };
+enum { WARM_UP_FRAMES = 4, FEWEST_FRAMES = 2 };
 
 static const char usage[] =
     "Usage: %s [--seconds S] [--shots DIR] [--list] [REGEX]\n"
@@ -56,6 +56,18 @@ static void run_frame(const struct row *row, int frame)
     }
 }
 
+/* Returns how many it ran. The time starts after the first, in which a driver may compile. */
+static int run_frames(const struct row *row, int first, int fewest, double least_seconds)
+{
+    run_frame(row, first);
+    int count = 1;
+    int64_t end = clock_now() + least_seconds * NANOSECONDS_PER_SECOND;
+    while (count < fewest || clock_now() < end)
+        run_frame(row, first + count++);
+    glFinish();
+    return count;
+}
+
 static void time_row(const struct row *row)
 {
     glMatrixMode(GL_PROJECTION);
@@ -64,23 +76,17 @@ static void time_row(const struct row *row)
     srand48(1);
     if (row->prepare)
         row->prepare(row);
-    int frame = 0;
-    while (frame < WARM_UP_FRAMES)
-        run_frame(row, frame++);
-    glFinish();
+    int warm_up = run_frames(row, 0, WARM_UP_FRAMES, seconds / 3);
 
     int64_t start = clock_now();
     clock_t cpu_start = clock();
-    while (frame < WARM_UP_FRAMES + FEWEST_FRAMES || clock_now() - start < seconds * NANOSECONDS_PER_SECOND)
-        run_frame(row, frame++);
-    glFinish();
+    int frames = run_frames(row, warm_up, FEWEST_FRAMES, seconds);
     double wall = (double)(clock_now() - start) / NANOSECONDS_PER_SECOND;
     double cpu = (double)(clock() - cpu_start) / CLOCKS_PER_SEC;
 
     GLenum error = glGetError();
     if (error)
         errx(EXIT_FAILURE, "%s raised OpenGL error 0x%04X", row->name, error);
-    int frames = frame - WARM_UP_FRAMES;
     printf("%s\t%.2f\t%.4f\t%s\n", row->name, frames / wall, 1000 * cpu / frames, glGetString(GL_RENDERER));
     fflush(stdout);
 }

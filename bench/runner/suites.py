@@ -1,0 +1,183 @@
+"""Each suite measures the rows that were chosen and returns tables of them."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from machine import (BUILD, FIREFLY, LLVMPIPE, Driver, Failure, Figures, build, measure, run, script_function,
+                     x_server)
+from programs import GAUGE_TARGET, PROGRAMS, SCREEN, Program, measure_program
+from report import Table, number, pair
+
+LARGEST_WINDOW = "3840x2160"
+STARTS = 9
+SCALING_ROWS = ["fill-units-2", "triangles-10-buffer", "calls-state-changes", "pbuffer-1280x720"]
+PROJECTED_CORES = [8, 32]
+
+EVERY_TILE = FIREFLY.with_variables(FIREFLY_DEBUG="no-tile-reuse")
+PAIRS = "Pairs are Firefly / llvmpipe."
+
+
+@dataclass
+class Job:
+    pattern: re.Pattern[str]
+    seconds: float | None
+    failures: list[str] = field(default_factory=list)
+
+    def chosen(self, names: Iterable[str]) -> list[str]:
+        return list(filter(self.pattern.search, names))
+
+    @contextmanager
+    def attempt(self, name: str) -> Iterator[None]:
+        """One row's failure does not cost the others."""
+        print(f"Measuring {name}", file=sys.stderr)
+        try:
+            yield
+        except Failure as failure:
+            self.failures.append(f"{name}: {failure}")
+
+
+def compare(table: Table, name: str, ours: Figures, theirs: Figures | None) -> dict[str, str]:
+    """Adds a row and returns it. llvmpipe has no figures for Firefly's own extensions."""
+    if theirs:
+        table.ratios[name] = ours.frames_per_second / theirs.frames_per_second
+    row = {"Name": name, "Ratio": number(table.ratios.get(name)),
+           "Frames a second": pair(ours.frames_per_second, theirs.frames_per_second if theirs else None)}
+    if ours.cpu_milliseconds is not None:
+        row["CPU ms a frame"] = pair(ours.cpu_milliseconds, theirs.cpu_milliseconds if theirs else None)
+    table.rows.append(row)
+    return row
+
+
+def ready_programs(job: Job) -> dict[str, Program]:
+    chosen = {name: PROGRAMS[name].shortened(job.seconds) for name in job.chosen(PROGRAMS)}
+    script_function("install_named", *(program.package for program in chosen.values()))
+    build(GAUGE_TARGET)
+    return chosen
+
+
+def programs(job: Job) -> list[Table]:
+    table = Table("Programs", note=f"{PAIRS} The limit is the frame rate with drawing switched off.")
+    chosen = ready_programs(job)
+    with x_server(SCREEN):
+        for name, program in chosen.items():
+            with job.attempt(name):
+                # The first run fills llvmpipe's shader cache, and the file cache.
+                measure_program(program, LLVMPIPE)
+                theirs, ours = measure_program(program, LLVMPIPE), measure_program(program, FIREFLY)
+                limit = measure_program(program, FIREFLY.with_variables(GAUGE_NO_DRAWING="1"))
+                compare(table, name, ours, theirs).update({
+                    "Worst frame, ms": pair(ours.worst_milliseconds, theirs.worst_milliseconds),
+                    "Peak MB": pair(ours.megabytes, theirs.megabytes),
+                    "Limit": number(limit.frames_per_second)})
+    return [table]
+
+
+def measure_row(job: Job, executable: str, name: str, driver: Driver) -> Figures | None:
+    """Each row has a process to itself, so that it has its own peak memory."""
+    length = [] if job.seconds is None else ["--seconds", str(job.seconds)]
+    return measure(driver, [str(BUILD / executable), *length, f"^{name}$"]).get(name)
+
+
+def growth(results: dict[str, Figures]) -> Table:
+    table = Table("Ten times the work", note="Firefly's cost at ten times the work, over its cost at one.")
+    for name, large in results.items():
+        if name.endswith("-10x") and (small := results.get(name.replace("-10x", "-1x"))):
+            table.rows.append({"Name": name,
+                               "Time": number(small.frames_per_second / large.frames_per_second),
+                               "Memory": number(large.megabytes / small.megabytes)})
+    return table
+
+
+def harness_rows(title: str, executable: str, job: Job) -> list[Table]:
+    build(executable)
+    table, results = Table(title, note=f"{PAIRS} Tile reuse is off."), {}
+    with x_server(LARGEST_WINDOW):
+        for name in job.chosen(run(FIREFLY, [str(BUILD / executable), "--list"])[0].split()):
+            with job.attempt(name):
+                theirs = measure_row(job, executable, name, LLVMPIPE)
+                ours = measure_row(job, executable, name, EVERY_TILE)
+                if not ours:
+                    raise Failure("Firefly left it out")
+                compare(table, name, ours, theirs)
+                results[name] = ours
+    # This row times no driver: it shows how fast the other pixel rows could be.
+    table.ratios.pop("pixels-memcpy", None)
+    return [table, growth(results)]
+
+
+def self_timed_rows(title: str, executable: str, job: Job) -> list[Table]:
+    """For a program that runs all its rows at once, for as long as it sees fit."""
+    build(executable)
+    table = Table(title, note=f"{PAIRS} Tile reuse is off.")
+    with x_server(SCREEN), job.attempt(executable):
+        theirs, ours = (measure(driver, [str(BUILD / executable)]) for driver in (LLVMPIPE, EVERY_TILE))
+        for name in job.chosen(ours):
+            compare(table, name, ours[name], theirs.get(name))
+    return [table]
+
+
+def startup(job: Job) -> list[Table]:
+    def median(driver: Driver) -> Figures:
+        starts = [measure(driver, [str(BUILD / "bench/startup")])[name] for _ in range(STARTS)]
+        return sorted(starts, key=lambda figures: figures.frames_per_second)[STARTS // 2]
+
+    build("bench/startup")
+    table = Table("Start-up", note=f"{PAIRS} Each is the median of {STARTS} starts, so caches are warm.")
+    for name in job.chosen(["first-frame"]):
+        with job.attempt(name):
+            theirs, ours = median(LLVMPIPE), median(FIREFLY)
+            table.ratios[name] = ours.frames_per_second / theirs.frames_per_second
+            table.rows.append({
+                "Name": name, "Ratio": number(table.ratios[name]),
+                "Milliseconds": pair(1000 / ours.frames_per_second, 1000 / theirs.frames_per_second),
+                "CPU ms": pair(ours.cpu_milliseconds, theirs.cpu_milliseconds),
+                "Peak MB": pair(ours.megabytes, theirs.megabytes)})
+    return [table]
+
+
+def amdahl(speed_up: float, cores: int) -> dict[str, str]:
+    serial = (cores / speed_up - 1) / (cores - 1)
+    # Outside 0 to 1, the gain or loss came from something that Amdahl's law does not describe.
+    fits = 0 <= serial <= 1
+    return {"Serial share": f"{serial:.0%}",
+            **{f"Projected, {many} cores": number(1 / (serial + (1 - serial) / many) if fits else None)
+               for many in PROJECTED_CORES}}
+
+
+def scaling(job: Job) -> list[Table]:
+    cores = sorted(os.sched_getaffinity(0))
+    if len(cores) < 2:
+        raise Failure("it needs two cores or more")
+    build("bench/wide")
+    subjects: dict[str, Callable[[Driver], Figures | None]] = {
+        **{name: partial(measure_program, program) for name, program in ready_programs(job).items()},
+        **{name: partial(measure_row, job, "bench/wide", name) for name in job.chosen(SCALING_ROWS)}}
+    one_core = ("taskset", "--cpu-list", str(cores[0]))
+    pinned = replace(EVERY_TILE.with_variables(FIREFLY_THREADS="0"), launcher=one_core)
+    table = Table("Scaling", note="The serial share is what Amdahl's law infers from the speed-up. The last "
+                                  "columns are projections from it, not measurements. Tile reuse is off.")
+    with x_server(SCREEN):
+        for name, subject in subjects.items():
+            with job.attempt(name):
+                one, every = subject(pinned), subject(EVERY_TILE)
+                if not one or not every:
+                    raise Failure("Firefly left it out")
+                speed_up = every.frames_per_second / one.frames_per_second
+                table.rows.append({"Name": name, "Frames a second, 1 core": number(one.frames_per_second),
+                                   f"{len(cores)} cores": number(every.frames_per_second),
+                                   "Speed-up": number(speed_up), **amdahl(speed_up, len(cores))})
+    return [table]
+
+
+SUITES: dict[str, Callable[[Job], list[Table]]] = {
+    "programs": programs,
+    "wide": partial(harness_rows, "Wide benchmark", "bench/wide"),
+    "shaders": partial(self_timed_rows, "Assembly programs", "bench/programs"),
+    "startup": startup,
+    "scaling": scaling,
+}
