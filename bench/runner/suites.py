@@ -110,17 +110,6 @@ def harness_rows(title: str, executable: str, job: Job) -> list[Table]:
     return [table, growth(results)]
 
 
-def self_timed_rows(title: str, executable: str, job: Job) -> list[Table]:
-    """For a program that runs all its rows at once, for as long as it sees fit."""
-    build(executable)
-    table = Table(title, note=f"{PAIRS} Tile reuse is off.")
-    with x_server(SCREEN), job.attempt(executable):
-        theirs, ours = (measure(driver, [str(BUILD / executable)]) for driver in (LLVMPIPE, EVERY_TILE))
-        for name in job.chosen(ours):
-            compare(table, name, ours[name], theirs.get(name))
-    return [table]
-
-
 def startup(job: Job) -> list[Table]:
     def median(driver: Driver) -> Figures:
         starts = [measure(driver, [str(BUILD / "bench/startup")])[name] for _ in range(STARTS)]
@@ -177,7 +166,7 @@ def scaling(job: Job) -> list[Table]:
 SUITES: dict[str, Callable[[Job], list[Table]]] = {
     "programs": programs,
     "wide": partial(harness_rows, "Wide benchmark", "bench/wide"),
-    "shaders": partial(self_timed_rows, "Assembly programs", "bench/programs"),
+    "shaders": partial(harness_rows, "Assembly programs", "bench/programs"),
     "startup": startup,
     "scaling": scaling,
 }

@@ -14,15 +14,17 @@ pygame, video = map(importlib.import_module, ["pygame", "pygame._sdl2.video"])
 
 pygame.display.init()
 renderer = video.Renderer(video.Window("Sprites", (WIDTH, HEIGHT)), accelerated=1)
-art = os.path.join(pygame.__path__[0], "examples", "data")
-background, alien = (video.Texture.from_surface(renderer, pygame.image.load(os.path.join(art, name)))
-                     for name in ("background.gif", "alien1.gif"))
+icon = pygame.image.load(os.path.join(pygame.__path__[0], "pygame_icon_mac.bmp"))
+background, sprite = (video.Texture.from_surface(renderer, icon) for _ in range(2))
+background.color = (60, 80, 120)
+sprite.blend_mode, sprite.alpha = 1, 220  # SDL_BLENDMODE_BLEND
 
 for frame in itertools.count():
     pygame.event.pump()
+    renderer.clear()
     for x in range(-(frame % 160), WIDTH, 160):
         background.draw(dstrect=(x, 0, 160, HEIGHT))
     for i in range(SPRITES):
         place = (600 + 600 * math.sin(1.7 * i + frame / 200), 325 + 325 * math.cos(2.3 * i + frame / 300))
-        alien.draw(dstrect=(*place, 80, 71), angle=7 * i + frame)
+        sprite.draw(dstrect=(*place, 72, 72), angle=7 * i + frame)
     renderer.present()
