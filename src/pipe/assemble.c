@@ -44,18 +44,20 @@ ALWAYS_INLINE void add_indexed(struct assembler *assembler, uint32_t first, int 
 {
     const char *indices = (const char *)assembler->indices + (size_t)first * index_size;
     uint32_t *restrict vertices = assembler->vertices;
-    uint8_t *restrict recent = assembler->recent;
-    unsigned known = assembler->cluster.vertex_count;
+    uint64_t *restrict recent = assembler->recent, stamp = assembler->clusters << 40,
+                       known = assembler->cluster.vertex_count;
     for (int i = 0; i < count; i++) {
         uint32_t index = 0;
         memcpy(&index, indices + (size_t)i * index_size, index_size);
-        uint32_t hash = index * 0x9e3779b1 >> 22;
-        unsigned place = recent[hash];
+        uint64_t *slot = &recent[index * 0x9e3779b1 >> (32 - RECENT_BITS)],
+                 key = stamp | (uint64_t)index << 8, place = *slot ^ key;
         /* No branch: whether a vertex is new is as good as random. */
-        unsigned found = (vertices[place] == index) & (place < known);
+        uint64_t is_new = place > UINT8_MAX;
+        place ^= (place ^ known) & -is_new;
+        *slot = key | place;
+        local[i] = place;
         vertices[known] = index;
-        recent[hash] = local[i] = known + ((place - known) & -found);
-        known += 1 - found;
+        known += is_new;
     }
     assembler->cluster.vertex_count = (int)known;
 }
@@ -181,6 +183,10 @@ const struct pipe_cluster *assembler_next(struct assembler *assembler)
         .flags = assembler->flags,
         .extent = {-1},
     };
+    if (!(++assembler->clusters & 0xffffff)) {
+        memset(assembler->recent, 0, sizeof assembler->recent);
+        assembler->clusters++;
+    }
     while (slice->count) {
         uint32_t total = pipe_primitive_count(slice->ranges);
         if (slice->first == total) {

@@ -3,7 +3,7 @@
 
 #include "pipe/stream.h"
 
-enum { CLUSTER_VERTICES = 256, CLUSTER_PRIMITIVES = 512 };
+enum { CLUSTER_VERTICES = 256, CLUSTER_PRIMITIVES = 512, RECENT_BITS = 9 };
 
 /* The value is the number of corners. */
 enum pipe_shape { PIPE_SHAPE_POINT = 1, PIPE_SHAPE_LINE, PIPE_SHAPE_TRIANGLE };
@@ -26,6 +26,7 @@ struct pipe_cluster {
     float center[3], extent[3]; /* in meshes: a box around the positions; extent[0] < 0 for none */
 };
 
+/* It starts as zeros. */
 struct assembler {
     struct pipe_slice slice; /* what is left */
     const void *indices;
@@ -35,7 +36,10 @@ struct assembler {
     uint32_t vertices[CLUSTER_VERTICES + 16];
     uint8_t corners[3][CLUSTER_PRIMITIVES + 16];
     uint8_t flags[CLUSTER_PRIMITIVES];
-    uint8_t recent[1024]; /* by a hash of an index: where it may be in `vertices` */
+    /* By a hash of an index: the low 24 bits of a cluster's number, the index, and its place in that cluster.
+     */
+    uint64_t recent[1 << RECENT_BITS];
+    uint64_t clusters;
 };
 
 uint32_t pipe_primitive_count(const struct pipe_range *range);

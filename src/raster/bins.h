@@ -6,6 +6,7 @@
 
 enum {
     SUBPIXELS = 1 << PIPE_SUBPIXEL_BITS,
+    MAX_VERTEX_WORDS = 52,
     /* Window coordinates stay inside these, so that they fit 24 bits and an edge's steps over a tile fit 31.
      */
     MIN_COORDINATE = -8192,
@@ -22,6 +23,7 @@ struct screen_vertex {
 /* The places of a vertex's words; 0 for one that is absent. A colour is four 16-bit channels in two words. */
 struct vertex_layout {
     uint8_t words;                    /* a multiple of 4 */
+    uint8_t first_float, end;         /* the words after the colours, without the padding */
     uint8_t back;                     /* from the front colours to the back ones */
     bool one_color, white, opaque;    /* of the primary colour of every vertex */
     uint8_t places[VARYING_COUNT][4]; /* an absent q coordinate is 1 */

@@ -12,7 +12,7 @@ enum {
     MIN_TILES = 64,
     MAX_KEPT_BYTES = 32 << 20,
     MAX_LISTED = 256,
-    LOOKS_BEFORE_DRAWING = 128, /* which cost about as much as drawing does */
+    LOOKS_BEFORE_DRAWING = 48, /* which cost about as much as drawing does */
 };
 
 enum tile_state { READY, WAITING, BUSY, LISTED, DRAWING_LISTED };
@@ -258,10 +258,15 @@ bool deferred_find_depths(struct scratch *scratch, struct image *image, int inde
     return false;
 }
 
+bool deferred_is_drawn(const struct image *image, int index)
+{
+    return image->deferred->tiles[index].state == READY;
+}
+
 static void finish_tile(struct scratch *scratch, void *data, int index)
 {
     struct image *image = data;
-    if (image->deferred->tiles[index].state != READY)
+    if (!deferred_is_drawn(image, index))
         draw(scratch, image, index);
 }
 

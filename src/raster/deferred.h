@@ -15,6 +15,8 @@ bool deferred_keep(struct pipe_pass *pass, const struct tile_targets *targets, s
 bool deferred_find_depths(struct scratch *scratch, struct image *image, int index, const vi *x, const vi *y,
                           const vi *wanted, vi *depths) KERNEL_SYMBOL(deferred_find_depths);
 
+bool deferred_is_drawn(const struct image *image, int index) KERNEL_SYMBOL(deferred_is_drawn);
+
 /* Before any other use of the image, the tiles that are left must be drawn, or dropped if they will be
  * cleared. */
 void deferred_finish(struct scratch *scratch, struct image *image) KERNEL_SYMBOL(deferred_finish);

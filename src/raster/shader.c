@@ -26,6 +26,16 @@ struct pipe_rect shader_bounds(const struct pipe_pixel_state *state, enum shape 
     return rect_is_empty(bounds) ? (struct pipe_rect){0} : bounds;
 }
 
+int shader_reach(const struct pipe_rasterizer *rasterizer, enum shape shape)
+{
+    if (shape == SHAPE_TRIANGLE)
+        return rasterizer->polygon_smooth * SUBPIXELS;
+    float size =
+        shape == SHAPE_LINE ? rasterizer->line_width : MAX(rasterizer->point_size, rasterizer->point_min);
+    /* Rounding the size and fitting to the grid, or a margin to fade in, add up to a pixel. */
+    return (int)(CLAMP(size, 1, PIPE_MAX_POINT_SIZE) * SUBPIXELS / 2) + SUBPIXELS + 2;
+}
+
 static void place_samples(struct shader *shader, bool mirrored)
 {
     /* The standard patterns of Direct3D and Vulkan, in eighths of a pixel. */
@@ -39,24 +49,28 @@ static void place_samples(struct shader *shader, bool mirrored)
 
 static struct stencil_test compile_stencil(const struct pipe_stencil_face *face)
 {
-    enum { UP = 1 << STENCIL_ADD_SHIFT, DOWN = 255 << STENCIL_ADD_SHIFT };
-    static const int32_t operations[] = {
-        [PIPE_STENCIL_KEEP] = STENCIL_KEEP,
-        [PIPE_STENCIL_INCREMENT] = STENCIL_KEEP | UP | INT32_MIN,
-        [PIPE_STENCIL_DECREMENT] = STENCIL_KEEP | DOWN | INT32_MIN,
-        [PIPE_STENCIL_INVERT] = STENCIL_KEEP | 255 << STENCIL_FLIP_SHIFT,
-        [PIPE_STENCIL_INCREMENT_WRAP] = STENCIL_KEEP | UP,
-        [PIPE_STENCIL_DECREMENT_WRAP] = STENCIL_KEEP | DOWN,
+    static const struct stencil_operation operations[] = {
+        [PIPE_STENCIL_ZERO] = {0},
+        [PIPE_STENCIL_REPLACE] = {.replace = 255, .high = 255},
+        [PIPE_STENCIL_INCREMENT] = {.keep = 255, .add = 1, .high = 255},
+        [PIPE_STENCIL_DECREMENT] = {.keep = 255, .add = -1, .high = 255},
+        [PIPE_STENCIL_INVERT] = {.keep = 255, .flip = 255, .high = 255},
+        [PIPE_STENCIL_INCREMENT_WRAP] = {.keep = 255, .add = 1, .high = 256},
+        [PIPE_STENCIL_DECREMENT_WRAP] = {.keep = 255, .add = -1, .low = -1, .high = 255},
     };
-    const enum pipe_stencil_op chosen[3] = {face->fail, face->depth_fail, face->pass};
+    const enum pipe_stencil_op chosen[] = {[STENCIL_FAILED] =
+                                               face->func == PIPE_ALWAYS ? PIPE_STENCIL_KEEP : face->fail,
+                                           [STENCIL_DEPTH_FAILED] = face->depth_fail,
+                                           [STENCIL_PASSED] = face->pass};
     struct stencil_test test = {.comparison = comparison_of(face->func),
                                 .reference = face->reference,
                                 .value_mask = face->value_mask};
-    for (int k = 0; k < 3; k++) {
-        test.operations[k] = operations[chosen[k]];
-        test.replaces[k] = -(chosen[k] == PIPE_STENCIL_REPLACE);
-        if (chosen[k] != PIPE_STENCIL_KEEP)
-            test.write_mask = face->write_mask;
+    for (int outcome = 0; face->write_mask && outcome <= STENCIL_PASSED; outcome++) {
+        if (chosen[outcome] == PIPE_STENCIL_KEEP)
+            continue;
+        test.write_mask = face->write_mask;
+        test.operations[test.operation_count] = operations[chosen[outcome]];
+        test.operations[test.operation_count++].outcome = outcome;
     }
     return test;
 }
@@ -119,9 +133,11 @@ struct shader *shader_compile(struct arena *arena, const struct pipe_pixel_state
     if (multisample && shape < SHAPE_PIXELS)
         place_samples(&shader, framebuffer->window);
     shader.exact_shape = shader.smooth || multisample || (shape == SHAPE_POINT && rasterizer->point_sprite);
+    bool flat = rasterizer->flat || shape >= SHAPE_POINT;
+    shader.smooth_colors[0] = !flat && layout->places[VARYING_COLOR][0] && !layout->one_color;
+    shader.smooth_colors[1] = !flat && layout->places[VARYING_SECONDARY][0];
     shader.line_width = line_width(rasterizer, shader.exact_shape);
-    shader.reach = shape == SHAPE_LINE ? (int)(shader.line_width * SUBPIXELS / 2) + 3 * SUBPIXELS / 2
-                                       : shader.smooth * SUBPIXELS;
+    shader.reach = shader_reach(rasterizer, shape);
 
     struct stage_list list;
     stages_compile_shading(&list, &shader);

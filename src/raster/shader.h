@@ -41,14 +41,17 @@ ALWAYS_INLINE vi compare(struct comparison comparison, vi a, vi b)
     return comparison.limit > a - b + comparison.offset;
 }
 
-/* An operation on stencil values: ((old & keep) ^ flip) + add, saturated if the sign bit is set. */
-enum { STENCIL_KEEP = 255, STENCIL_FLIP_SHIFT = 8, STENCIL_ADD_SHIFT = 16 };
+enum stencil_outcome { STENCIL_FAILED, STENCIL_DEPTH_FAILED, STENCIL_PASSED };
 
 struct stencil_test {
     struct comparison comparison;
     int32_t reference, value_mask, write_mask;
-    int32_t operations[3]; /* on failure, on failing the depth test, on passing */
-    int32_t replaces[3];   /* all ones where the reference goes into `flip` */
+    int operation_count; /* of those that change something */
+    /* The new value is ((old & keep) ^ (flip | reference & replace)) + add, clamped. */
+    struct stencil_operation {
+        enum stencil_outcome outcome;
+        int32_t keep, flip, replace, add, low, high;
+    } operations[3];
 };
 
 /* One run of the depth and stencil tests. */
@@ -74,7 +77,7 @@ struct shader {
     struct vertex_layout layout;
     enum shape shape;
     struct pipe_rect bounds;
-    int reach; /* how far the shape goes past its vertices, in subpixels */
+    int reach; /* as shader_reach gives it */
     float line_width;
     bool smooth;      /* edges fade by their coverage */
     bool exact_shape; /* lines and points are not fitted to the pixel grid */
@@ -87,6 +90,7 @@ struct shader {
     struct comparison depth_comparison;
     struct stencil_test stencil[2];
 
+    bool smooth_colors[2]; /* the primary and the secondary are interpolated */
     bool writes_color;
     uint8_t targets_used, targets_written; /* bits, by enum target */
 
@@ -103,6 +107,10 @@ struct shader *shader_compile(struct arena *arena, const struct pipe_pixel_state
 /* The pixels that the shape may touch. */
 struct pipe_rect shader_bounds(const struct pipe_pixel_state *state, enum shape shape)
     KERNEL_SYMBOL(shader_bounds);
+
+/* How far the shape may go past its vertices, in subpixels, if a point has the size that the state gives it.
+ */
+int shader_reach(const struct pipe_rasterizer *rasterizer, enum shape shape) KERNEL_SYMBOL(shader_reach);
 
 static inline int framebuffer_samples(const struct pipe_framebuffer *framebuffer)
 {

@@ -54,17 +54,38 @@ struct lines {
     vi first, last;
 };
 
-ALWAYS_INLINE struct lines find_lines(vi a, vi b, vi c, int grid_shift, int low_bound, int high_bound)
+ALWAYS_INLINE struct lines find_lines(vi a, vi b, vi c, int reach, int grid_shift, int low_bound,
+                                      int high_bound)
 {
     int half = 1 << grid_shift >> 1, to_pixels = PIPE_SUBPIXEL_BITS - grid_shift;
-    vi first = (vi_min(vi_min(a, b), c) + half - 1) >> grid_shift,
-       last = (vi_max(vi_max(a, b), c) - half - 1) >> grid_shift;
+    vi first = (vi_min(vi_min(a, b), c) + (half - 1 - reach)) >> grid_shift,
+       last = (vi_max(vi_max(a, b), c) - (half + 1 - reach)) >> grid_shift;
     return (struct lines){vi_max(first, vi_splat(low_bound << to_pixels)),
                           vi_min(last, vi_splat((high_bound << to_pixels) - 1))};
 }
 
-static void cull_triangles(struct geometry *geometry, bool filled)
+/* Stores the primitives' tiles, and returns those that may cover a sample. */
+ALWAYS_INLINE vi find_tiles(uint32_t *tiles, struct corner a, struct corner b, struct corner c, int reach,
+                            int samples, struct pipe_rect bounds)
 {
+    int grid_shift = PIPE_SUBPIXEL_BITS - samples / 2, tile_shift = TILE_SHIFT + samples / 2;
+    struct lines across = find_lines(a.x >> 8, b.x >> 8, c.x >> 8, reach, grid_shift, bounds.x0, bounds.x1);
+    struct lines up = find_lines(a.y >> 8, b.y >> 8, c.y >> 8, reach, grid_shift, bounds.y0, bounds.y1);
+    vi_store(tiles, across.first >> tile_shift | up.first >> tile_shift << 8 |
+                        across.last >> tile_shift << 16 | up.last >> tile_shift << 24);
+    return ~((across.first > across.last) | (up.first > up.last));
+}
+
+static int samples_in_use(const struct geometry *geometry)
+{
+    return geometry->has_tiles && geometry->rasterizer->multisample
+               ? framebuffer_samples(geometry->framebuffer)
+               : 1;
+}
+
+static void cull_triangles(struct geometry *geometry)
+{
+    const bool filled = geometry->has_tiles;
     const struct pipe_cluster *cluster = geometry->cluster;
     const struct pipe_rasterizer *rasterizer = geometry->rasterizer;
     const enum pipe_face counterclockwise = rasterizer->front_clockwise ? PIPE_BACK : PIPE_FRONT;
@@ -72,8 +93,7 @@ static void cull_triangles(struct geometry *geometry, bool filled)
                   keep_negative = -!rasterizer->cull[!counterclockwise];
     struct pipe_rect bounds =
         filled ? shader_bounds(geometry->pixel_state, SHAPE_TRIANGLE) : (struct pipe_rect){0};
-    int samples = filled && rasterizer->multisample ? framebuffer_samples(geometry->framebuffer) : 1;
-    int grid_shift = PIPE_SUBPIXEL_BITS - samples / 2, tile_shift = TILE_SHIFT + samples / 2;
+    int samples = samples_in_use(geometry);
 
     int count = 0;
     vi any_positive = {0}, any_negative = {0};
@@ -91,13 +111,8 @@ static void cull_triangles(struct geometry *geometry, bool filled)
         vi positive = ((left > right) | unsure) & keep_positive,
            negative = ((left < right) | unsure) & keep_negative;
         vi keep = (positive | negative) & codes.in_view;
-        if (filled) {
-            struct lines across = find_lines(x0, x1, x2, grid_shift, bounds.x0, bounds.x1),
-                         up = find_lines(y0, y1, y2, grid_shift, bounds.y0, bounds.y1);
-            keep &= ~((across.first > across.last) | (up.first > up.last)) | codes.clipped;
-            vi_store(geometry->tiles + i, across.first >> tile_shift | up.first >> tile_shift << 8 |
-                                              across.last >> tile_shift << 16 | up.last >> tile_shift << 24);
-        }
+        if (filled)
+            keep &= find_tiles(geometry->tiles + i, a, b, c, 0, samples, bounds) | codes.clipped;
         any_positive |= positive & keep;
         any_negative |= negative & keep;
         count = add_survivors(geometry->survivors, count, i, cluster->primitive_count, keep, codes.clipped);
@@ -107,14 +122,18 @@ static void cull_triangles(struct geometry *geometry, bool filled)
     geometry->faces[!counterclockwise] = vi_signs(any_negative) || !filled;
 }
 
-static void cull_lines_and_points(struct geometry *geometry)
+static void cull_lines_and_points(struct geometry *geometry, enum shape shape)
 {
     const struct pipe_cluster *cluster = geometry->cluster;
-    int count = 0;
+    struct pipe_rect bounds =
+        geometry->has_tiles ? shader_bounds(geometry->pixel_state, shape) : (struct pipe_rect){0};
+    int count = 0, reach = shader_reach(geometry->rasterizer, shape), samples = samples_in_use(geometry);
     for (int i = 0; i < cluster->primitive_count; i += LANES) {
         struct corner a = load_corner(geometry->screen, cluster->corners[0] + i),
                       b = load_corner(geometry->screen, cluster->corners[1] + i);
         struct codes codes = classify(a, b, b);
+        if (geometry->has_tiles)
+            codes.in_view &= find_tiles(geometry->tiles + i, a, b, b, reach, samples, bounds) | codes.clipped;
         count = add_survivors(geometry->survivors, count, i, cluster->primitive_count, codes.in_view,
                               codes.clipped);
     }
@@ -123,12 +142,24 @@ static void cull_lines_and_points(struct geometry *geometry)
     geometry->faces[PIPE_BACK] = false;
 }
 
+/* Whether a primitive's tiles follow from its corners alone. */
+static bool has_plain_shapes(const struct geometry *geometry, enum shape shape)
+{
+    const struct pipe_rasterizer *rasterizer = geometry->rasterizer;
+    if (shape == SHAPE_POINT)
+        return !geometry_varies_point_size(geometry) && framebuffer_samples(geometry->framebuffer) == 1;
+    if (shape == SHAPE_LINE)
+        return !rasterizer->line_stipple;
+    return !geometry_is_unfilled(geometry) &&
+           !shader_is_smooth(geometry->pixel_state, geometry->framebuffer, shape);
+}
+
 void geometry_cull(struct geometry *geometry)
 {
-    if (geometry->cluster->shape != PIPE_SHAPE_TRIANGLE)
-        cull_lines_and_points(geometry);
+    enum shape shape = geometry_shape(geometry);
+    geometry->has_tiles = !geometry->feedback && has_plain_shapes(geometry, shape);
+    if (shape == SHAPE_TRIANGLE)
+        cull_triangles(geometry);
     else
-        cull_triangles(geometry,
-                       !geometry->feedback && !geometry_is_unfilled(geometry) &&
-                           !shader_is_smooth(geometry->pixel_state, geometry->framebuffer, SHAPE_TRIANGLE));
+        cull_lines_and_points(geometry, shape);
 }

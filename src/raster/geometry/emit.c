@@ -232,29 +232,31 @@ static void bin_survivor(struct geometry *geometry, int survivor)
         bin_point(geometry, vertices[0], vertices[0], 0);
 }
 
-/* Culling has found these triangles' tiles, and most have only one. */
-static void bin_filled_triangles(struct geometry *geometry)
+/* Culling has found these primitives' tiles, and most have only one. */
+ALWAYS_INLINE void bin_by_tiles(struct geometry *geometry, enum shape shape)
 {
-    uint16_t group = geometry->groups[SHAPE_TRIANGLE];
+    uint16_t group = geometry->groups[shape];
     for (int i = 0; i < geometry->survivor_count; i++) {
         int survivor = geometry->survivors[i];
-        if (UNLIKELY(survivor & SURVIVOR_CLIPPED)) {
+        uint32_t tiles = geometry->tiles[survivor & SURVIVOR_NUMBER], span = (tiles >> 16) - (tiles & 0xffff);
+        if (UNLIKELY(survivor & SURVIVOR_CLIPPED || (shape != SHAPE_TRIANGLE && span > 1 && span != 256))) {
             bin_survivor(geometry, survivor);
             continue;
         }
-        struct bin_entry entry = {{record_of(geometry, 0, survivor), record_of(geometry, 1, survivor),
-                                   record_of(geometry, 2, survivor)},
-                                  group,
-                                  0};
-        uint32_t tiles = geometry->tiles[survivor], span = (tiles >> 16) - (tiles & 0xffff);
-        int x = (int)(tiles & 255), y = (int)(tiles >> 8 & 255);
-        if (span == 0 || span == 1 || span == 256) {
-            binner_add(&geometry->binner, entry, x, y);
-            if (span)
-                binner_add(&geometry->binner, entry, x + (span == 1), y + (span == 256));
-        } else {
-            binner_add_triangle(&geometry->binner, entry, geometry->shaders[SHAPE_TRIANGLE]->bounds, 0);
+        uint32_t first = record_of(geometry, 0, survivor),
+                 second = shape == SHAPE_POINT ? first : record_of(geometry, 1, survivor);
+        struct bin_entry entry =
+            shape == SHAPE_TRIANGLE
+                ? (struct bin_entry){{first, second, record_of(geometry, 2, survivor)}, group, 0}
+                : (struct bin_entry){{second, first, second}, group, 0};
+        if (span > 1 && span != 256) {
+            binner_add_triangle(&geometry->binner, entry, geometry->shaders[shape]->bounds, 0);
+            continue;
         }
+        int x = (int)(tiles & 255), y = (int)(tiles >> 8 & 255);
+        binner_add(&geometry->binner, entry, x, y);
+        if (span)
+            binner_add(&geometry->binner, entry, x + (span == 1), y + (span == 256));
     }
 }
 
@@ -268,13 +270,18 @@ void geometry_bin_survivors(struct geometry *geometry)
         return;
     size_t first_group = geometry->binner.groups.count;
     float stipple_count = geometry->stipple_count;
-    if (geometry->cluster->shape == PIPE_SHAPE_TRIANGLE && !geometry_is_unfilled(geometry) &&
-        !shader_is_smooth(geometry->pixel_state, geometry->framebuffer, SHAPE_TRIANGLE)) {
-        if (start_group(geometry, SHAPE_TRIANGLE))
-            bin_filled_triangles(geometry);
-    } else {
+    enum shape shape = geometry_shape(geometry);
+    if (!geometry->has_tiles) {
         for (int i = 0; i < geometry->survivor_count; i++)
             bin_survivor(geometry, geometry->survivors[i]);
+    } else if (!start_group(geometry, shape)) {
+        return;
+    } else if (shape == SHAPE_TRIANGLE) {
+        bin_by_tiles(geometry, SHAPE_TRIANGLE);
+    } else if (shape == SHAPE_LINE) {
+        bin_by_tiles(geometry, SHAPE_LINE);
+    } else {
+        bin_by_tiles(geometry, SHAPE_POINT);
     }
     if (geometry->binner.signs)
         reuse_sign_groups(geometry, geometry->cluster, first_group, stipple_count);

@@ -73,8 +73,9 @@ struct geometry {
     /* What survives culling. */
     int survivor_count;
     bool faces[2]; /* which may be among them */
+    bool has_tiles;
     uint16_t survivors[CLUSTER_PRIMITIVES + 16];
-    _Alignas(64) uint32_t tiles[CLUSTER_PRIMITIVES]; /* triangles: the first and last tile's x and y bytes */
+    _Alignas(64) uint32_t tiles[CLUSTER_PRIMITIVES]; /* the first and last tile's x and y bytes */
 
     /* The vertices that are shaded: all, or those of the survivors. */
     int count;
@@ -224,6 +225,19 @@ void geometry_bin_pixels(struct geometry *geometry, const struct pipe_pixels_com
 void geometry_report_survivors(struct geometry *geometry) KERNEL_SYMBOL(geometry_report_survivors);
 /* Which of a triangle's edges are drawn when it is not filled. */
 unsigned geometry_outline(const struct geometry *geometry, int primitive) KERNEL_SYMBOL(geometry_outline);
+
+static inline enum shape geometry_shape(const struct geometry *geometry)
+{
+    return (enum shape)(PIPE_SHAPE_TRIANGLE - geometry->cluster->shape);
+}
+
+static inline bool geometry_varies_point_size(const struct geometry *geometry)
+{
+    const struct program *program = geometry->vertex_state->program;
+    const float *attenuation = geometry->rasterizer->point_attenuation;
+    return program ? geometry->rasterizer->program_point_size && program->outputs & 1 << VARYING_POINT_SIZE
+                   : attenuation[0] != 1 || attenuation[1] != 0 || attenuation[2] != 0;
+}
 
 static inline bool geometry_is_unfilled(const struct geometry *geometry)
 {

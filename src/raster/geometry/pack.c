@@ -2,7 +2,7 @@
 #include "raster/color.h"
 #include "raster/geometry/geometry.h"
 
-enum { POSITION_WORDS = sizeof(struct screen_vertex) / 4, MAX_WORDS = 64 };
+enum { POSITION_WORDS = sizeof(struct screen_vertex) / 4 };
 
 static bool is_color(int varying) { return varying >= VARYING_COLOR && varying <= VARYING_BACK_SECONDARY; }
 
@@ -23,14 +23,14 @@ static bool is_one(const struct geometry *geometry, struct column column)
 void geometry_choose_layout(struct geometry *geometry)
 {
     struct vertex_layout *layout = memset(&geometry->layout, 0, sizeof *layout);
-    int words = POSITION_WORDS;
+    int words = layout->first_float = POSITION_WORDS;
     FOR_EACH_BIT (varying, geometry->varying_set) {
         const struct column *columns = geometry->varyings[varying];
         if (is_color((int)varying)) {
             if (varying >= VARYING_BACK_COLOR)
                 layout->back = words - layout->places[varying - (VARYING_BACK_COLOR - VARYING_COLOR)][0];
             layout->places[varying][0] = words;
-            words += 2;
+            layout->first_float = words += 2;
             continue;
         }
         unsigned mask = varying == VARYING_POINT_SIZE ? 1 : geometry->pixel_state->varying_masks[varying];
@@ -39,6 +39,7 @@ void geometry_choose_layout(struct geometry *geometry)
         FOR_EACH_BIT (component, mask)
             layout->places[varying][component] = words++;
     }
+    layout->end = words;
     layout->words = ALIGN_UP(words, 4);
 
     const struct column *color = geometry->varyings[VARYING_COLOR];
@@ -78,7 +79,7 @@ uint32_t geometry_pack(struct geometry *geometry, struct column varyings[VARYING
     binner->words.count += count * stride;
 
     int columns_used = geometry->columns_used;
-    struct column words[MAX_WORDS];
+    struct column words[MAX_VERTEX_WORDS];
     for (size_t word = stride - 3; word < stride; word++)
         words[word] = default_column(geometry, 0);
     FOR_EACH_BIT (varying, geometry->varying_set) {

@@ -145,8 +145,8 @@ static void shade_point_size(struct geometry *geometry)
     const struct pipe_rasterizer *rasterizer = geometry->rasterizer;
     const struct program *program = geometry->vertex_state->program;
     const float *attenuation = rasterizer->point_attenuation;
-    bool attenuated = !program && (attenuation[0] != 1 || attenuation[1] != 0 || attenuation[2] != 0);
-    bool computed = program && rasterizer->program_point_size && program->outputs & 1 << VARYING_POINT_SIZE;
+    bool attenuated = !program && geometry_varies_point_size(geometry),
+         computed = program && geometry_varies_point_size(geometry);
     struct column *out = geometry->varyings[VARYING_POINT_SIZE],
                   given = computed ? out[0] : constant_column(geometry, rasterizer->point_size);
     const struct column *eye = attenuated ? geometry_eye(geometry) : NULL;

@@ -13,6 +13,9 @@ struct lookup {
     struct footprint at[BLOCK_VECTORS];
 };
 
+ALWAYS_INLINE vi column_in_tile(vi x) { return (x & 60) << 2 | (x & 3); }
+ALWAYS_INLINE vi row_in_tile(vi y) { return (y & 60) << 6 | (y & 3) << 2; }
+
 ALWAYS_INLINE void read_tile(const struct lookup *lookup, int index, const vi *x, const vi *y,
                              const vi *wanted, vi *depths)
 {
@@ -21,10 +24,9 @@ ALWAYS_INLINE void read_tile(const struct lookup *lookup, int index, const vi *x
         return;
     const struct tile *tile = &image->tiles[index];
     FOR_EACH_VECTOR (h)
-        depths[h] = tile->forms & TILE_CLEARED
-                        ? vi_splat((int32_t)tile->fill)
-                        : vi_gather(image_tile_blocks(image, index),
-                                    (y[h] & 60) << 6 | (x[h] & 60) << 2 | (y[h] & 3) << 2 | (x[h] & 3));
+        depths[h] = tile->forms & TILE_CLEARED ? vi_splat((int32_t)tile->fill)
+                                               : vi_gather(image_tile_blocks(image, index),
+                                                           row_in_tile(y[h]) | column_in_tile(x[h]));
 }
 
 ALWAYS_INLINE vf depth_result(const struct lookup *lookup, int h, vi depths)
@@ -44,8 +46,6 @@ static void tap(const struct lookup *lookup, bool right, bool upper, vf *results
         y[h] = upper ? lookup->at[h].up.second : lookup->at[h].up.first;
         tiles[h] =
             vi_multiply_halves(y[h] >> TILE_SHIFT, vi_splat(image->tiles_across)) + (x[h] >> TILE_SHIFT);
-        if (image->base.desc.depth > 1)
-            tiles[h] += lookup->at[h].slice * (image->tiles_across * image->tiles_down);
         depths[h] = vi_splat(0);
     }
     for (unsigned left = lookup->lanes; left;) {
@@ -63,6 +63,39 @@ static void tap(const struct lookup *lookup, bool right, bool upper, vf *results
         results[h] = depth_result(lookup, h, depths[h]);
 }
 
+/* The usual case: every footprint is in one tile, which has been drawn. */
+ALWAYS_INLINE bool tap_one_tile(const struct lookup *lookup, enum pipe_filter filter,
+                                vf results[4][BLOCK_VECTORS])
+{
+    const struct image *image = lookup->image;
+    int lane = __builtin_ctz(lookup->lanes | 1 << (BLOCK_PIXELS - 1));
+    int x = lookup->at[lane / LANES].across.first[lane % LANES],
+        y = lookup->at[lane / LANES].up.first[lane % LANES];
+    unsigned elsewhere = 0;
+    FOR_EACH_VECTOR (h) {
+        const struct footprint *at = &lookup->at[h];
+        vi differences = (at->across.first ^ x) | (at->up.first ^ y);
+        if (filter == PIPE_FILTER_LINEAR)
+            differences |= (at->across.second ^ x) | (at->up.second ^ y);
+        elsewhere |= vi_signs(differences > TILE_SIZE - 1) << h * LANES;
+    }
+    int index = image_tile_index(image, 0, x >> TILE_SHIFT, y >> TILE_SHIFT);
+    if (elsewhere & lookup->lanes || (image->deferred && !deferred_is_drawn(image, index)) ||
+        image->tiles[index].forms & TILE_CLEARED)
+        return false;
+    const uint32_t *blocks = image_tile_blocks(image, index);
+    FOR_EACH_VECTOR (h) {
+        const struct footprint *at = &lookup->at[h];
+        const vi columns[2] = {column_in_tile(at->across.first), column_in_tile(at->across.second)};
+        const vi rows[2] = {row_in_tile(at->up.first), row_in_tile(at->up.second)};
+        UNROLLED
+        for (int corner = 0; corner < 1 + 3 * (int)filter; corner++)
+            results[corner][h] =
+                depth_result(lookup, h, vi_gather(blocks, rows[corner / 2] | columns[corner % 2]));
+    }
+    return true;
+}
+
 ALWAYS_INLINE vf mix(vf from, vf to, vf weight) { return from + (to - from) * weight; }
 ALWAYS_INLINE vi to_depth(vf value) { return vi_round(vf_clamp(value, 0, 1) * PIPE_MAX_DEPTH); }
 
@@ -78,8 +111,9 @@ ALWAYS_INLINE void run_job(struct sampler *sampler, struct lookup *lookup, int n
         find_footprint(&lookup->at[h], sampler, number, h, filter, kind);
     }
     vf corners[4][BLOCK_VECTORS];
-    for (int corner = 0; corner < (filter == PIPE_FILTER_LINEAR ? 4 : 1); corner++)
-        tap(lookup, corner & 1, corner & 2, corners[corner]);
+    if (!tap_one_tile(lookup, filter, corners))
+        for (int corner = 0; corner < (filter == PIPE_FILTER_LINEAR ? 4 : 1); corner++)
+            tap(lookup, corner & 1, corner & 2, corners[corner]);
     FOR_EACH_VECTOR (h) {
         const struct footprint *at = &lookup->at[h];
         vf value = corners[0][h], across = vf_from_int(at->across.fraction) * (1.0F / TEXEL);

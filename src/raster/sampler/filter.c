@@ -6,8 +6,8 @@ enum { ANY_WRAP = -1 };
 /* The constants that the address loop is specialised for. */
 struct addressing {
     enum pipe_filter filter;
-    int wrap; /* both axes', or ANY_WRAP, which also handles borders and slices */
-    bool shifted;
+    int wrap; /* every axis's, or ANY_WRAP, which also handles borders */
+    bool shifted, solid;
 };
 
 /* Rounds a position, and moves it half a texel back to its footprint's corner and a whole one on to that
@@ -25,8 +25,7 @@ ALWAYS_INLINE vu find_fixed(vf position, enum pipe_wrap wrap, float size, enum p
 ALWAYS_INLINE void find_addresses(struct sampler *restrict sampler, const struct job_queue *queue,
                                   struct addressing how)
 {
-    const bool linear = how.filter == PIPE_FILTER_LINEAR,
-               slices = how.wrap == ANY_WRAP && sampler->sampling.texture->target == PIPE_TEXTURE_3D;
+    const bool linear = how.filter == PIPE_FILTER_LINEAR;
     const enum pipe_wrap wrap_s = how.wrap == ANY_WRAP ? sampler->wrap[0] : (enum pipe_wrap)how.wrap;
     const enum pipe_wrap wrap_t = how.wrap == ANY_WRAP ? sampler->wrap[1] : (enum pipe_wrap)how.wrap;
     const vf *all_s = sampler->sampling.coords[0], *all_t = sampler->sampling.coords[1];
@@ -49,17 +48,20 @@ ALWAYS_INLINE void find_addresses(struct sampler *restrict sampler, const struct
                y = find_fixed(t, wrap_t, height, how.filter, up_texel);
             vu address =
                 (vu)vi_multiply_halves(vi_join_halves((vi)(x >> 8), (vi)(y << (linear ? 9 : 8))), strides);
-            if (how.wrap == ANY_WRAP) {
-                vf inside = sampler->bordered ? share_inside(s, wrap_s, width, how.filter) *
-                                                    share_inside(t * (TEXEL / up_texel), wrap_t,
-                                                                 image->scale[1], how.filter)
-                                              : vf_splat(1);
-                if (slices)
-                    address += (vu)(find_slices(sampler, job, h, how.filter,
-                                                &sampler->lane_weights[how.filter][i], &inside) *
-                                    (strides >> 16) * (desc->height + linear));
-                sampler->border_shares[i] = vi_round((1 - inside) * COLOR_ONE);
+            vf inside = share_inside(s, wrap_s, width, how.filter) *
+                        share_inside(t * (TEXEL / up_texel), wrap_t, image->scale[1], how.filter);
+            if (how.solid) {
+                struct texels slices =
+                    find_slices(sampler, job, h, how.wrap == ANY_WRAP ? sampler->wrap[2] : wrap_s, 0,
+                                how.filter, &inside);
+                int slice_size = linear ? (desc->width + 2) * (desc->height + 1) : desc->width * desc->height;
+                *(vu *)(sampler->upper_addresses + i * LANES) =
+                    vu_min(address + (vu)(slices.second * slice_size), last);
+                sampler->upper_weights[i] = slices.fraction << 7;
+                address += (vu)(slices.first * slice_size);
             }
+            if (how.wrap == ANY_WRAP)
+                sampler->border_shares[i] = vi_round((1 - inside) * COLOR_ONE);
             *(vu *)(sampler->addresses + i * LANES) = vu_min(address, last);
             /* The low half becomes the two rows' weights, as bytes out of 128, and the high half the weight
              * across. */
@@ -91,7 +93,7 @@ ALWAYS_INLINE struct colors fetch_linear(const uint64_t *pairs, const uint32_t *
 }
 
 ALWAYS_INLINE void fetch(struct sampler *restrict sampler, const struct job_queue *queue,
-                         enum pipe_filter filter, enum job_kind kind, bool bordered)
+                         enum pipe_filter filter, enum job_kind kind, bool bordered, bool solid)
 {
     const vs border = bordered ? texel_border_color(sampler) : vs_splat(0);
     struct colors *sums = sampler->sampling.colors;
@@ -104,12 +106,24 @@ ALWAYS_INLINE void fetch(struct sampler *restrict sampler, const struct job_queu
         FOR_EACH_VECTOR (h) {
             int i = number * BLOCK_VECTORS + h;
             const uint32_t *addresses = sampler->addresses + i * LANES;
-            struct colors texels = filter == PIPE_FILTER_LINEAR
-                                       ? fetch_linear(pairs, addresses, sampler->fractions[i])
-                                       : texel_unpack(vi_gather(rows, vi_load(addresses)));
-            if (bordered)
-                texels = colors_mix(texels, (struct colors){border, border},
-                                    colors_spread(sampler->border_shares[i]));
+            struct colors texels;
+            if (filter == PIPE_FILTER_NEAREST && !bordered) {
+                vi words = vi_gather(rows, vi_load(addresses));
+                texels = (struct colors){(vs)vi_zip_low_bytes(vi_splat(0), words),
+                                         (vs)vi_zip_high_bytes(vi_splat(0), words)};
+            } else {
+                texels = filter == PIPE_FILTER_LINEAR ? fetch_linear(pairs, addresses, sampler->fractions[i])
+                                                      : texel_unpack(vi_gather(rows, vi_load(addresses)));
+                if (solid)
+                    texels = colors_mix(
+                        texels,
+                        fetch_linear(pairs, sampler->upper_addresses + i * LANES, sampler->fractions[i]),
+                        colors_spread(sampler->upper_weights[i]));
+                if (bordered)
+                    texels = colors_mix(texels, (struct colors){border, border},
+                                        colors_spread(sampler->border_shares[i]));
+                texels = texel_double(texels);
+            }
             add_to_sum(sum + h, texels,
                        kind == JOB_LANES ? colors_spread(sampler->lane_weights[filter][i]) : weights, kind);
         }
@@ -119,29 +133,39 @@ ALWAYS_INLINE void fetch(struct sampler *restrict sampler, const struct job_queu
 ALWAYS_INLINE void run_jobs(struct sampler *sampler, const struct job_queue *queue, enum pipe_filter filter,
                             enum job_kind kind)
 {
-    bool plain = sampler->wrap[0] == sampler->wrap[1] && sampler->sampling.texture->target != PIPE_TEXTURE_3D;
-    if (plain && sampler->wrap[0] == PIPE_WRAP_REPEAT && !sampler->shifted)
-        find_addresses(sampler, queue, (struct addressing){filter, PIPE_WRAP_REPEAT, false});
-    else if (plain && sampler->wrap[0] == PIPE_WRAP_REPEAT)
-        find_addresses(sampler, queue, (struct addressing){filter, PIPE_WRAP_REPEAT, true});
-    else if (plain && sampler->wrap[0] == PIPE_WRAP_EDGE && !sampler->shifted)
-        find_addresses(sampler, queue, (struct addressing){filter, PIPE_WRAP_EDGE, false});
-    else if (plain && sampler->wrap[0] == PIPE_WRAP_EDGE)
-        find_addresses(sampler, queue, (struct addressing){filter, PIPE_WRAP_EDGE, true});
+    bool solid = sampler->sampling.texture->target == PIPE_TEXTURE_3D;
+    int wrap = sampler->wrap[0] == sampler->wrap[1] && (!solid || sampler->wrap[0] == sampler->wrap[2])
+                   ? (int)sampler->wrap[0]
+                   : ANY_WRAP;
+    if (solid && wrap == PIPE_WRAP_REPEAT)
+        find_addresses(sampler, queue, (struct addressing){filter, PIPE_WRAP_REPEAT, .solid = true});
+    else if (solid)
+        find_addresses(sampler, queue, (struct addressing){filter, ANY_WRAP, .solid = true});
+    else if (wrap == PIPE_WRAP_REPEAT && !sampler->shifted)
+        find_addresses(sampler, queue, (struct addressing){filter, PIPE_WRAP_REPEAT, .shifted = false});
+    else if (wrap == PIPE_WRAP_REPEAT)
+        find_addresses(sampler, queue, (struct addressing){filter, PIPE_WRAP_REPEAT, .shifted = true});
+    else if (wrap == PIPE_WRAP_EDGE && !sampler->shifted)
+        find_addresses(sampler, queue, (struct addressing){filter, PIPE_WRAP_EDGE, .shifted = false});
+    else if (wrap == PIPE_WRAP_EDGE)
+        find_addresses(sampler, queue, (struct addressing){filter, PIPE_WRAP_EDGE, .shifted = true});
     else
-        find_addresses(sampler, queue, (struct addressing){filter, ANY_WRAP, true});
+        find_addresses(sampler, queue, (struct addressing){filter, ANY_WRAP, .shifted = true});
 
     vi any_border = {0};
     for (int i = 0; sampler->bordered && i < queue->count * BLOCK_VECTORS; i++)
         any_border |= sampler->border_shares[i];
-    if (vi_signs(any_border > 0))
-        fetch(sampler, queue, filter, kind, true);
+    bool bordered = vi_signs(any_border > 0);
+    if (solid && filter == PIPE_FILTER_LINEAR)
+        fetch(sampler, queue, filter, kind, bordered, true);
+    else if (bordered)
+        fetch(sampler, queue, filter, kind, true, false);
     else if (kind == JOB_FIRST)
-        fetch(sampler, queue, filter, JOB_FIRST, false);
+        fetch(sampler, queue, filter, JOB_FIRST, false, false);
     else if (kind == JOB_MORE)
-        fetch(sampler, queue, filter, JOB_MORE, false);
+        fetch(sampler, queue, filter, JOB_MORE, false, false);
     else
-        fetch(sampler, queue, filter, JOB_LANES, false);
+        fetch(sampler, queue, filter, JOB_LANES, false, false);
 }
 
 static bool make_pairs(const struct job_queue *queue)

@@ -86,8 +86,7 @@ ALWAYS_INLINE void find_wants(struct sampler *sampler, const struct sampling *gi
     }
 }
 
-static void add_lane_job(struct sampler *sampler, int key, int block, bool upper,
-                         const vi weights[BLOCK_VECTORS])
+static void add_lane_job(struct sampler *sampler, int key, int block, const vi weights[BLOCK_VECTORS])
 {
     enum pipe_filter filter = key & KEY_FILTER;
     struct job_queue *queue = &sampler->queues[filter][JOB_LANES];
@@ -97,13 +96,12 @@ static void add_lane_job(struct sampler *sampler, int key, int block, bool upper
         sampler->lane_weights[filter][queue->count * BLOCK_VECTORS + h] = weights[h];
     struct pipe_image *image =
         sampler->sampling.texture->images[key >> KEY_FACE_SHIFT][(key & 255) >> KEY_LEVEL_SHIFT];
-    queue->jobs[queue->count++] = (struct job){.image = image_of(image), .block = block, .upper = upper};
+    queue->jobs[queue->count++] = (struct job){.image = image_of(image), .block = block};
 }
 
 static void add_block_jobs(struct sampler *sampler, int block, const struct wants *wants)
 {
     const int next_level = 1 << KEY_LEVEL_SHIFT;
-    bool slices = sampler->sampling.texture->target == PIPE_TEXTURE_3D;
     unsigned first_left = sampler_live_lanes(&sampler->sampling, block), next_left = 0;
     FOR_EACH_VECTOR (h)
         next_left |= vi_signs(wants->next_weights[h] > 0) << h * LANES;
@@ -119,9 +117,7 @@ static void add_block_jobs(struct sampler *sampler, int block, const struct want
             first_left &= ~(vi_signs(first) << h * LANES);
             next_left &= ~(vi_signs(next) << h * LANES);
         }
-        add_lane_job(sampler, key, block, false, weights);
-        if (slices && (key & KEY_FILTER) == PIPE_FILTER_LINEAR)
-            add_lane_job(sampler, key, block, true, weights);
+        add_lane_job(sampler, key, block, weights);
     }
 }
 

@@ -43,7 +43,14 @@ ALWAYS_INLINE bool plan_levels(const struct sampling *sampling, struct plan *res
         struct gradient s = find_gradient(sampling->coords[0] + block * BLOCK_VECTORS);
         struct gradient t = find_gradient(sampling->coords[1] + block * BLOCK_VECTORS);
         vf across = s.across * s.across * (width * width) + t.across * t.across * (height * height);
-        vf up = s.up * s.up * (width * width) + t.up * t.up * (height * height), square = vf_max(across, up);
+        vf up = s.up * s.up * (width * width) + t.up * t.up * (height * height);
+        if (texture->target == PIPE_TEXTURE_3D) {
+            struct gradient r = find_gradient(sampling->coords[2] + block * BLOCK_VECTORS);
+            float depth = (float)(base->depth - 2 * texture->border);
+            across += r.across * r.across * (depth * depth);
+            up += r.up * r.up * (depth * depth);
+        }
+        vf square = vf_max(across, up);
         vf share = vf_splat(1);
         if (anisotropic) {
             /* No more probes than the footprint is long, in widths or in texels. */
@@ -84,7 +91,6 @@ ALWAYS_INLINE void add_probe_jobs(struct sampler *restrict sampler, const struct
             level = plan->level[block], next_weight = plan->next_weight[block];
         struct job job = {image_of(texture->images[face][level]),
                           block,
-                          false,
                           (kind == PLAN_PROBES ? plan->probe_weight[block] : FULL_WEIGHT) - next_weight,
                           {0}};
         for (int axis = 0; kind == PLAN_PROBES && axis < 2; axis++)
@@ -252,7 +258,7 @@ void sampler_run(struct sampler *sampler, const struct sampling *sampling)
         sampler->sampling.coords[0] = sampler->coords[0];
         sampler->sampling.coords[1] = sampler->coords[1];
         sampler_plan_quads(sampler, &given, by_quad ? all : plan_cube_blocks(sampler, &given));
-    } else if (!flat || by_quad) {
+    } else if (by_quad) {
         sampler_plan_quads(sampler, &sampler->sampling, all);
     } else if (anisotropic || sampler_needs_lod(texture)) {
         plan_blocks(sampler, anisotropic);

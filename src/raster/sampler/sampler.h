@@ -27,7 +27,6 @@ enum { FULL_WEIGHT = 32896 };
 struct job {
     struct image *image;
     uint8_t block;
-    bool upper; /* 3D: which of the two slices */
     uint16_t weight;
     float shift[2]; /* added to the coordinates */
 };
@@ -53,6 +52,9 @@ struct sampler {
     _Alignas(64) uint32_t addresses[QUEUED_JOBS * BLOCK_PIXELS];
     vi fractions[QUEUED_JOBS * BLOCK_VECTORS];
     vi border_shares[QUEUED_JOBS * BLOCK_VECTORS]; /* how much of each sample is the border colour */
+    /* 3D: the second slice, and its weight. */
+    _Alignas(64) uint32_t upper_addresses[QUEUED_JOBS * BLOCK_PIXELS];
+    vi upper_weights[QUEUED_JOBS * BLOCK_VECTORS];
     vi lane_weights[2][BATCH_VECTORS];
     vf coords[2][BATCH_VECTORS];
     vf depths[BATCH_VECTORS];

@@ -12,25 +12,39 @@ ALWAYS_INLINE struct colors filter_row(const uint32_t *rows, vi start, struct te
                       colors_spread(across.fraction << 7));
 }
 
+static struct colors filter_slice(const struct image *image, vi slice, const struct footprint *at,
+                                  enum pipe_filter filter)
+{
+    int width = image->base.desc.width;
+    vi first_row = slice * image->base.desc.height;
+    struct colors texels = filter_row(image->rows, (first_row + at->up.first) * width, at->across, filter);
+    if (filter == PIPE_FILTER_NEAREST)
+        return texels;
+    return colors_mix(texels,
+                      filter_row(image->rows, (first_row + at->up.second) * width, at->across, filter),
+                      colors_spread(at->up.fraction << 7));
+}
+
 void sampler_run_taps(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)
 {
     const struct job_queue *queue = &sampler->queues[filter][kind];
     vs border = texel_border_color(sampler);
     for (int number = 0; number < queue->count; number++) {
-        const struct image *image = queue->jobs[number].image;
-        int width = image->base.desc.width;
+        const struct job *job = &queue->jobs[number];
         for (int h = 0; h < BLOCK_VECTORS; h++) {
             struct footprint at;
             find_footprint(&at, sampler, number, h, filter, kind);
-            vi slice = at.slice * image->base.desc.height;
-            struct colors texels = filter_row(image->rows, (slice + at.up.first) * width, at.across, filter);
-            if (filter == PIPE_FILTER_LINEAR)
-                texels = colors_mix(
-                    texels, filter_row(image->rows, (slice + at.up.second) * width, at.across, filter),
-                    colors_spread(at.up.fraction << 7));
+            bool solid = sampler->sampling.texture->target == PIPE_TEXTURE_3D;
+            struct texels slices = solid ? find_slices(sampler, job, h, sampler->wrap[2],
+                                                       sampler->sampling.texture->border, filter, &at.inside)
+                                         : (struct texels){0};
+            struct colors texels = filter_slice(job->image, slices.first, &at, filter);
+            if (solid && filter == PIPE_FILTER_LINEAR)
+                texels = colors_mix(texels, filter_slice(job->image, slices.second, &at, filter),
+                                    colors_spread(slices.fraction << 7));
             texels = colors_mix(texels, (struct colors){border, border},
                                 colors_spread(vi_round((1 - at.inside) * COLOR_ONE)));
-            add_to_sum(sampler->sampling.colors + queue->jobs[number].block * BLOCK_VECTORS + h, texels,
+            add_to_sum(sampler->sampling.colors + job->block * BLOCK_VECTORS + h, texel_double(texels),
                        colors_spread(at.weights), kind);
         }
     }

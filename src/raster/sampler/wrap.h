@@ -56,28 +56,22 @@ ALWAYS_INLINE struct texels find_texels(vf position, enum pipe_wrap wrap, int co
     return (struct texels){first + border, vi_min(second + border, vi_splat(count - 1)), fixed & 255};
 }
 
-/* For a 3D job: returns the slices, and takes the slice's share of the weights and of the border. */
-ALWAYS_INLINE vi find_slices(const struct sampler *sampler, const struct job *job, int h,
-                             enum pipe_filter filter, vi *weights, vf *inside)
+/* For a 3D job. Takes the slices' share of the border out of `inside`. */
+ALWAYS_INLINE struct texels find_slices(const struct sampler *sampler, const struct job *job, int h,
+                                        enum pipe_wrap wrap, int border, enum pipe_filter filter, vf *inside)
 {
-    int border = sampler->sampling.texture->border, count = job->image->base.desc.depth;
+    int count = job->image->base.desc.depth;
     float size = (float)((count - 2 * border) * TEXEL);
-    vf position =
-        wrap_coordinate(sampler->sampling.coords[2][job->block * BLOCK_VECTORS + h], sampler->wrap[2], size);
-    struct texels slices = find_texels(position, sampler->wrap[2], count, border, filter);
-    if (sampler->bordered)
-        *inside *= share_inside(position, sampler->wrap[2], size, filter);
-    if (filter == PIPE_FILTER_LINEAR) {
-        vi upper = *weights * slices.fraction >> 8;
-        *weights = job->upper ? upper : *weights - upper;
-    }
-    return job->upper ? slices.second : slices.first;
+    vf position = wrap_coordinate(sampler->sampling.coords[2][job->block * BLOCK_VECTORS + h], wrap, size);
+    if (!border)
+        *inside *= share_inside(position, wrap, size, filter);
+    return find_texels(position, wrap, count, border, filter);
 }
 
 /* Everything that one vector of a job reads. */
 struct footprint {
     struct texels across, up;
-    vi slice, weights;
+    vi weights;
     vf inside;
 };
 
@@ -102,9 +96,6 @@ ALWAYS_INLINE void find_footprint(struct footprint *footprint, const struct samp
         if (sampler->bordered)
             footprint->inside *= share_inside(position, sampler->wrap[axis], size, filter);
     }
-    footprint->slice = texture->target == PIPE_TEXTURE_3D
-                           ? find_slices(sampler, job, h, filter, &footprint->weights, &footprint->inside)
-                           : vi_splat(0);
 }
 
 /* Filtering works on channels that are bytes times 128. */
@@ -123,11 +114,15 @@ ALWAYS_INLINE struct colors texel_unpack(vi texels)
                            (vs)vi_zip_high_bytes(texels, vi_splat(0)) << 7};
 }
 
-/* Weighs filtered texels, and starts or adds to their sum. */
+ALWAYS_INLINE struct colors texel_double(struct colors texels)
+{
+    return (struct colors){texels.low + texels.low, texels.high + texels.high};
+}
+
+/* Weighs texels, whose channels are bytes times 256, and starts or adds to their sum. */
 ALWAYS_INLINE void add_to_sum(struct colors *sum, struct colors texels, struct colors weights,
                               enum job_kind kind)
 {
-    struct colors part = {vs_multiply_high(texels.low + texels.low, weights.low),
-                          vs_multiply_high(texels.high + texels.high, weights.high)};
+    struct colors part = COLORS_EACH(vs_multiply_high, texels, weights);
     *sum = kind == JOB_FIRST ? part : COLORS_EACH(vs_add_saturated, *sum, part);
 }

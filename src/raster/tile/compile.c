@@ -8,7 +8,7 @@ struct compiler {
     const struct shader *shader;
     const struct pipe_pixel_state *state;
     uint32_t busy; /* colour registers */
-    bool has_weights;
+    bool has_w;
     int primary, previous;            /* NONE until the primary colour is needed */
     int textures[PIPE_MAX_TEXCOORDS]; /* within one combiner */
     const struct pipe_combiner *combiner;
@@ -28,11 +28,11 @@ static int new_register(struct compiler *compiler)
     return number;
 }
 
-static void need_weights(struct compiler *compiler)
+static void need_w(struct compiler *compiler)
 {
-    if (!compiler->has_weights)
-        add(compiler->list, stage_weights, 0, 0, 0);
-    compiler->has_weights = true;
+    if (!compiler->has_w)
+        add(compiler->list, stage_w, 0, 0, 0);
+    compiler->has_w = true;
 }
 
 static int add_constant(struct compiler *compiler, const float color[4])
@@ -48,10 +48,7 @@ static int add_color(struct compiler *compiler, enum program_varying varying)
     const struct shader *shader = compiler->shader;
     if (varying == VARYING_COLOR && shader->shape == SHAPE_PIXELS + PIPE_PIXELS_COLOR)
         return add(compiler->list, stage_pixels, new_register(compiler), 0, 0)->out;
-    bool flat = compiler->state->rasterizer->flat || shader->shape >= SHAPE_POINT ||
-                (varying == VARYING_COLOR && shader->layout.one_color);
-    if (!flat)
-        need_weights(compiler);
+    bool flat = !shader->smooth_colors[varying - VARYING_COLOR];
     struct stage *stage =
         add(compiler->list, flat ? stage_flat_color : stage_smooth_color, new_register(compiler), 0, 0);
     stage->number = varying;
@@ -76,7 +73,7 @@ static int source_register(struct compiler *compiler, enum pipe_source source)
     if (!compiler->state->textures[source])
         return add_constant(compiler, (const float[]){0, 0, 0, 1});
     if (compiler->textures[source] == NONE) {
-        need_weights(compiler);
+        need_w(compiler);
         compiler->textures[source] = new_register(compiler);
         add(compiler->list, stage_texture, compiler->textures[source], 0, 0)->number = source;
     }
@@ -223,7 +220,7 @@ static int add_program(struct compiler *compiler)
     int primary = program->inputs & 1 << VARYING_COLOR ? primary_color(compiler) : 0;
     int secondary = program->inputs & 1 << VARYING_SECONDARY ? add_color(compiler, VARYING_SECONDARY) : 0;
     if (program->inputs >> VARYING_FOG)
-        need_weights(compiler);
+        need_w(compiler);
     compiler->list->drops_fragments |= program->kills;
     /* The colours are read first, so register 0 is free to take texels, and then the result. */
     return add(compiler->list, stage_program, 0, primary, secondary)->out;
@@ -270,7 +267,7 @@ void stages_compile_shading(struct stage_list *list, const struct shader *shader
     if (state->shades)
         list->color = state->program ? add_program(&compiler) : add_fixed_function(&compiler);
     if (state->shades && fragment->fog != PIPE_FOG_OFF) {
-        need_weights(&compiler);
+        need_w(&compiler);
         struct stage *stage = add(list, stage_fog, list->color, list->color, 0);
         for (int channel = 0; channel < 3; channel++)
             stage->color[channel] = color_from_float(fragment->fog_color[channel]);

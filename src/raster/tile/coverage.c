@@ -120,25 +120,29 @@ ALWAYS_INLINE void run_late_tests(struct tile_work *restrict work, struct tests 
     FOR_EACH_BLOCK (block, work) {
         int slot = work->queued[block].slot, place = work->queued[block].place;
         const struct stencil_test *stencil = &shader->stencil[work->primitives.back[slot]];
-        vf first = depth_at_block(plane, slot, place);
-        FOR_EACH_VECTOR (h) {
-            int i = block * BLOCK_VECTORS + h;
-            vi coverage = work->coverage[i], left = {0},
-               reference = replaces_stencil ? work->replaced[i] : vi_splat(stencil->reference);
-            vf depth = first + depth_step(plane, slot, h);
-            UNROLLED
-            for (int sample = 0; sample < samples; sample++) {
-                vi passed = test_depth_and_stencil(
-                    work, tests, stencil, (sample * TILE_BLOCKS + place) * BLOCK_VECTORS + h,
-                    replaces_depth ? work->replaced[i]
-                                   : depth_of_sample(&work->primitives, slot, depth, samples, sample),
-                    reference, samples > 1 ? sample_of_coverage(coverage, sample) : coverage);
-                if (tests.counts)
-                    work->samples_passed += __builtin_popcount(vi_signs(passed));
-                left |= samples > 1 ? coverage_of_sample(passed, sample) : passed;
+        vi *coverage = work->coverage + block * BLOCK_VECTORS, left[BLOCK_VECTORS] = {0};
+        const vi *replaced = work->replaced + block * BLOCK_VECTORS;
+        vf pixels[BLOCK_VECTORS];
+        FOR_EACH_VECTOR (h)
+            pixels[h] = depth_at_block(plane, slot, place) + depth_step(plane, slot, h);
+        UNROLLED
+        for (int sample = 0; sample < samples; sample++) {
+            vi depths[BLOCK_VECTORS], references[BLOCK_VECTORS], covered[BLOCK_VECTORS];
+            FOR_EACH_VECTOR (h) {
+                depths[h] = replaces_depth
+                                ? replaced[h]
+                                : depth_of_sample(&work->primitives, slot, pixels[h], samples, sample);
+                references[h] = replaces_stencil ? replaced[h] : vi_splat(stencil->reference);
+                covered[h] = samples > 1 ? sample_of_coverage(coverage[h], sample) : coverage[h];
             }
-            work->coverage[i] = left;
+            test_depth_and_stencil(work, tests, stencil,
+                                   (size_t)(sample * TILE_BLOCKS + place) * BLOCK_PIXELS, depths, references,
+                                   covered);
+            FOR_EACH_VECTOR (h)
+                left[h] |= samples > 1 ? coverage_of_sample(covered[h], sample) : covered[h];
         }
+        FOR_EACH_VECTOR (h)
+            coverage[h] = left[h];
     }
 }
 

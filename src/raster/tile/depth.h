@@ -31,7 +31,7 @@ ALWAYS_INLINE vi depth_of_sample(const struct primitives *primitives, int slot, 
     return depth_round(samples > 1 ? pixel + primitives->depth_to_sample[sample][slot] : pixel);
 }
 
-/* These return the covered lanes that pass, by their sign. */
+/* Returns the covered lanes that pass, by their sign. */
 ALWAYS_INLINE vi test_depth(struct comparison comparison, bool write, vi *stored, vi depth, vi covered)
 {
     vi passed = compare(comparison, depth, *stored) & covered;
@@ -40,33 +40,48 @@ ALWAYS_INLINE vi test_depth(struct comparison comparison, bool write, vi *stored
     return passed;
 }
 
-/* `at` counts vectors from the start of the tile's words. */
-ALWAYS_INLINE vi test_depth_and_stencil(const struct tile_work *work, struct tests tests,
-                                        const struct stencil_test *test, int at, vi depth, vi reference,
-                                        vi covered)
+/* The tests for one sample of a block, whose words start at `at` in the tile. Narrows `covered` to what
+ * passes. */
+ALWAYS_INLINE void test_depth_and_stencil(struct tile_work *work, struct tests tests,
+                                          const struct stencil_test *test, size_t at,
+                                          const vi depths[BLOCK_VECTORS], const vi references[BLOCK_VECTORS],
+                                          vi covered[BLOCK_VECTORS])
 {
-    struct comparison comparison = work->shader->depth_comparison;
-    if (!tests.stencil)
-        return tests.depth ? test_depth(comparison, tests.depth_write, (vi *)work->depth + at, depth, covered)
-                           : covered;
-
-    vi *stored = (vi *)work->stencil + at, old = *stored;
-    vi stencil_passed = compare(test->comparison, reference & test->value_mask, old & test->value_mask),
-       passed = stencil_passed & covered;
-    if (tests.depth)
-        passed = test_depth(comparison, tests.depth_write, (vi *)work->depth + at, depth, passed);
-    if (test->write_mask) {
-        vi choices[3];
-        UNROLLED
-        for (int k = 0; k < 3; k++)
-            choices[k] = test->operations[k] | (reference << STENCIL_FLIP_SHIFT & test->replaces[k]);
-        vi operation = vi_select(passed, choices[2], vi_select(stencil_passed, choices[1], choices[0]));
-        vi value = (((old & operation) ^ (operation >> STENCIL_FLIP_SHIFT)) & 255) +
-                   (operation << (24 - STENCIL_ADD_SHIFT) >> 24);
-        value = vi_select(operation, vi_clamp(value, 0, 255), value);
-        *stored = vi_select(covered, old ^ ((old ^ value) & test->write_mask), old);
+    vi old[BLOCK_VECTORS] = {0}, outcomes[STENCIL_PASSED][BLOCK_VECTORS] = {0};
+    if (tests.stencil) {
+        FOR_EACH_VECTOR (h) {
+            old[h] = ((const vi *)(work->stencil + at))[h];
+            vi passed =
+                compare(test->comparison, references[h] & test->value_mask, old[h] & test->value_mask);
+            outcomes[STENCIL_FAILED][h] = covered[h] & ~passed;
+            outcomes[STENCIL_DEPTH_FAILED][h] = covered[h] &= passed;
+        }
     }
-    return passed;
+    if (tests.depth) {
+        struct comparison comparison = work->shader->depth_comparison;
+        vi *stored = (vi *)(work->depth + at);
+        FOR_EACH_VECTOR (h)
+            covered[h] = test_depth(comparison, tests.depth_write, stored + h, depths[h], covered[h]);
+    }
+    for (int k = 0; tests.stencil && k < test->operation_count; k++) {
+        const struct stencil_operation operation = test->operations[k];
+        vi *stored = (vi *)(work->stencil + at), write_mask = vi_splat(test->write_mask);
+        FOR_EACH_VECTOR (h) {
+            vi lanes = operation.outcome == STENCIL_PASSED ? covered[h]
+                       : operation.outcome == STENCIL_FAILED
+                           ? outcomes[STENCIL_FAILED][h]
+                           : outcomes[STENCIL_DEPTH_FAILED][h] & ~covered[h];
+            vi value = vi_clamp(
+                ((old[h] & operation.keep) ^ (operation.flip | (references[h] & operation.replace))) +
+                    operation.add,
+                operation.low, operation.high);
+            stored[h] = vi_select(lanes, old[h] ^ ((old[h] ^ value) & write_mask), stored[h]);
+        }
+    }
+    if (tests.counts) {
+        FOR_EACH_VECTOR (h)
+            work->samples_passed += __builtin_popcount(vi_signs(covered[h]));
+    }
 }
 
 /* A pixel's coverage word, from one sample's sign; and back. */

@@ -2,43 +2,23 @@
 #include "raster/scratch.h"
 #include "raster/tile/stages.h"
 
-void stage_weights(struct tile_work *restrict work, UNUSED const struct stage *stage)
+void stage_w(struct tile_work *restrict work, UNUSED const struct stage *stage)
 {
-    const struct primitives *primitives = &work->primitives;
     FOR_EACH_BLOCK (block, work) {
-        int slot = work->queued[block].slot, place = work->queued[block].place;
-        vf q[BLOCK_VECTORS], second[BLOCK_VECTORS], third[BLOCK_VECTORS];
-        plane_over_block(q, &primitives->q, slot, place);
-        plane_over_block(second, &primitives->weights[0], slot, place);
-        plane_over_block(third, &primitives->weights[1], slot, place);
-        FOR_EACH_VECTOR (h) {
-            vf w = 1 / q[h];
-            work->weights[0][block * BLOCK_VECTORS + h] = second[h] * w;
-            work->weights[1][block * BLOCK_VECTORS + h] = third[h] * w;
-        }
+        vf q[BLOCK_VECTORS];
+        plane_over_block(q, &work->primitives.q, work->queued[block].slot, work->queued[block].place);
+        FOR_EACH_VECTOR (h)
+            work->w[block * BLOCK_VECTORS + h] = 1 / q[h];
     }
 }
 
-/* The words of a block's three vertices. */
-struct corners {
-    const uint32_t *first, *second, *third;
-};
-
-ALWAYS_INLINE struct corners corners_of(const struct tile_work *work, const uint32_t *words, int slot)
+ALWAYS_INLINE void interpolate_block(vf values[BLOCK_VECTORS], const struct varying_planes *planes,
+                                     struct queued block, const vf w[BLOCK_VECTORS])
 {
-    const uint32_t(*vertices)[PRIMITIVE_SLOTS] = work->primitives.vertices;
-    return (struct corners){words + vertices[0][slot], words + vertices[1][slot], words + vertices[2][slot]};
-}
-
-ALWAYS_INLINE void interpolate_block(vf values[BLOCK_VECTORS], const struct tile_work *work, int block,
-                                     struct corners corners, int place)
-{
-    vf first = vf_splat(((const float *)corners.first)[place]);
-    vf second = ((const float *)corners.second)[place] - first,
-       third = ((const float *)corners.third)[place] - first;
+    vf change[BLOCK_VECTORS], first = vf_splat(planes->first[block.slot]);
+    plane_over_block(change, &planes->change, block.slot, block.place);
     FOR_EACH_VECTOR (h)
-        values[h] = first + (second * work->weights[0][block * BLOCK_VECTORS + h] +
-                             third * work->weights[1][block * BLOCK_VECTORS + h]);
+        values[h] = first + change[h] * w[h];
 }
 
 static bool is_sprite_coordinate(const struct shader *shader, int varying)
@@ -71,8 +51,8 @@ void stage_interpolate(const struct tile_work *restrict work, int varying, int c
             out[i] = vf_splat(component == 3);
     } else {
         FOR_EACH_BLOCK (block, work)
-            interpolate_block(out + block * BLOCK_VECTORS, work, block,
-                              corners_of(work, work->words, work->queued[block].slot), place);
+            interpolate_block(out + block * BLOCK_VECTORS, &work->primitives.varyings[place],
+                              work->queued[block], work->w + block * BLOCK_VECTORS);
     }
 }
 
@@ -80,21 +60,25 @@ void stage_interpolate(const struct tile_work *restrict work, int varying, int c
 ALWAYS_INLINE void interpolate_coordinates(struct tile_work *restrict work, int first_place, int count,
                                            bool projective)
 {
-    const uint32_t *words = work->words + first_place;
+    const struct varying_planes *planes = &work->primitives.varyings[first_place];
     FOR_EACH_BLOCK (block, work) {
-        struct corners corners = corners_of(work, words, work->queued[block].slot);
-        vf scale[BLOCK_VECTORS];
+        const struct queued queued = work->queued[block];
+        vf w[BLOCK_VECTORS], scale[BLOCK_VECTORS], values[3][BLOCK_VECTORS];
+        FOR_EACH_VECTOR (h)
+            w[h] = work->w[block * BLOCK_VECTORS + h];
+        UNROLLED
+        for (int axis = 0; axis < count; axis++)
+            interpolate_block(values[axis], planes + axis, queued, w);
         if (projective) {
-            interpolate_block(scale, work, block, corners, count);
+            interpolate_block(scale, planes + count, queued, w);
             FOR_EACH_VECTOR (h)
                 scale[h] = 1 / scale[h];
         }
         UNROLLED
         for (int axis = 0; axis < count; axis++) {
-            vf values[BLOCK_VECTORS];
-            interpolate_block(values, work, block, corners, axis);
             FOR_EACH_VECTOR (h)
-                work->coords[axis][block * BLOCK_VECTORS + h] = projective ? values[h] * scale[h] : values[h];
+                work->coords[axis][block * BLOCK_VECTORS + h] =
+                    projective ? values[axis][h] * scale[h] : values[axis][h];
         }
     }
 }
@@ -137,21 +121,37 @@ void stage_texture(struct tile_work *work, const struct stage *stage)
                                 });
 }
 
-ALWAYS_INLINE struct corners color_corners(const struct tile_work *work, const struct stage *stage, int slot)
+ALWAYS_INLINE vs corner_color(const struct tile_work *work, const struct stage *stage, int slot, int corner)
 {
     const struct vertex_layout *layout = &work->shader->layout;
-    return corners_of(
-        work, work->words + layout->places[stage->number][0] + work->primitives.back[slot] * layout->back,
-        slot);
+    return vs_repeat_four(work->words + layout->places[stage->number][0] +
+                          work->primitives.back[slot] * layout->back +
+                          work->primitives.vertices[corner][slot]);
 }
 
 void stage_flat_color(struct tile_work *restrict work, const struct stage *restrict stage)
 {
     FOR_EACH_BLOCK (block, work) {
-        struct colors color =
-            colors_repeat((const int16_t *)color_corners(work, stage, work->queued[block].slot).first);
+        vs color = corner_color(work, stage, work->queued[block].slot, 0);
         FOR_EACH_VECTOR (h)
-            work->colors[stage->out][block * BLOCK_VECTORS + h] = color;
+            work->colors[stage->out][block * BLOCK_VECTORS + h] = (struct colors){color, color};
+    }
+}
+
+ALWAYS_INLINE vs clamp_and_double(vs half) { return vs_max(vs_add_saturated(half, half), vs_splat(0)); }
+
+ALWAYS_INLINE void color_from_plane(struct colors *out, const struct color_planes *planes,
+                                    struct queued block)
+{
+    vs start = vs_repeat_four(planes->starts[block.slot].constant);
+    vs across = vs_repeat_four(planes->slopes[block.slot].x),
+       up = vs_repeat_four(planes->slopes[block.slot].y);
+    vs low = start + across * (vs)vi_repeat_quarter(
+                                  *(const quarter *)(tile_column_channels + 4 * place_x(block.place))),
+       high = low + across + across;
+    FOR_EACH_VECTOR (h) {
+        vs rise = up * (vs)vi_load(tile_row_channels + 8 * (place_y(block.place) + h * QUARTERS));
+        out[h] = (struct colors){clamp_and_double(low + rise), clamp_and_double(high + rise)};
     }
 }
 
@@ -166,33 +166,39 @@ ALWAYS_INLINE vs weigh_colors(vs first, vs second, vs third, vs second_weight, v
     return vs_max(vs_add_saturated(first, change), vs_splat(0));
 }
 
-ALWAYS_INLINE void smooth_color(struct tile_work *restrict work, const struct stage *restrict stage,
-                                int headroom)
+ALWAYS_INLINE void color_from_corners(struct colors *out, const struct tile_work *work,
+                                      const struct stage *stage, struct queued block, int headroom)
 {
-    const float one = (float)(32768 >> headroom);
-    FOR_EACH_BLOCK (block, work) {
-        struct corners corners = color_corners(work, stage, work->queued[block].slot);
-        vs first = vs_repeat_four(corners.first), second = vs_repeat_four(corners.second) - first,
-           third = vs_repeat_four(corners.third) - first;
-        FOR_EACH_VECTOR (h) {
-            int i = block * BLOCK_VECTORS + h;
-            vi weights =
-                vi_pack_to_shorts(vi_round(work->weights[0][i] * one), vi_round(work->weights[1][i] * one));
-            work->colors[stage->out][i] =
-                (struct colors){weigh_colors(first, second, third, vs_spread(weights, 0, 1),
-                                             vs_spread(weights, 4, 5), headroom),
-                                weigh_colors(first, second, third, vs_spread(weights, 2, 3),
-                                             vs_spread(weights, 6, 7), headroom)};
-        }
+    vs first = corner_color(work, stage, block.slot, 0);
+    vs second = corner_color(work, stage, block.slot, 1) - first,
+       third = corner_color(work, stage, block.slot, 2) - first;
+    vf q[BLOCK_VECTORS], weights[2][BLOCK_VECTORS];
+    plane_over_block(q, &work->primitives.q, block.slot, block.place);
+    plane_over_block(weights[0], &work->primitives.weights[0], block.slot, block.place);
+    plane_over_block(weights[1], &work->primitives.weights[1], block.slot, block.place);
+    FOR_EACH_VECTOR (h) {
+        vf scale = (float)(32768 >> headroom) / q[h];
+        vi both = vi_pack_to_shorts(vi_round(weights[0][h] * scale), vi_round(weights[1][h] * scale));
+        out[h] = (struct colors){
+            weigh_colors(first, second, third, vs_spread(both, 0, 1), vs_spread(both, 4, 5), headroom),
+            weigh_colors(first, second, third, vs_spread(both, 2, 3), vs_spread(both, 6, 7), headroom)};
     }
 }
 
-void stage_smooth_color(struct tile_work *work, const struct stage *stage)
+void stage_smooth_color(struct tile_work *restrict work, const struct stage *restrict stage)
 {
-    if (work->shader->samples > 1)
-        smooth_color(work, stage, 4);
-    else
-        smooth_color(work, stage, 0);
+    const struct color_planes *planes = &work->primitives.colors[stage->number - VARYING_COLOR];
+    const bool multisampled = work->shader->samples > 1;
+    struct colors *restrict out = work->colors[stage->out];
+    FOR_EACH_BLOCK (block, work) {
+        struct queued queued = work->queued[block];
+        if (planes->starts[queued.slot].is_plane)
+            color_from_plane(out + block * BLOCK_VECTORS, planes, queued);
+        else if (multisampled)
+            color_from_corners(out + block * BLOCK_VECTORS, work, stage, queued, 4);
+        else
+            color_from_corners(out + block * BLOCK_VECTORS, work, stage, queued, 0);
+    }
 }
 
 /* e^-x for x >= 0, to one part in 10,000: plenty for eight bits. */

@@ -27,7 +27,10 @@ struct kind {
 struct scan {
     struct tile_work *work;
     struct comparison comparison;
-    vi *depths;
+    uint32_t *depths;
+    const struct stencil_test *stencil;
+    struct tests tests;
+    bool bounds_cut_blocks;
     int count; /* of the queue */
 };
 
@@ -45,50 +48,52 @@ struct block {
     vf depth[BLOCK_VECTORS];
 };
 
-ALWAYS_INLINE vi test_sample(const struct scan *scan, struct kind kind, const struct block *block, int sample,
-                             int h)
+ALWAYS_INLINE void test_sample(const struct scan *scan, struct kind kind, const struct block *block,
+                               int sample, vi covered[BLOCK_VECTORS])
 {
     struct tile_work *work = scan->work;
     const struct primitives *primitives = &work->primitives;
-    vi covered = vi_splat(-1);
-    UNROLLED
-    for (int k = 0; k < block->crossed * kind.edges; k++)
-        covered &= kind.samples > 1 ? block->edges[k][h] + primitives->edges[k].to_sample[sample][block->slot]
-                                    : block->edges[k][h];
-    size_t at = (size_t)(sample * TILE_BLOCKS + block->place) * BLOCK_VECTORS + h;
-    vi depth = kind.depth ? depth_of_sample(primitives, block->slot, block->depth[h], kind.samples, sample)
-                          : covered;
+    size_t at = (size_t)(sample * TILE_BLOCKS + block->place) * BLOCK_PIXELS;
+    vi depths[BLOCK_VECTORS], references[BLOCK_VECTORS];
+    FOR_EACH_VECTOR (h) {
+        covered[h] = vi_splat(-1);
+        UNROLLED
+        for (int k = 0; k < block->crossed * kind.edges; k++)
+            covered[h] &= kind.samples > 1
+                              ? block->edges[k][h] + primitives->edges[k].to_sample[sample][block->slot]
+                              : block->edges[k][h];
+        if (kind.depth)
+            depths[h] = depth_of_sample(primitives, block->slot, block->depth[h], kind.samples, sample);
+        if (kind.depth && !kind.general)
+            covered[h] = test_depth(scan->comparison, kind.depth_write, (vi *)(scan->depths + at) + h,
+                                    depths[h], covered[h]);
+    }
     if (!kind.general)
-        return kind.depth ? test_depth(scan->comparison, kind.depth_write, scan->depths + at, depth, covered)
-                          : covered;
+        return;
 
-    const struct shader *shader = work->shader;
-    if (work->bounds_cut_blocks)
-        covered &= lanes_inside(work->bounds, place_x(block->place), place_y(block->place), h);
-    const struct stencil_test *stencil = &shader->stencil[primitives->back[block->slot]];
-    covered = test_depth_and_stencil(work, shader->early, stencil, (int)at, depth,
-                                     vi_splat(stencil->reference), covered);
-    if (shader->early.counts)
-        work->samples_passed += __builtin_popcount(vi_signs(covered));
-    return covered;
+    const struct stencil_test *stencil = &scan->stencil[primitives->back[block->slot]];
+    FOR_EACH_VECTOR (h) {
+        references[h] = vi_splat(stencil->reference);
+        if (scan->bounds_cut_blocks)
+            covered[h] &= lanes_inside(work->bounds, place_x(block->place), place_y(block->place), h);
+    }
+    test_depth_and_stencil(work, scan->tests, stencil, at, depths, references, covered);
 }
 
 ALWAYS_INLINE void test_block(struct scan *scan, struct kind kind, const struct block *block)
 {
-    vi any = {0};
-    FOR_EACH_VECTOR (h) {
-        vi coverage = {0};
-        UNROLLED
-        for (int sample = 0; sample < kind.samples; sample++) {
-            vi passed = test_sample(scan, kind, block, sample, h);
-            coverage |= kind.samples > 1 ? coverage_of_sample(passed, sample) : passed;
-        }
-        if (!kind.depth_only)
-            scan->work->coverage[(size_t)scan->count * BLOCK_VECTORS + h] = coverage;
-        any |= coverage;
+    vi coverage[BLOCK_VECTORS] = {0}, any = {0};
+    UNROLLED
+    for (int sample = 0; sample < kind.samples; sample++) {
+        vi passed[BLOCK_VECTORS];
+        test_sample(scan, kind, block, sample, passed);
+        FOR_EACH_VECTOR (h)
+            coverage[h] |= kind.samples > 1 ? coverage_of_sample(passed[h], sample) : passed[h];
     }
     if (kind.depth_only)
         return;
+    FOR_EACH_VECTOR (h)
+        any |= scan->work->coverage[(size_t)scan->count * BLOCK_VECTORS + h] = coverage[h];
     scan->work->queued[scan->count] = (struct queued){block->place, block->slot};
     scan->count += vi_signs(any) != 0;
 }
@@ -183,7 +188,7 @@ ALWAYS_INLINE void scan_primitive(struct scan *scan, struct kind kind, int slot)
             int place = box.place + y * TILE_BLOCKS_ACROSS + x;
             test_patch(&patch, &steps, primitives, slot, kind, place_x(place), place_y(place));
             unsigned inside = rows & ((1U << MIN(box.more_across - x + 1, PATCH_SIZE)) - 1) * 0x1111;
-            if (!kind.general && (patch.covered & inside) == WHOLE_PATCH) {
+            if ((!kind.general || kind.samples == 1) && (patch.covered & inside) == WHOLE_PATCH) {
                 for (size_t number = 0; number < PATCH_BLOCKS; number++)
                     test_patch_block(scan, kind, &steps, &patch, slot, place, number, false);
             } else {
@@ -230,7 +235,13 @@ ALWAYS_INLINE void test_small_block(struct scan *scan, struct kind kind, struct 
 
 ALWAYS_INLINE void scan_primitives(struct tile_work *work, int first_slot, unsigned slots, struct kind kind)
 {
-    struct scan scan = {work, work->shader->depth_comparison, (vi *)work->depth, work->count};
+    struct scan scan = {work,
+                        work->shader->depth_comparison,
+                        work->depth,
+                        work->shader->stencil,
+                        work->shader->early,
+                        work->bounds_cut_blocks,
+                        work->count};
     struct queued small[(LANES + 1) * PATCH_BLOCKS];
     int small_count = list_small_blocks(&work->primitives, first_slot, slots, small);
     for (int i = 0; i < small_count;) {

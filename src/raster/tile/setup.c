@@ -1,27 +1,9 @@
 /* Finds the edges and planes of a vector of primitives, relative to the tile. */
-#include "raster/tile/tile.h"
+#include "raster/tile/setup.h"
 
 struct vertex {
     vi x, y; /* subpixels */
     vf z, q;
-};
-
-struct point {
-    vi x, y;
-};
-
-struct plane {
-    vf x, y, constant;
-};
-
-struct setup {
-    struct tile_work *work;
-    struct primitives *primitives;
-    int slot;
-    struct point origin; /* the centre of the tile's first pixel */
-    _Alignas(64) uint32_t places[3][LANES];
-    vi flags;
-    vi edge_sizes; /* their bits, together */
 };
 
 ALWAYS_INLINE struct vertex load_vertex(const struct setup *setup, int corner)
@@ -29,13 +11,6 @@ ALWAYS_INLINE struct vertex load_vertex(const struct setup *setup, int corner)
     vi words[4];
     vi_load_records(words, setup->work->words, setup->places[corner], sizeof(uint32_t));
     return (struct vertex){words[0] >> 8, words[1] >> 8, (vf)words[2], (vf)words[3]};
-}
-
-ALWAYS_INLINE void store_plane(const struct setup *setup, struct planes *planes, struct plane plane)
-{
-    vf_store(planes->x + setup->slot, plane.x);
-    vf_store(planes->y + setup->slot, plane.y);
-    vf_store(planes->constant + setup->slot, plane.constant);
 }
 
 ALWAYS_INLINE void store_depth(const struct setup *setup, struct plane depth)
@@ -48,19 +23,6 @@ ALWAYS_INLINE void store_depth(const struct setup *setup, struct plane depth)
                      (1.0F / SUBPIXELS));
 }
 
-ALWAYS_INLINE struct plane plane_scale(struct plane plane, vf scale)
-{
-    return (struct plane){plane.x * scale, plane.y * scale, plane.constant * scale};
-}
-ALWAYS_INLINE struct plane plane_add(struct plane a, struct plane b)
-{
-    return (struct plane){a.x + b.x, a.y + b.y, a.constant + b.constant};
-}
-ALWAYS_INLINE struct plane plane_raise(struct plane plane, vf by)
-{
-    return (struct plane){plane.x, plane.y, plane.constant + by};
-}
-
 /* The distance in pixels from `from`, along a direction and scaled by its length. */
 ALWAYS_INLINE struct plane plane_from(const struct setup *setup, struct point from, vf x, vf y)
 {
@@ -71,35 +33,40 @@ ALWAYS_INLINE struct plane plane_from(const struct setup *setup, struct point fr
 }
 
 /* a * b + c * d for 24-bit factors, exactly: high * 2^32 + low. Floats find the high part to well within one.
- */
+ * `narrow` promises that the factors have 16 bits. */
 struct wide {
     vi low;
     vf high;
 };
 
-ALWAYS_INLINE struct wide sum_of_products(vi a, vi b, vi c, vi d)
+ALWAYS_INLINE struct wide sum_of_products(vi a, vi b, vi c, vi d, bool narrow)
 {
+    if (narrow)
+        return (struct wide){vi_multiply_halves(vi_join_halves(a, c << 16), vi_join_halves(b, d << 16)), {0}};
     vi low = a * b + c * d;
     vf estimate = vf_from_int(a) * vf_from_int(b) + vf_from_int(c) * vf_from_int(d);
     return (struct wide){low, vf_floor((estimate - vf_from_int(low)) * 0x1p-32F + 0.5F)};
 }
 
-ALWAYS_INLINE vf wide_to_float(struct wide wide) { return wide.high * 0x1p32F + vf_from_int(wide.low); }
+ALWAYS_INLINE vf wide_to_float(struct wide wide, bool narrow)
+{
+    return narrow ? vf_from_int(wide.low) : wide.high * 0x1p32F + vf_from_int(wide.low);
+}
 
 /* Stores an edge of a shape that is counterclockwise, or clockwise where `flip`. `grow` moves it out by half
  * a pixel. Returns the edge's function, negative inside, in square subpixels. */
 ALWAYS_INLINE struct plane store_edge(struct setup *setup, int number, struct point from, struct point to,
-                                      vi flip, vi grow)
+                                      vi flip, vi grow, bool narrow)
 {
     vi x = ((to.y - from.y) ^ flip) - flip, y = ((from.x - to.x) ^ flip) - flip;
-    struct wide value = sum_of_products(x, setup->origin.x - from.x, y, setup->origin.y - from.y);
+    struct wide value = sum_of_products(x, setup->origin.x - from.x, y, setup->origin.y - from.y, narrow);
     /* Samples on a left or bottom edge are inside. */
     vi inclusive = (x < 0) | ((x == 0) & (y < 0));
     vi fraction = (value.low & 255) + inclusive, falls = vi_min(x, vi_splat(0)) + vi_min(y, vi_splat(0)),
        size = x + y - 2 * falls;
     /* Further than this, the sign is the same all over the tile. */
-    vi constant = vi_round(vf_clamp(value.high, -65, 65)) * (1 << 24) + (value.low >> 8) + (fraction >> 8) -
-                  (grow & size >> 1);
+    vi constant = (narrow ? vi_splat(0) : vi_round(vf_clamp(value.high, -65, 65)) * (1 << 24)) +
+                  (value.low >> 8) + (fraction >> 8) - (grow & size >> 1);
 
     struct edges *edges = &setup->primitives->edges[number];
     vi_store(edges->x + setup->slot, x);
@@ -118,7 +85,8 @@ ALWAYS_INLINE struct plane store_edge(struct setup *setup, int number, struct po
     vi least = falls + falls + falls - reach;
     vi_store(edges->least + setup->slot, least);
     vi_store(edges->most + setup->slot, least + size + size + size + reach + reach);
-    return (struct plane){vf_from_int(x) * SUBPIXELS, vf_from_int(y) * SUBPIXELS, wide_to_float(value)};
+    return (struct plane){vf_from_int(x) * SUBPIXELS, vf_from_int(y) * SUBPIXELS,
+                          wide_to_float(value, narrow)};
 }
 
 /* After the edges. Returns the lanes whose box is not empty. */
@@ -147,16 +115,25 @@ ALWAYS_INLINE vi store_box(const struct setup *setup, const struct point *corner
     return ~((x0 > x1) | (y0 > y1));
 }
 
-static unsigned set_up_triangles(struct setup *setup)
+/* Whether every corner is so near the tile's middle that all differences have 16 bits. */
+ALWAYS_INLINE bool are_near(const struct setup *setup, const struct point *corners, int count)
+{
+    const int margin = (INT16_MAX - TILE_SIZE * SUBPIXELS) / 2;
+    vi bits = {0};
+    UNROLLED
+    for (int k = 0; k < count; k++)
+        bits |= (corners[k].x - setup->origin.x + margin) | (corners[k].y - setup->origin.y + margin);
+    return vi_signs((bits & ~INT16_MAX) == 0) == ALL_LANES;
+}
+
+ALWAYS_INLINE unsigned store_triangles(struct setup *setup, const struct vertex v[3],
+                                       const struct point corners[3], bool narrow)
 {
     const struct shader *shader = setup->work->shader;
     const struct pipe_rasterizer *rasterizer = shader->state->rasterizer;
     struct primitives *primitives = setup->primitives;
-    struct vertex v[3] = {load_vertex(setup, 0), load_vertex(setup, 1), load_vertex(setup, 2)};
-    struct point corners[3] = {{v[0].x, v[0].y}, {v[1].x, v[1].y}, {v[2].x, v[2].y}};
-
-    vf area =
-        wide_to_float(sum_of_products(v[1].x - v[0].x, v[2].y - v[0].y, v[0].x - v[2].x, v[1].y - v[0].y));
+    vf area = wide_to_float(
+        sum_of_products(v[1].x - v[0].x, v[2].y - v[0].y, v[0].x - v[2].x, v[1].y - v[0].y, narrow), narrow);
     vi clockwise = area < 0, back = rasterizer->front_clockwise ? ~clockwise : clockwise;
     vi live =
         (area != 0) & ~((back & -rasterizer->cull[PIPE_BACK]) | (~back & -rasterizer->cull[PIPE_FRONT]));
@@ -168,7 +145,7 @@ static unsigned set_up_triangles(struct setup *setup)
     UNROLLED
     for (int k = 0; k < 3; k++) {
         vi fades = (setup->flags << (31 - k) >> 31) & -shader->smooth;
-        struct plane edge = store_edge(setup, k, corners[k], corners[(k + 1) % 3], clockwise, fades);
+        struct plane edge = store_edge(setup, k, corners[k], corners[(k + 1) % 3], clockwise, fades, narrow);
         weights[(k + 2) % 3] = plane_scale(edge, scale);
         if (shader->smooth)
             store_plane(
@@ -187,15 +164,32 @@ static unsigned set_up_triangles(struct setup *setup)
                    DEPTH_RESOLUTION * rasterizer->offset_units;
     store_depth(setup, plane_raise(depth, nearest));
 
-    if (shader->stage_count) {
-        store_plane(setup, &primitives->q,
-                    plane_raise(plane_add(plane_scale(weights[1], v[1].q - v[0].q),
-                                          plane_scale(weights[2], v[2].q - v[0].q)),
-                                v[0].q));
-        store_plane(setup, &primitives->weights[0], plane_scale(weights[1], v[1].q));
-        store_plane(setup, &primitives->weights[1], plane_scale(weights[2], v[2].q));
-    }
+    setup->weights[0] = weights[1];
+    setup->weights[1] = weights[2];
+    UNROLLED
+    for (int k = 0; k < 3; k++)
+        setup->q[k] = v[k].q;
     return vi_signs(live & store_box(setup, corners, 3));
+}
+
+static unsigned set_up_triangles(struct setup *setup)
+{
+    const struct vertex v[3] = {load_vertex(setup, 0), load_vertex(setup, 1), load_vertex(setup, 2)};
+    const struct point corners[3] = {{v[0].x, v[0].y}, {v[1].x, v[1].y}, {v[2].x, v[2].y}};
+    return are_near(setup, corners, 3) ? store_triangles(setup, v, corners, true)
+                                       : store_triangles(setup, v, corners, false);
+}
+
+/* Returns the lanes that have an area. */
+ALWAYS_INLINE vi store_four_edges(struct setup *setup, const struct point corners[4], bool narrow)
+{
+    vf area = wide_to_float(sum_of_products(corners[2].x - corners[0].x, corners[3].y - corners[1].y,
+                                            corners[1].x - corners[3].x, corners[2].y - corners[0].y, narrow),
+                            narrow);
+    UNROLLED
+    for (int k = 0; k < 4; k++)
+        store_edge(setup, k, corners[k], corners[(k + 1) % 4], area < 0, vi_splat(0), narrow);
+    return area != 0;
 }
 
 /* Lines, points and pixels: four edges, and values that run from `start` to `end` as `along` goes from 0
@@ -204,17 +198,15 @@ static unsigned store_quadrilateral(struct setup *setup, const struct point corn
                                     const struct vertex *start, const struct vertex *end, struct plane along)
 {
     struct primitives *primitives = setup->primitives;
-    vf area = wide_to_float(sum_of_products(corners[2].x - corners[0].x, corners[3].y - corners[1].y,
-                                            corners[1].x - corners[3].x, corners[2].y - corners[0].y));
-    UNROLLED
-    for (int k = 0; k < 4; k++)
-        store_edge(setup, k, corners[k], corners[(k + 1) % 4], area < 0, vi_splat(0));
+    vi live = are_near(setup, corners, 4) ? store_four_edges(setup, corners, true)
+                                          : store_four_edges(setup, corners, false);
     vi_store(primitives->back + setup->slot, (setup->flags & ENTRY_BACK) >> 15);
     store_depth(setup, plane_raise(plane_scale(along, end->z - start->z), start->z));
-    store_plane(setup, &primitives->q, plane_raise(plane_scale(along, end->q - start->q), start->q));
-    store_plane(setup, &primitives->weights[0], plane_raise(plane_scale(along, -start->q), start->q));
-    store_plane(setup, &primitives->weights[1], plane_scale(along, end->q));
-    return vi_signs(store_box(setup, corners, 4) & (area != 0));
+    setup->weights[0] = plane_raise(plane_scale(along, vf_splat(-1)), vf_splat(1));
+    setup->weights[1] = along;
+    setup->q[0] = setup->q[1] = start->q;
+    setup->q[2] = end->q;
+    return vi_signs(store_box(setup, corners, 4) & live);
 }
 
 ALWAYS_INLINE vi negate_where(vi mask, vi value) { return (value ^ mask) - mask; }
@@ -383,5 +375,8 @@ unsigned tile_set_up(struct tile_work *work, const struct bin_entry *entries, in
                     : shape == SHAPE_LINE   ? set_up_lines(&setup)
                     : shape == SHAPE_POINT  ? set_up_points(&setup)
                                             : set_up_pixels(&setup, fields[3] & 0xffff);
-    return live & ((1U << count) - 1);
+    live &= (1U << count) - 1;
+    if (live && work->shader->stage_count)
+        tile_set_up_varyings(&setup);
+    return live;
 }

@@ -22,7 +22,7 @@ void stages_compile_output(struct stage_list *list, const struct shader *shader)
 #define DECLARE_STAGE(name) stage_function name KERNEL_SYMBOL(name)
 
 /* interpolate.c. The colour stages take a varying, and the texture stage a unit. */
-DECLARE_STAGE(stage_weights);
+DECLARE_STAGE(stage_w);
 DECLARE_STAGE(stage_flat_color);
 DECLARE_STAGE(stage_smooth_color);
 DECLARE_STAGE(stage_texture);

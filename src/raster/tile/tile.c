@@ -85,6 +85,7 @@ static void prefetch_vertices(const struct bins *bins, struct bin_range range)
          entry < end; entry++) {
         __builtin_prefetch(bins->words + entry->vertices[0]);
         __builtin_prefetch(bins->words + entry->vertices[1]);
+        __builtin_prefetch(bins->groups[entry->group].shader);
     }
 }
 

@@ -34,6 +34,18 @@ struct edges {
     int32_t to_sample[MAX_SAMPLES][PRIMITIVE_SLOTS];       /* from a pixel's centre */
 };
 
+/* Where perspective cannot shift a colour by a quarter of a step, it is a plane in wrapping 16-bit channels,
+ * at half scale so that rounding cannot wrap it. */
+struct color_planes {
+    struct {
+        int16_t x[4], y[4];
+    } slopes[PRIMITIVE_SLOTS];
+    struct {
+        int16_t constant[4];
+        int32_t is_plane, unused;
+    } starts[PRIMITIVE_SLOTS];
+};
+
 /* The blocks that a primitive may touch. */
 struct box {
     uint8_t place, more_across, more_up;
@@ -56,8 +68,9 @@ struct primitives {
     int32_t back[PRIMITIVE_SLOTS]; /* 1 for a back face */
     struct planes depth, q;
     float depth_to_sample[MAX_SAMPLES][PRIMITIVE_SLOTS];
-    struct planes weights[2]; /* of the second and third vertex, times q */
     uint32_t vertices[3][PRIMITIVE_SLOTS];
+    struct planes weights[2]; /* of the second and third vertex, times q */
+    struct color_planes colors[2];
 
     /* Smooth triangles: the coverage by each edge. Lines: the stipple count, then the distance from the
      * middle along and across. Points: the last two are the distance from the centre. Pixels: they are the
@@ -65,6 +78,12 @@ struct primitives {
     struct planes shape[3];
     float half_length[PRIMITIVE_SLOTS]; /* of a line or a point */
     const struct pipe_pixels_command *pixels[PRIMITIVE_SLOTS];
+
+    /* By a word's place in the vertex. Its value is `first` plus `change` over q. */
+    struct varying_planes {
+        struct planes change;
+        float first[PRIMITIVE_SLOTS];
+    } varyings[MAX_VERTEX_WORDS];
 };
 
 struct tile_work {
@@ -89,7 +108,7 @@ struct tile_work {
     struct queued queued[BATCH_BLOCKS];
     vi coverage[BATCH_VECTORS]; /* a pixel's sign bit is set if it is covered; multisampled, bit n is sample n
                                  */
-    vf weights[2][BATCH_VECTORS];
+    vf w[BATCH_VECTORS];        /* 1 / q */
     vf coords[3][BATCH_VECTORS];
     struct colors colors[COLOR_REGISTERS][BATCH_VECTORS];
     vi replaced[BATCH_VECTORS]; /* depths, or stencil references */
@@ -113,6 +132,9 @@ ALWAYS_INLINE int place_y(unsigned place) { return (int)(place / TILE_BLOCKS_ACR
 /* Tables, since a load is cheaper than moving a number into a vector and converting it. */
 extern HIDDEN const float tile_columns[TILE_SIZE] KERNEL_SYMBOL(tile_columns);
 extern HIDDEN const float tile_rows[TILE_SIZE * BLOCK_SIZE] KERNEL_SYMBOL(tile_rows);
+/* A column's number in the four channels of a pixel, and a row's in those of two. */
+extern HIDDEN const int16_t tile_column_channels[TILE_SIZE * 4] KERNEL_SYMBOL(tile_column_channels);
+extern HIDDEN const int16_t tile_row_channels[TILE_SIZE * 8] KERNEL_SYMBOL(tile_row_channels);
 extern HIDDEN const int32_t tile_places_as_halves[TILE_BLOCKS] KERNEL_SYMBOL(tile_places_as_halves);
 
 ALWAYS_INLINE vf pixel_x(unsigned place)

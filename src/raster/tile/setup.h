@@ -1,0 +1,49 @@
+/* What the files that set primitives up share. Each lane is a primitive. */
+#pragma once
+
+#include "raster/tile/tile.h"
+
+struct point {
+    vi x, y;
+};
+
+struct plane {
+    vf x, y, constant;
+};
+
+struct setup {
+    struct tile_work *work;
+    struct primitives *primitives;
+    int slot;
+    struct point origin; /* the centre of the tile's first pixel */
+    _Alignas(64) uint32_t places[3][LANES];
+    vi flags;
+    vi edge_sizes; /* their bits, together */
+
+    /* For the varyings: the second and third vertex's weights without perspective, and each vertex's q. */
+    struct plane weights[2];
+    vf q[3];
+};
+
+ALWAYS_INLINE void store_plane(const struct setup *setup, struct planes *planes, struct plane plane)
+{
+    vf_store(planes->x + setup->slot, plane.x);
+    vf_store(planes->y + setup->slot, plane.y);
+    vf_store(planes->constant + setup->slot, plane.constant);
+}
+
+ALWAYS_INLINE struct plane plane_scale(struct plane plane, vf scale)
+{
+    return (struct plane){plane.x * scale, plane.y * scale, plane.constant * scale};
+}
+ALWAYS_INLINE struct plane plane_add(struct plane a, struct plane b)
+{
+    return (struct plane){a.x + b.x, a.y + b.y, a.constant + b.constant};
+}
+ALWAYS_INLINE struct plane plane_raise(struct plane plane, vf by)
+{
+    return (struct plane){plane.x, plane.y, plane.constant + by};
+}
+
+/* varyings.c */
+void tile_set_up_varyings(const struct setup *setup) KERNEL_SYMBOL(tile_set_up_varyings);
