@@ -48,7 +48,8 @@ struct pipe_range {
     uint32_t start, count;
 };
 
-/* A draw that would read outside a buffer draws nothing. */
+/* Nothing outside a buffer is read: the primitives that would, and others near them in the draw, are dropped.
+ */
 struct pipe_draw {
     uint32_t enabled;                /* bits, by enum pipe_attrib, of the attributes that have arrays */
     const struct pipe_array *arrays; /* by enum pipe_attrib */

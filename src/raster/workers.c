@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 #include <signal.h>
-#include <sys/mman.h>
+#include <stdlib.h>
 
 enum {
     MAX_QUEUED_PASSES = 256,
@@ -23,8 +23,10 @@ struct loop {
     _Alignas(64) atomic_int next;
 };
 
-struct spare_scratch {
-    struct spare_scratch *next;
+/* Just before each scratch area. Those are never freed. */
+struct scratch_header {
+    void *allocation;
+    struct scratch_header *next_spare;
 };
 
 /* Threads that wait for news. They spin on `news` for a moment before they sleep. */
@@ -40,7 +42,7 @@ static struct {
     pthread_mutex_t lock; /* over all that follows */
     int threads;
     struct room idle, waiting; /* workers without work; threads that wait for work to finish */
-    struct spare_scratch *spares;
+    struct scratch_header *spares;
 
     struct pipe_segment *segments, *last_segment;
     int queued_segments, unfinished_segments;
@@ -63,26 +65,30 @@ static void unlock(void) { pthread_mutex_unlock(&crew.lock); }
 
 /* All the static functions below are entered and left with the lock held. */
 
-enum { SCRATCH_HEADER = 4096 };
-
 static struct scratch *borrow_scratch(void)
 {
-    void *memory = crew.spares;
-    if (memory)
-        crew.spares = crew.spares->next;
-    else
-        memory = mmap(NULL, SCRATCH_HEADER + crew.kernels->scratch_bytes, PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return memory == MAP_FAILED ? NULL : (struct scratch *)((char *)memory + SCRATCH_HEADER);
+    enum { ALIGNMENT = 64 };
+    struct scratch_header *header = crew.spares;
+    if (header) {
+        crew.spares = header->next_spare;
+        return (struct scratch *)(header + 1);
+    }
+    /* calloc leaves the pages untouched, and most of them always stay so. */
+    void *allocation = calloc(1, sizeof *header + ALIGNMENT + crew.kernels->scratch_bytes);
+    if (!allocation)
+        return NULL;
+    header = (struct scratch_header *)ALIGN_UP((uintptr_t)allocation + sizeof *header, ALIGNMENT) - 1;
+    header->allocation = allocation;
+    return (struct scratch *)(header + 1);
 }
 
 static void return_scratch(struct scratch *scratch)
 {
     if (!scratch)
         return;
-    struct spare_scratch *spare = (struct spare_scratch *)((char *)scratch - SCRATCH_HEADER);
-    spare->next = crew.spares;
-    crew.spares = spare;
+    struct scratch_header *header = (struct scratch_header *)scratch - 1;
+    header->next_spare = crew.spares;
+    crew.spares = header;
 }
 
 static void cpu_relax(void)

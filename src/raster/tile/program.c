@@ -10,10 +10,16 @@ struct run {
     struct tile_work *work;
 };
 
-static void unpack_channel(const struct colors *restrict colors, int channel, int vectors, vf *restrict out)
+/* `out` has NULL for the channels that are not wanted. */
+static void unpack_channels(const struct colors *restrict colors, int vectors, float *const out[4])
 {
-    for (int i = 0; i < vectors; i++)
-        out[i] = vf_from_int(colors_channel(colors[i], channel)) * (1.0F / COLOR_ONE);
+    vf *const to[4] = {(vf *)out[0], (vf *)out[1], (vf *)out[2], (vf *)out[3]};
+    for (int i = 0; i < vectors; i++) {
+        UNROLLED
+        for (int channel = 0; channel < 4; channel++)
+            if (to[channel])
+                to[channel][i] = vf_from_int(colors_channel(colors[i], channel)) * (1.0F / COLOR_ONE);
+    }
 }
 
 static void fill(vf *out, int vectors, float value)
@@ -47,14 +53,16 @@ static void sample(struct program_batch *batch, const struct program_sample *sam
                         .feeds_program = true,
                         .colors = depth ? NULL : work->colors[0],
                     });
+    if (texture && !depth) {
+        unpack_channels(work->colors[0], vectors, sample->result);
+        return;
+    }
     for (int channel = 0; channel < 4; channel++) {
         vf *out = (vf *)sample->result[channel];
         if (!out)
             continue;
         if (!texture)
             fill(out, vectors, channel == 3);
-        else if (!depth)
-            unpack_channel(work->colors[0], channel, vectors, out);
         else if (texture->desc.sampler.depth_swizzle[channel] == PIPE_RED)
             memcpy(out, work->sampler.depths, vectors * sizeof *out);
         else
@@ -88,16 +96,19 @@ static void find_position(const struct tile_work *work, int component, vf *out)
 static void find_inputs(struct tile_work *work, const struct stage *stage, const struct program *program)
 {
     vf(*input)[BATCH_VECTORS] = work->program_inputs;
-    FOR_EACH_BIT (varying, program->inputs)
+    FOR_EACH_BIT (varying, program->inputs) {
+        float *channels[4] = {0};
         FOR_EACH_BIT (component, program->input_masks[varying]) {
             if (varying == VARYING_POSITION)
-                find_position(work, (int)component, *input++);
-            else if (varying <= VARYING_SECONDARY)
-                unpack_channel(work->colors[stage->in[varying - VARYING_COLOR]], (int)component,
-                               work->count * BLOCK_VECTORS, *input++);
-            else
-                stage_interpolate(work, (int)varying, (int)component, *input++);
+                find_position(work, (int)component, *input);
+            else if (varying > VARYING_SECONDARY)
+                stage_interpolate(work, (int)varying, (int)component, *input);
+            channels[component] = (float *)*input++;
         }
+        if (varying == VARYING_COLOR || varying == VARYING_SECONDARY)
+            unpack_channels(work->colors[stage->in[varying - VARYING_COLOR]], work->count * BLOCK_VECTORS,
+                            channels);
+    }
 }
 
 static void run_part(struct tile_work *work, const struct program *program, int first_block, int blocks)
