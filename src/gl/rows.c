@@ -49,6 +49,10 @@ static void read_row(struct gl_context *context, const struct gl_row *row, struc
     if (row->type == ROW_FUNCTION)
         return row->get(context, row->name, result);
     const char *values = locate(context, row);
+    if (values && result.values && row->type == ROW_INT && result.type == RESULT_INT) {
+        memcpy(result.values, values, row->size);
+        return;
+    }
     for (uint32_t i = 0; values && i * sizes[row->type] < row->size; i++) {
         double value = load_value(row->type, values + i * sizes[row->type]);
         (row->normalized ? gl_return_normalized_at : gl_return_at)(result, (int)i, value);

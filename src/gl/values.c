@@ -1,6 +1,7 @@
 #include "gl/values.h"
 
 #include <math.h>
+#include <string.h>
 
 GLint gl_round(double value) { return isnan(value) ? 0 : (GLint)CLAMP(round(value), INT32_MIN, INT32_MAX); }
 
@@ -38,6 +39,10 @@ void gl_return_at(struct gl_result result, int index, double value)
 
 void gl_return_floats(struct gl_result result, const GLfloat *values, int count)
 {
+    if (result.values && result.type == RESULT_FLOAT) {
+        memcpy(result.values, values, count * sizeof(*values));
+        return;
+    }
     for (int i = 0; i < count; i++)
         gl_return_at(result, i, values[i]);
 }

@@ -2,26 +2,14 @@
 
 #include <string.h>
 
-typedef float column __attribute__((vector_size(16), aligned(4)));
-
 const float matrix_identity[16] = {[0] = 1, [5] = 1, [10] = 1, [15] = 1};
-
-static column combine_columns(const float matrix[16], const float weights[4])
-{
-    const column *columns = (const column *)matrix;
-    return columns[0] * weights[0] + columns[1] * weights[1] + columns[2] * weights[2] +
-           columns[3] * weights[3];
-}
-
-void matrix_transform(float result[4], const float matrix[16], const float vector[4])
-{
-    *(column *)result = combine_columns(matrix, vector);
-}
 
 void matrix_multiply(float result[16], const float left[16], const float right[16])
 {
-    column product[4] = {combine_columns(left, right), combine_columns(left, right + 4),
-                         combine_columns(left, right + 8), combine_columns(left, right + 12)};
+    float product[16];
+#pragma GCC unroll 4
+    for (int i = 0; i < 16; i += 4)
+        matrix_transform(product + i, left, right + i);
     memcpy(result, product, sizeof(product));
 }
 

@@ -88,10 +88,15 @@ def leave(row: Row) -> str:
     return "return;" if row.returns == "void" else "return 0;"
 
 
+def enter_mode(row: Row) -> str:
+    modes = {"fpu": "fpu_enter", "math": "fpu_enter_briefly"}
+    return next((f"uint64_t fpu_mode = {enter}();" for flag, enter in modes.items() if flag in row.flags), "")
+
+
 def guarded_call(row: Row, call: str) -> list[str]:
     """Statements that make the call, in the driver's floating-point mode if the row asks for it."""
     keep, give = ("", []) if row.returns == "void" else (f"{row.returns} result = ", ["return result;"])
-    leave_mode = ["fpu_leave(fpu_mode);"] if "fpu" in row.flags else []
+    leave_mode = ["fpu_leave(fpu_mode);"] if enter_mode(row) else []
     return [f"{keep}{call};", *leave_mode, *give]
 
 
@@ -133,7 +138,7 @@ def write_recording(row: Row, key: str) -> str:
         f"struct node_{key} {{ {'; '.join(members)}; }};",
         function(f"static void replay_{key}({CONTEXT}, const void *data)", [
             f"const struct node_{key} *node UNUSED = data;",
-            "uint64_t fpu_mode = fpu_enter();" if "fpu" in row.flags else "",
+            enter_mode(row),
             *guarded_call(row, f"execute_{key}({arguments})")]),
         function(signature("NEVER_INLINE void", f"record_{key}", [CONTEXT, *declare(parameters)]), [
             f"size_t bytes = {size};",
@@ -162,7 +167,7 @@ def write_entry(row: Row, variant: Variant, target: str) -> str:
     arguments = ["context", *(argument for conversion in conversions for argument in conversion.arguments)]
     return function(entry_signature(row, variant), [
         f"{CONTEXT} = gl_current;", f"if (UNLIKELY(!context)) {leave(row)}",
-        "uint64_t fpu_mode = fpu_enter();" if "fpu" in row.flags else "",
+        enter_mode(row),
         *(conversion.preparation for conversion in conversions),
         *guarded_call(row, f"{target}({', '.join(arguments)})")])
 

@@ -10,7 +10,7 @@ C_TYPES = {
     "f": "GLfloat", "d": "GLdouble",
     "Boolean": "GLboolean", "Integer": "GLint", "Float": "GLfloat", "Double": "GLdouble",
 }
-FLAGS = {"begin", "compiles", "flush", "fpu", "list", "save", "normalize"}
+FLAGS = {"begin", "compiles", "flush", "fpu", "list", "math", "save", "normalize"}
 COMPONENTS = ("x", "y", "z", "w")
 
 ROW = re.compile(r"(?:(?P<returns>[\w *]+?[ *]))?(?P<name>[A-Z][\w{},]*)\((?P<parameters>.*?)\)"

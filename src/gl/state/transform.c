@@ -44,9 +44,14 @@ void gl_MatrixMode(struct gl_context *context, GLenum mode)
         gl_error_enum(context, "matrix mode", mode);
 }
 
-static void store_matrix(struct gl_context *context, enum matrix_name name, const float matrix[16])
+/* Programs change a matrix several times between draws, and only the first change needs comparing. */
+ALWAYS_INLINE void store_matrix(struct gl_context *context, enum matrix_name name, const float matrix[16])
 {
-    gl_store(context, matrix_dirty(name), context->matrices[name].top, matrix, sizeof(float[16]));
+    float *top = context->matrices[name].top;
+    if (context->dirty & matrix_dirty(name) && !gl_vertex_pending(&context->vertex))
+        memcpy(top, matrix, sizeof(float[16]));
+    else
+        gl_store(context, matrix_dirty(name), top, matrix, sizeof(float[16]));
 }
 
 void gl_PushMatrix(struct gl_context *context)
@@ -108,12 +113,23 @@ void gl_MultTransposeMatrix(struct gl_context *context, const GLfloat *matrix)
 
 void gl_Translate(struct gl_context *context, GLfloat x, GLfloat y, GLfloat z)
 {
-    gl_MultMatrix(context, (float[16]){[0] = 1, [5] = 1, [10] = 1, [12] = x, y, z, 1});
+    int name = current_matrix(context);
+    if (name < 0)
+        return;
+    float moved[16];
+    memcpy(moved, context->matrices[name].top, sizeof(moved));
+    matrix_transform(moved + 12, moved, (float[]){x, y, z, 1});
+    store_matrix(context, name, moved);
 }
 
 void gl_Scale(struct gl_context *context, GLfloat x, GLfloat y, GLfloat z)
 {
-    gl_MultMatrix(context, (float[16]){[0] = x, [5] = y, [10] = z, [15] = 1});
+    int name = current_matrix(context);
+    if (name < 0)
+        return;
+    const matrix_column *top = (const matrix_column *)context->matrices[name].top;
+    const matrix_column scaled[4] = {top[0] * x, top[1] * y, top[2] * z, top[3]};
+    store_matrix(context, name, (const float *)scaled);
 }
 
 void gl_Rotate(struct gl_context *context, GLfloat degrees, GLfloat x, GLfloat y, GLfloat z)
@@ -126,6 +142,7 @@ void gl_Rotate(struct gl_context *context, GLfloat degrees, GLfloat x, GLfloat y
     struct sine_cosine angle = angle_sine_cosine(degrees);
 
     float matrix[16] = {[15] = 1};
+#pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
         int j = (i + 1) % 3, k = (i + 2) % 3;
         double symmetric = axis[i] * axis[j] * (1 - angle.cosine), skew = axis[k] * angle.sine;
