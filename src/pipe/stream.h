@@ -128,6 +128,8 @@ struct pipe_segment {
 struct pipe_transfer {
     const struct pipe_transfer *next;
     const uint32_t *words; /* an upload of `box` to blit.destination.image; NULL for a blit */
+    struct pipe_image
+        *replacement; /* or NULL: `words` are its initial words, and the destination takes them */
     struct pipe_box box;
     struct pipe_blit blit; /* its scissor is never NULL, and is inside the destination */
 };

@@ -2,7 +2,7 @@
 #include "pipe/encoder.h"
 #include "pipe/rect.h"
 
-enum { MAX_TEXTURES_SEARCHED = 512, MAX_STAGED_BYTES = 16 << 20 };
+enum { MAX_TEXTURES_SEARCHED = 512, MAX_STAGED_BYTES = 16 << 20, MIN_REPLACED_BYTES = 256 << 10 };
 
 static bool texture_has_image(const struct pipe_texture_desc *texture, const struct pipe_image *image)
 {
@@ -54,20 +54,51 @@ static void end_transfer(struct pipe_context *context, struct pipe_transfer *tra
     context->transfer_link = &transfer->next;
 }
 
+/* Draws keep deleted textures alive. Counting new ones, with the forms that sampling adds, bounds that
+ * memory. */
+static void count_new_image(struct pipe_context *context, size_t bytes)
+{
+    if (!encoder_has_commands(context))
+        return;
+    if (context->pass->arena.bytes > MAX_STAGED_BYTES && bytes >= MIN_REPLACED_BYTES)
+        encoder_end_pass(context, "many new images are in use", false);
+    else
+        context->pass->arena.bytes += 3 * bytes;
+}
+
+/* Stages the words in an image of their own, so that they need no second copy. */
+static uint32_t *stage_replacement(struct pipe_context *context, struct pipe_transfer *transfer, size_t bytes)
+{
+    struct pipe_image *image = pipe_image_create(context->screen, &transfer->blit.destination.image->desc);
+    uint32_t *words = image && encoder_hold(context, &context->pass->others, image)
+                          ? context->screen->image_initial_words(image)
+                          : NULL;
+    transfer->replacement = image;
+    context->pass->arena.bytes += bytes;
+    ref_drop(image);
+    return words;
+}
+
 uint32_t *pipe_upload(struct pipe_context *context, struct pipe_image *image, const struct pipe_box *box)
 {
     const struct pipe_image_desc *desc = &image->desc;
-    bool whole = box->width == desc->width && box->height == desc->height && box->depth == desc->depth;
-    if (whole && desc->samples == 1 && !atomic_exchange(&image->used, true))
+    size_t bytes = sizeof(uint32_t) * box->width * box->height * box->depth;
+    bool whole = box->width == desc->width && box->height == desc->height && box->depth == desc->depth &&
+                 desc->samples == 1;
+    if (whole && !atomic_exchange(&image->used, true)) {
+        count_new_image(context, bytes);
         return context->screen->image_initial_words(image);
+    }
 
     struct pipe_transfer *transfer = begin_transfer(context, NULL, image);
-    uint32_t *words =
-        transfer ? encoder_allocate(context, sizeof *words * box->width * box->height * box->depth) : NULL;
-    if (words) {
-        *transfer = (struct pipe_transfer){.words = words, .box = *box, .blit.destination.image = image};
+    if (!transfer)
+        return NULL;
+    *transfer = (struct pipe_transfer){.box = *box, .blit.destination.image = image};
+    uint32_t *words = whole && bytes >= MIN_REPLACED_BYTES ? stage_replacement(context, transfer, bytes)
+                                                           : encoder_allocate(context, bytes);
+    transfer->words = words;
+    if (words)
         end_transfer(context, transfer);
-    }
     return words;
 }
 

@@ -9,6 +9,9 @@ enum {
     SMALLEST_SHIFT = 10,
     LARGEST_SHIFT = 26,
     MAX_KEPT_BYTES = 96 << 20,
+    EXACT_SLOTS = 6,
+    SMALLEST_EXACT = 256 << 10,
+    LARGEST_EXACT = 20 << 20,
 };
 
 struct spare {
@@ -18,6 +21,11 @@ struct spare {
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static struct spare *spares[LARGEST_SHIFT + 1];
 static size_t kept_bytes;
+
+static struct exact_spare {
+    void *block;
+    size_t size;
+} exact_spares[EXACT_SLOTS]; /* the newest first */
 
 void pool_lock(void) { pthread_mutex_lock(&lock); }
 void pool_unlock(void) { pthread_mutex_unlock(&lock); }
@@ -57,4 +65,33 @@ void pool_free(void *block, size_t size)
         pool_unlock();
     }
     free(block);
+}
+
+void *pool_allocate_exact(size_t size)
+{
+    void *block = NULL;
+    pool_lock();
+    for (int slot = 0; slot < EXACT_SLOTS && !block; slot++) {
+        if (exact_spares[slot].size == size) {
+            block = exact_spares[slot].block;
+            exact_spares[slot] = (struct exact_spare){0};
+        }
+    }
+    pool_unlock();
+    return block ? block : malloc(size);
+}
+
+void pool_free_exact(void *block, size_t size)
+{
+    struct exact_spare moving = {block, size};
+    if (size >= SMALLEST_EXACT && size <= LARGEST_EXACT) {
+        pool_lock();
+        for (int slot = 0; slot < EXACT_SLOTS && moving.block; slot++) {
+            struct exact_spare older = exact_spares[slot];
+            exact_spares[slot] = moving;
+            moving = older;
+        }
+        pool_unlock();
+    }
+    free(moving.block);
 }

@@ -1,6 +1,7 @@
 /* Texture objects and their images. */
 #include "gl/images.h"
 
+#include <malloc.h>
 #include <string.h>
 
 static void new_textures_hold_zeros(UNUSED void **state)
@@ -35,6 +36,39 @@ static void draws_keep_the_texels_that_they_were_given(UNUSED void **state)
     }
     for (int column = 0; column < HARNESS_SIZE; column++)
         assert_rect(column, 0, 1, HARNESS_SIZE, rgba(column, 0, 0, 255));
+}
+
+static void large_images_are_replaced_in_order(UNUSED void **state)
+{
+    enum { SIZE = 300 };
+    static uint32_t frame[SIZE * SIZE];
+    use_new_texture(GL_TEXTURE_2D);
+    set_filters(GL_TEXTURE_2D, GL_LINEAR, GL_LINEAR);
+    glEnable(GL_SCISSOR_TEST);
+    for (int column = 0; column < 16; column++) {
+        for (int i = 0; i < SIZE * SIZE; i++)
+            frame[i] = rgba(column, 0, 0, 255);
+        give_texels(GL_RGBA, SIZE, SIZE, frame);
+        if (column % 3 == 0)
+            glCopyTexSubImage2D(GL_TEXTURE_2D, 0, 100, 200, 0, 0, 8, 8);
+        glScissor(column, 0, 1, HARNESS_SIZE);
+        draw_textured(1, 1);
+    }
+    for (int column = 0; column < 16; column++)
+        assert_rect(column, 0, 1, HARNESS_SIZE, rgba(column, 0, 0, 255));
+}
+
+static void deleted_textures_do_not_pile_up(UNUSED void **state)
+{
+    static const uint32_t texels[512 * 512];
+    size_t before = mallinfo2().uordblks + mallinfo2().hblkhd;
+    for (int round = 0; round < 400; round++) {
+        GLuint name = use_new_texture(GL_TEXTURE_2D);
+        give_texels(GL_RGBA, 512, 512, texels);
+        draw_textured(1, 1);
+        glDeleteTextures(1, &name);
+    }
+    assert_in_range(mallinfo2().uordblks + mallinfo2().hblkhd, 0, before + 200 * sizeof texels);
 }
 
 static void sizes_past_the_limits_are_refused(UNUSED void **state)
@@ -115,13 +149,15 @@ static void compressed_images_can_be_saved_and_loaded(UNUSED void **state)
     uint8_t blocks[6 * 3 * 16];
     for (int i = 0; i < TEXELS; i++)
         given[i] = rgba(i % WIDTH * 8, 200 - i % WIDTH * 8, 90, i % 5 ? 255 : 0);
-    for (GLenum format = GL_COMPRESSED_RGB_S3TC_DXT1_EXT; format <= GL_COMPRESSED_RGBA_S3TC_DXT5_EXT; format++) {
+    for (GLenum format = GL_COMPRESSED_RGB_S3TC_DXT1_EXT; format <= GL_COMPRESSED_RGBA_S3TC_DXT5_EXT;
+         format++) {
         use_new_texture(GL_TEXTURE_2D);
         give_texels(format, WIDTH, HEIGHT, given);
         glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_BYTE, decoded);
         for (int i = 0; i < TEXELS; i++) {
-            uint32_t expected = format == GL_COMPRESSED_RGB_S3TC_DXT1_EXT ? given[i] | BLACK
-                                : format == GL_COMPRESSED_RGBA_S3TC_DXT1_EXT && i % 5 == 0 ? 0 : given[i];
+            uint32_t expected = format == GL_COMPRESSED_RGB_S3TC_DXT1_EXT                  ? given[i] | BLACK
+                                : format == GL_COMPRESSED_RGBA_S3TC_DXT1_EXT && i % 5 == 0 ? 0
+                                                                                           : given[i];
             for (int channel = 0; channel < 4; channel++)
                 assert_in_range(abs(channel_of(decoded[i], channel) - channel_of(expected, channel)), 0, 10);
         }
@@ -224,6 +260,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         GL_TEST(new_textures_hold_zeros),
         GL_TEST(draws_keep_the_texels_that_they_were_given),
+        GL_TEST(large_images_are_replaced_in_order),
+        GL_TEST(deleted_textures_do_not_pile_up),
         GL_TEST(sizes_past_the_limits_are_refused),
         GL_TEST(an_incomplete_texture_turns_its_unit_off),
         GL_TEST(palettes_colour_the_indices),

@@ -3,6 +3,7 @@
 
 #include "raster/deferred.h"
 #include "raster/workers.h"
+#include "util/pool.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -24,6 +25,12 @@ static size_t block_bytes(const struct image *image)
     return tile_count(image) * (image->base.desc.samples * sizeof(uint32_t) * TILE_PIXELS + split_bytes);
 }
 
+static size_t row_bytes(const struct image *image)
+{
+    const struct pipe_image_desc *desc = &image->base.desc;
+    return sizeof *image->rows * desc->width * desc->height * desc->depth + ROW_SLACK;
+}
+
 static void destroy(void *object)
 {
     struct image *image = object;
@@ -31,8 +38,8 @@ static void destroy(void *object)
     if (image->blocks)
         munmap(image->blocks, block_bytes(image));
     ref_drop(image->mirror.presenter);
-    free(image->rows);
-    free(image->pairs);
+    pool_free_exact(image->rows, row_bytes(image));
+    pool_free_exact(image->pairs, image_pair_bytes(image));
     free(image);
 }
 
@@ -62,9 +69,8 @@ struct pipe_image *image_create(const struct pipe_image_desc *desc)
 
 bool image_allocate_rows(struct image *image)
 {
-    const struct pipe_image_desc *desc = &image->base.desc;
     if (!image->rows)
-        image->rows = malloc(sizeof *image->rows * desc->width * desc->height * desc->depth + ROW_SLACK);
+        image->rows = pool_allocate_exact(row_bytes(image));
     return image->rows;
 }
 
@@ -91,6 +97,15 @@ uint32_t *image_initial_words(struct pipe_image *base)
     for (size_t index = 0; index < tile_count(image); index++)
         image->tiles[index] = uploaded;
     return image->rows;
+}
+
+void image_trade_rows(struct image *image, struct image *uploaded)
+{
+    uint32_t *rows = image->rows;
+    image->rows = uploaded->rows;
+    uploaded->rows = rows;
+    memcpy(image->tiles, uploaded->tiles, tile_count(image) * sizeof *image->tiles);
+    image_mark_changed(image, rect_of_image(&image->base), 0, image->base.desc.depth);
 }
 
 struct visit {

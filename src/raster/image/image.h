@@ -103,6 +103,11 @@ static inline uint32_t *image_row(const struct image *image, int layer, int y)
     return image->rows + ((size_t)layer * image->base.desc.height + y) * image->base.desc.width;
 }
 
+static inline size_t image_pair_bytes(const struct image *image)
+{
+    return (image->last_pair + (size_t)2) * sizeof(uint64_t);
+}
+
 static inline struct pipe_rect tile_rect(int tile_x, int tile_y)
 {
     return (struct pipe_rect){tile_x * TILE_SIZE, tile_y * TILE_SIZE, (tile_x + 1) * TILE_SIZE,
@@ -137,6 +142,8 @@ ALWAYS_INLINE void split_block(uint32_t *block, uint8_t *split, int samples)
 /* image.c */
 struct pipe_image *image_create(const struct pipe_image_desc *desc) KERNEL_SYMBOL(image_create);
 uint32_t *image_initial_words(struct pipe_image *image) KERNEL_SYMBOL(image_initial_words);
+/* Takes the contents of an image of the same size that has only its initial words, and leaves it garbage. */
+void image_trade_rows(struct image *image, struct image *uploaded) KERNEL_SYMBOL(image_trade_rows);
 bool image_allocate_rows(struct image *image) KERNEL_SYMBOL(image_allocate_rows);
 bool image_allocate_blocks(struct image *image) KERNEL_SYMBOL(image_allocate_blocks);
 /* One that no tile has had before. */

@@ -1,8 +1,7 @@
 /* Keeps the forms of an image that the sampler reads up to date. */
 #include "raster/image/image.h"
 #include "raster/workers.h"
-
-#include <stdlib.h>
+#include "util/pool.h"
 
 enum { PAIR_BAND = 32, STALE_SLACK = 2 * TILE_PIXELS };
 
@@ -127,7 +126,7 @@ bool image_make_pairs(struct image *image)
 {
     pthread_mutex_lock(&image->pairing);
     uint64_t *pairs = image->pairs;
-    if (!pairs && (pairs = malloc((image->last_pair + (size_t)2) * sizeof *pairs))) {
+    if (!pairs && (pairs = pool_allocate_exact(image_pair_bytes(image)))) {
         for (int layer = 0; layer < image->base.desc.depth; layer++)
             for (int j = 0; j <= image->base.desc.height; j++)
                 pair_row(image, pairs, layer, j, 0, image->base.desc.width);

@@ -176,6 +176,10 @@ bool image_run_transfer(struct scratch *scratch, const struct pipe_transfer *tra
     const struct pipe_blit *blit = &transfer->blit;
     const struct pipe_box *box = &transfer->box;
     struct image *destination = image_of(blit->destination.image);
+    if (transfer->replacement) {
+        image_trade_rows(destination, image_of(transfer->replacement));
+        return true;
+    }
     struct copy copy = {transfer, image_of(blit->source.image), destination, image_new_signature(),
                         is_unscaled(blit)};
     if (!destination->blocks && !(destination->base.desc.samples > 1 ? image_allocate_blocks(destination)
