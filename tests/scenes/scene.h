@@ -1,0 +1,32 @@
+/* Random valid state and geometry, in plain OpenGL 1.5, so that any driver can draw them. */
+#pragma once
+
+#include "support.h"
+
+#define GL_GLEXT_PROTOTYPES
+#include <GL/gl.h>
+#include <GL/glext.h>
+
+#define PICK(...)                                                                                            \
+    ((const GLenum[]){__VA_ARGS__})[random_int(0, sizeof((GLenum[]){__VA_ARGS__}) / sizeof(GLenum) - 1)]
+
+static inline bool one_in(int cases) { return random_int(1, cases) == 1; }
+
+static inline void random_floats(float *values, int count, float low, float high)
+{
+    for (int i = 0; i < count; i++)
+        values[i] = random_float(low, high);
+}
+
+static inline void set_enabled(GLenum capability, bool enabled)
+{
+    (enabled ? glEnable : glDisable)(capability);
+}
+
+enum { SCENE_UNITS = 3 };
+
+/* A `portable` scene leaves out what the specification lets drivers do differently. */
+void scene_set_vertex_state(bool portable);
+void scene_set_fragment_state(bool portable);
+void scene_set_textures(bool portable);
+void scene_draw(bool portable);
