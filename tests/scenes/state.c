@@ -16,9 +16,14 @@ static void set_lighting(void)
         glLightf(light, GL_SPOT_CUTOFF, values[3] != 0 && one_in(3) ? random_float(40, 90) : 180);
         glLightf(light, GL_SPOT_EXPONENT, random_float(0, 4));
     }
+    /* Drawing from a colour array leaves the materials that followed it undefined, so all are set again. */
+    glDisable(GL_COLOR_MATERIAL);
     for (GLenum face = GL_FRONT; face <= GL_BACK; face++) {
-        random_floats(values, 4, 0, 1);
-        glMaterialfv(face, PICK(GL_AMBIENT, GL_DIFFUSE, GL_SPECULAR, GL_EMISSION), values);
+        const GLenum names[] = {GL_AMBIENT, GL_DIFFUSE, GL_SPECULAR, GL_EMISSION};
+        for (size_t k = 0; k < ARRAY_COUNT(names); k++) {
+            random_floats(values, 4, 0, names[k] == GL_EMISSION ? 0.2F : 1);
+            glMaterialfv(face, names[k], values);
+        }
         glMaterialf(face, GL_SHININESS, random_float(1, 40));
     }
     GLenum face = PICK(GL_FRONT, GL_BACK, GL_FRONT_AND_BACK);
@@ -126,5 +131,10 @@ void scene_set_fragment_state(bool portable)
     random_floats(values, 4, 0, 60);
     glScissor((int)values[0], (int)values[1], (int)values[2] + 40, (int)values[3] + 40);
     set_enabled(GL_COLOR_SUM, one_in(8));
+    /* Mesa leaves out the clamp between the colour sum and fog. */
+    GLint control;
+    glGetIntegerv(GL_LIGHT_MODEL_COLOR_CONTROL, &control);
+    if (portable && (glIsEnabled(GL_COLOR_SUM) || control == GL_SEPARATE_SPECULAR_COLOR))
+        glDisable(GL_FOG);
     set_blending(portable);
 }
