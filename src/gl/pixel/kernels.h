@@ -22,7 +22,7 @@ union elements {
 
 void KERNEL(pixel_unpack)(const struct pixel_array *array, enum pixel_kind kind, const uint8_t *row,
                           int count, uint32_t *words);
-void KERNEL(pixel_pack)(const struct pixel_array *array, enum pixel_kind kind, uint8_t *row, int count,
+void KERNEL(pixel_pack)(const struct pixel_array *array, enum pixel_kind kind, uint8_t *row, int total,
                         const uint32_t *words);
 
 /* Scales, biases and maps colours. They still need clamping. */
