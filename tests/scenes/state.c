@@ -1,6 +1,6 @@
 #include "scene.h"
 
-static void set_lighting(void)
+static void set_lighting(bool portable)
 {
     float values[4];
     for (GLenum light = GL_LIGHT0; light < GL_LIGHT3; light++) {
@@ -26,7 +26,8 @@ static void set_lighting(void)
         }
         glMaterialf(face, GL_SHININESS, random_float(1, 40));
     }
-    GLenum face = PICK(GL_FRONT, GL_BACK, GL_FRONT_AND_BACK);
+    /* Mesa lights back faces wrongly when only their material follows the colour. */
+    GLenum face = PICK(GL_FRONT, portable ? GL_FRONT : GL_BACK, GL_FRONT_AND_BACK);
     glColorMaterial(face, PICK(GL_DIFFUSE, GL_AMBIENT_AND_DIFFUSE, GL_SPECULAR));
     set_enabled(GL_COLOR_MATERIAL, one_in(2));
     glLightModeli(GL_LIGHT_MODEL_TWO_SIDE, one_in(2));
@@ -56,7 +57,7 @@ void scene_set_vertex_state(bool portable)
     set_enabled(GL_LIGHTING, lit);
     set_enabled(GL_NORMALIZE, one_in(2));
     if (lit)
-        set_lighting();
+        set_lighting(portable);
     glShadeModel(one_in(5) ? GL_FLAT : GL_SMOOTH);
     set_enabled(GL_CULL_FACE, one_in(4));
     glFrontFace(PICK(GL_CW, GL_CCW));
