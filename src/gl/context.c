@@ -24,6 +24,7 @@ const struct gl_topic *const gl_topics[] = {
     &gl_blend_topic,
     &gl_hints_topic,
     &gl_program_topic,
+    &gl_object_topic,
     NULL,
 };
 /* clang-format on */

@@ -8,6 +8,7 @@
 #include "gl/framebuffer/framebuffer.h"
 #include "gl/list/list.h"
 #include "gl/names.h"
+#include "gl/object/object.h"
 #include "gl/pixel/pixel.h"
 #include "gl/state/state.h"
 #include "gl/texture/texture.h"
@@ -87,6 +88,7 @@ struct gl_context {
     struct pixel_state pixel;
     struct framebuffer_state framebuffer;
     struct query_state query;
+    struct object_state object;
     struct debug_state debug;
     struct attribute_stack server_attributes, client_attributes;
 };

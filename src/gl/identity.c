@@ -86,6 +86,9 @@ static const struct extension extensions[] = {
     {"GL_NV_blend_square", 15},
     {"GL_NV_texgen_reflection", 15},
     {"GL_SGIS_generate_mipmap", 15},
+    {"GL_FIREFLY_halt", 13},
+    {"GL_FIREFLY_lod", 13},
+    {"GL_FIREFLY_object", 13},
     {"GL_FIREFLY_vertex_unit", 15},
 };
 

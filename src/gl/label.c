@@ -14,6 +14,7 @@ static struct gl_names *names_of_kind(struct gl_context *context, GLenum kind)
     case GL_RENDERBUFFER: return &shared[NAMES_RENDERBUFFERS];
     case GL_FRAMEBUFFER: return &shared[NAMES_FRAMEBUFFERS];
     case GL_QUERY: return &context->query.names;
+    case GL_OBJ_FIREFLY: return &context->object.names;
     default: return NULL;
     }
 }

@@ -6,6 +6,7 @@ gl_tables = files(
   'api/pixel.api',
   'api/framebuffer.api',
   'api/imaging.api',
+  'api/object.api',
   'api/program.api',
   'api/state.api',
 )
@@ -18,6 +19,8 @@ gl_sources = files(
   'identity.c',
   'label.c',
   'names.c',
+  'object/lod.c',
+  'object/object.c',
   'query.c',
   'rows.c',
   'validate.c',

@@ -6,16 +6,25 @@
 /* A draw whose indices span this many times more vertices than it has is copied vertex by vertex. */
 enum { SPARSE_FACTOR = 8, SPARSE_MINIMUM = 256 };
 
-struct span {
-    uint32_t first, last;
-};
-
 static void *allocate(const struct capture *capture, size_t size)
 {
     void *memory = arena_allocate(capture->arena, size);
     if (UNLIKELY(!memory))
         capture->context->faults |= PIPE_FAULT_MEMORY;
     return memory;
+}
+
+static bool is_recorded(const struct capture *capture)
+{
+    return UNLIKELY(capture->context->objects.recording) && capture->lasting;
+}
+
+static const char *copy_bytes(const struct capture *capture, const void *source, size_t size)
+{
+    if (is_recorded(capture))
+        return recording_copy(capture->context, source, size);
+    char *copy = allocate(capture, size);
+    return copy ? memcpy(copy, source, size) : NULL;
 }
 
 static size_t vertex_bytes(const struct pipe_array *array)
@@ -85,7 +94,7 @@ ALWAYS_INLINE uint32_t index_at(const char *indices, size_t at, size_t size)
 DEFINE_WIDEN_SPAN(widen_span_by_shorts, int16_t)
 DEFINE_WIDEN_SPAN(widen_span_by_ints, int32_t)
 
-static void widen_span(struct span *span, const char *indices, size_t count, size_t size)
+void capture_widen_span(struct span *span, const char *indices, size_t count, size_t size)
 {
     size_t done = size == 4   ? widen_span_by_ints(span, indices, count)
                   : size == 2 ? widen_span_by_shorts(span, indices, count)
@@ -118,7 +127,7 @@ static struct span find_vertex_span(const struct pipe_draw *draw, const char *in
 {
     struct span span = {UINT32_MAX, 0};
     for (const struct pipe_range *range = draw->ranges; range < draw->ranges + draw->range_count; range++)
-        widen_span(&span, indices + range->start * index_size, range->count, index_size);
+        capture_widen_span(&span, indices + range->start * index_size, range->count, index_size);
     return span;
 }
 
@@ -137,10 +146,9 @@ static bool capture_indices(const struct capture *capture, const struct pipe_dra
         return share(capture, &array, elements);
 
     size_t skipped = elements.first * size, bytes = (elements.last - elements.first + (size_t)1) * size;
-    char *copy = allocate(capture, bytes);
+    const char *copy = copy_bytes(capture, array_memory(&array) + skipped, bytes);
     if (!copy)
         return false;
-    memcpy(copy, array_memory(&array) + skipped, bytes);
     vertices->indices = (const void *)((uintptr_t)copy - skipped);
     return true;
 }
@@ -166,10 +174,9 @@ static bool copy_span(const struct capture *capture, const struct pipe_draw *dra
         }
 
         size_t skipped = span.first * stride, bytes = (span.last - span.first) * stride + (high - low);
-        char *copy = allocate(capture, bytes);
+        const char *copy = copy_bytes(capture, (const void *)(low + skipped), bytes);
         if (!copy)
             return false;
-        memcpy(copy, (const void *)(low + skipped), bytes);
         FOR_EACH_BIT (attrib, group)
             elements[attrib]->address += (uintptr_t)copy - skipped - low;
         copied &= ~group;
@@ -184,8 +191,8 @@ static bool copy_each_vertex(const struct capture *capture, const struct pipe_dr
 {
     FOR_EACH_BIT (attrib, arrays) {
         const struct pipe_array *array = &draw->arrays[attrib];
-        size_t bytes = vertex_bytes(array);
-        char *copy = allocate(capture, (places.last - places.first + (size_t)1) * bytes);
+        size_t bytes = vertex_bytes(array), total = (places.last - places.first + (size_t)1) * bytes;
+        char *copy = allocate(capture, total);
         if (!copy)
             return false;
         for (const struct pipe_range *range = draw->ranges; range < draw->ranges + draw->range_count; range++)
@@ -194,7 +201,10 @@ static bool copy_each_vertex(const struct capture *capture, const struct pipe_dr
                        array_memory(array) +
                            (size_t)index_at(vertices->indices, place, vertices->index_size) * array->stride,
                        bytes);
-        elements[attrib]->address = (uintptr_t)copy - places.first * bytes;
+        const char *kept = is_recorded(capture) ? copy_bytes(capture, copy, total) : copy;
+        if (!kept)
+            return false;
+        elements[attrib]->address = (uintptr_t)kept - places.first * bytes;
         elements[attrib]->stride = bytes;
     }
     vertices->indices = NULL;

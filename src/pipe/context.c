@@ -13,6 +13,7 @@ struct pipe_context *pipe_context_create(struct pipe_screen *screen)
     context->screen = screen;
     context->dump_commands = settings_get()->debug & DEBUG_COMMANDS;
     context->dump_flushes = settings_get()->debug & (DEBUG_FLUSHES | DEBUG_COMMANDS);
+    TAILQ_INIT(&context->objects.holders);
     pipe_set_scissor(context, NULL);
     return context;
 }
@@ -59,7 +60,10 @@ bool pipe_query_result(struct pipe_context *context, struct pipe_query *query, b
 
 unsigned pipe_take_faults(struct pipe_context *context)
 {
-    return context->faults ? atomic_exchange(&context->faults, 0) : 0;
+    unsigned faults = context->faults ? atomic_exchange(&context->faults, 0) : 0;
+    if (faults & PIPE_FAULT_MEMORY)
+        object_distrust_buffers(context);
+    return faults;
 }
 
 const struct pipe_statistics *pipe_statistics(const struct pipe_context *context)

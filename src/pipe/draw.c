@@ -108,6 +108,6 @@ void pipe_clear(struct pipe_context *context, const struct pipe_clear *clear)
     struct pipe_clear_command *copy = encoder_allocate(context, sizeof *copy);
     if (!copy)
         return;
-    *copy = (struct pipe_clear_command){*clear, rect};
+    *copy = (struct pipe_clear_command){.clear = *clear, .rect = rect};
     encoder_add_command(context, &(struct pipe_command){.kind = PIPE_COMMAND_CLEAR, .clear = copy}, 0);
 }

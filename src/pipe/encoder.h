@@ -1,7 +1,7 @@
 /* The inside of a context, shared by the files that record the stream. */
 #pragma once
 
-#include "pipe/stream.h"
+#include "pipe/object/keeper.h"
 
 /* The state that is bound. */
 struct bound_state {
@@ -55,6 +55,8 @@ struct pipe_context {
     /* Some of what the open pass refers to, by address, so that it takes few references twice. */
     const void *held[HELD_CACHE_SIZE];
 
+    struct object_keeper objects;
+
     uint64_t last_fence, last_frame_fence;
     atomic_uint faults;
     struct pipe_statistics statistics;
@@ -64,11 +66,16 @@ struct pipe_context {
 /* Work is measured in vertices. */
 enum { SEGMENT_COST = 4096, COMMAND_COST = 24 };
 
+/* Past these a pass is drawn, so that a program that never flushes uses bounded memory. */
+enum { MAX_PASS_BYTES = 48 << 20, MAX_PASS_COST = 8 << 20 };
+
 /* pass.c. The functions here that allocate return NULL or false on failure, and record the fault. */
 struct pipe_pass *encoder_open_pass(struct pipe_context *context);
 /* Opens a pass for commands; a new one if the last has grown past its budget. */
 struct pipe_pass *encoder_begin_commands(struct pipe_context *context);
-bool encoder_has_commands(const struct pipe_context *context);
+bool encoder_has_commands(struct pipe_context *context);
+/* Makes another pass, or none, the one that snapshots and references go to. */
+void encoder_switch_pass(struct pipe_context *context, struct pipe_pass *pass);
 uint64_t encoder_end_pass(struct pipe_context *context, const char *reason, bool wait_follows);
 void *encoder_allocate(struct pipe_context *context, size_t size);
 bool encoder_hold(struct pipe_context *context, struct pipe_held **list, const void *object);
@@ -94,6 +101,12 @@ struct capture {
     uint32_t attribs;
 };
 
+struct span {
+    uint32_t first, last;
+};
+
+/* Widens the span to take in `count` indices of `size` bytes. */
+void capture_widen_span(struct span *span, const char *indices, size_t count, size_t size);
 const struct pipe_vertices *capture_arrays(const struct capture *capture, const struct pipe_draw *draw);
 const struct pipe_vertices *capture_mesh(const struct capture *capture, const struct pipe_mesh *mesh,
                                          const float (*current)[4]);

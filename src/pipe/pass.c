@@ -3,13 +3,25 @@
 
 #include "util/log.h"
 
-/* Past these a pass is drawn, so that a program that never flushes uses bounded memory. */
-enum { MAX_PASS_BYTES = 48 << 20, MAX_PASS_COST = 8 << 20 };
+/* Comes before everything but a command: what an object has held back must keep its place in the order. */
+static void release_object(struct pipe_context *context)
+{
+    if (UNLIKELY(context->objects.recording))
+        object_stop_holding(context, "a flush, a transfer or a change of framebuffer interrupts it");
+}
+
+void encoder_switch_pass(struct pipe_context *context, struct pipe_pass *pass)
+{
+    context->pass = pass;
+    context->snapshots = (struct snapshots){0};
+    memset(context->held, 0, sizeof context->held);
+}
 
 static void free_pass(void *pass) { arena_finish(&((struct pipe_pass *)pass)->arena); }
 
 struct pipe_pass *encoder_open_pass(struct pipe_context *context)
 {
+    release_object(context);
     if (context->pass)
         return context->pass;
     struct arena arena = {0};
@@ -52,13 +64,16 @@ bool encoder_hold(struct pipe_context *context, struct pipe_held **list, const v
     return true;
 }
 
-bool encoder_has_commands(const struct pipe_context *context)
+bool encoder_has_commands(struct pipe_context *context)
 {
+    release_object(context);
     return context->pass && context->pass->segments;
 }
 
 struct pipe_pass *encoder_begin_commands(struct pipe_context *context)
 {
+    if (UNLIKELY(context->objects.holding) && object_holds_command(context))
+        return context->pass;
     struct pipe_pass *pass = context->pass;
     if (pass && (context->pass_cost > MAX_PASS_COST ||
                  pass->arena.bytes + atomic_load_explicit(&pass->result_bytes, memory_order_relaxed) >
@@ -86,6 +101,8 @@ static void end_segment(struct pipe_context *context, bool wait_follows)
 
 void encoder_add_command(struct pipe_context *context, const struct pipe_command *command, size_t cost)
 {
+    if (UNLIKELY(context->objects.recording))
+        return recording_add(context, command, cost);
     struct pipe_command *copy = encoder_allocate(context, sizeof *copy);
     if (!copy)
         return;
@@ -111,6 +128,7 @@ void encoder_add_command(struct pipe_context *context, const struct pipe_command
 
 uint64_t encoder_end_pass(struct pipe_context *context, const char *reason, bool wait_follows)
 {
+    release_object(context);
     struct pipe_pass *pass = context->pass;
     if (!pass)
         return context->last_fence;
@@ -119,10 +137,24 @@ uint64_t encoder_end_pass(struct pipe_context *context, const char *reason, bool
     if (context->dump_flushes)
         log_line("flush: %s", reason);
     end_segment(context, wait_follows);
-    context->pass = NULL;
-    context->snapshots = (struct snapshots){0};
-    memset(context->held, 0, sizeof context->held);
+    encoder_switch_pass(context, NULL);
     return context->last_fence = context->screen->submit_pass(pass, wait_follows);
+}
+
+static void count_write(struct pipe_image *image)
+{
+    if (image)
+        atomic_fetch_add_explicit(&image->writes, 1, memory_order_relaxed);
+}
+
+void pipe_pass_count_writes(const struct pipe_pass *pass)
+{
+    for (const struct pipe_transfer *transfer = pass->transfers; transfer; transfer = transfer->next)
+        count_write(transfer->blit.destination.image);
+    for (int i = 0; i < PIPE_MAX_COLOR_TARGETS; i++)
+        count_write(pass->framebuffer.color[i].image);
+    count_write(pass->framebuffer.depth.image);
+    count_write(pass->output.copy);
 }
 
 static void drop_all(const struct pipe_held *held)

@@ -45,7 +45,8 @@ struct pipe_image_desc {
 struct pipe_image {
     struct ref ref;
     struct pipe_image_desc desc;
-    atomic_bool used; /* a pass may refer to it */
+    atomic_bool used;        /* a pass may refer to it */
+    _Atomic uint64_t writes; /* how many submitted passes change it */
 };
 
 static inline void pipe_image_mark_used(struct pipe_image *image)
@@ -109,6 +110,16 @@ struct pipe_texture_desc {
 static inline int pipe_texture_faces(const struct pipe_texture_desc *desc)
 {
     return desc->target == PIPE_TEXTURE_CUBE ? 6 : 1;
+}
+
+static inline bool pipe_texture_has_image(const struct pipe_texture_desc *texture,
+                                          const struct pipe_image *image)
+{
+    for (int face = 0; face < pipe_texture_faces(texture); face++)
+        for (int level = 0; level < texture->levels; level++)
+            if (texture->images[face][level] == image)
+                return true;
+    return false;
 }
 
 /* A complete set of images and how to sample them. Immutable, although the images' contents may change. */

@@ -82,11 +82,13 @@ struct pipe_pixels_command {
 struct pipe_clear_command {
     struct pipe_clear clear;
     struct pipe_rect rect;
+    int32_t depth_offset; /* takes the depth just outside its range, in an object's buffer */
 };
 
 /* Tests an object buffer's samples against the depth target, and writes those that pass. */
 struct pipe_compose_command {
     struct pipe_image *color, *depth; /* as large as the framebuffer, with as many samples */
+    uint64_t serial;                  /* never the same for different contents */
     struct pipe_rect rect;            /* in the framebuffer; less the shift, it is inside the images */
     int32_t shift_x, shift_y, shift_depth;
     enum pipe_compare func;
@@ -179,6 +181,8 @@ struct pipe_query {
     uint64_t last_pass; /* its context's number for the last pass that counted into it */
 };
 
+/* The back end calls this as it gives the pass its place in the order. */
+void pipe_pass_count_writes(const struct pipe_pass *pass);
 /* The back end calls this when the pass has run, before it signals the fence. */
 void pipe_pass_destroy(struct pipe_pass *pass);
 

@@ -4,15 +4,6 @@
 
 enum { MAX_TEXTURES_SEARCHED = 512, MAX_STAGED_BYTES = 16 << 20, MIN_REPLACED_BYTES = 256 << 10 };
 
-static bool texture_has_image(const struct pipe_texture_desc *texture, const struct pipe_image *image)
-{
-    for (int face = 0; face < pipe_texture_faces(texture); face++)
-        for (int level = 0; level < texture->levels; level++)
-            if (texture->images[face][level] == image)
-                return true;
-    return false;
-}
-
 /* May say yes when unsure. */
 static bool commands_use(const struct pipe_pass *pass, const struct pipe_image *image)
 {
@@ -23,7 +14,7 @@ static bool commands_use(const struct pipe_pass *pass, const struct pipe_image *
     int searched = 0;
     for (const struct pipe_held *held = pass->textures; held; held = held->next)
         if (++searched > MAX_TEXTURES_SEARCHED ||
-            texture_has_image(&((const struct pipe_texture *)held->object)->desc, image))
+            pipe_texture_has_image(&((const struct pipe_texture *)held->object)->desc, image))
             return true;
     return false;
 }

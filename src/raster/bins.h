@@ -51,8 +51,9 @@ enum target {
 
 /* What the entries of one cluster, rectangle or clear share. */
 struct bin_group {
-    const struct shader *shader; /* NULL for a clear */
+    const struct shader *shader; /* NULL for either of the others */
     const struct pipe_clear_command *clear;
+    const struct pipe_compose_command *compose;
     const struct pipe_pixels_command *pixels;
     uint8_t targets_used, targets_written; /* bits, by enum target */
     struct signature signature;            /* of all that it draws with; zeros if that is not known */

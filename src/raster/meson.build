@@ -5,6 +5,6 @@ kernel_sources += files(
   'geometry/fetch.c', 'geometry/light.c', 'geometry/pack.c', 'geometry/shade.c', 'geometry/transform.c',
   'image/image.c', 'image/sampling.c', 'image/tiles.c', 'image/transfer.c',
   'sampler/depth.c', 'sampler/filter.c', 'sampler/quads.c', 'sampler/sampler.c', 'sampler/taps.c',
-  'tile/clear.c', 'tile/combine.c', 'tile/compile.c', 'tile/coverage.c', 'tile/interpolate.c', 'tile/output.c',
+  'tile/clear.c', 'tile/combine.c', 'tile/compile.c', 'tile/compose.c', 'tile/coverage.c', 'tile/interpolate.c', 'tile/output.c',
   'tile/pixels.c', 'tile/program.c', 'tile/scan.c', 'tile/setup.c', 'tile/tables.c',
   'tile/tile.c', 'tile/varyings.c')

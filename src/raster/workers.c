@@ -49,6 +49,7 @@ static struct {
     struct pipe_pass *passes, *last_pass;
     size_t queued_bytes;
     bool pass_running;
+    bool halted; /* no work is expected after what is queued, so spinning for it would be waste */
     struct loop *loop;
     uint64_t submitted;
 
@@ -103,7 +104,7 @@ static void cpu_relax(void)
 static void await_news(struct room *room)
 {
     unsigned seen = crew.news;
-    if (crew.cpus > 1) {
+    if (crew.cpus > 1 && !(crew.halted && crew.finished == crew.submitted)) {
         room->spinning++;
         unlock();
         for (int round = 0;
@@ -287,6 +288,7 @@ void workers_submit_segment(struct pipe_segment *segment, bool wait_follows)
     lock();
     *(crew.segments ? &crew.last_segment->next_queued : &crew.segments) = segment;
     crew.last_segment = segment;
+    crew.halted = false;
     crew.queued_segments++;
     crew.unfinished_segments++;
     segment->pass->unfinished_segments++;
@@ -303,6 +305,8 @@ uint64_t workers_submit_pass(struct pipe_pass *pass, bool wait_follows)
     uint64_t fence = pass->fence = ++crew.submitted;
     *(crew.passes ? &crew.last_pass->next_queued : &crew.passes) = pass;
     crew.last_pass = pass;
+    crew.halted = pass->halts;
+    pipe_pass_count_writes(pass);
     crew.queued_bytes += pass->arena.bytes;
     if (!wait_follows)
         announce(pass_is_ready());

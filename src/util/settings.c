@@ -90,6 +90,11 @@ static bool parse_swap_interval(const char *text, struct settings *settings)
     return parse_integer(text, 0, SETTINGS_MAX_SWAP_INTERVAL, &settings->swap_interval);
 }
 
+static bool parse_object_budget(const char *text, struct settings *settings)
+{
+    return parse_integer(text, 0, SETTINGS_MAX_OBJECT_BUDGET, &settings->object_budget);
+}
+
 static bool parse_gl_version(const char *text, struct settings *settings)
 {
     const struct word *word = find_word(version_words, text, strlen(text));
@@ -139,6 +144,8 @@ const struct setting setting_table[] = {
      parse_kms_device},
     {"FIREFLY_CLAMP", "clamp", "MODE", "what GL_CLAMP filters with at a texture's edge", "border or edge",
      parse_clamp},
+    {"FIREFLY_OBJECT_BUDGET", "object-budget", "MIB", "memory for the objects of each context",
+     "a number of MiB from 0 to 1048576", parse_object_budget},
     {"FIREFLY_DEBUG", "debug", "WORDS", "diagnostics, joined by commas",
      "any of errors, flushes, commands, fps, no-tile-reuse and no-shm", parse_debug},
     {0},
@@ -180,6 +187,7 @@ static void read_environment(void)
         .simd = MIN(widest, SIMD_LEVEL_AVX2),
         .swap_interval = -1,
         .gl_version = 15,
+        .object_budget = 256,
     };
     for (const struct setting *setting = setting_table; setting->variable; setting++) {
         /* Some settings name files, which a privileged program must not take from its caller. */

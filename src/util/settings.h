@@ -14,7 +14,7 @@ enum debug_flag {
     DEBUG_FPS = 1 << 5,
 };
 
-enum { SETTINGS_MAX_THREADS = 64, SETTINGS_MAX_SWAP_INTERVAL = 1000 };
+enum { SETTINGS_MAX_THREADS = 64, SETTINGS_MAX_SWAP_INTERVAL = 1000, SETTINGS_MAX_OBJECT_BUDGET = 1 << 20 };
 
 /* What may stand between the words of a list. */
 #define SETTINGS_SEPARATORS ",: \t\r\n"
@@ -25,6 +25,7 @@ struct settings {
     enum simd_level simd;          /* never more than this CPU runs */
     int swap_interval;             /* negative: the program decides */
     int gl_version;                /* 13 or 15 */
+    int object_budget;             /* MiB for each context */
     bool clamp_to_edge;            /* GL_CLAMP acts as GL_CLAMP_TO_EDGE */
     const char *hidden_extensions; /* a list of names, or NULL */
     const char *kms_device;        /* NULL for any card */

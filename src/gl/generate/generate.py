@@ -209,7 +209,8 @@ def entries_source(table: Table) -> list[str]:
 
 def exports_source(table: Table) -> list[str]:
     """The system's headers declare these, so the compiler checks every row against them."""
-    lines = ["#define GL_GLEXT_PROTOTYPES", '#include "gl/values.h"', *entry_prototypes(table),
+    lines = ["#define GL_GLEXT_PROTOTYPES", '#include "gl/values.h"', "#include <GL/firefly.h>",
+             *entry_prototypes(table),
              '#pragma GCC diagnostic ignored "-Wmissing-prototypes"',
              '#ifndef __clang__', '#pragma GCC diagnostic ignored "-Warray-parameter"', "#endif"]
     for row in table.rows:

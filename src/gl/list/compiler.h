@@ -15,6 +15,7 @@ struct gl_list {
     size_t size;
     void **kept; /* counted references */
     size_t kept_count;
+    size_t vertex_count; /* of its own meshes, as they were given */
 };
 
 /* Primitives that will become one mesh, and what the list has done to the current values. Masks are by enum
@@ -35,6 +36,10 @@ struct list_compiler {
     size_t capacity, kept_capacity;
     bool failed; /* memory ran out, so the list will not be stored */
 };
+
+/* Lists may be looked at between these. Past the nesting limit, the first returns false. */
+bool gl_enter_lists(struct gl_context *context);
+void gl_leave_lists(struct gl_context *context);
 
 /* gl_list_append, without ending the run. */
 void *gl_list_add_node(struct gl_context *context, gl_list_replay *replay, size_t size);

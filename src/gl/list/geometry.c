@@ -82,6 +82,8 @@ static void add_mesh_node(struct gl_context *context, const struct pipe_draw *dr
         return gl_list_fail(context);
     if (mesh && !gl_list_keep(context, mesh))
         return;
+    for (uint32_t i = 0; i < draw->range_count; i++)
+        context->list.compiler->list->vertex_count += draw->ranges[i].count;
     struct mesh_node *node = gl_list_add_node(context, replay_mesh, sizeof(*node));
     if (node)
         *node = (struct mesh_node){mesh, has_end};

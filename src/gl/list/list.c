@@ -185,7 +185,7 @@ void gl_DeleteLists(struct gl_context *context, GLuint first, GLsizei count)
 }
 
 /* The outermost call holds the lock for all the lists that it runs. */
-static bool enter_lists(struct gl_context *context)
+bool gl_enter_lists(struct gl_context *context)
 {
     struct gl_list_state *state = &context->list;
     if (state->depth == 0) {
@@ -199,7 +199,7 @@ static bool enter_lists(struct gl_context *context)
     return true;
 }
 
-static void leave_lists(struct gl_context *context)
+void gl_leave_lists(struct gl_context *context)
 {
     if (--context->list.depth == 0)
         pthread_rwlock_unlock(&context->shared->lists_lock);
@@ -217,10 +217,10 @@ ALWAYS_INLINE void run_list(struct gl_context *context, GLuint name)
 
 void gl_CallList(struct gl_context *context, GLuint name)
 {
-    if (!enter_lists(context))
+    if (!gl_enter_lists(context))
         return;
     run_list(context, name);
-    leave_lists(context);
+    gl_leave_lists(context);
 }
 
 /* 0 for a type that is not valid. */
@@ -260,12 +260,12 @@ void gl_CallLists(struct gl_context *context, GLsizei count, GLenum type, const 
         return gl_error_enum(context, "type of list names", type);
     if (count < 0)
         return gl_error(context, GL_INVALID_VALUE, "the number of lists, %d, is negative", count);
-    if (!names || !enter_lists(context))
+    if (!names || !gl_enter_lists(context))
         return;
     GLuint base = context->list.base;
     for (GLsizei i = 0; i < count; i++)
         run_list(context, base + read_name(type, (const uint8_t *)names + i * size));
-    leave_lists(context);
+    gl_leave_lists(context);
 }
 
 struct calls_node {

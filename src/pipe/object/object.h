@@ -40,3 +40,42 @@ struct pipe_object_report {
 
 /* Starts all recorded work; the workers then sleep at once. In an object, it takes effect at the end. */
 void pipe_halt(struct pipe_context *context);
+
+/* How far from the true picture an object's image may be. With both 0 it is exact; else 0 is no limit. */
+struct pipe_leeway {
+    float tolerance; /* pixels */
+    int age;         /* frames that one image serves for */
+};
+
+/* Where an object is placed as it begins. */
+struct pipe_placement {
+    struct pipe_transform transform;
+    int viewport[4], scissor[4]; /* only compared */
+};
+
+struct pipe_object_frame {
+    struct pipe_object_label label;
+    struct pipe_leeway leeway;
+    struct pipe_placement placement;
+};
+
+/* What is known of an object between frames. It belongs to one context, and must be destroyed before it. */
+struct pipe_object;
+
+struct pipe_object *pipe_object_create(struct pipe_context *context);
+void pipe_object_destroy(struct pipe_object *object); /* not while it is open */
+
+/* Brackets must pair, and not nest. A NULL object is only marked in the stream. */
+void pipe_begin_object(struct pipe_context *context, struct pipe_object *object,
+                       const struct pipe_object_frame *frame);
+void pipe_end_object(struct pipe_context *context, const struct pipe_detail *detail);
+
+/* In place of a bracket whose draws would be the same as last time, apart from the placement. Returns false,
+ * and does nothing, if the buffer cannot serve. */
+bool pipe_reuse_object(struct pipe_object *object, const struct pipe_object_frame *frame);
+
+/* Of its latest frame. */
+const struct pipe_object_report *pipe_object_report(const struct pipe_object *object);
+bool pipe_object_has_buffer(const struct pipe_object *object);
+/* What the context's objects hold, of the budget. */
+size_t pipe_object_bytes(const struct pipe_context *context);

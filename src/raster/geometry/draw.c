@@ -101,6 +101,13 @@ static void run_draw(struct geometry *geometry, const struct pipe_command *comma
     }
 }
 
+static void bin_rect(struct geometry *geometry, struct bin_group group, struct pipe_rect rect)
+{
+    int number = binner_add_group(&geometry->binner, group);
+    if (number >= 0)
+        binner_add_rect(&geometry->binner, (struct bin_entry){.group = number}, rect);
+}
+
 static void run_command(struct geometry *geometry, const struct pipe_command *command)
 {
     if (command->kind > PIPE_COMMAND_CLEAR)

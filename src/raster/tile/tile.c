@@ -95,7 +95,10 @@ static void draw_entries(struct tile_work *work, const struct bins *bins, struct
         const struct bin_group *group = &bins->groups[range.first->group];
         if (!group->shader) {
             finish_shader(work);
-            tile_clear(work, group->clear);
+            if (group->compose)
+                tile_compose(work, group->compose);
+            else
+                tile_clear(work, group->clear);
             range.first++;
             continue;
         }

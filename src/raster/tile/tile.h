@@ -192,6 +192,10 @@ struct clear_effect tile_clear_effect(const struct tile_work *work, const struct
                                       enum target target) KERNEL_SYMBOL(tile_clear_effect);
 void tile_clear(struct tile_work *work, const struct pipe_clear_command *command) KERNEL_SYMBOL(tile_clear);
 
+/* compose.c */
+void tile_compose(struct tile_work *work, const struct pipe_compose_command *command)
+    KERNEL_SYMBOL(tile_compose);
+
 /* setup.c. Fills a vector of slots from `slots_used` on, and returns a bit for each that may cover something.
  */
 unsigned tile_set_up(struct tile_work *work, const struct bin_entry *entries, int count)
