@@ -12,3 +12,5 @@ executable('startup', 'startup.c', 'harness/pbuffer.c', include_directories: src
   dependencies: [dependency('egl'), dependency('opengl')])
 
 shared_library('gauge', 'gauge.c', include_directories: src_include, link_args: '-Wl,-soname,libGLX_gauge.so.0')
+
+executable('objects', 'objects.c', dependencies: [bench_harness_dep, vertex_samples_dep])

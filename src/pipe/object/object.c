@@ -116,7 +116,8 @@ void pipe_begin_object(struct pipe_context *context, struct pipe_object *object,
 {
     struct object_keeper *keeper = &context->objects;
     keeper->inside = true;
-    keeper->holding = keeper->open = object;
+    keeper->holding = object;
+    keeper->open = object;
     keeper->frame = *frame;
     keeper->obstacle = "it draws nothing";
     if (!object)

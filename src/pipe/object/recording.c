@@ -8,6 +8,8 @@ struct copy {
     _Alignas(ARENA_ALIGNMENT) char bytes[];
 };
 
+static void finish_arena(void *pass) { arena_finish(&((struct pipe_pass *)pass)->arena); }
+
 static void destroy(void *object)
 {
     struct recording *recording = object;
@@ -48,6 +50,7 @@ struct recording *recording_create(struct pipe_context *context, const struct re
                                     .placement = context->objects.frame.placement,
                                     .target = kind_of_target(&context->bound.framebuffer)};
     ref_init(&recording->ref, destroy);
+    ref_init(&recording->pass.ref, finish_arena);
     return recording;
 }
 

@@ -110,17 +110,16 @@ static void bin_rect(struct geometry *geometry, struct bin_group group, struct p
 
 static void run_command(struct geometry *geometry, const struct pipe_command *command)
 {
-    if (command->kind > PIPE_COMMAND_CLEAR)
-        return;
-    if (command->kind == PIPE_COMMAND_CLEAR) {
-        int group = binner_add_group(
-            &geometry->binner,
+    if (command->kind == PIPE_COMMAND_CLEAR)
+        return bin_rect(
+            geometry,
             (struct bin_group){.clear = command->clear,
-                               .targets_used = (command->clear->clear.stencil_mask != 0) << TARGET_STENCIL});
-        if (group >= 0)
-            binner_add_rect(&geometry->binner, (struct bin_entry){.group = group}, command->clear->rect);
+                               .targets_used = (command->clear->clear.stencil_mask != 0) << TARGET_STENCIL},
+            command->clear->rect);
+    if (command->kind == PIPE_COMMAND_COMPOSE)
+        return bin_rect(geometry, tile_compose_group(command->compose), command->compose->rect);
+    if (command->kind > PIPE_COMMAND_COMPOSE)
         return;
-    }
     geometry->command = command;
     geometry->pixel_state = command->pixel_state;
     geometry->rasterizer = command->pixel_state->rasterizer;

@@ -32,7 +32,8 @@ struct clear_effect tile_clear_effect(const struct tile_work *work, const struct
         return effect;
     if (target == TARGET_DEPTH) {
         /* Rounded as a primitive at this depth would be. */
-        effect.value = vi_round(vf_splat((float)CLAMP(clear->depth, 0, 1) * PIPE_MAX_DEPTH))[0];
+        effect.value =
+            vi_round(vf_splat((float)CLAMP(clear->depth, 0, 1) * PIPE_MAX_DEPTH))[0] + command->depth_offset;
         effect.mask = clear->clear_depth ? PIPE_MAX_DEPTH : 0;
         all = PIPE_MAX_DEPTH;
     } else if (target == TARGET_STENCIL) {

@@ -145,3 +145,14 @@ void tile_compose(struct tile_work *work, const struct pipe_compose_command *com
         compose_plane(&job, true);
     }
 }
+
+struct bin_group tile_compose_group(const struct pipe_compose_command *command)
+{
+    unsigned colors = (1 << TARGET_COUNT) - (1 << TARGET_COLOR),
+             targets = 1 << TARGET_DEPTH | (command->color ? colors : 0);
+    size_t values = sizeof *command - offsetof(struct pipe_compose_command, serial);
+    return (struct bin_group){.compose = command,
+                              .targets_used = targets,
+                              .targets_written = targets,
+                              .signature = signature_of(&command->serial, values)};
+}

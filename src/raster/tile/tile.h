@@ -193,6 +193,8 @@ struct clear_effect tile_clear_effect(const struct tile_work *work, const struct
 void tile_clear(struct tile_work *work, const struct pipe_clear_command *command) KERNEL_SYMBOL(tile_clear);
 
 /* compose.c */
+struct bin_group tile_compose_group(const struct pipe_compose_command *command)
+    KERNEL_SYMBOL(tile_compose_group);
 void tile_compose(struct tile_work *work, const struct pipe_compose_command *command)
     KERNEL_SYMBOL(tile_compose);
 
