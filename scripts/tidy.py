@@ -4,6 +4,7 @@
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -25,12 +26,13 @@ def write_database(build: Path, folder: Path) -> list[Path]:
     return list(commands)
 
 
-def check(database: Path, source: Path) -> bool:
+def check(database: Path, source: Path) -> list[str]:
+    """Returns the findings, each with the lines that explain it."""
     result = subprocess.run(["clang-tidy", "--quiet", "-p", database, "--extra-arg=-w", source],
                             capture_output=True, text=True, check=False)
-    if result.returncode:
-        print(result.stdout or result.stderr, end="", flush=True)
-    return not result.returncode
+    if not result.returncode:
+        return []
+    return re.split(r"^(?=.*: error: )", result.stdout or f"{source}: {result.stderr}", flags=re.MULTILINE)
 
 
 def main() -> int:
@@ -45,7 +47,10 @@ def main() -> int:
         parser.error("the build has no such sources")
     sources.sort(key=lambda source: -source.stat().st_size)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return int(not all(list(pool.map(partial(check, database), sources))))
+        # A header's findings come from every source that includes it.
+        findings = {finding for found in pool.map(partial(check, database), sources) for finding in found}
+    print("".join(sorted(findings)), end="")
+    return int(bool(findings))
 
 
 if __name__ == "__main__":

@@ -146,11 +146,12 @@ static void *swap_new_windows(void *holds_lock)
     XVisualInfo *visual = visual_of_window();
     GLXContext own = create_context(NULL);
     for (int round = 0; round < 30; round++) {
-        if (holds_lock)
-            XLockDisplay(display);
         Window target = round % 2 ? window : window_create(visual);
         glXMakeCurrent(display, target, own);
         clear_to(green);
+        /* Not around the make-current, where libglvnd holds a lock of its own while the vendor works. */
+        if (holds_lock)
+            XLockDisplay(display);
         glXSwapBuffers(display, target);
         if (holds_lock)
             XUnlockDisplay(display);
