@@ -48,7 +48,7 @@ struct signature reuse_sign_shader(const struct shader *shader)
         SIGNER_ADD(&signer, *state->stipple);
     if (state->program)
         SIGNER_ADD(&signer, state->program->hash);
-    if (state->constants)
+    if (state->program && state->constants)
         signer_add(&signer, state->constants, state->program->constant_count * sizeof *state->constants);
     return signer_finish(&signer);
 }

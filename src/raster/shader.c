@@ -47,7 +47,7 @@ static void place_samples(struct shader *shader, bool mirrored)
     }
 }
 
-static struct stencil_test compile_stencil(const struct pipe_stencil_face *face)
+static struct stencil_test compile_stencil(const struct pipe_stencil_face *face, bool depth)
 {
     static const struct stencil_operation operations[] = {
         [PIPE_STENCIL_ZERO] = {0},
@@ -58,10 +58,10 @@ static struct stencil_test compile_stencil(const struct pipe_stencil_face *face)
         [PIPE_STENCIL_INCREMENT_WRAP] = {.keep = 255, .add = 1, .high = 256},
         [PIPE_STENCIL_DECREMENT_WRAP] = {.keep = 255, .add = -1, .low = -1, .high = 255},
     };
-    const enum pipe_stencil_op chosen[] = {[STENCIL_FAILED] =
-                                               face->func == PIPE_ALWAYS ? PIPE_STENCIL_KEEP : face->fail,
-                                           [STENCIL_DEPTH_FAILED] = face->depth_fail,
-                                           [STENCIL_PASSED] = face->pass};
+    const enum pipe_stencil_op chosen[] = {
+        [STENCIL_FAILED] = face->func == PIPE_ALWAYS ? PIPE_STENCIL_KEEP : face->fail,
+        [STENCIL_DEPTH_FAILED] = depth ? face->depth_fail : PIPE_STENCIL_KEEP,
+        [STENCIL_PASSED] = face->pass};
     struct stencil_test test = {.comparison = comparison_of(face->func),
                                 .reference = face->reference,
                                 .value_mask = face->value_mask};
@@ -88,7 +88,7 @@ static void compile_tests(struct shader *shader, const struct pipe_framebuffer *
     tests.depth = depth && (tests.depth_write || state->depth_func != PIPE_ALWAYS);
     shader->depth_comparison = comparison_of(state->depth_func);
     for (int face = 0; tests.stencil && face < 2; face++)
-        shader->stencil[face] = compile_stencil(&state->stencil[face]);
+        shader->stencil[face] = compile_stencil(&state->stencil[face], tests.depth);
 
     bool replaces = shader->replaces_depth || shader->shape == SHAPE_PIXELS + PIPE_PIXELS_STENCIL;
     bool writes_stencil =

@@ -41,7 +41,7 @@ ALWAYS_INLINE vi compare(struct comparison comparison, vi a, vi b)
     return comparison.limit > a - b + comparison.offset;
 }
 
-enum stencil_outcome { STENCIL_FAILED, STENCIL_DEPTH_FAILED, STENCIL_PASSED };
+enum stencil_outcome { STENCIL_FAILED, STENCIL_DEPTH_FAILED, STENCIL_PASSED, STENCIL_OUTCOMES };
 
 struct stencil_test {
     struct comparison comparison;
@@ -51,7 +51,7 @@ struct stencil_test {
     struct stencil_operation {
         enum stencil_outcome outcome;
         int32_t keep, flip, replace, add, low, high;
-    } operations[3];
+    } operations[STENCIL_OUTCOMES];
 };
 
 /* One run of the depth and stencil tests. */

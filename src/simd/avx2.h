@@ -21,12 +21,10 @@ ALWAYS_INLINE vi vi_select(vi mask, vi yes, vi no)
     return result;
 }
 
-ALWAYS_INLINE vi vi_gather(const void *base, vi index)
+/* Plain loads: gathers are microcoded on AMD, and slowed by a security fix on Intel. */
+ALWAYS_INLINE vi vi_gather_listed(const void *base, const uint32_t at[LANES])
 {
-    /* Plain loads: gathers are microcoded on AMD, and slowed by a security fix on Intel. */
     const int32_t *words = base;
-    _Alignas(32) uint32_t at[8];
-    *(volatile vi *)at = index;
     vi low = (vi)_mm256_blend_epi32(_mm256_set1_epi32(words[at[0]]), _mm256_set1_epi32(words[at[1]]), 0x02);
     vi high = (vi)_mm256_blend_epi32(_mm256_set1_epi32(words[at[4]]), _mm256_set1_epi32(words[at[5]]), 0x20);
     low = (vi)_mm256_blend_epi32((__m256i)low, _mm256_set1_epi32(words[at[2]]), 0x04);
@@ -34,6 +32,12 @@ ALWAYS_INLINE vi vi_gather(const void *base, vi index)
     low = (vi)_mm256_blend_epi32((__m256i)low, _mm256_set1_epi32(words[at[3]]), 0x08);
     high = (vi)_mm256_blend_epi32((__m256i)high, _mm256_set1_epi32(words[at[7]]), 0x80);
     return (vi)_mm256_blend_epi32((__m256i)low, (__m256i)high, 0xf0);
+}
+
+ALWAYS_INLINE vi vi_gather(const void *base, vi index)
+{
+    __asm__("" : "+m"(index)); /* loading the indices back is cheaper than extracting them */
+    return vi_gather_listed(base, (const uint32_t *)&index);
 }
 
 ALWAYS_INLINE vi vi_from_quarters(const void *const at[QUARTERS])

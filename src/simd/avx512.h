@@ -28,6 +28,11 @@ ALWAYS_INLINE vi vi_gather(const void *base, vi index)
     return (vi)_mm512_i32gather_epi32((__m512i)index, base, 4);
 }
 
+ALWAYS_INLINE vi vi_gather_listed(const void *base, const uint32_t at[LANES])
+{
+    return vi_gather(base, *(const unaligned_vi *)at);
+}
+
 ALWAYS_INLINE vi vi_from_quarters(const void *const at[QUARTERS])
 {
     __m512i v = _mm512_castsi256_si512(_mm256_loadu2_m128i(at[1], at[0]));

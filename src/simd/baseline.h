@@ -38,6 +38,11 @@ ALWAYS_INLINE vi vi_gather(const void *base, vi index)
     return (vi){words[index[0]], words[index[1]], words[index[2]], words[index[3]]};
 }
 
+ALWAYS_INLINE vi vi_gather_listed(const void *base, const uint32_t at[LANES])
+{
+    return vi_gather(base, *(const unaligned_vi *)at);
+}
+
 ALWAYS_INLINE vi vi_from_quarters(const void *const at[QUARTERS]) { return *(const unaligned_vi *)at[0]; }
 ALWAYS_INLINE void vi_to_quarters(void *const at[QUARTERS], vi v) { *(unaligned_vi *)at[0] = v; }
 ALWAYS_INLINE vi vi_repeat_quarter(quarter v) { return v; }

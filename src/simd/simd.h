@@ -3,7 +3,7 @@
  * From the instruction set's header:
  *   vi_signs(v)               a bit for each lane's sign
  *   vi_select(mask, yes, no)  by each lane's sign
- *   vi_gather(base, index)    32-bit words
+ *   vi_gather(base, index)    32-bit words; vi_gather_listed takes the indices from memory
  *   vi_from_quarters(at)      loads each 16 bytes from an address of its own; vi_to_quarters stores
  *   vi_repeat_quarter(v)
  *   vi_join_halves(low, high) the low 16 bits of each lane of one, and the high 16 of the other

@@ -81,3 +81,13 @@ enum simd_level cpu_simd_level(void)
 #endif
     return SIMD_LEVEL_BASELINE;
 }
+
+bool cpu_prefers_avx512(void)
+{
+#if defined(__x86_64__)
+    /* AMD's CPUs have this instruction from Zen 5 on. */
+    return __builtin_cpu_is("amd") && __builtin_cpu_supports("avx512vp2intersect");
+#else
+    return false;
+#endif
+}

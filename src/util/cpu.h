@@ -12,3 +12,6 @@ int cpu_quota(const char *membership, const char *mount);
 
 /* The widest instruction set that both the CPU and the kernel support. */
 enum simd_level cpu_simd_level(void);
+
+/* Whether this is a kind of CPU on which the AVX-512 kernels were measured to be the faster. */
+bool cpu_prefers_avx512(void);

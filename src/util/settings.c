@@ -184,7 +184,7 @@ static void read_environment(void)
     process_settings = (struct settings){
         .threads = MIN(cpus, SETTINGS_MAX_THREADS),
         .cpus = cpus,
-        .simd = MIN(widest, SIMD_LEVEL_AVX2),
+        .simd = cpu_prefers_avx512() ? widest : MIN(widest, SIMD_LEVEL_AVX2),
         .swap_interval = -1,
         .gl_version = 15,
         .object_budget = 256,

@@ -53,6 +53,8 @@ struct pipe_image *image_create(const struct pipe_image_desc *desc)
         .base.desc = *desc,
         .pair_strides = (desc->width + 2) << 16 | 1,
         .last_pair = (uint32_t)(desc->width + 2) * (desc->height + 1) * desc->depth - 2,
+        .row_strides = desc->width << 16 | 1,
+        .last_texel = (uint32_t)desc->width * desc->height * desc->depth - 1,
         .scale = {256.0F * desc->width, 256.0F * desc->height, 128.0F * desc->height},
         .tiles_across = across,
         .tiles_down = down,

@@ -28,10 +28,11 @@ enum {
 
 #define OPAQUE_ALPHA 0xff000000U
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): `index` is declared here. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `index` is declared here. */
 #define FOR_EACH_VECTOR(index)                                                                               \
     UNROLLED                                                                                                 \
     for (int index = 0; index < BLOCK_VECTORS; index++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline struct signature signature_of_fill(uint32_t value) { return (struct signature){value, 1}; }
 
@@ -52,9 +53,12 @@ struct image {
     uint64_t *_Atomic pairs;
     int32_t pair_strides; /* entries in a row, in the high half; 1 in the low */
     uint32_t last_pair;
-    float scale[3]; /* the width and height in 256ths of a texel, and the height in 128ths */
+    atomic_int jobs_before_pairing; /* filtering this many more blocks makes pairs worth their cost */
+    float scale[3];                 /* the width and height in 256ths of a texel, and the height in 128ths */
 
     uint32_t *rows;
+    int32_t row_strides; /* as for the pairs */
+    uint32_t last_texel;
     /* Tile after tile; in each, sample after sample; in each, 16x16 blocks. */
     uint32_t *blocks;
     /* Multisampled colour: for each block, whether its samples differ. If not, only the first is stored. */
@@ -141,7 +145,7 @@ ALWAYS_INLINE void split_block(uint32_t *block, uint8_t *split, int samples)
 
 /* image.c */
 struct pipe_image *image_create(const struct pipe_image_desc *desc) KERNEL_SYMBOL(image_create);
-uint32_t *image_initial_words(struct pipe_image *image) KERNEL_SYMBOL(image_initial_words);
+uint32_t *image_initial_words(struct pipe_image *base) KERNEL_SYMBOL(image_initial_words);
 /* Takes the contents of an image of the same size that has only its initial words, and leaves it garbage. */
 void image_trade_rows(struct image *image, struct image *uploaded) KERNEL_SYMBOL(image_trade_rows);
 bool image_allocate_rows(struct image *image) KERNEL_SYMBOL(image_allocate_rows);
@@ -182,8 +186,12 @@ bool image_update_rows(struct scratch *scratch, struct image *image, struct pipe
 bool image_prepare_for_sampling(struct scratch *scratch, struct image *image)
     KERNEL_SYMBOL(image_prepare_for_sampling);
 void image_prepare_depth_tile(struct image *image, int index) KERNEL_SYMBOL(image_prepare_depth_tile);
-/* Makes the pairs of a prepared image, if it has none. Any worker may call this. */
-bool image_make_pairs(struct image *image) KERNEL_SYMBOL(image_make_pairs);
+/* For a block that is to be filtered in a prepared image. Returns its pairs, or NULL while it is not worth
+ * making them, or there is no memory. Any worker may call this. */
+const uint64_t *image_request_pairs(struct image *image) KERNEL_SYMBOL(image_request_pairs);
+/* Works out entry `address` of the pairs, and the one after it. */
+void image_pair_footprint(const struct image *image, uint32_t address, uint64_t footprint[2])
+    KERNEL_SYMBOL(image_pair_footprint);
 
 /* transfer.c */
 bool image_run_transfer(struct scratch *scratch, const struct pipe_transfer *transfer)

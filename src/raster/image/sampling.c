@@ -3,7 +3,7 @@
 #include "raster/workers.h"
 #include "util/pool.h"
 
-enum { PAIR_BAND = 32, STALE_SLACK = 2 * TILE_PIXELS };
+enum { PAIR_BAND = 32, TEXELS_PAIRED_FOR_A_JOB = 256, STALE_SLACK = 2 * TILE_PIXELS };
 
 void image_mark_changed(struct image *image, struct pipe_rect rect, int first_layer, int layers)
 {
@@ -100,6 +100,19 @@ static void pair_stale_band(UNUSED struct scratch *scratch, void *data, int inde
     }
 }
 
+/* When most of an image changes, its pairs are kept only if they paid their way last time. */
+static void reconsider_pairs(struct image *image, int64_t changed)
+{
+    int64_t texels = rect_area(rect_of_image(&image->base)) * image->base.desc.depth;
+    if (changed < texels / 2)
+        return;
+    if (image->jobs_before_pairing > 0) {
+        pool_free_exact(image->pairs, image_pair_bytes(image));
+        image->pairs = NULL;
+    }
+    image->jobs_before_pairing = (int)(texels / TEXELS_PAIRED_FOR_A_JOB);
+}
+
 bool image_prepare_for_sampling(struct scratch *scratch, struct image *image)
 {
     if (rect_is_empty(image->stale))
@@ -108,6 +121,7 @@ bool image_prepare_for_sampling(struct scratch *scratch, struct image *image)
     if (image_is_color(image)) {
         if (!image_update_rows(scratch, image, image->stale, first_layer, layers))
             return false;
+        reconsider_pairs(image, rect_area(image->stale) * layers);
         if (image->pairs)
             workers_for(scratch, stale_bands(image) * layers, 2 * rect_area(image->stale) * layers,
                         pair_stale_band, image);
@@ -122,8 +136,26 @@ bool image_prepare_for_sampling(struct scratch *scratch, struct image *image)
     return true;
 }
 
-bool image_make_pairs(struct image *image)
+void image_pair_footprint(const struct image *image, uint32_t address, uint64_t footprint[2])
 {
+    uint32_t width = image->base.desc.width, height = image->base.desc.height;
+    uint32_t row = address / (width + 2), i = MIN(address % (width + 2), width), layer = row / (height + 1),
+             j = row % (height + 1);
+    const uint32_t *below = image_row(image, (int)layer, (int)(j ? j - 1 : height - 1)),
+                   *above = image_row(image, (int)layer, (int)(j < height ? j : 0));
+    uint32_t left = i ? i - 1 : width - 1, right = i < width ? i : 0;
+    vi lower = vi_repeat_quarter((quarter){(int32_t)below[left], (int32_t)below[right]}),
+       upper = vi_repeat_quarter((quarter){(int32_t)above[left], (int32_t)above[right]});
+    vi entries = vi_zip_low_bytes(lower, upper) ^ (int32_t)0x80808080;
+    memcpy(footprint, &entries, 2 * sizeof *footprint);
+}
+
+const uint64_t *image_request_pairs(struct image *image)
+{
+    if (atomic_fetch_sub_explicit(&image->jobs_before_pairing, image->jobs_before_pairing > 0,
+                                  memory_order_relaxed) > 1 ||
+        image->pairs)
+        return image->pairs;
     pthread_mutex_lock(&image->pairing);
     uint64_t *pairs = image->pairs;
     if (!pairs && (pairs = pool_allocate_exact(image_pair_bytes(image)))) {

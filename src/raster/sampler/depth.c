@@ -69,8 +69,10 @@ ALWAYS_INLINE bool tap_one_tile(const struct lookup *lookup, enum pipe_filter fi
 {
     const struct image *image = lookup->image;
     int lane = __builtin_ctz(lookup->lanes | 1 << (BLOCK_PIXELS - 1));
-    int x = lookup->at[lane / LANES].across.first[lane % LANES],
-        y = lookup->at[lane / LANES].up.first[lane % LANES];
+    vi places[BLOCK_VECTORS];
+    FOR_EACH_VECTOR (h)
+        places[h] = lookup->at[h].across.first | lookup->at[h].up.first << 16;
+    int x = ((const int32_t *)places)[lane] & 0xffff, y = ((const int32_t *)places)[lane] >> 16;
     unsigned elsewhere = 0;
     FOR_EACH_VECTOR (h) {
         const struct footprint *at = &lookup->at[h];
@@ -89,9 +91,10 @@ ALWAYS_INLINE bool tap_one_tile(const struct lookup *lookup, enum pipe_filter fi
         const vi columns[2] = {column_in_tile(at->across.first), column_in_tile(at->across.second)};
         const vi rows[2] = {row_in_tile(at->up.first), row_in_tile(at->up.second)};
         UNROLLED
-        for (int corner = 0; corner < 1 + 3 * (int)filter; corner++)
-            results[corner][h] =
-                depth_result(lookup, h, vi_gather(blocks, rows[corner / 2] | columns[corner % 2]));
+        for (int corner = 0; corner < 4; corner++)
+            if (!corner || filter == PIPE_FILTER_LINEAR)
+                results[corner][h] =
+                    depth_result(lookup, h, vi_gather(blocks, rows[corner / 2] | columns[corner % 2]));
     }
     return true;
 }
@@ -99,21 +102,28 @@ ALWAYS_INLINE bool tap_one_tile(const struct lookup *lookup, enum pipe_filter fi
 ALWAYS_INLINE vf mix(vf from, vf to, vf weight) { return from + (to - from) * weight; }
 ALWAYS_INLINE vi to_depth(vf value) { return vi_round(vf_clamp(value, 0, 1) * PIPE_MAX_DEPTH); }
 
-ALWAYS_INLINE void run_job(struct sampler *sampler, struct lookup *lookup, int number,
-                           enum pipe_filter filter, enum job_kind kind)
+ALWAYS_INLINE void run_job(struct sampler *restrict sampler, int number, enum pipe_filter filter,
+                           enum job_kind kind, struct comparison comparison, bool clamped)
 {
     const struct job *job = &sampler->queues[filter][kind].jobs[number];
     int first = job->block * BLOCK_VECTORS;
-    lookup->image = job->image;
-    lookup->lanes = sampler_live_lanes(&sampler->sampling, job->block);
+    struct lookup own, *lookup = &own;
+    own.scratch = sampler->sampling.scratch;
+    own.image = job->image;
+    own.lanes = sampler_live_lanes(&sampler->sampling, job->block);
+    own.compares = sampler->sampling.texture->sampler.compare;
+    own.comparison = comparison;
     FOR_EACH_VECTOR (h) {
         lookup->reference[h] = to_depth(sampler->sampling.coords[2][first + h]);
-        find_footprint(&lookup->at[h], sampler, number, h, filter, kind);
+        find_footprint(&lookup->at[h], sampler, number, h, filter, kind, clamped);
     }
     vf corners[4][BLOCK_VECTORS];
-    if (!tap_one_tile(lookup, filter, corners))
+    if (!tap_one_tile(lookup, filter, corners)) {
+        /* A copy, so that the usual case can keep its own in registers. */
+        const struct lookup copy = own;
         for (int corner = 0; corner < (filter == PIPE_FILTER_LINEAR ? 4 : 1); corner++)
-            tap(lookup, corner & 1, corner & 2, corners[corner]);
+            tap(&copy, corner & 1, corner & 2, corners[corner]);
+    }
     FOR_EACH_VECTOR (h) {
         const struct footprint *at = &lookup->at[h];
         vf value = corners[0][h], across = vf_from_int(at->across.fraction) * (1.0F / TEXEL);
@@ -133,14 +143,17 @@ ALWAYS_INLINE void run_job(struct sampler *sampler, struct lookup *lookup, int n
 
 void sampler_run_depth_jobs(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)
 {
-    const struct pipe_sampler *state = &sampler->sampling.texture->sampler;
-    struct lookup lookup = {.scratch = sampler->sampling.scratch,
-                            .compares = state->compare,
-                            .comparison = comparison_of(state->compare_func)};
+    const struct pipe_texture_desc *texture = sampler->sampling.texture;
+    struct comparison comparison = comparison_of(texture->sampler.compare_func);
+    bool clamped = !texture->border;
+    for (int axis = 0; axis < 2; axis++)
+        clamped &= sampler->wrap[axis] != PIPE_WRAP_REPEAT && sampler->wrap[axis] != PIPE_WRAP_MIRROR;
     for (int number = 0; number < sampler->queues[filter][kind].count; number++) {
-        if (filter == PIPE_FILTER_LINEAR)
-            run_job(sampler, &lookup, number, PIPE_FILTER_LINEAR, kind);
+        if (!clamped)
+            run_job(sampler, number, filter, kind, comparison, false);
+        else if (filter == PIPE_FILTER_LINEAR)
+            run_job(sampler, number, PIPE_FILTER_LINEAR, kind, comparison, true);
         else
-            run_job(sampler, &lookup, number, PIPE_FILTER_NEAREST, kind);
+            run_job(sampler, number, PIPE_FILTER_NEAREST, kind, comparison, true);
     }
 }

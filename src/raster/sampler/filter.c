@@ -36,9 +36,8 @@ ALWAYS_INLINE void find_addresses(struct sampler *restrict sampler, const struct
         /* Going up, weights have only seven bits. */
         const float up_texel = linear ? TEXEL / 2 : TEXEL;
         float width = image->scale[0], height = image->scale[linear ? 2 : 1];
-        vi strides = vi_splat(linear ? image->pair_strides : desc->width << 16 | 1);
-        vu last =
-            (vu)vi_splat(linear ? (int32_t)image->last_pair : desc->width * desc->height * desc->depth - 1);
+        vi strides = vi_splat(linear ? image->pair_strides : image->row_strides);
+        vu last = (vu)vi_splat((int32_t)(linear ? image->last_pair : image->last_texel));
         const vf *job_s = all_s + job->block * BLOCK_VECTORS, *job_t = all_t + job->block * BLOCK_VECTORS;
         FOR_EACH_VECTOR (h) {
             int i = number * BLOCK_VECTORS + h;
@@ -99,7 +98,7 @@ ALWAYS_INLINE void fetch(struct sampler *restrict sampler, const struct job_queu
     struct colors *sums = sampler->sampling.colors;
     for (int number = 0, count = queue->count; number < count; number++) {
         const struct job *job = &queue->jobs[number];
-        const uint64_t *pairs = atomic_load_explicit(&job->image->pairs, memory_order_relaxed);
+        const uint64_t *pairs = sampler->pairs[number];
         const uint32_t *rows = job->image->rows;
         struct colors *sum = sums + job->block * BLOCK_VECTORS,
                       weights = {vs_splat((int16_t)job->weight), vs_splat((int16_t)job->weight)};
@@ -108,12 +107,12 @@ ALWAYS_INLINE void fetch(struct sampler *restrict sampler, const struct job_queu
             const uint32_t *addresses = sampler->addresses + i * LANES;
             struct colors texels;
             if (filter == PIPE_FILTER_NEAREST && !bordered) {
-                vi words = vi_gather(rows, vi_load(addresses));
+                vi words = vi_gather_listed(rows, addresses);
                 texels = (struct colors){(vs)vi_zip_low_bytes(vi_splat(0), words),
                                          (vs)vi_zip_high_bytes(vi_splat(0), words)};
             } else {
                 texels = filter == PIPE_FILTER_LINEAR ? fetch_linear(pairs, addresses, sampler->fractions[i])
-                                                      : texel_unpack(vi_gather(rows, vi_load(addresses)));
+                                                      : texel_unpack(vi_gather_listed(rows, addresses));
                 if (solid)
                     texels = colors_mix(
                         texels,
@@ -127,6 +126,32 @@ ALWAYS_INLINE void fetch(struct sampler *restrict sampler, const struct job_queu
             add_to_sum(sum + h, texels,
                        kind == JOB_LANES ? colors_spread(sampler->lane_weights[filter][i]) : weights, kind);
         }
+    }
+}
+
+/* Gives the job pairs of its own, with just its footprints, and so the same bits. */
+static const uint64_t *gather_footprints(struct sampler *sampler, const struct image *image, int number)
+{
+    uint64_t *footprints = sampler->footprints[number];
+    for (int slice = 0, used = 0; slice <= (sampler->sampling.texture->target == PIPE_TEXTURE_3D); slice++) {
+        uint32_t *addresses = (slice ? sampler->upper_addresses : sampler->addresses) + number * BLOCK_PIXELS;
+        for (int pixel = 0; pixel < BLOCK_PIXELS; pixel++, used += 2) {
+            image_pair_footprint(image, addresses[pixel], footprints + used);
+            addresses[pixel] = used;
+        }
+    }
+    return footprints;
+}
+
+static void find_pairs(struct sampler *sampler, const struct job_queue *queue)
+{
+    for (int number = 0, count = queue->count; number < count; number++) {
+        struct image *image = queue->jobs[number].image;
+        const uint64_t *pairs = atomic_load_explicit(&image->pairs, memory_order_acquire);
+        if (UNLIKELY(!pairs || atomic_load_explicit(&image->jobs_before_pairing, memory_order_relaxed) > 0) &&
+            !(pairs = image_request_pairs(image)))
+            pairs = gather_footprints(sampler, image, number);
+        sampler->pairs[number] = pairs;
     }
 }
 
@@ -152,6 +177,8 @@ ALWAYS_INLINE void run_jobs(struct sampler *sampler, const struct job_queue *que
     else
         find_addresses(sampler, queue, (struct addressing){filter, ANY_WRAP, .shifted = true});
 
+    if (filter == PIPE_FILTER_LINEAR)
+        find_pairs(sampler, queue);
     vi any_border = {0};
     for (int i = 0; sampler->bordered && i < queue->count * BLOCK_VECTORS; i++)
         any_border |= sampler->border_shares[i];
@@ -168,21 +195,13 @@ ALWAYS_INLINE void run_jobs(struct sampler *sampler, const struct job_queue *que
         fetch(sampler, queue, filter, JOB_LANES, false, false);
 }
 
-static bool make_pairs(const struct job_queue *queue)
-{
-    for (const struct job *job = queue->jobs, *end = job + queue->count; job < end; job++)
-        if (UNLIKELY(!job->image->pairs) && !image_make_pairs(job->image))
-            return false;
-    return true;
-}
-
 void sampler_run_jobs(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)
 {
     struct job_queue *queue = &sampler->queues[filter][kind];
     const struct pipe_texture_desc *texture = sampler->sampling.texture;
     if (!image_is_color(image_of(texture->images[0][0])))
         sampler_run_depth_jobs(sampler, filter, kind);
-    else if (texture->border || (filter == PIPE_FILTER_LINEAR && !make_pairs(queue)))
+    else if (texture->border)
         sampler_run_taps(sampler, filter, kind);
     else if (filter == PIPE_FILTER_LINEAR)
         run_jobs(sampler, queue, PIPE_FILTER_LINEAR, kind);

@@ -165,21 +165,21 @@ static uint32_t plan_cube_blocks(struct sampler *sampler, const struct sampling 
     uint32_t mixed = 0;
     int count = 0;
     for (int block = 0; block < given->blocks; block++) {
-        struct direction directions[BLOCK_VECTORS];
-        vi numbers[BLOCK_VECTORS];
-        FOR_EACH_VECTOR (h) {
-            int i = block * BLOCK_VECTORS + h;
-            directions[h] =
-                (struct direction){{given->coords[0][i], given->coords[1][i], given->coords[2][i]}};
-            numbers[h] = face_number(find_face(directions[h]));
-        }
         unsigned live = sampler_live_lanes(given, block), others = 0;
-        int number = ((const int32_t *)numbers)[__builtin_ctz(live | 1 << (BLOCK_PIXELS - 1))];
+        int first = block * BLOCK_VECTORS, lane = __builtin_ctz(live | 1 << (BLOCK_PIXELS - 1));
+        struct direction one;
+        UNROLLED
+        for (int axis = 0; axis < 3; axis++)
+            one.v[axis] = vf_splat(((const float *)(given->coords[axis] + first))[lane]);
+        int number = face_number(find_face(one))[0];
+        const struct face_axes *face = &face_axes[number];
         FOR_EACH_VECTOR (h) {
-            struct direction on_face = project_on(face_of_number(vi_splat(number)), directions[h]);
-            sampler->coords[0][block * BLOCK_VECTORS + h] = on_face.v[0] + 0.5F;
-            sampler->coords[1][block * BLOCK_VECTORS + h] = on_face.v[1] + 0.5F;
-            others |= vi_signs(numbers[h] != number) << h * LANES;
+            vf ahead = given->coords[face->axes[2]][first + h] * face->signs[2], scale = 0.5F / ahead;
+            vf s = given->coords[face->axes[0]][first + h] * face->signs[0],
+               t = given->coords[face->axes[1]][first + h] * face->signs[1];
+            sampler->coords[0][first + h] = s * scale + 0.5F;
+            sampler->coords[1][first + h] = t * scale + 0.5F;
+            others |= vi_signs(vf_max(vf_abs(s), vf_abs(t)) >= ahead) << h * LANES;
         }
         /* The pixels that choose the level must be on the face too. */
         bool is_mixed = others & (live | (sampler_needs_lod(given->texture) ? GRADIENT_LANES : 0));

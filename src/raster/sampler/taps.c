@@ -1,5 +1,4 @@
-/* Runs jobs by gathering each texel of the footprint: for images with border texels, and when there is no
- * memory for pairs. */
+/* Runs jobs by gathering each texel of the footprint: for images with border texels. */
 #include "raster/sampler/wrap.h"
 
 ALWAYS_INLINE struct colors filter_row(const uint32_t *rows, vi start, struct texels across,
@@ -33,7 +32,7 @@ void sampler_run_taps(struct sampler *sampler, enum pipe_filter filter, enum job
         const struct job *job = &queue->jobs[number];
         for (int h = 0; h < BLOCK_VECTORS; h++) {
             struct footprint at;
-            find_footprint(&at, sampler, number, h, filter, kind);
+            find_footprint(&at, sampler, number, h, filter, kind, false);
             bool solid = sampler->sampling.texture->target == PIPE_TEXTURE_3D;
             struct texels slices = solid ? find_slices(sampler, job, h, sampler->wrap[2],
                                                        sampler->sampling.texture->border, filter, &at.inside)

@@ -35,17 +35,18 @@ struct texels {
     vi first, second, fraction;
 };
 
-/* `count` and the results include `border` texels on each side. */
-ALWAYS_INLINE struct texels find_texels(vf position, enum pipe_wrap wrap, int count, int border,
+/* `count` and the results include `border` texels on each side, and `size` does not. */
+ALWAYS_INLINE struct texels find_texels(vf position, enum pipe_wrap wrap, int count, float size, int border,
                                         enum pipe_filter filter)
 {
     int inner = count - 2 * border;
     int reach = wrap == PIPE_WRAP_BORDER || (wrap == PIPE_WRAP_CLAMP && filter == PIPE_FILTER_LINEAR)
                     ? border * TEXEL
                     : 0;
-    vi fixed = wrap == PIPE_WRAP_REPEAT ? vi_round(vf_clamp(position, 0, (float)(inner * TEXEL)))
-                                        : vi_round(vf_clamp(position, (float)(HALF_TEXEL - reach),
-                                                            (float)(inner * TEXEL - HALF_TEXEL + reach)));
+    vi fixed =
+        wrap == PIPE_WRAP_REPEAT
+            ? vi_round(vf_clamp(position, 0, size))
+            : vi_round(vf_clamp(position, (float)(HALF_TEXEL - reach), size - (float)(HALF_TEXEL - reach)));
     if (filter == PIPE_FILTER_LINEAR)
         fixed -= HALF_TEXEL;
     vi first = fixed >> 8, second = first + 1;
@@ -65,7 +66,7 @@ ALWAYS_INLINE struct texels find_slices(const struct sampler *sampler, const str
     vf position = wrap_coordinate(sampler->sampling.coords[2][job->block * BLOCK_VECTORS + h], wrap, size);
     if (!border)
         *inside *= share_inside(position, wrap, size, filter);
-    return find_texels(position, wrap, count, border, filter);
+    return find_texels(position, wrap, count, size, border, filter);
 }
 
 /* Everything that one vector of a job reads. */
@@ -75,8 +76,9 @@ struct footprint {
     vf inside;
 };
 
+/* `clamped` promises that both axes clamp, and that the image has no border texels. */
 ALWAYS_INLINE void find_footprint(struct footprint *footprint, const struct sampler *sampler, int number,
-                                  int h, enum pipe_filter filter, enum job_kind kind)
+                                  int h, enum pipe_filter filter, enum job_kind kind, bool clamped)
 {
     const struct job *job = &sampler->queues[filter][kind].jobs[number];
     const struct pipe_texture_desc *texture = sampler->sampling.texture;
@@ -86,13 +88,15 @@ ALWAYS_INLINE void find_footprint(struct footprint *footprint, const struct samp
     footprint->inside = vf_splat(1);
     UNROLLED
     for (int axis = 0; axis < 2; axis++) {
-        int border = axis && texture->target == PIPE_TEXTURE_1D ? 0 : texture->border;
-        float size = (float)((counts[axis] - 2 * border) * TEXEL);
-        vf position =
-            wrap_coordinate(sampler->sampling.coords[axis][job->block * BLOCK_VECTORS + h] + job->shift[axis],
-                            sampler->wrap[axis], size);
+        int border = clamped || (axis && texture->target == PIPE_TEXTURE_1D) ? 0 : texture->border;
+        float size = job->image->scale[axis] - (float)(2 * border * TEXEL);
+        vf coordinate = sampler->sampling.coords[axis][job->block * BLOCK_VECTORS + h] + job->shift[axis];
+        enum pipe_wrap wrap = clamped ? PIPE_WRAP_EDGE : sampler->wrap[axis];
+        vf position = wrap_coordinate(coordinate, wrap, size);
         *(axis ? &footprint->up : &footprint->across) =
-            find_texels(position, sampler->wrap[axis], counts[axis], border, filter);
+            find_texels(position, wrap, counts[axis], size, border, filter);
+        if (clamped && sampler->wrap[axis] == PIPE_WRAP_CLAMP)
+            position = vf_clamp(position, 0, size);
         if (sampler->bordered)
             footprint->inside *= share_inside(position, sampler->wrap[axis], size, filter);
     }

@@ -135,7 +135,7 @@ ALWAYS_INLINE void run_late_tests(struct tile_work *restrict work, struct tests 
                 references[h] = replaces_stencil ? replaced[h] : vi_splat(stencil->reference);
                 covered[h] = samples > 1 ? sample_of_coverage(coverage[h], sample) : coverage[h];
             }
-            test_depth_and_stencil(work, tests, stencil,
+            test_depth_and_stencil(work, tests, stencil, STENCIL_OUTCOMES,
                                    (size_t)(sample * TILE_BLOCKS + place) * BLOCK_PIXELS, depths, references,
                                    covered);
             FOR_EACH_VECTOR (h)

@@ -43,7 +43,7 @@ ALWAYS_INLINE vi test_depth(struct comparison comparison, bool write, vi *stored
 /* The tests for one sample of a block, whose words start at `at` in the tile. Narrows `covered` to what
  * passes. */
 ALWAYS_INLINE void test_depth_and_stencil(struct tile_work *work, struct tests tests,
-                                          const struct stencil_test *test, size_t at,
+                                          const struct stencil_test *test, int most_operations, size_t at,
                                           const vi depths[BLOCK_VECTORS], const vi references[BLOCK_VECTORS],
                                           vi covered[BLOCK_VECTORS])
 {
@@ -63,7 +63,10 @@ ALWAYS_INLINE void test_depth_and_stencil(struct tile_work *work, struct tests t
         FOR_EACH_VECTOR (h)
             covered[h] = test_depth(comparison, tests.depth_write, stored + h, depths[h], covered[h]);
     }
-    for (int k = 0; tests.stencil && k < test->operation_count; k++) {
+    UNROLLED
+    for (int k = 0; k < most_operations; k++) {
+        if (!tests.stencil || k >= test->operation_count)
+            break;
         const struct stencil_operation operation = test->operations[k];
         vi *stored = (vi *)(work->stencil + at), write_mask = vi_splat(test->write_mask);
         FOR_EACH_VECTOR (h) {

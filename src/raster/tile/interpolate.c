@@ -166,39 +166,57 @@ ALWAYS_INLINE vs weigh_colors(vs first, vs second, vs third, vs second_weight, v
     return vs_max(vs_add_saturated(first, change), vs_splat(0));
 }
 
-ALWAYS_INLINE void color_from_corners(struct colors *out, const struct tile_work *work,
-                                      const struct stage *stage, struct queued block, int headroom)
+/* The second and third corner's weights, four of each in a quarter. */
+ALWAYS_INLINE void find_weights(vi *out, const struct primitives *primitives, struct queued block, float one)
 {
-    vs first = corner_color(work, stage, block.slot, 0);
-    vs second = corner_color(work, stage, block.slot, 1) - first,
-       third = corner_color(work, stage, block.slot, 2) - first;
     vf q[BLOCK_VECTORS], weights[2][BLOCK_VECTORS];
-    plane_over_block(q, &work->primitives.q, block.slot, block.place);
-    plane_over_block(weights[0], &work->primitives.weights[0], block.slot, block.place);
-    plane_over_block(weights[1], &work->primitives.weights[1], block.slot, block.place);
+    plane_over_block(q, &primitives->q, block.slot, block.place);
+    plane_over_block(weights[0], &primitives->weights[0], block.slot, block.place);
+    plane_over_block(weights[1], &primitives->weights[1], block.slot, block.place);
     FOR_EACH_VECTOR (h) {
-        vf scale = (float)(32768 >> headroom) / q[h];
-        vi both = vi_pack_to_shorts(vi_round(weights[0][h] * scale), vi_round(weights[1][h] * scale));
-        out[h] = (struct colors){
-            weigh_colors(first, second, third, vs_spread(both, 0, 1), vs_spread(both, 4, 5), headroom),
-            weigh_colors(first, second, third, vs_spread(both, 2, 3), vs_spread(both, 6, 7), headroom)};
+        vf scale = one / q[h];
+        out[h] = vi_pack_to_shorts(vi_round(weights[0][h] * scale), vi_round(weights[1][h] * scale));
+    }
+}
+
+/* In two loops, because the division's wait would otherwise hold up everything after it. */
+ALWAYS_INLINE void colors_from_corners(struct tile_work *restrict work, const struct stage *restrict stage,
+                                       const uint8_t *blocks, int count, int headroom)
+{
+    vi weights[BATCH_VECTORS];
+    for (int i = 0; i < count; i++)
+        find_weights(weights + i * BLOCK_VECTORS, &work->primitives, work->queued[blocks[i]],
+                     (float)(32768 >> headroom));
+    for (int i = 0; i < count; i++) {
+        int slot = work->queued[blocks[i]].slot;
+        vs first = corner_color(work, stage, slot, 0), second = corner_color(work, stage, slot, 1) - first,
+           third = corner_color(work, stage, slot, 2) - first;
+        struct colors *out = work->colors[stage->out] + blocks[i] * BLOCK_VECTORS;
+        FOR_EACH_VECTOR (h) {
+            vi both = weights[i * BLOCK_VECTORS + h];
+            out[h] = (struct colors){
+                weigh_colors(first, second, third, vs_spread(both, 0, 1), vs_spread(both, 4, 5), headroom),
+                weigh_colors(first, second, third, vs_spread(both, 2, 3), vs_spread(both, 6, 7), headroom)};
+        }
     }
 }
 
 void stage_smooth_color(struct tile_work *restrict work, const struct stage *restrict stage)
 {
     const struct color_planes *planes = &work->primitives.colors[stage->number - VARYING_COLOR];
-    const bool multisampled = work->shader->samples > 1;
-    struct colors *restrict out = work->colors[stage->out];
+    uint8_t others[BATCH_BLOCKS];
+    int count = 0;
     FOR_EACH_BLOCK (block, work) {
         struct queued queued = work->queued[block];
         if (planes->starts[queued.slot].is_plane)
-            color_from_plane(out + block * BLOCK_VECTORS, planes, queued);
-        else if (multisampled)
-            color_from_corners(out + block * BLOCK_VECTORS, work, stage, queued, 4);
+            color_from_plane(work->colors[stage->out] + block * BLOCK_VECTORS, planes, queued);
         else
-            color_from_corners(out + block * BLOCK_VECTORS, work, stage, queued, 0);
+            others[count++] = block;
     }
+    if (work->shader->samples > 1)
+        colors_from_corners(work, stage, others, count, 4);
+    else
+        colors_from_corners(work, stage, others, count, 0);
 }
 
 /* e^-x for x >= 0, to one part in 10,000: plenty for eight bits. */

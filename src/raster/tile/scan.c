@@ -17,8 +17,9 @@ enum {
 /* The constants that a scan is specialised for. */
 struct kind {
     int edges, samples;
-    bool general; /* may have stencil, a query, or bounds that cut blocks; if not, the rest are fixed */
+    bool general; /* follows the shader in everything; if not, the rest are fixed */
     bool depth, depth_write;
+    bool stencil;    /* with at most two operations that change it */
     bool depth_only; /* nothing is queued */
 };
 
@@ -38,11 +39,13 @@ struct scan {
 struct steps {
     vi edges[MAX_EDGES][BLOCK_VECTORS];
     vf depth[BLOCK_VECTORS];
+    struct stencil_test stencil;
 };
 
 /* A block, before its tests. */
 struct block {
     int slot, place;
+    const struct stencil_test *stencil;
     bool crossed; /* by an edge; a constant */
     vi edges[MAX_EDGES][BLOCK_VECTORS];
     vf depth[BLOCK_VECTORS];
@@ -64,20 +67,23 @@ ALWAYS_INLINE void test_sample(const struct scan *scan, struct kind kind, const 
                               : block->edges[k][h];
         if (kind.depth)
             depths[h] = depth_of_sample(primitives, block->slot, block->depth[h], kind.samples, sample);
-        if (kind.depth && !kind.general)
+        if (kind.depth && !kind.general && !kind.stencil)
             covered[h] = test_depth(scan->comparison, kind.depth_write, (vi *)(scan->depths + at) + h,
                                     depths[h], covered[h]);
     }
-    if (!kind.general)
+    if (!kind.general && !kind.stencil)
         return;
 
-    const struct stencil_test *stencil = &scan->stencil[primitives->back[block->slot]];
     FOR_EACH_VECTOR (h) {
-        references[h] = vi_splat(stencil->reference);
-        if (scan->bounds_cut_blocks)
+        references[h] = vi_splat(block->stencil->reference);
+        if (kind.general && scan->bounds_cut_blocks)
             covered[h] &= lanes_inside(work->bounds, place_x(block->place), place_y(block->place), h);
     }
-    test_depth_and_stencil(work, scan->tests, stencil, at, depths, references, covered);
+    struct tests tests =
+        kind.general ? scan->tests
+                     : (struct tests){.depth = kind.depth, .depth_write = kind.depth_write, .stencil = true};
+    test_depth_and_stencil(work, tests, block->stencil, kind.general ? STENCIL_OUTCOMES : 2, at, depths,
+                           references, covered);
 }
 
 ALWAYS_INLINE void test_block(struct scan *scan, struct kind kind, const struct block *block)
@@ -154,8 +160,10 @@ ALWAYS_INLINE void test_patch_block(struct scan *scan, struct kind kind, const s
                                     const struct patch *patch, int slot, int first_place, size_t number,
                                     bool crossed)
 {
-    struct block block = {
-        .slot = slot, .place = first_place + box_places[PATCH_SIZE - 1][number], .crossed = crossed};
+    struct block block = {.slot = slot,
+                          .place = first_place + box_places[PATCH_SIZE - 1][number],
+                          .stencil = &steps->stencil,
+                          .crossed = crossed};
     FOR_EACH_VECTOR (h) {
         UNROLLED
         for (int k = 0; k < kind.edges; k++)
@@ -178,6 +186,9 @@ ALWAYS_INLINE void scan_primitive(struct scan *scan, struct kind kind, int slot)
                   : primitives->edges[k].x[slot] * lane_x() + primitives->edges[k].y[slot] * lane_y(0);
         steps.depth[h] = depth_step(&primitives->depth, slot, h);
     }
+
+    if (kind.general || kind.stencil)
+        steps.stencil = scan->stencil[primitives->back[slot]];
 
     struct box box = primitives->boxes[slot];
     for (int y = 0; y <= box.more_up; y += PATCH_SIZE) {
@@ -219,7 +230,10 @@ ALWAYS_INLINE int list_small_blocks(const struct primitives *primitives, int fir
 ALWAYS_INLINE void test_small_block(struct scan *scan, struct kind kind, struct queued listed)
 {
     const struct primitives *primitives = &scan->work->primitives;
-    struct block block = {.slot = listed.slot, .place = listed.place, .crossed = true};
+    struct block block = {.slot = listed.slot,
+                          .place = listed.place,
+                          .stencil = scan->stencil + primitives->back[listed.slot],
+                          .crossed = true};
     vf depth = depth_at_block(&primitives->depth, listed.slot, listed.place);
     FOR_EACH_VECTOR (h) {
         vi pixels = (lane_x() | lane_y(h) << 16) + place_as_halves(listed.place);
@@ -254,7 +268,17 @@ ALWAYS_INLINE void scan_primitives(struct tile_work *work, int first_slot, unsig
     work->count = scan.count;
 }
 
-enum variant { UNTESTED, TESTED, WRITTEN, DEPTH_ONLY, GENERAL, VARIANT_COUNT };
+enum variant {
+    UNTESTED,
+    TESTED,
+    WRITTEN,
+    DEPTH_ONLY,
+    STENCIL_UNTESTED,
+    STENCIL_TESTED,
+    STENCIL_WRITTEN,
+    GENERAL,
+    VARIANT_COUNT
+};
 
 #define DEFINE_SCAN(name, ...)                                                                               \
     static void name(struct tile_work *work, int first_slot, unsigned slots)                                 \
@@ -267,11 +291,16 @@ DEFINE_SCAN(triangles_tested, .edges = 3, .samples = 1, .depth = true)
 DEFINE_SCAN(triangles_written, .edges = 3, .samples = 1, .depth = true, .depth_write = true)
 DEFINE_SCAN(triangles_depth_only, .edges = 3, .samples = 1, .depth = true, .depth_write = true,
             .depth_only = true)
+DEFINE_SCAN(triangles_stencil, .edges = 3, .samples = 1, .stencil = true)
+DEFINE_SCAN(triangles_stencil_tested, .edges = 3, .samples = 1, .stencil = true, .depth = true)
+DEFINE_SCAN(triangles_stencil_written, .edges = 3, .samples = 1, .stencil = true, .depth = true,
+            .depth_write = true)
 DEFINE_SCAN(triangles_general, .edges = 3, .samples = 1, .depth = true, .general = true)
 DEFINE_SCAN(triangles_2x_general, .edges = 3, .samples = 2, .depth = true, .general = true)
 DEFINE_SCAN(triangles_4x_untested, .edges = 3, .samples = 4)
 DEFINE_SCAN(triangles_4x_tested, .edges = 3, .samples = 4, .depth = true)
 DEFINE_SCAN(triangles_4x_written, .edges = 3, .samples = 4, .depth = true, .depth_write = true)
+DEFINE_SCAN(triangles_4x_stencil, .edges = 3, .samples = 4, .stencil = true)
 DEFINE_SCAN(triangles_4x_general, .edges = 3, .samples = 4, .depth = true, .general = true)
 DEFINE_SCAN(others_untested, .edges = 4, .samples = 1)
 DEFINE_SCAN(others_tested, .edges = 4, .samples = 1, .depth = true)
@@ -279,6 +308,20 @@ DEFINE_SCAN(others_written, .edges = 4, .samples = 1, .depth = true, .depth_writ
 DEFINE_SCAN(others_general, .edges = 4, .samples = 1, .depth = true, .general = true)
 DEFINE_SCAN(others_2x_general, .edges = 4, .samples = 2, .depth = true, .general = true)
 DEFINE_SCAN(others_4x_general, .edges = 4, .samples = 4, .depth = true, .general = true)
+
+static enum variant choose_variant(const struct tile_work *work)
+{
+    const struct shader *shader = work->shader;
+    struct tests tests = shader->early;
+    if (tests.counts || work->bounds_cut_blocks || shader->stencil[PIPE_FRONT].operation_count > 2 ||
+        shader->stencil[PIPE_BACK].operation_count > 2)
+        return GENERAL;
+    if (tests.stencil)
+        return tests.depth_write ? STENCIL_WRITTEN : tests.depth ? STENCIL_TESTED : STENCIL_UNTESTED;
+    if (tests.depth_write)
+        return shader->stage_count ? WRITTEN : DEPTH_ONLY;
+    return tests.depth ? TESTED : UNTESTED;
+}
 
 void tile_choose_scan(struct tile_work *work)
 {
@@ -289,12 +332,16 @@ void tile_choose_scan(struct tile_work *work)
                      [TESTED] = triangles_tested,
                      [WRITTEN] = triangles_written,
                      [DEPTH_ONLY] = triangles_depth_only,
+                     [STENCIL_UNTESTED] = triangles_stencil,
+                     [STENCIL_TESTED] = triangles_stencil_tested,
+                     [STENCIL_WRITTEN] = triangles_stencil_written,
                      [GENERAL] = triangles_general},
         [true][2] = {[GENERAL] = triangles_2x_general},
         [true][4] = {[UNTESTED] = triangles_4x_untested,
                      [TESTED] = triangles_4x_tested,
                      [WRITTEN] = triangles_4x_written,
                      [DEPTH_ONLY] = triangles_4x_written,
+                     [STENCIL_UNTESTED] = triangles_4x_stencil,
                      [GENERAL] = triangles_4x_general},
         [false][1] = {[UNTESTED] = others_untested,
                       [TESTED] = others_tested,
@@ -304,11 +351,7 @@ void tile_choose_scan(struct tile_work *work)
         [false][4] = {[GENERAL] = others_4x_general},
     };
     const struct shader *shader = work->shader;
-    struct tests tests = shader->early;
-    enum variant variant = tests.stencil || tests.counts || work->bounds_cut_blocks ? GENERAL
-                           : tests.depth_write ? (shader->stage_count ? WRITTEN : DEPTH_ONLY)
-                           : tests.depth       ? TESTED
-                                               : UNTESTED;
+    enum variant variant = choose_variant(work);
     scan_function *const *variants = scans[shader->shape == SHAPE_TRIANGLE][shader->samples];
     work->scan = variants[variant] ? variants[variant] : variants[GENERAL];
 }
