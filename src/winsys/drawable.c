@@ -10,7 +10,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum { SWAP_PERIOD = NANOSECONDS_PER_SECOND / 60 };
+enum { SWAP_PERIOD = NANOSECONDS_PER_SECOND / 60, VIEWPORT_POLL_PERIOD = NANOSECONDS_PER_SECOND / 1000 };
 
 static bool replace_images(struct drawable *drawable, int width, int height)
 {
@@ -108,6 +108,10 @@ static void check_size(struct gl_drawable *base, int viewport_width, int viewpor
     if (!drawable->target)
         return;
     bool is_new = learn_viewport(drawable, viewport_width, viewport_height);
+    int64_t now = clock_now();
+    if (!is_new && now - drawable->viewport_poll_time < VIEWPORT_POLL_PERIOD)
+        return;
+    drawable->viewport_poll_time = now;
     drawable_update_size(drawable, is_new ? TARGET_CHECK_ALWAYS : TARGET_CHECK_NEWS);
 }
 
@@ -271,7 +275,6 @@ struct drawable *drawable_create(const struct gl_config *config, int width, int 
     drawable->base.show_front = show_front;
     drawable->base.wait_for_display = wait_for_display;
     drawable->target = ref_take(target);
-    drawable->swap_interval = 1;
     measure(drawable, TARGET_CHECK_NEWS, &width, &height);
     if (replace_images(drawable, clamp_size(width), clamp_size(height)))
         return drawable;

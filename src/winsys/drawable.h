@@ -11,6 +11,7 @@ enum { DRAWABLE_IMAGES = 4, DRAWABLE_KNOWN_VIEWPORTS = 16 };
 struct drawable {
     struct gl_drawable base;
     struct target *target; /* NULL off screen */
+    _Atomic int64_t viewport_poll_time;
     atomic_int swap_interval;
     atomic_int bindings; /* how many contexts have it current */
 

@@ -103,7 +103,7 @@ void window_open(int *attributes)
     XFree(visual);
     assert_true(glXMakeCurrent(display, window, context));
     assert_firefly_answers();
-    GLX_EXTENSION(glXSwapIntervalMESA)(0);
+    assert_int_equal(GLX_EXTENSION(glXGetSwapIntervalMESA)(), 0);
     XMapWindow(display, window);
 }
 
