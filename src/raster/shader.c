@@ -13,16 +13,14 @@ static float line_width(const struct pipe_rasterizer *rasterizer, bool exact)
 
 struct pipe_rect shader_bounds(const struct pipe_pixel_state *state, enum shape shape)
 {
-    if (shape >= SHAPE_POINT)
+    if (shape != SHAPE_TRIANGLE)
         return state->scissor;
-    /* Nothing is clipped at the viewport's sides, so it is a scissor too. A wide line spills over them. */
+    /* Triangles are not clipped at the viewport's sides, so it is a scissor too. */
     const struct pipe_viewport *viewport = state->viewport;
-    int spill = shape == SHAPE_LINE ? (int)line_width(state->rasterizer, false) / 2 : 0;
     int x = CLAMP(viewport->x, -2 * PIPE_MAX_IMAGE_SIZE, PIPE_MAX_IMAGE_SIZE),
         y = CLAMP(viewport->y, -2 * PIPE_MAX_IMAGE_SIZE, PIPE_MAX_IMAGE_SIZE);
     struct pipe_rect bounds =
-        rect_intersect(state->scissor, (struct pipe_rect){x - spill, y - spill, x + viewport->width + spill,
-                                                          y + viewport->height + spill});
+        rect_intersect(state->scissor, (struct pipe_rect){x, y, x + viewport->width, y + viewport->height});
     return rect_is_empty(bounds) ? (struct pipe_rect){0} : bounds;
 }
 

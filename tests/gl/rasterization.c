@@ -177,6 +177,21 @@ static void joined_lines_touch_each_pixel_once(UNUSED void **state)
     }
 }
 
+static void lines_spill_over_the_viewport_only_by_their_width(UNUSED void **state)
+{
+    glViewport(8, 8, 16, 16);
+    glBegin(GL_LINES);
+    glVertex2i(-1, -1);
+    glVertex2i(1, -1);
+    glVertex2f(-3, 0.0625F);
+    glVertex2f(3, 0.0625F);
+    glEnd();
+    assert_rect(8, 7, 16, 1, rgba(255, 255, 255, 255));
+    assert_rect(8, 16, 16, 1, rgba(255, 255, 255, 255));
+    assert_rect(0, 0, 8, HARNESS_SIZE, 0);
+    assert_rect(24, 0, 8, HARNESS_SIZE, 0);
+}
+
 static double covered_area(void)
 {
     uint32_t *pixels = read_pixels(0, 0, HARNESS_SIZE, HARNESS_SIZE);
@@ -230,9 +245,13 @@ static void blending_is_exact_at_the_ends(UNUSED void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        GL_TEST(shared_edges_touch_each_sample_once), GL_TEST(coverage_is_exact),
-        GL_TEST(depth_is_the_same_under_any_state),   GL_TEST(joined_lines_touch_each_pixel_once),
-        GL_TEST(smooth_shapes_cover_their_area),      GL_TEST(blending_is_exact_at_the_ends),
+        GL_TEST(shared_edges_touch_each_sample_once),
+        GL_TEST(coverage_is_exact),
+        GL_TEST(depth_is_the_same_under_any_state),
+        GL_TEST(joined_lines_touch_each_pixel_once),
+        GL_TEST(lines_spill_over_the_viewport_only_by_their_width),
+        GL_TEST(smooth_shapes_cover_their_area),
+        GL_TEST(blending_is_exact_at_the_ends),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -24,12 +24,12 @@ struct codes {
     vi in_view, clipped;
 };
 
-ALWAYS_INLINE struct codes classify(struct corner a, struct corner b, struct corner c)
+ALWAYS_INLINE struct codes classify(struct corner a, struct corner b, struct corner c, bool to_view)
 {
     vi any_x = a.x | b.x | c.x, any_y = a.y | b.y | c.y;
     vi hidden = (((a.x & b.x & c.x) | (a.y & b.y & c.y)) & OUT_VIEW) | (any_y & OUT_INVALID);
-    return (struct codes){hidden == 0,
-                          ((any_x & (OUT_NEAR | OUT_FAR)) | (any_y & (OUT_USER | OUT_GUARD))) > 0};
+    return (struct codes){hidden == 0, ((any_x & (to_view ? OUT_VIEW : OUT_NEAR | OUT_FAR)) |
+                                        (any_y & (OUT_USER | OUT_GUARD))) > 0};
 }
 
 ALWAYS_INLINE int add_survivors(uint16_t *restrict survivors, int count, int first, int primitive_count,
@@ -64,16 +64,31 @@ ALWAYS_INLINE struct lines find_lines(vi a, vi b, vi c, int reach, int grid_shif
                           vi_min(last, vi_splat((high_bound << to_pixels) - 1))};
 }
 
+/* Whether the point is strictly outside the triangle. Rounding can only make this say no. */
+ALWAYS_INLINE vi misses(struct corner a, struct corner b, struct corner c, vi x, vi y)
+{
+    vf ax = vf_from_int((a.x >> 8) - x), bx = vf_from_int((b.x >> 8) - x), cx = vf_from_int((c.x >> 8) - x);
+    vf ay = vf_from_int((a.y >> 8) - y), by = vf_from_int((b.y >> 8) - y), cy = vf_from_int((c.y >> 8) - y);
+    vf first = ax * by - ay * bx, second = bx * cy - by * cx, third = cx * ay - cy * ax;
+    return (vf_min(vf_min(first, second), third) < 0) & (vf_max(vf_max(first, second), third) > 0);
+}
+
 /* Stores the primitives' tiles, and returns those that may cover a sample. */
 ALWAYS_INLINE vi find_tiles(uint32_t *tiles, struct corner a, struct corner b, struct corner c, int reach,
-                            int samples, struct pipe_rect bounds)
+                            int samples, struct pipe_rect bounds, bool triangles)
 {
     int grid_shift = PIPE_SUBPIXEL_BITS - samples / 2, tile_shift = TILE_SHIFT + samples / 2;
     struct lines across = find_lines(a.x >> 8, b.x >> 8, c.x >> 8, reach, grid_shift, bounds.x0, bounds.x1);
     struct lines up = find_lines(a.y >> 8, b.y >> 8, c.y >> 8, reach, grid_shift, bounds.y0, bounds.y1);
     vi_store(tiles, across.first >> tile_shift | up.first >> tile_shift << 8 |
                         across.last >> tile_shift << 16 | up.last >> tile_shift << 24);
-    return ~((across.first > across.last) | (up.first > up.last));
+    vi empty = (across.first > across.last) | (up.first > up.last),
+       single = (across.first == across.last) & (up.first == up.last);
+    /* In a dense mesh, most boxes that hold one pixel miss it. */
+    if (triangles && samples == 1 && vi_signs(single))
+        empty |= single & misses(a, b, c, across.first * SUBPIXELS + SUBPIXELS / 2,
+                                 up.first * SUBPIXELS + SUBPIXELS / 2);
+    return ~empty;
 }
 
 static int samples_in_use(const struct geometry *geometry)
@@ -101,7 +116,7 @@ static void cull_triangles(struct geometry *geometry)
         struct corner a = load_corner(geometry->screen, cluster->corners[0] + i),
                       b = load_corner(geometry->screen, cluster->corners[1] + i),
                       c = load_corner(geometry->screen, cluster->corners[2] + i);
-        struct codes codes = classify(a, b, c);
+        struct codes codes = classify(a, b, c, geometry->clips_to_view);
         vi x0 = a.x >> 8, y0 = a.y >> 8, x1 = b.x >> 8, y1 = b.y >> 8, x2 = c.x >> 8, y2 = c.y >> 8;
 
         /* Rounding keeps the products' order, unless it makes them equal. Set-up settles those exactly. */
@@ -112,7 +127,7 @@ static void cull_triangles(struct geometry *geometry)
            negative = ((left < right) | unsure) & keep_negative;
         vi keep = (positive | negative) & codes.in_view;
         if (filled)
-            keep &= find_tiles(geometry->tiles + i, a, b, c, 0, samples, bounds) | codes.clipped;
+            keep &= find_tiles(geometry->tiles + i, a, b, c, 0, samples, bounds, true) | codes.clipped;
         any_positive |= positive & keep;
         any_negative |= negative & keep;
         count = add_survivors(geometry->survivors, count, i, cluster->primitive_count, keep, codes.clipped);
@@ -131,9 +146,10 @@ static void cull_lines_and_points(struct geometry *geometry, enum shape shape)
     for (int i = 0; i < cluster->primitive_count; i += LANES) {
         struct corner a = load_corner(geometry->screen, cluster->corners[0] + i),
                       b = load_corner(geometry->screen, cluster->corners[1] + i);
-        struct codes codes = classify(a, b, b);
+        struct codes codes = classify(a, b, b, geometry->clips_to_view);
         if (geometry->has_tiles)
-            codes.in_view &= find_tiles(geometry->tiles + i, a, b, b, reach, samples, bounds) | codes.clipped;
+            codes.in_view &=
+                find_tiles(geometry->tiles + i, a, b, b, reach, samples, bounds, false) | codes.clipped;
         count = add_survivors(geometry->survivors, count, i, cluster->primitive_count, codes.in_view,
                               codes.clipped);
     }
@@ -158,6 +174,9 @@ void geometry_cull(struct geometry *geometry)
 {
     enum shape shape = geometry_shape(geometry);
     geometry->has_tiles = !geometry->feedback && has_plain_shapes(geometry, shape);
+    bool has_lines = shape == SHAPE_LINE || (shape == SHAPE_TRIANGLE && geometry_is_unfilled(geometry));
+    geometry->clips_to_view = has_lines && !rect_equal(shader_bounds(geometry->pixel_state, SHAPE_TRIANGLE),
+                                                       geometry->pixel_state->scissor);
     if (shape == SHAPE_TRIANGLE)
         cull_triangles(geometry);
     else

@@ -214,7 +214,7 @@ static void bin_survivor(struct geometry *geometry, int survivor)
 
     if (survivor & SURVIVOR_CLIPPED) {
         struct polygon polygon;
-        if (!geometry_clip(geometry, primitive, outline, false, &polygon))
+        if (!geometry_clip(geometry, primitive, outline, geometry->clips_to_view, &polygon))
             return;
         uint32_t first = pack_clipped(geometry, primitive, &polygon);
         if (geometry->binner.failed)

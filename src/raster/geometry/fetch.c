@@ -9,6 +9,8 @@ void geometry_begin_vertices(struct geometry *geometry, int count)
     geometry->has_eye = geometry->has_normal = false;
 }
 
+/* Signed values are normalised as in OpenGL 4.2, which keeps zero exact. Today's drivers all do so, and
+ * programs that pack normals count on it. */
 ALWAYS_INLINE float convert(const char *at, enum pipe_type type, bool normalized)
 {
     union {
@@ -25,9 +27,9 @@ ALWAYS_INLINE float convert(const char *at, enum pipe_type type, bool normalized
     switch (type) {
     case PIPE_FLOAT: return value.single;
     case PIPE_DOUBLE: return (float)value.wide;
-    case PIPE_INT8: return normalized ? (2.0F * value.int8 + 1) / UINT8_MAX : value.int8;
+    case PIPE_INT8: return normalized ? MAX((float)value.int8 / INT8_MAX, -1) : value.int8;
     case PIPE_UINT8: return normalized ? (float)value.uint8 / UINT8_MAX : value.uint8;
-    case PIPE_INT16: return normalized ? (2.0F * value.int16 + 1) / UINT16_MAX : value.int16;
+    case PIPE_INT16: return normalized ? MAX((float)value.int16 / INT16_MAX, -1) : value.int16;
     case PIPE_UINT16: return normalized ? (float)value.uint16 / UINT16_MAX : value.uint16;
     case PIPE_INT32: return (float)(normalized ? (2.0 * value.int32 + 1) / UINT32_MAX : value.int32);
     case PIPE_UINT32: return (float)(normalized ? (double)value.uint32 / UINT32_MAX : value.uint32);

@@ -74,6 +74,8 @@ struct geometry {
     int survivor_count;
     bool faces[2]; /* which may be among them */
     bool has_tiles;
+    bool clips_to_view; /* at the sides: lines may spill over the viewport, so no scissor can stand in for
+                           that */
     uint16_t survivors[CLUSTER_PRIMITIVES + 16];
     _Alignas(64) uint32_t tiles[CLUSTER_PRIMITIVES]; /* the first and last tile's x and y bytes */
 
