@@ -3,14 +3,16 @@ bench_harness_dep = declare_dependency(include_directories: [src_include, '.'], 
   link_with: static_library('harness', 'harness/harness.c', 'harness/pbuffer.c', 'harness/window.c',
     include_directories: src_include, dependencies: harness_deps))
 
-executable('wide', 'wide/calls.c', 'wide/fill.c', 'wide/geometry.c', 'wide/main.c', 'wide/pixels.c',
+wide = executable('wide', 'wide/calls.c', 'wide/fill.c', 'wide/geometry.c', 'wide/main.c', 'wide/pixels.c',
   'wide/props.c', 'wide/sizes.c', dependencies: bench_harness_dep)
 executable('programs', 'programs.c', dependencies: [bench_harness_dep, vertex_samples_dep])
 
 # Without libGL, which would bring in Xlib: a headless program does not pay for that.
-executable('startup', 'startup.c', 'harness/pbuffer.c', include_directories: src_include,
+startup = executable('startup', 'startup.c', 'harness/pbuffer.c', include_directories: src_include,
   dependencies: [dependency('egl'), dependency('opengl')])
 
 shared_library('gauge', 'gauge.c', include_directories: src_include, link_args: '-Wl,-soname,libGLX_gauge.so.0')
 
 executable('objects', 'objects.c', dependencies: [bench_harness_dep, vertex_samples_dep])
+test('bench', find_program('check.sh'), args: [firefly_command, wide, startup], depends: firefly_library,
+  suite: 'bench')

@@ -11,7 +11,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { WARM_UP_FRAMES = 4, FEWEST_FRAMES = 2 };
+enum { WARM_UP_FRAMES = 6, FEWEST_FRAMES = 2 };
 
 static const char usage[] =
     "Usage: %s [--seconds S] [--shots DIR] [--list] [REGEX]\n"

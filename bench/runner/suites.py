@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import TypeVar
 
 from machine import (BUILD, FIREFLY, LLVMPIPE, Driver, Failure, Figures, build, measure, run, script_function,
                      x_server)
@@ -20,6 +21,8 @@ PROJECTED_CORES = [8, 32]
 
 EVERY_TILE = FIREFLY.with_variables(FIREFLY_DEBUG="no-tile-reuse")
 PAIRS = "Pairs are Firefly / llvmpipe."
+
+Result = TypeVar("Result")
 
 
 @dataclass
@@ -39,6 +42,12 @@ class Job:
             yield
         except Failure as failure:
             self.failures.append(f"{name}: {failure}")
+
+
+def when_warm(measurement: Callable[[], Result]) -> Result:
+    """llvmpipe compiles some shaders many frames in. A first run puts them in its cache."""
+    measurement()
+    return measurement()
 
 
 def compare(table: Table, name: str, ours: Figures, theirs: Figures | None) -> dict[str, str]:
@@ -66,9 +75,8 @@ def programs(job: Job) -> list[Table]:
     with x_server(SCREEN):
         for name, program in chosen.items():
             with job.attempt(name):
-                # The first run fills llvmpipe's shader cache, and the file cache.
-                measure_program(program, LLVMPIPE)
-                theirs, ours = measure_program(program, LLVMPIPE), measure_program(program, FIREFLY)
+                theirs = when_warm(partial(measure_program, program, LLVMPIPE))
+                ours = measure_program(program, FIREFLY)
                 limit = measure_program(program, FIREFLY.with_variables(GAUGE_NO_DRAWING="1"))
                 compare(table, name, ours, theirs).update({
                     "Worst frame, ms": pair(ours.worst_milliseconds, theirs.worst_milliseconds),
@@ -99,7 +107,7 @@ def harness_rows(title: str, executable: str, job: Job) -> list[Table]:
     with x_server(LARGEST_WINDOW):
         for name in job.chosen(run(FIREFLY, [str(BUILD / executable), "--list"])[0].split()):
             with job.attempt(name):
-                theirs = measure_row(job, executable, name, LLVMPIPE)
+                theirs = when_warm(partial(measure_row, job, executable, name, LLVMPIPE))
                 ours = measure_row(job, executable, name, EVERY_TILE)
                 if not ours:
                     raise Failure("Firefly left it out")
