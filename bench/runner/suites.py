@@ -175,6 +175,7 @@ SUITES: dict[str, Callable[[Job], list[Table]]] = {
     "programs": programs,
     "wide": partial(harness_rows, "Wide benchmark", "bench/wide"),
     "shaders": partial(harness_rows, "Assembly programs", "bench/programs"),
+    "objects": partial(harness_rows, "Object buffers", "bench/objects"),
     "startup": startup,
     "scaling": scaling,
 }
