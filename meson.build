@@ -14,6 +14,11 @@ if get_option('b_sanitize') != 'none'
   add_project_arguments('-DFIREFLY_SANITIZED', language: 'c')
 endif
 
+wide_kernels = host_machine.cpu_family() == 'x86_64' and get_option('simd') == 'all'
+if wide_kernels
+  add_project_arguments('-DFIREFLY_WIDE_KERNELS', language: 'c')
+endif
+
 src_include = include_directories('src')
 vertex_samples_dep = declare_dependency(include_directories: 'include',
   compile_args: '-DVERTEX_SAMPLES="@0@"'.format(meson.project_source_root() / 'shaders/vertex'))

@@ -8,8 +8,10 @@ subdir('pipe')
 subdir('raster')
 
 instruction_sets = {'baseline': []}
-if host_machine.cpu_family() == 'x86_64'
-  avx2_flags = ['-mavx2', '-mbmi', '-mbmi2', '-mpopcnt']
+avx2_flags = ['-mavx2', '-mbmi', '-mbmi2', '-mpopcnt']
+if get_option('simd') == 'avx2'
+  instruction_sets = {'baseline': avx2_flags + ['-DSIMD_AVX2']}
+elif wide_kernels
   instruction_sets += {
     'avx2': avx2_flags,
     'avx512': avx2_flags + ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl'],

@@ -81,12 +81,13 @@ gl_sources += files(
 )
 
 # These loops rely on the compiler's vectoriser. Memory limits them, so AVX-512 would add nothing.
+pixel_row_optimization = get_option('b_sanitize') == 'none' ? '-O3' : '-O1'
 pixel_row_libraries = []
 foreach name, flags : instruction_sets
   if name != 'avx512'
     pixel_row_libraries += static_library('pixel-rows-' + name,
       'pixel/pack.c', 'pixel/rows.c', 'pixel/unpack.c',
-      c_args: flags + ['-DSIMD_NAME=' + name, '-O3', '-fno-trapping-math', '-Wno-psabi'],
+      c_args: flags + ['-DSIMD_NAME=' + name, pixel_row_optimization, '-fno-trapping-math', '-Wno-psabi'],
       include_directories: src_include)
   endif
 endforeach

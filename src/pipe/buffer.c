@@ -22,6 +22,7 @@ static struct buffer_storage *storage_init(struct buffer_storage *storage, size_
         storage->size = size;
         atomic_init(&storage->read_start, SIZE_MAX);
         atomic_init(&storage->read_end, 0);
+        atomic_init(&storage->drawn, false);
     }
     return storage;
 }

@@ -7,6 +7,7 @@ struct buffer_storage {
     struct ref ref;
     size_t size;
     atomic_size_t read_start, read_end; /* what queued draws may read */
+    atomic_bool drawn;                  /* from, ever */
     _Alignas(16) char bytes[];
 };
 

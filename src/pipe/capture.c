@@ -56,6 +56,9 @@ static bool share(const struct capture *capture, const struct pipe_array *array,
     if (!capture->lasting)
         return true;
     struct buffer_storage *storage = array->buffer->storage;
+    /* Draws keep replaced storage alive. Counting each once bounds that memory. */
+    if (UNLIKELY(!storage->drawn) && !atomic_exchange(&storage->drawn, true))
+        capture->arena->bytes += storage->size;
     size_t offset = (uintptr_t)array->pointer;
     buffer_note_read(storage, offset + (size_t)span.first * array->stride,
                      offset + (size_t)span.last * array->stride + vertex_bytes(array));

@@ -7,7 +7,7 @@
 
 struct pipe_context *pipe_context_create(struct pipe_screen *screen)
 {
-    struct pipe_context *context = calloc(1, sizeof *context);
+    struct pipe_context *context = screen->reserve() ? calloc(1, sizeof *context) : NULL;
     if (!context)
         return NULL;
     context->screen = screen;

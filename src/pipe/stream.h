@@ -172,6 +172,7 @@ struct pipe_pass {
     uint64_t fence;
     int unfinished_segments;
     atomic_size_t result_bytes;
+    size_t queued_bytes;
 };
 
 struct pipe_query {
@@ -191,6 +192,8 @@ struct pipe_screen {
     /* For an image that no pass has used: the place for all of its words, or NULL. */
     uint32_t *(*image_initial_words)(struct pipe_image *image);
 
+    /* Sets aside what it takes to run passes, so that waiting ends even when memory has run out. */
+    bool (*reserve)(void);
     /* With `wait_follows`, the caller is about to wait, and may as well do small work itself. */
     void (*submit_segment)(struct pipe_segment *segment, bool wait_follows);
     uint64_t (*submit_pass)(struct pipe_pass *pass, bool wait_follows);

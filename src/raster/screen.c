@@ -9,7 +9,7 @@ static struct pipe_screen screen;
 
 static const struct kernels *choose_kernels(void)
 {
-#if defined(__x86_64__)
+#ifdef FIREFLY_WIDE_KERNELS
     switch (settings_get()->simd) {
     case SIMD_LEVEL_AVX512: return &kernels_avx512;
     case SIMD_LEVEL_AVX2: return &kernels_avx2;
@@ -26,6 +26,7 @@ static void create_screen(void)
     screen = (struct pipe_screen){
         .image_create = kernels->image_create,
         .image_initial_words = kernels->image_initial_words,
+        .reserve = workers_reserve,
         .submit_segment = workers_submit_segment,
         .submit_pass = workers_submit_pass,
         .fence_done = workers_fence_done,

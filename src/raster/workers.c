@@ -66,20 +66,25 @@ static void unlock(void) { pthread_mutex_unlock(&crew.lock); }
 
 /* All the static functions below are entered and left with the lock held. */
 
-static struct scratch *borrow_scratch(void)
+static struct scratch *create_scratch(void)
 {
     enum { ALIGNMENT = 64 };
-    struct scratch_header *header = crew.spares;
-    if (header) {
-        crew.spares = header->next_spare;
-        return (struct scratch *)(header + 1);
-    }
+    struct scratch_header *header;
     /* calloc leaves the pages untouched, and most of them always stay so. */
     void *allocation = calloc(1, sizeof *header + ALIGNMENT + crew.kernels->scratch_bytes);
     if (!allocation)
         return NULL;
     header = (struct scratch_header *)ALIGN_UP((uintptr_t)allocation + sizeof *header, ALIGNMENT) - 1;
     header->allocation = allocation;
+    return (struct scratch *)(header + 1);
+}
+
+static struct scratch *borrow_scratch(void)
+{
+    struct scratch_header *header = crew.spares;
+    if (!header)
+        return create_scratch();
+    crew.spares = header->next_spare;
     return (struct scratch *)(header + 1);
 }
 
@@ -135,7 +140,8 @@ static void *work(void *scratch);
 
 static bool start_thread(void)
 {
-    struct scratch *scratch = borrow_scratch();
+    /* Never the last spare: a forked child has no workers to give it back. */
+    struct scratch *scratch = crew.spares && crew.spares->next_spare ? borrow_scratch() : create_scratch();
     pthread_attr_t attributes;
     if (!scratch || pthread_attr_init(&attributes) != 0) {
         return_scratch(scratch);
@@ -207,7 +213,7 @@ static bool run_pass(struct scratch *scratch)
         return false;
     struct pipe_pass *pass = crew.passes;
     uint64_t fence = pass->fence;
-    size_t bytes = pass->arena.bytes;
+    size_t bytes = pass->queued_bytes;
     crew.passes = pass->next_queued;
     crew.pass_running = true;
     unlock();
@@ -283,6 +289,15 @@ static void help_until(uint64_t fence, int segments_left)
     lock();
 }
 
+bool workers_reserve(void)
+{
+    lock();
+    struct scratch *scratch = borrow_scratch();
+    return_scratch(scratch);
+    unlock();
+    return scratch;
+}
+
 void workers_submit_segment(struct pipe_segment *segment, bool wait_follows)
 {
     lock();
@@ -307,7 +322,7 @@ uint64_t workers_submit_pass(struct pipe_pass *pass, bool wait_follows)
     crew.last_pass = pass;
     crew.halted = pass->halts;
     pipe_pass_count_writes(pass);
-    crew.queued_bytes += pass->arena.bytes;
+    crew.queued_bytes += pass->queued_bytes = pass->arena.bytes + pass->result_bytes;
     if (!wait_follows)
         announce(pass_is_ready());
     if (wait_follows || !crew.threads)
@@ -342,6 +357,8 @@ unsigned workers_feedback(const struct pipe_command *command, struct pipe_feedba
     fpu_leave(fpu);
     lock();
     return_scratch(scratch);
+    if (crew.waiting.sleeping || crew.waiting.spinning)
+        announce(0);
     unlock();
     return faults;
 }
@@ -394,7 +411,5 @@ void workers_init(const struct kernels *kernels, int threads, int cpus)
     crew.kernels = kernels;
     crew.max_threads = threads;
     crew.cpus = cpus;
-    /* With one in reserve, work goes on when memory has run out. */
-    return_scratch(borrow_scratch());
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }

@@ -6,6 +6,7 @@
 void workers_init(const struct kernels *kernels, int threads, int cpus);
 
 /* As struct pipe_screen describes them. */
+bool workers_reserve(void);
 void workers_submit_segment(struct pipe_segment *segment, bool wait_follows);
 uint64_t workers_submit_pass(struct pipe_pass *pass, bool wait_follows);
 bool workers_fence_done(uint64_t fence);

@@ -2,7 +2,8 @@
 
 #include "util/pool.h"
 
-enum { SMALLEST_BLOCK = 8 << 10, LARGEST_SHARED_BLOCK = 256 << 10 };
+/* Under a sanitizer no block is shared, so that it sees where each allocation ends. */
+enum { SMALLEST_BLOCK = SANITIZED ? 0 : 8 << 10, LARGEST_SHARED_BLOCK = SANITIZED ? 0 : 256 << 10 };
 
 struct arena_block {
     _Alignas(POOL_ALIGNMENT) struct arena_block *next;

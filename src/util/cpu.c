@@ -70,7 +70,7 @@ int cpu_count(void)
 
 enum simd_level cpu_simd_level(void)
 {
-#if defined(__x86_64__)
+#ifdef FIREFLY_WIDE_KERNELS
     __builtin_cpu_init();
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
         __builtin_cpu_supports("popcnt")) {

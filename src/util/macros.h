@@ -13,13 +13,22 @@
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define NEVER_INLINE static __attribute__((noinline))
 /* On a declaration of data: lets the compiler address it directly. */
 #define HIDDEN __attribute__((visibility("hidden")))
 #define UNUSED __attribute__((unused))
+
+#ifdef FIREFLY_SANITIZED
+/* Every copy of the code would have to be instrumented, which takes minutes. */
+#define ALWAYS_INLINE static inline
+#define UNROLLED
+enum { SANITIZED = 1 };
+#else
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
 /* Before a short loop with a constant count, so that its arrays stay in registers. */
 #define UNROLLED _Pragma("GCC unroll 16")
+enum { SANITIZED = 0 };
+#endif
 
 /* Visits the index of each set bit, lowest first. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `bit` is declared here. */

@@ -7,7 +7,7 @@
 
 enum {
     SMALLEST_SHIFT = 10,
-    LARGEST_SHIFT = 26,
+    LARGEST_SHIFT = SANITIZED ? 0 : 26, /* a sanitizer must see each block's size and lifetime */
     MAX_KEPT_BYTES = 96 << 20,
     EXACT_SLOTS = 6,
     SMALLEST_EXACT = 256 << 10,
@@ -84,7 +84,7 @@ void *pool_allocate_exact(size_t size)
 void pool_free_exact(void *block, size_t size)
 {
     struct exact_spare moving = {block, size};
-    if (size >= SMALLEST_EXACT && size <= LARGEST_EXACT) {
+    if (!SANITIZED && size >= SMALLEST_EXACT && size <= LARGEST_EXACT) {
         pool_lock();
         for (int slot = 0; slot < EXACT_SLOTS && moving.block; slot++) {
             struct exact_spare older = exact_spares[slot];

@@ -1,4 +1,5 @@
 /* Assembles the input as LANGUAGE. What is refused must have a sound error, and what is accepted must run. */
+#include "fuzz/fuzz.h"
 #include "program/assemble.h"
 #include "program/run.h"
 #include "util/macros.h"
@@ -8,7 +9,6 @@
 
 enum { LANE_COUNT = 48 };
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 bool program_run_baseline(const struct program *program, struct program_batch *batch);
 
 static void sample(struct program_batch *batch, const struct program_sample *request)

@@ -1,9 +1,18 @@
-# libFuzzer targets. docs/programs.md says how to run them. Without the option they are only compiled.
+# libFuzzer targets. docs/testing.md says how to run them. Without the option they are only compiled.
+fuzzers = {
+  'calls': {'source': 'calls.c', 'needs': robust_dep},
+  'settings': {'source': 'settings.c'},
+}
 foreach name : ['arb_vertex', 'arb_fragment', 'vertex_unit']
-  language = '-DLANGUAGE=PROGRAM_' + name.to_upper()
+  fuzzers += {name: {'source': 'assembler.c', 'flags': '-DLANGUAGE=PROGRAM_' + name.to_upper()}}
+endforeach
+
+foreach name, fuzzer : fuzzers
+  how = {'c_args': fuzzer.get('flags', []), 'dependencies': [fuzzer.get('needs', core_dep), test_dep]}
   if get_option('fuzzers')
-    executable('fuzz_' + name, 'assembler.c', c_args: language, link_args: '-fsanitize=fuzzer', dependencies: core_dep)
-  elif name == 'vertex_unit'
-    static_library('fuzz_' + name, 'assembler.c', c_args: language, include_directories: src_include)
+    program = executable('fuzz_' + name, fuzzer['source'], link_args: '-fsanitize=fuzzer', kwargs: how)
+    test('fuzz_' + name, program, args: ['-seed=1', '-runs=500', '-len_control=0', '-max_len=200'], suite: 'fuzz')
+  else
+    static_library('fuzz_' + name, fuzzer['source'], kwargs: how)
   endif
 endforeach

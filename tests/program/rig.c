@@ -11,7 +11,7 @@ run_function program_run_baseline, program_run_avx2, program_run_avx512;
 
 static run_function *const engines[] = {
     program_run_baseline,
-#ifdef __x86_64__
+#ifdef FIREFLY_WIDE_KERNELS
     program_run_avx2,
     program_run_avx512,
 #endif

@@ -1,8 +1,9 @@
+scene_sources = files('geometry.c', 'state.c', 'textures.c')
 if not have_osmesa
   subdir_done()
 endif
 
-scene_library = static_library('scenes', 'geometry.c', 'main.c', 'state.c', 'textures.c',
+scene_library = static_library('scenes', 'main.c', scene_sources,
   include_directories: src_include, dependencies: test_dep)
 scenes = executable('scenes', link_whole: scene_library, link_with: osmesa_library, dependencies: system_deps)
 compare_scenes = find_program('compare.py')

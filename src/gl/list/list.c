@@ -160,7 +160,10 @@ GLuint gl_GenLists(struct gl_context *context, GLsizei count)
 {
     if (count < 0)
         gl_error(context, GL_INVALID_VALUE, "the number of lists, %d, is negative", count);
-    return gl_names_reserve(list_names(context), count);
+    GLuint first = gl_names_reserve(list_names(context), count);
+    if (!first && count > 0)
+        gl_error_memory(context);
+    return first;
 }
 
 void gl_list_give_object(struct gl_context *context, GLuint name)

@@ -10,7 +10,7 @@
 
 const struct pixel_rows *pixel_rows(void)
 {
-#if defined(__x86_64__)
+#ifdef FIREFLY_WIDE_KERNELS
     if (settings_get()->simd >= SIMD_LEVEL_AVX2)
         return &pixel_rows_avx2;
 #endif

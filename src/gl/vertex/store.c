@@ -224,7 +224,7 @@ bool vertex_store_prefers_restart(const struct vertex_store *store, unsigned att
 
 static void describe_array(struct vertex_store *store, unsigned attrib, size_t offset)
 {
-    store->arrays[attrib] = (struct pipe_array){.pointer = store->vertices + offset,
+    store->arrays[attrib] = (struct pipe_array){.pointer = store->vertices ? store->vertices + offset : NULL,
                                                 .stride = store->stride * sizeof(float),
                                                 .type = PIPE_FLOAT,
                                                 .size = store->sizes[attrib]};

@@ -1,0 +1,36 @@
+#!/usr/bin/env python3
+"""Checks that every include in src/ follows the layers of docs/architecture.md."""
+
+import re
+import sys
+from pathlib import Path
+
+SOURCES = Path(__file__).resolve().parents[1] / "src"
+INCLUDE = re.compile(r'\s*#\s*include\s*(?:"([^"]+)"|<((?:GL|EGL|KHR|X11|xcb|glvnd)/[^>]+)>)')
+
+# What each folder may include besides itself and util/, as prefixes.
+ALLOWED = {
+    "util": (),
+    "simd": (),
+    "program": ("simd/",),
+    "pipe": ("program/",),
+    "model": ("pipe/",),
+    "effects": ("pipe/", "program/"),
+    "raster": ("pipe/", "program/", "simd/", "model/"),
+    "gl": ("pipe/", "program/", "simd/kernel.h", "model/", "GL/"),
+    "winsys": ("gl/api.h", "pipe/", "raster/screen.h", "effects/", "model/",
+               "GL/", "EGL/", "X11/", "xcb/", "glvnd/"),
+    "cli": ("pipe/", "program/", "raster/screen.h", "effects/", "model/", "GL/", "EGL/", "X11/"),
+}
+
+
+def strays(path: Path) -> list[str]:
+    layer = path.relative_to(SOURCES).parts[0]
+    allowed = (f"{layer}/", "util/", *ALLOWED.get(layer, ()))
+    return [f"{path}:{number}: {layer}/ may not include {header}"
+            for number, line in enumerate(path.read_text().splitlines(), 1)
+            if (match := INCLUDE.match(line)) and not (header := match[1] or match[2]).startswith(allowed)]
+
+
+if __name__ == "__main__":
+    sys.exit("\n".join(stray for path in sorted(SOURCES.rglob("*.[ch]")) for stray in strays(path)) or None)

@@ -1,0 +1,149 @@
+/* How much memory the driver holds, and that none of it shows. */
+#include "gl/harness.h"
+
+#include <dirent.h>
+#include <malloc.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MEBIBYTE = 1 << 20, BOUND = 400 * MEBIBYTE, SIDE = 512 };
+
+static char filling[SIDE * SIDE * 4];
+
+static size_t heap_bytes(void)
+{
+    struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+}
+
+/* Images' tiles are mapped, and not on the heap. */
+static size_t mapped_pages(void)
+{
+    char line[100] = "";
+    FILE *file = fopen("/proc/self/statm", "r");
+    assert_non_null(fgets(line, sizeof line, file));
+    fclose(file);
+    return strtoul(line, NULL, 10);
+}
+
+static int count_entries(const char *path)
+{
+    DIR *folder = opendir(path);
+    int count = 0;
+    while (readdir(folder))
+        count++;
+    closedir(folder);
+    return count;
+}
+
+static void cycle_contexts(int count)
+{
+    while (count--) {
+        harness_open(HARNESS_SIZE, HARNESS_SIZE, NULL);
+        glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, 1, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE, filling);
+        glEnable(GL_TEXTURE_2D);
+        glNewList(1, GL_COMPILE_AND_EXECUTE);
+        glRectf(0, 0, 0.1F, 0.1F);
+        glEndList();
+        harness_swap();
+        harness_close();
+    }
+}
+
+static void ten_thousand_contexts_leave_nothing(UNUSED void **state)
+{
+    cycle_contexts(500);
+    size_t heap = heap_bytes(), pages = mapped_pages();
+    int threads = count_entries("/proc/self/task"), files = count_entries("/proc/self/fd");
+    cycle_contexts(10000);
+    /* Less than the smallest allocation for each cycle. */
+    assert_in_range(heap_bytes(), 0, heap + 10000 * (size_t)16);
+    assert_in_range(mapped_pages(), 0, pages + 1000);
+    assert_int_equal(count_entries("/proc/self/task"), threads);
+    assert_int_equal(count_entries("/proc/self/fd"), files);
+}
+
+/* Each of these tests asks for more than twice the bound in all. */
+static void assert_bounded(void (*step)(void), int count)
+{
+    size_t before = heap_bytes();
+    while (count--) {
+        step();
+        assert_in_range(heap_bytes(), 0, before + BOUND);
+    }
+}
+
+static void draw_from_new_buffer(void)
+{
+    glBufferData(GL_ARRAY_BUFFER, 16 * (GLsizeiptr)MEBIBYTE, NULL, GL_STREAM_DRAW);
+    glDrawArrays(GL_POINTS, 0, 1);
+}
+
+static void replaced_buffers_do_not_pile_up(UNUSED void **state)
+{
+    glBindBuffer(GL_ARRAY_BUFFER, 1);
+    glInterleavedArrays(GL_V2F, 0, NULL);
+    assert_bounded(draw_from_new_buffer, 60);
+}
+
+static void draw_with_new_texture(void)
+{
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, SIDE, SIDE, 0, GL_RGBA, GL_UNSIGNED_BYTE, filling);
+    glRectf(0, 0, 0.1F, 0.1F);
+}
+
+static void replaced_textures_do_not_pile_up(UNUSED void **state)
+{
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    glEnable(GL_TEXTURE_2D);
+    assert_bounded(draw_with_new_texture, 900);
+}
+
+static void draw_sparse_array(void) { glDrawArrays(GL_POINTS, 0, sizeof filling / 256); }
+
+static void draws_do_not_pile_up(UNUSED void **state)
+{
+    glInterleavedArrays(GL_V2F, 256, filling);
+    assert_bounded(draw_sparse_array, 900);
+}
+
+static void assert_all_zeros(const char *bytes, size_t size)
+{
+    assert_true(!bytes[0] && !memcmp(bytes, bytes + 1, size - 1));
+}
+
+static void new_objects_show_no_old_contents(UNUSED void **state)
+{
+    static char seen[sizeof filling];
+    for (int round = 0; round < 6; round++) {
+        const char *data = round % 2 ? NULL : memset(filling, 0x5a, sizeof filling);
+        harness_open(SIDE, SIDE, NULL);
+        glReadPixels(0, 0, SIDE, SIDE, GL_RGBA, GL_UNSIGNED_BYTE, seen);
+        assert_all_zeros(seen, sizeof seen);
+        glRecti(-1, -1, 1, 1);
+        glBindBuffer(GL_ARRAY_BUFFER, 1);
+        glBufferData(GL_ARRAY_BUFFER, sizeof filling, data, GL_STATIC_DRAW);
+        glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, SIDE, SIDE, 0, GL_RGBA, GL_UNSIGNED_BYTE, data);
+        if (data)
+            continue;
+        glGetBufferSubData(GL_ARRAY_BUFFER, 0, sizeof seen, seen);
+        assert_all_zeros(seen, sizeof seen);
+        glTexSubImage2D(GL_TEXTURE_2D, 0, 70, 70, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, seen);
+        glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_BYTE, seen);
+        assert_all_zeros(seen, sizeof seen);
+    }
+    harness_close();
+}
+
+int main(void)
+{
+    setenv("FIREFLY_THREADS", "1", true);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(ten_thousand_contexts_leave_nothing),
+        GL_TEST(replaced_buffers_do_not_pile_up),
+        GL_TEST(replaced_textures_do_not_pile_up),
+        GL_TEST(draws_do_not_pile_up),
+        cmocka_unit_test(new_objects_show_no_old_contents),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,25 @@
+robust_library = static_library('robust', 'hostile.c', 'tour.c', scene_sources, dependencies: harness_dep)
+robust_dep = declare_dependency(link_with: robust_library, dependencies: harness_dep)
+
+foreach name : ['hostile_calls', 'sharing']
+  test(name, executable(name, name + '.c', dependencies: robust_dep), suite: 'robust', timeout: 120)
+endforeach
+
+wrapped = []
+foreach name : ['malloc', 'calloc', 'realloc', 'reallocarray', 'aligned_alloc', 'mmap64', 'pthread_create']
+  wrapped += '-Wl,--wrap=' + name
+endforeach
+test('scarcity', executable('scarcity', 'scarcity.c', dependencies: robust_dep, link_args: wrapped),
+  suite: 'robust', timeout: 120)
+
+commas = custom_target('commas', output: 'commas',
+  command: [find_program('localedef'), '--inputfile=de_DE', '--charmap=ISO-8859-1', '@OUTPUT@'])
+process = executable('process', 'process.c', dependencies: [robust_dep, dependency('dl')],
+  c_args: '-DDRIVER="@0@"'.format(firefly_library.full_path()))
+test('process', process, env: {'LOCPATH': meson.current_build_dir()}, depends: [commas, firefly_library],
+  suite: 'robust', timeout: 120)
+
+# A sanitizer has its own heap, and finds leaks itself.
+if get_option('b_sanitize') == 'none'
+  test('footprint', executable('footprint', 'footprint.c', dependencies: harness_dep), suite: 'robust', timeout: 120)
+endif
