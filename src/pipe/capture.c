@@ -126,8 +126,11 @@ static bool find_element_span(const struct pipe_draw *draw, struct span *span)
     return span->first <= span->last;
 }
 
-static struct span find_vertex_span(const struct pipe_draw *draw, const char *indices, size_t index_size)
+static struct span find_vertex_span(const struct capture *capture, const struct pipe_draw *draw,
+                                    const char *indices, size_t index_size)
 {
+    if (is_recorded(capture) && is_copied(&draw->indices) && draw->range_count == 1)
+        return recording_index_span(indices + draw->ranges->start * index_size, (int)index_size);
     struct span span = {UINT32_MAX, 0};
     for (const struct pipe_range *range = draw->ranges; range < draw->ranges + draw->range_count; range++)
         capture_widen_span(&span, indices + range->start * index_size, range->count, index_size);
@@ -266,7 +269,7 @@ const struct pipe_vertices *capture_arrays(const struct capture *capture, const 
     /* With nothing to copy, the indices stay unread: the back end checks them against last_vertex. */
     struct span span = places;
     if (vertices->indices)
-        span = copied ? find_vertex_span(draw, vertices->indices, vertices->index_size)
+        span = copied ? find_vertex_span(capture, draw, vertices->indices, vertices->index_size)
                       : (struct span){0, vertices->last_vertex};
     if (span.last > vertices->last_vertex)
         return NULL;

@@ -101,10 +101,6 @@ struct capture {
     uint32_t attribs;
 };
 
-struct span {
-    uint32_t first, last;
-};
-
 /* Widens the span to take in `count` indices of `size` bytes. */
 void capture_widen_span(struct span *span, const char *indices, size_t count, size_t size);
 const struct pipe_vertices *capture_arrays(const struct capture *capture, const struct pipe_draw *draw);

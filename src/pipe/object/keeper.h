@@ -5,6 +5,10 @@
 
 #include <sys/queue.h>
 
+struct span {
+    uint32_t first, last;
+};
+
 struct object_keeper {
     bool inside;  /* a bracket is open */
     bool holding; /* and its commands are kept from the stream */
@@ -32,3 +36,5 @@ void object_distrust_buffers(struct pipe_context *context);
 void recording_add(struct pipe_context *context, const struct pipe_command *command, size_t cost);
 /* A copy that lasts as long as the recording. Bytes that are as in the last frame keep their address. */
 const void *recording_copy(struct pipe_context *context, const void *bytes, size_t size);
+/* The least and greatest index in such a copy, which is searched only once. */
+struct span recording_index_span(const void *indices, int index_size);

@@ -5,6 +5,8 @@
 struct copy {
     struct ref ref;
     size_t size;
+    int index_size; /* that `span` was found for, or 0 */
+    struct span span;
     _Alignas(ARENA_ALIGNMENT) char bytes[];
 };
 
@@ -86,6 +88,7 @@ static struct copy *find_or_make_copy(struct recording *recording, const void *b
         return NULL;
     ref_init(&copy->ref, free);
     copy->size = size;
+    copy->index_size = 0;
     memcpy(copy->bytes, bytes, size);
     return copy;
 }
@@ -104,6 +107,17 @@ const void *recording_copy(struct pipe_context *context, const void *bytes, size
     recording->copy_link = &held->next;
     recording->copied_bytes += sizeof *copy + size + ARENA_SLACK;
     return copy->bytes;
+}
+
+struct span recording_index_span(const void *indices, int index_size)
+{
+    struct copy *copy = CONTAINER_OF(indices, struct copy, bytes);
+    if (copy->index_size != index_size) {
+        copy->index_size = index_size;
+        copy->span = (struct span){UINT32_MAX, 0};
+        capture_widen_span(&copy->span, indices, copy->size / index_size, index_size);
+    }
+    return copy->span;
 }
 
 static bool hold_all(struct pipe_context *context, struct pipe_held **list, const struct pipe_held *held)
