@@ -7,6 +7,7 @@ int main(void)
     SDL_Window *window = SDL_CreateWindow("Firefly", 0, 0, 640, 480, SDL_WINDOW_OPENGL);
     if (!SDL_GL_CreateContext(window) || !fireflyLoad(&firefly, SDL_GL_GetProcAddress))
         return SDL_Log("This needs a display, and `firefly run`"), 1;
+    SDL_GL_SetSwapInterval(1);
     glEnable(GL_DEPTH_TEST);
     for (int frame = 0; frame < 120 && !SDL_QuitRequested(); frame++) {
         glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
@@ -16,5 +17,4 @@ int main(void)
         SDL_GL_SwapWindow(window);
         firefly.Halt(); /* the workers sleep until the next frame */
     }
-    return 0;
 }

@@ -12,6 +12,9 @@ cd "$built/tests/examples"
 ln -sfn "$source_folder/include" include
 ln -sfn "$source_folder/examples" examples
 
+if grep -qs '^/\* cc .*first_object' "$source_folder/README.md"; then
+  sed -n '\|^/\* cc .*first_object|,/^}/p' "$source_folder/README.md" | diff - examples/first_object.c
+fi
 line=$(sed -n '1s|/\* \(.*\) \*/|\1|p' examples/first_object.c)
 FIREFLY_GL_VERSION=1.3 FIREFLY_DEBUG=commands bash -c "$line" 2>commands.txt
 set -x
