@@ -3,11 +3,6 @@
 #include "pipe/assemble.h"
 #include "pipe/object/recording.h"
 
-static bool same_bytes(const void *a, const void *b, size_t size)
-{
-    return a == b || (a && b && memcmp(a, b, size) == 0);
-}
-
 #define SAME(member) same_bytes(a->member, b->member, sizeof *a->member)
 #define SAME_COUNTED(member, size_of)                                                                        \
     (a->member->count == b->member->count && same_bytes(a->member, b->member, size_of(a->member)))

@@ -306,7 +306,7 @@ bool pipe_reuse_object(struct pipe_object *object, const struct pipe_object_fram
 
     uint64_t fpu_mode = fpu_enter();
     struct pose *pose =
-        memcmp((const char *)&then->transform, &now->transform, sizeof now->transform) == 0
+        same_bytes(&then->transform, &now->transform, sizeof now->transform)
             ? ref_take(recording->pose)
             : pose_create(recording->outline, recording->commands, &then->transform, &now->transform);
     struct step step = pose ? find_step(object, pose, true) : (struct step){0};

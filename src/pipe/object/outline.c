@@ -154,10 +154,9 @@ static void add_state(struct outline *outline, const struct pipe_command *comman
 bool outline_starts_part(const struct pipe_command *before, const struct pipe_command *command)
 {
     return !before || !command_has_vertices(before) || !before->transform ||
-           (before->transform != command->transform &&
-            memcmp((const char *)before->transform, command->transform, sizeof *command->transform) != 0) ||
-           memcmp((const char *)before->pixel_state->viewport, command->pixel_state->viewport,
-                  sizeof(struct pipe_viewport)) != 0;
+           !same_bytes(before->transform, command->transform, sizeof *command->transform) ||
+           !same_bytes(before->pixel_state->viewport, command->pixel_state->viewport,
+                       sizeof(struct pipe_viewport));
 }
 
 struct outline *outline_create(const struct pipe_command *commands)

@@ -110,8 +110,7 @@ struct pose *pose_create(const struct outline *outline, const struct pipe_comman
             continue;
         struct pipe_transform transform = *command->transform;
         if (to) {
-            pose->located &=
-                !memcmp((const char *)transform.projection, from->projection, sizeof from->projection);
+            pose->located &= same_bytes(transform.projection, from->projection, sizeof from->projection);
             matrix_multiply(transform.modelview, change, transform.modelview);
             memcpy(transform.projection, to->projection, sizeof to->projection);
         }

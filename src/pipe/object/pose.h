@@ -46,6 +46,12 @@ struct movement {
     int32_t shift_x, shift_y, shift_depth;
 };
 
+/* Floats are compared so too: equal bits are what gives an equal picture. */
+static inline bool same_bytes(const void *a, const void *b, size_t size)
+{
+    return a == b || (a && b && memcmp(a, b, size) == 0);
+}
+
 static inline bool command_has_vertices(const struct pipe_command *command)
 {
     return command->kind == PIPE_COMMAND_DRAW || command->kind == PIPE_COMMAND_MESH;
