@@ -22,6 +22,7 @@ class Program:
     unit: str = "seconds"
     warm_up: float = 1
     length: float = DEFAULT_SECONDS
+    paced: bool = False
     files: dict[str, str] = field(default_factory=dict)
 
     def shortened(self, seconds: float | None) -> "Program":

@@ -82,6 +82,10 @@ def programs(job: Job) -> list[Table]:
                     "Worst frame, ms": pair(ours.worst_milliseconds, theirs.worst_milliseconds),
                     "Peak MB": pair(ours.megabytes, theirs.megabytes),
                     "Limit": number(limit.frames_per_second)})
+                if program.paced and ours.cpu_milliseconds and theirs.cpu_milliseconds:
+                    table.ratios[name] = theirs.cpu_milliseconds / ours.cpu_milliseconds
+                    table.rows[-1]["Ratio"] = number(table.ratios[name])
+                    table.note += f" {name} keeps its own frame rate, so its ratio is by CPU time."
     return [table]
 
 

@@ -13,6 +13,7 @@ General.GraphicsWidth = 1280;
 General.GraphicsHeight = 720;
 General.GraphicsPositionX = 0;
 General.GraphicsPositionY = 0;
+General.FltkRefreshRate = 0;
 General.Trackball = 0;
 General.RotationX = -55;
 For angle In {1:1000000}
