@@ -102,6 +102,8 @@ static void transposed_commands_mirror_the_plain_ones(UNUSED void **state)
 static void each_stack_is_separate_and_has_ends(UNUSED void **state)
 {
     GLint limit, depth;
+    glGetIntegerv(GL_MAX_MODELVIEW_STACK_DEPTH, &limit);
+    assert_int_equal(limit, 32);
     glGetIntegerv(GL_MAX_TEXTURE_STACK_DEPTH, &limit);
     glMatrixMode(GL_TEXTURE);
     glActiveTexture(GL_TEXTURE3);

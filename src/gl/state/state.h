@@ -7,8 +7,8 @@
 #include "program/assemble.h"
 
 enum {
-    MODELVIEW_STACK_DEPTH = 64,
-    MATRIX_STACK_DEPTH = 32, /* of the other stacks */
+    /* As in Mesa. A program that leaks a push each frame may draw properly only once the stack is full. */
+    MATRIX_STACK_DEPTH = 32,
     ATTRIB_STACK_DEPTH = 64,
 };
 

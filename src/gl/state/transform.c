@@ -6,11 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-static int stack_depth(enum matrix_name name)
-{
-    return name == MATRIX_MODELVIEW ? MODELVIEW_STACK_DEPTH : MATRIX_STACK_DEPTH;
-}
-
 static uint32_t matrix_dirty(enum matrix_name name)
 {
     return name < MATRIX_TEXTURE0 ? DIRTY_TRANSFORM : name < MATRIX_PROGRAM0 ? DIRTY_TEXGEN : DIRTY_CONSTANTS;
@@ -60,9 +55,10 @@ void gl_PushMatrix(struct gl_context *context)
     if (name < 0)
         return;
     struct matrix_stack *stack = &context->matrices[name];
-    if (stack->saved_count + 1 == stack_depth(name))
-        return gl_error(context, GL_STACK_OVERFLOW, "the stack holds at most %d matrices", stack_depth(name));
-    if (!stack->saved && !(stack->saved = malloc(stack_depth(name) * sizeof(stack->top))))
+    if (stack->saved_count + 1 == MATRIX_STACK_DEPTH)
+        return gl_error(context, GL_STACK_OVERFLOW, "the stack holds at most %d matrices",
+                        MATRIX_STACK_DEPTH);
+    if (!stack->saved && !(stack->saved = malloc(MATRIX_STACK_DEPTH * sizeof(stack->top))))
         return gl_error_memory(context);
     memcpy(stack->saved[stack->saved_count++], stack->top, sizeof(stack->top));
 }
@@ -323,7 +319,7 @@ static const struct gl_row rows[] = {
     ENABLE(GL_CLIP_PLANE4, transform.clip_enabled[4], DIRTY_CLIP),
     ENABLE(GL_CLIP_PLANE5, transform.clip_enabled[5], DIRTY_CLIP),
     GET_CONSTANT(GL_MAX_CLIP_PLANES, PIPE_MAX_CLIP_PLANES),
-    GET_CONSTANT(GL_MAX_MODELVIEW_STACK_DEPTH, MODELVIEW_STACK_DEPTH),
+    GET_CONSTANT(GL_MAX_MODELVIEW_STACK_DEPTH, MATRIX_STACK_DEPTH),
     GET_CONSTANT(GL_MAX_PROJECTION_STACK_DEPTH, MATRIX_STACK_DEPTH),
     GET_CONSTANT(GL_MAX_TEXTURE_STACK_DEPTH, MATRIX_STACK_DEPTH),
     GET_CONSTANT(GL_MAX_PROGRAM_MATRIX_STACK_DEPTH_ARB, MATRIX_STACK_DEPTH),
