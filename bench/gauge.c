@@ -178,4 +178,5 @@ EXPORTED Bool __glx_Main(uint32_t version, const __GLXapiExports *exports, __GLX
 }
 
 /* Screen savers seed themselves from the clock, and would show each driver another scene. */
-EXPORTED void srand(UNUSED unsigned seed) { srandom(1); }
+EXPORTED void srandom(UNUSED unsigned seed) {}
+EXPORTED void srand(UNUSED unsigned seed) {}
