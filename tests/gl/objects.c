@@ -337,6 +337,23 @@ static void a_halt_starts_the_work_and_then_costs_nothing(UNUSED void **state)
     assert_in_range(clock() - before, 0, CLOCKS_PER_SEC / 100);
 }
 
+static void an_identical_frame_shades_no_tile(UNUSED void **state)
+{
+    open_scene(4);
+    const struct pipe_statistics *statistics = pipe_statistics(gl_current_pipe());
+    uint64_t before = 0;
+    for (int frame = 0; frame < 4; frame++) {
+        before = statistics->tiles_shaded;
+        frame_at(50, 50);
+        draw_occluders();
+        harness_swap();
+        glFinish();
+    }
+    assert_outcome(GL_REUSED_FIREFLY);
+    assert_int_not_equal(before, 0);
+    assert_int_equal(statistics->tiles_shaded, before);
+}
+
 static void the_loader_finds_every_command(UNUSED void **state)
 {
     FireflyCommands commands;
@@ -363,6 +380,7 @@ int main(void)
         GL_TEST(brackets_go_into_lists),
         GL_TEST(the_budget_holds_without_thrashing),
         GL_TEST(a_halt_starts_the_work_and_then_costs_nothing),
+        GL_TEST(an_identical_frame_shades_no_tile),
         GL_TEST(the_loader_finds_every_command),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
