@@ -3,6 +3,7 @@
 #include "gl/harness.h"
 #include "scenes/scene.h"
 
+#include <GL/firefly.h>
 #include <float.h>
 #include <limits.h>
 #include <math.h>
@@ -303,6 +304,47 @@ static void evaluate(void)
     glEvalMesh2(GL_POINT + below(3), 0, below(4), 0, below(4));
 }
 
+/* The same calls over several frames, so that the object is buffered, reused and shifted. */
+static void animate_object(void)
+{
+    GLuint name = object();
+    GLenum mode = ENUM(GL_STATIC_OBJ_FIREFLY, GL_DYNAMIC_OBJ_FIREFLY);
+    float x = flag() ? tame() / 16 : real(), y = tame() / 16, z = flag() ? real() : 0;
+    glEnable(GL_DEPTH_TEST);
+    const uint8_t *start = next_byte;
+    for (int frame = 0; frame < 4; frame++) {
+        next_byte = start;
+        glTranslatef(x, y, z);
+        if (flag() && glReuseObjFIREFLY(name))
+            continue;
+        glBeginObjFIREFLY(mode, name);
+        draw_immediately();
+        glEndObjFIREFLY();
+    }
+}
+
+static void change_object(void)
+{
+    switch (below(12)) {
+    case 0: glBeginObjFIREFLY(GL_STATIC_OBJ_FIREFLY, object()); break;
+    case 1: glEndObjFIREFLY(); break;
+    case 2: glReuseObjFIREFLY(object()); break;
+    case 3: glDeleteObjsFIREFLY(1, (GLuint[]){object()}); break;
+    case 4: glHaltFIREFLY(); break;
+    case 5: glObjLodDepthsFIREFLY(object(), below(4), reals(3)); break;
+    case 6: glCallLodListsFIREFLY(below(3), (GLuint[]){object(), object()}); break;
+    case 7:
+    case 8:
+        glObjParameterfvFIREFLY(object(),
+                                ENUM(GL_OBJ_TOLERANCE_FIREFLY, GL_OBJ_MAX_AGE_FIREFLY,
+                                     GL_OBJ_LOD_CENTER_FIREFLY, GL_OBJ_LOD_HYSTERESIS_FIREFLY,
+                                     GL_OBJ_LOD_SPEED_FIREFLY),
+                                reals(3));
+        break;
+    default: animate_object();
+    }
+}
+
 /* Valid state and geometry, which take the hostile values deep into the rasterizer. */
 static void borrow_from_scenes(void)
 {
@@ -332,7 +374,8 @@ uint64_t hostile_run(const uint8_t *bytes, size_t size)
                                           draw_immediately,
                                           draw_from_buffers,
                                           evaluate,
-                                          borrow_from_scenes};
+                                          borrow_from_scenes,
+                                          change_object};
     next_byte = bytes;
     end_byte = bytes + size;
     for (int i = 0; i < MEMORY_FLOATS; i++)

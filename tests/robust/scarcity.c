@@ -93,12 +93,11 @@ static void assert_each_failure_is_survived(bool lasting)
         refuse(number, lasting ? LONG_MAX : number);
         struct tour starved = tour_draw();
         refused = relent();
-        /* Filtering can do without paired rows, but rounds differently. */
-        if (starved.error ? starved.error != GL_OUT_OF_MEMORY : starved.difference > 2)
+        if (starved.error ? starved.error != GL_OUT_OF_MEMORY : starved.differs)
             fail_msg("without allocation %ld the picture is wrong, and the error is %#x", number,
                      starved.error);
         struct tour next = tour_draw();
-        if (next.error || next.difference)
+        if (next.error || next.differs)
             fail_msg("after allocation %ld failed the context is broken, with error %#x", number, next.error);
         harness_close();
     }

@@ -1,5 +1,6 @@
 #include "robust/tour.h"
 
+#include <GL/firefly.h>
 #include <string.h>
 
 enum { SIDE = 8, SHADOW_SIDE = 512 };
@@ -124,6 +125,18 @@ static void draw_shadow(void)
     glDeleteTextures(1, &texture);
 }
 
+static void draw_object(void)
+{
+    for (int frame = 0; frame < 3; frame++) {
+        glLoadIdentity();
+        glScalef(0.3F, 0.3F, 0.5F);
+        glBeginObjFIREFLY(GL_STATIC_OBJ_FIREFLY, 1);
+        draw_triangle(GL_TRIANGLES);
+        glEndObjFIREFLY();
+    }
+    glDeleteObjsFIREFLY(1, (GLuint[]){1});
+}
+
 static void draw_pixels(void)
 {
     glDisable(GL_DEPTH_TEST);
@@ -166,8 +179,8 @@ static void note_errors(struct tour *tour)
 
 struct tour tour_draw(void)
 {
-    static void (*const stops[])(void) = {draw_textured, draw_list,   draw_arrays,  draw_with_programs,
-                                          draw_shadow,   draw_pixels, ask_questions};
+    static void (*const stops[])(void) = {draw_textured, draw_list,   draw_arrays, draw_with_programs,
+                                          draw_shadow,   draw_object, draw_pixels, ask_questions};
     struct tour tour = {0};
     glLoadIdentity();
     glClearColor(0.3F, 0.1F, 0.7F, 1);
@@ -180,8 +193,7 @@ struct tour tour_draw(void)
     uint8_t pixels[sizeof learnt] = {0};
     glReadPixels(0, 0, HARNESS_SIZE, HARNESS_SIZE, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
     note_errors(&tour);
-    for (size_t i = 0; i < sizeof pixels; i++)
-        tour.difference = MAX(tour.difference, abs(pixels[i] - learnt[i]));
+    tour.differs = memcmp(pixels, learnt, sizeof pixels) != 0;
     return tour;
 }
 

@@ -4,8 +4,8 @@
 #include "gl/harness.h"
 
 struct tour {
-    int difference; /* the largest, in any channel, from the picture that was learnt */
-    GLenum error;   /* GL_OUT_OF_MEMORY if there was one; else the first */
+    bool differs; /* from the picture that was learnt */
+    GLenum error; /* GL_OUT_OF_MEMORY if there was one; else the first */
 };
 
 /* Draws it in a context of its own, and keeps the picture. */
@@ -18,5 +18,5 @@ struct tour tour_draw(void);
 static inline bool tour_is_right(void)
 {
     struct tour tour = tour_draw();
-    return !tour.difference && !tour.error;
+    return !tour.differs && !tour.error;
 }
