@@ -243,7 +243,7 @@ static void merging_and_compiling_change_nothing(UNUSED void **state)
     set_up_scene();
     point_arrays((uintptr_t)vertices);
     int drawn = 0;
-    for (unsigned seed = 0; seed < 300; seed++) {
+    for (unsigned seed = 0; seed < 500; seed++) {
         float expected_current[4][4] = {0}, current[4][4] = {0};
         random_seed(~seed);
         make_vertices();

@@ -54,14 +54,20 @@ void geometry_choose_layout(struct geometry *geometry)
     }
 }
 
+/* Planes work at half scale. Vertices keep only the values that survive that, so that a primitive of one
+ * colour gets the same bits whether or not its whole cluster has that colour. */
+ALWAYS_INLINE vi half_channels(vf values) { return vi_round(vf_clamp(values, 0, 1) * (COLOR_ONE / 2.0F)); }
+
 static struct column pack_two_channels(struct geometry *geometry, const struct column channels[2], int count)
 {
     struct column packed;
     float *out = new_column(geometry, &packed);
     packed.mask = channels[0].mask | channels[1].mask;
-    for (int i = 0; i < (packed.mask ? count : 1); i += LANES)
-        vi_store(out + i, channels_from_floats(column_at(channels[0], i)) |
-                              channels_from_floats(column_at(channels[1], i)) << 16);
+    for (int i = 0; i < (packed.mask ? count : 1); i += LANES) {
+        vs halves =
+            (vs)(half_channels(column_at(channels[0], i)) | half_channels(column_at(channels[1], i)) << 16);
+        vi_store(out + i, (vi)vs_add_saturated(halves, halves));
+    }
     return packed;
 }
 

@@ -68,7 +68,7 @@ static vi set_up_color(const struct setup *setup, int varying)
         struct plane high = weigh(weights, vf_from_int((vi)second >> 16), vf_from_int((vi)third >> 16));
         x[k] = wrap_pair(low.x, high.x);
         y[k] = wrap_pair(low.y, high.y);
-        constant[k] = (vi)((vs)wrap_pair(low.constant, high.constant) + (first >> 1));
+        constant[k] = (vi)((vs)wrap_pair(low.constant, high.constant) + (vs)(((vus)first + 1) >> 1));
     }
 
     /* Perspective moves a value by at most a quarter of its range times q's relative range. */
