@@ -200,6 +200,9 @@ struct pipe_screen {
     bool (*fence_done)(uint64_t fence);
     void (*fence_wait)(uint64_t fence);
 
+    /* Does a small read on the spot, and returns true, if no work is queued and the image needs none. */
+    bool (*read_if_idle)(const struct pipe_output *output);
+
     /* Runs a draw or mesh command at once. Returns enum pipe_fault bits. */
     unsigned (*feedback)(const struct pipe_command *command, struct pipe_feedback *feedback);
 };

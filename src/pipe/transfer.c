@@ -172,10 +172,11 @@ static bool set_output(struct pipe_context *context, const struct pipe_output *o
 void pipe_read(struct pipe_context *context, struct pipe_surface source, const struct pipe_rect *rect,
                const struct pipe_memory *memory)
 {
-    if (!rect_is_empty(*rect) &&
-        set_output(context,
-                   &(struct pipe_output){
-                       .kind = PIPE_OUTPUT_READ, .source = source, .rect = *rect, .memory = *memory}))
+    struct pipe_output output = {
+        .kind = PIPE_OUTPUT_READ, .source = source, .rect = *rect, .memory = *memory};
+    if (rect_is_empty(*rect) || (!context->pass && context->screen->read_if_idle(&output)))
+        return;
+    if (set_output(context, &output))
         pipe_finish(context, "pixels are read");
 }
 

@@ -9,5 +9,6 @@ const struct kernels KERNEL(kernels) = {
     .image_initial_words = image_initial_words,
     .run_segment = geometry_run_segment,
     .run_pass = pass_run,
+    .read_one_tile = pass_read_one_tile,
     .feedback = geometry_feedback,
 };

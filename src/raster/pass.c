@@ -134,6 +134,15 @@ static void mark_targets_changed(const struct run *run)
     }
 }
 
+bool pass_read_one_tile(const struct pipe_output *output)
+{
+    const struct image *image = image_of(output->source.image);
+    if (rect_area(tiles_of(output->rect)) != 1 || image->deferred || image->mirror.presenter)
+        return false;
+    image_read(image, output->source.layer, output->rect, ALL_SAMPLES, output->memory);
+    return true;
+}
+
 void pass_free_bins(struct pipe_pass *pass)
 {
     for (const struct pipe_segment *segment = pass->segments; segment; segment = segment->next)

@@ -3,6 +3,7 @@
 #include "raster/image/image.h"
 
 void pass_run(struct scratch *scratch, struct pipe_pass *pass) KERNEL_SYMBOL(pass_run);
+bool pass_read_one_tile(const struct pipe_output *output) KERNEL_SYMBOL(pass_read_one_tile);
 void pass_free_bins(struct pipe_pass *pass) KERNEL_SYMBOL(pass_free_bins);
 
 /* Gives an image its real contents, if they are deferred or in a presented frame. Do this before any use of

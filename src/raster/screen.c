@@ -31,6 +31,7 @@ static void create_screen(void)
         .submit_pass = workers_submit_pass,
         .fence_done = workers_fence_done,
         .fence_wait = workers_fence_wait,
+        .read_if_idle = workers_read_if_idle,
         .feedback = workers_feedback,
     };
 }

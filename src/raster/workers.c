@@ -4,6 +4,7 @@
 #include "util/pool.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -12,15 +13,21 @@ enum {
     MAX_QUEUED_BYTES = 64 << 20,
     MAX_QUEUED_SEGMENTS = 256,
     PIXELS_WORTH_A_THREAD = 48 << 10,
+    MAX_SHARES = 64,
     STACK_BYTES = 1 << 20,
     SPIN_ROUNDS = 1500, /* some tens of microseconds: about what sleeping and waking cost */
 };
 
+/* A loop's items are dealt out in one share for each CPU, so that a tile tends to stay in the cache that had
+ * it last frame. A thread takes its own share from the front, and then the others' from the back. */
 struct loop {
     workers_item *item;
     void *data;
-    int count, helpers;
-    _Alignas(64) atomic_int next;
+    int share_count, helpers;
+    bool drained;
+    struct share {
+        _Alignas(64) _Atomic uint64_t items; /* the first in the low half, and the end in the high */
+    } shares[MAX_SHARES];
 };
 
 /* Just before each scratch area. Those are never freed. */
@@ -182,21 +189,35 @@ static void announce(int wanted)
     }
 }
 
+static int take_item(struct share *share, bool own)
+{
+    uint64_t items = atomic_load_explicit(&share->items, memory_order_relaxed);
+    while ((uint32_t)items < items >> 32)
+        if (atomic_compare_exchange_weak(&share->items, &items,
+                                         own ? items + 1 : items - ((uint64_t)1 << 32)))
+            return own ? (int)items : (int)(items >> 32) - 1;
+    return -1;
+}
+
+/* Without the lock. */
 static void run_items(struct scratch *scratch, struct loop *loop)
 {
-    for (int index; (index = atomic_fetch_add_explicit(&loop->next, 1, memory_order_relaxed)) < loop->count;)
-        loop->item(scratch, loop->data, index);
+    unsigned home = (unsigned)sched_getcpu() % loop->share_count;
+    for (int step = 0; step < loop->share_count; step++)
+        for (int index; (index = take_item(&loop->shares[(home + step) % loop->share_count], !step)) >= 0;)
+            loop->item(scratch, loop->data, index);
 }
 
 static bool help_with_loop(struct scratch *scratch)
 {
     struct loop *loop = crew.loop;
-    if (!loop || loop->next >= loop->count)
+    if (!loop || loop->drained)
         return false;
     loop->helpers++;
     unlock();
     run_items(scratch, loop);
     lock();
+    loop->drained = true;
     if (--loop->helpers == 0)
         announce(0);
     return true;
@@ -345,6 +366,14 @@ void workers_fence_wait(uint64_t fence)
     unlock();
 }
 
+bool workers_read_if_idle(const struct pipe_output *output)
+{
+    lock();
+    bool done = crew.finished == crew.submitted && crew.kernels->read_one_tile(output);
+    unlock();
+    return done;
+}
+
 unsigned workers_feedback(const struct pipe_command *command, struct pipe_feedback *feedback)
 {
     lock();
@@ -371,7 +400,15 @@ void workers_for(struct scratch *scratch, int count, int64_t pixels, workers_ite
             item(scratch, data, index);
         return;
     }
-    struct loop loop = {.item = item, .data = data, .count = count};
+    struct loop loop;
+    loop.item = item;
+    loop.data = data;
+    loop.share_count = MIN(MIN(crew.cpus, count), MAX_SHARES);
+    loop.helpers = 0;
+    loop.drained = false;
+    for (int64_t share = 0; share < loop.share_count; share++)
+        atomic_init(&loop.shares[share].items,
+                    share * count / loop.share_count | (share + 1) * count / loop.share_count << 32);
     lock();
     crew.loop = &loop;
     announce(wanted);

@@ -182,7 +182,8 @@ static void read_environment(void)
     int cpus = cpu_count();
     enum simd_level widest = cpu_simd_level();
     process_settings = (struct settings){
-        .threads = MIN(cpus, SETTINGS_MAX_THREADS),
+        /* The program's thread is one more: it works whenever it would wait. */
+        .threads = MIN(cpus - 1, SETTINGS_MAX_THREADS),
         .cpus = cpus,
         .simd = cpu_prefers_avx512() ? widest : MIN(widest, SIMD_LEVEL_AVX2),
         .swap_interval = -1,
