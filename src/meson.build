@@ -30,6 +30,7 @@ core_library = static_library('core', core_sources,
 core_dep = declare_dependency(link_with: core_library, include_directories: src_include,
   dependencies: system_deps)
 
+subdir('effects')
 subdir('gl')
 subdir('winsys')
 subdir('cli')

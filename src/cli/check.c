@@ -9,28 +9,6 @@
 #include <string.h>
 #include <strings.h>
 
-enum { CONTEXT_BYTES = 100 };
-
-static bool ends_line(char c) { return c == '\n' || c == '\r'; }
-
-/* Shows the line, or the part of it around the position, with a caret under the position. */
-static void show_place(const char *text, int length, int position)
-{
-    int first = length >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? 3 : 0;
-    int start = MAX(position, first), end = start;
-    while (start > MAX(first, position - CONTEXT_BYTES) && !ends_line(text[start - 1]))
-        start--;
-    while (end < MIN(length, position + CONTEXT_BYTES) && !ends_line(text[end]))
-        end++;
-    for (int i = start; i < end; i++)
-        fputc((unsigned char)text[i] < ' ' && text[i] != '\t' ? '?' : text[i], stderr);
-    fputc('\n', stderr);
-    for (int i = start; i < position; i++)
-        if ((text[i] & 0xc0) != 0x80)
-            fputc(text[i] == '\t' ? '\t' : ' ', stderr);
-    fputs("^\n", stderr);
-}
-
 static void print_usage_of(const char *path, enum program_language language,
                            const struct program_usage *usage)
 {
@@ -61,8 +39,9 @@ static bool check_program(const char *path, enum program_language language)
     struct program_error error;
     struct program *program = program_assemble(language, text, length, &error);
     if (!program) {
-        fprintf(stderr, "%s:%d:%d: %s\n", path, error.line, error.column, error.message);
-        show_place(text, length, error.position);
+        char report[PROGRAM_REPORT_BYTES];
+        program_error_describe(report, path, text, (int)length, &error);
+        fputs(report, stderr);
         return false;
     }
     print_usage_of(path, language, &program->usage);
@@ -78,6 +57,7 @@ static const struct kind {
     const char *suffix, *description;
     bool (*check)(const char *path);
 } kinds[] = {
+    {".pss", "an effect script", check_effect_script},
     {".vsh", "a vertex unit program", check_vertex_unit},
     {".vp", "an ARB vertex program", check_arb_vertex},
     {".fp", "an ARB fragment program", check_arb_fragment},

@@ -1,8 +1,15 @@
 /* The subcommands of `firefly`. Each is given its own name as argv[0], and returns the exit status. */
 #pragma once
 
+#include <stdbool.h>
+
 enum { EXIT_USAGE = 2 };
 
 int command_check(int argc, char **argv);
+int command_effect(int argc, char **argv);
+int command_effects(int argc, char **argv);
 int command_info(int argc, char **argv);
 int command_run(int argc, char **argv);
+
+/* Prints what the script uses, or its first error. */
+bool check_effect_script(const char *path);

@@ -12,6 +12,8 @@ static const struct command {
 } commands[] = {
     {"run", "run a program on Firefly", command_run},
     {"info", "show the driver, and why a program might not get it", command_info},
+    {"effects", "list the post-process effects and their parameters", command_effects},
+    {"effect", "apply effects to a PNG picture", command_effect},
     {"check", "check a program or script for errors", command_check},
 };
 

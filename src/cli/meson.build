@@ -1,2 +1,3 @@
-cli_sources = files('check.c', 'executable.c', 'info.c', 'launch.c', 'main.c', 'probe.c', 'run.c')
-cli_deps = [core_dep, doors_dep, dependency('dl')]
+cli_sources = files('check.c', 'effect.c', 'executable.c', 'info.c', 'launch.c', 'main.c', 'probe.c', 'run.c',
+  'scripts.c')
+cli_deps = [effects_dep, dependency('libpng'), doors_dep, dependency('dl')]

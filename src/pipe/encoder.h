@@ -81,6 +81,9 @@ void *encoder_allocate(struct pipe_context *context, size_t size);
 bool encoder_hold(struct pipe_context *context, struct pipe_held **list, const void *object);
 void encoder_add_command(struct pipe_context *context, const struct pipe_command *command, size_t cost);
 
+/* transfer.c */
+void encoder_add_transfer(struct pipe_context *context, struct pipe_transfer *transfer);
+
 /* snapshot.c */
 const struct pipe_pixel_state *snapshot_pixel_state(struct pipe_context *context);
 /* Fills in all the state of a draw, and returns the attributes that it reads; 0 if nothing can be drawn. */

@@ -49,6 +49,11 @@ struct pipe_image {
     _Atomic uint64_t writes; /* how many submitted passes change it */
 };
 
+static inline int pipe_image_extent(const struct pipe_image *image, int axis)
+{
+    return axis == 0 ? image->desc.width : axis == 1 ? image->desc.height : image->desc.depth;
+}
+
 static inline void pipe_image_mark_used(struct pipe_image *image)
 {
     if (image)

@@ -133,7 +133,9 @@ struct pipe_transfer {
     struct pipe_image
         *replacement; /* or NULL: `words` are its initial words, and the destination takes them */
     struct pipe_box box;
-    struct pipe_blit blit; /* its scissor is never NULL, and is inside the destination */
+    struct pipe_blit blit;                /* its scissor is never NULL, and is inside the destination */
+    const struct pipe_filter_step *steps; /* if not NULL, a call of pipe_filter_images instead */
+    int step_count;
 };
 
 enum pipe_output_kind { PIPE_OUTPUT_NONE, PIPE_OUTPUT_READ, PIPE_OUTPUT_PRESENT };

@@ -39,7 +39,7 @@ static struct pipe_transfer *begin_transfer(struct pipe_context *context, struct
     return encoder_allocate(context, sizeof(struct pipe_transfer));
 }
 
-static void end_transfer(struct pipe_context *context, struct pipe_transfer *transfer)
+void encoder_add_transfer(struct pipe_context *context, struct pipe_transfer *transfer)
 {
     *context->transfer_link = transfer;
     context->transfer_link = &transfer->next;
@@ -89,7 +89,7 @@ uint32_t *pipe_upload(struct pipe_context *context, struct pipe_image *image, co
                                                            : encoder_allocate(context, bytes);
     transfer->words = words;
     if (words)
-        end_transfer(context, transfer);
+        encoder_add_transfer(context, transfer);
     return words;
 }
 
@@ -119,7 +119,7 @@ static void add_blit(struct pipe_context *context, const struct pipe_blit *blit)
     transfer->blit.scissor = &arguments->scissor;
     if (blit->swizzle)
         transfer->blit.swizzle = memcpy(arguments->swizzle, blit->swizzle, sizeof arguments->swizzle);
-    end_transfer(context, transfer);
+    encoder_add_transfer(context, transfer);
 }
 
 static int shifted(int coordinate, int origin) { return (int)MAX((int64_t)coordinate - origin, INT32_MIN); }

@@ -5,10 +5,11 @@
 #include <fenv.h>
 
 /* Not inlined, so that the assembly is no local of the function that calls setjmp. */
-NEVER_INLINE struct program *compile(struct assembly *assembly, enum program_language language, size_t length)
+NEVER_INLINE bool compile(struct assembly *assembly, enum program_language language, size_t length,
+                          graph_emitter *emit, void *result)
 {
     if (setjmp(assembly->failure))
-        return NULL;
+        return false;
     if (length > PROGRAM_MAX_TEXT_BYTES)
         assembly_fail(assembly, PROGRAM_MAX_TEXT_BYTES, "the text is too long: the limit is %d MiB",
                       PROGRAM_MAX_TEXT_BYTES >> 20);
@@ -21,11 +22,12 @@ NEVER_INLINE struct program *compile(struct assembly *assembly, enum program_lan
 
     struct graph graph = {.assembly = assembly};
     lower_program(&graph, &ir);
-    return emit_program(&graph, &ir.header);
+    emit(&graph, &ir.header, result);
+    return true;
 }
 
-struct program *program_assemble(enum program_language language, const char *text, size_t length,
-                                 struct program_error *error)
+bool compile_text(enum program_language language, const char *text, size_t length,
+                  struct program_error *error, graph_emitter *emit, void *result)
 {
     /* The C library reads numbers in a rounding mode that fpu_enter does not reach. */
     fenv_t environment;
@@ -35,8 +37,21 @@ struct program *program_assemble(enum program_language language, const char *tex
 
     *error = (struct program_error){0};
     struct assembly assembly = {.text = text, .length = MIN(length, PROGRAM_MAX_TEXT_BYTES), .error = error};
-    struct program *program = compile(&assembly, language, length);
+    bool done = compile(&assembly, language, length, emit, result);
     assembly_finish(&assembly);
     fesetenv(&environment);
+    return done;
+}
+
+static void emit_whole(struct graph *graph, const struct program *header, void *result)
+{
+    *(struct program **)result = emit_program(graph, header);
+}
+
+struct program *program_assemble(enum program_language language, const char *text, size_t length,
+                                 struct program_error *error)
+{
+    struct program *program = NULL;
+    compile_text(language, text, length, error, emit_whole, &program);
     return program;
 }

@@ -40,3 +40,8 @@ struct program_error {
 /* The text need not end in a null byte. Returns one reference, or NULL after filling in `error`. */
 struct program *program_assemble(enum program_language language, const char *text, size_t length,
                                  struct program_error *error);
+
+/* Writes "path:line:column: message", then the line, or the part of it around the position, and a caret. */
+enum { PROGRAM_REPORT_BYTES = 2048 };
+void program_error_describe(char report[PROGRAM_REPORT_BYTES], const char *path, const char *text, int length,
+                            const struct program_error *error);

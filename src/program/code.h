@@ -23,6 +23,7 @@
     ONE(EQUAL, _) ONE(NOT_EQUAL, _) ONE(LESS, _) ONE(LESS_EQUAL, _) ONE(GREATER, _) ONE(GREATER_EQUAL, _)    \
     ONE(UNORDERED, _)                        /* either is NaN */                                             \
     ONE(AND, _) ONE(OR, _) ONE(XOR, _)                                                                       \
+    ONE(BYTE, _)                             /* the byte of x that starts at bit a, from 0 to 1 */           \
     TWO(SELECT, _)                           /* a if the sign bit of x is set, or else b */                  \
     TWO(ADD_PRODUCT, _) TWO(SUBTRACT_PRODUCT, _) TWO(ADD_SAFE_PRODUCT, _) /* a * b, to or from x */          \
     TWO(MULTIPLY_ADD, _)                     /* x * a + b */                                                 \
@@ -37,7 +38,7 @@
 #define CODE_JOINABLE_OPERATIONS(NONE, ONE, TWO, _)                                                          \
     NONE(SATURATE, _) ONE(ADD, _) ONE(MULTIPLY, _) ONE(SAFE_MULTIPLY, _) ONE(SUBTRACT, _) ONE(MIN, _)        \
     ONE(MAX, _) ONE(LESS, _) TWO(SELECT, _) TWO(ADD_PRODUCT, _) TWO(SUBTRACT_PRODUCT, _)                     \
-    TWO(ADD_SAFE_PRODUCT, _) TWO(MULTIPLY_ADD, _) NONE(INPUT, _) NONE(OUTPUT, _)
+    TWO(ADD_SAFE_PRODUCT, _) TWO(MULTIPLY_ADD, _) NONE(INPUT, _) NONE(OUTPUT, _) ONE(BYTE, _)
 /* clang-format on */
 
 #define CODE_ENUMERATOR(name, unused) OP_##name,

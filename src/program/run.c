@@ -53,6 +53,7 @@ ALWAYS_INLINE vf calculate(enum code_operation operation, vf x, vf a, vf b)
     case OP_AND: return (vf)((vi)x & (vi)a);
     case OP_OR: return (vf)((vi)x | (vi)a);
     case OP_XOR: return (vf)((vi)x ^ (vi)a);
+    case OP_BYTE: return vf_from_byte((vi)x, ((vi)a)[0]);
     case OP_SELECT: return vf_select((vi)x, a, b);
     case OP_ADD_PRODUCT: return x + a * b;
     case OP_SUBTRACT_PRODUCT: return x - a * b;
@@ -170,7 +171,7 @@ ALWAYS_INLINE const struct code_op *step(enum code_operation operation, int form
         else if (operation == OP_STORE && form)
             *(float *)a = accumulator[k][0];
         else if (operation == OP_INPUT)
-            accumulator[k] = ((vf *)a)[k];
+            accumulator[k] = vf_load(a + k * VECTOR_BYTES);
         else if (operation == OP_STORE || operation == OP_OUTPUT)
             ((vf *)a)[k] = accumulator[k];
         else if (operation == OP_STORE_ACTIVE)

@@ -79,3 +79,22 @@ ALWAYS_INLINE vi colors_channel(struct colors colors, int channel)
                          : vi_shuffle(colors.low, colors.high, 1, 3, 1, 3);
     return channel % 2 ? two >> 16 : two & 0xffff;
 }
+
+ALWAYS_INLINE vi pixels_swap_red_and_blue(vi pixels)
+{
+    if (LANES == 4) /* SSE2 cannot shuffle bytes */
+        return (pixels & (int32_t)0xff00ff00) | (pixels >> 16 & 255) | (pixels & 255) << 16;
+    return vi_shuffle_bytes(pixels, (quarter){0x03000102, 0x07040506, 0x0b08090a, 0x0f0c0d0e});
+}
+
+/* `out` has NULL for the channels that are not wanted. */
+static inline void colors_to_floats(const struct colors *restrict colors, int vectors, float *const out[4])
+{
+    vf *const to[4] = {(vf *)out[0], (vf *)out[1], (vf *)out[2], (vf *)out[3]};
+    for (int i = 0; i < vectors; i++) {
+        UNROLLED
+        for (int channel = 0; channel < 4; channel++)
+            if (to[channel])
+                to[channel][i] = vf_from_int(colors_channel(colors[i], channel)) * (1.0F / COLOR_ONE);
+    }
+}

@@ -3,6 +3,7 @@
 #include "raster/pass.h"
 
 #include "raster/deferred.h"
+#include "raster/filter/filter.h"
 #include "raster/present.h"
 #include "raster/reuse.h"
 #include "raster/scratch.h"
@@ -24,13 +25,17 @@ bool pass_settle(struct scratch *scratch, struct image *image)
     return present_settle(scratch, image);
 }
 
-static bool run_transfers(struct scratch *scratch, const struct pipe_pass *pass)
+static bool run_transfers(struct scratch *scratch, const struct pipe_pass *pass,
+                          struct presentation *presentation)
 {
     bool done = true;
     for (const struct pipe_transfer *transfer = pass->transfers; transfer; transfer = transfer->next)
-        done &= pass_settle(scratch, image_of(transfer->blit.source.image)) &&
-                pass_settle(scratch, image_of(transfer->blit.destination.image)) &&
-                image_run_transfer(scratch, transfer);
+        if (transfer->steps)
+            done &= filter_run(scratch, pass, transfer, presentation);
+        else
+            done &= pass_settle(scratch, image_of(transfer->blit.source.image)) &&
+                    pass_settle(scratch, image_of(transfer->blit.destination.image)) &&
+                    image_run_transfer(scratch, transfer);
     return done;
 }
 
@@ -168,7 +173,7 @@ static int64_t survey_bins(struct run *run)
 void pass_run(struct scratch *scratch, struct pipe_pass *pass)
 {
     struct run run = {.pass = pass};
-    bool complete = run_transfers(scratch, pass);
+    bool complete = run_transfers(scratch, pass, &run.presentation);
     int64_t pixels = survey_bins(&run) + rect_area(pass->output.rect);
     if (!rect_is_empty(run.drawn) && !(prepare_inputs(scratch, pass) && prepare_targets(scratch, &run))) {
         run.drawn = (struct pipe_rect){0};
@@ -186,7 +191,7 @@ void pass_run(struct scratch *scratch, struct pipe_pass *pass)
          segment = segment->next)
         if (segment->result)
             reuse_sign_contents(segment->result);
-    if (pass->output.kind == PIPE_OUTPUT_PRESENT)
+    if (pass->output.kind == PIPE_OUTPUT_PRESENT && !run.presentation.image)
         present_begin(&run.presentation, &pass->output);
     run.output = tiles_of(pass->output.rect);
     run.tiles = rect_union(run.drawn, run.output);

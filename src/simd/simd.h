@@ -66,6 +66,8 @@ ALWAYS_INLINE vf vf_abs(vf v) { return (vf)((vi)v & INT32_MAX); }
 ALWAYS_INLINE vf vf_sqrt(vf v) { return (vf)NATIVE(sqrt_ps)((native_float)v); }
 
 ALWAYS_INLINE vf vf_from_int(vi v) { return __builtin_convertvector(v, vf); }
+/* The byte of each lane that starts at bit `shift`, from 0 to 1. */
+ALWAYS_INLINE vf vf_from_byte(vi v, int shift) { return vf_from_int(v >> shift & 255) * (1.0F / 255); }
 /* To nearest, ties to even. NaN and values out of range give INT32_MIN. */
 ALWAYS_INLINE vi vi_round(vf v) { return (vi)NATIVE(cvtps_epi32)((native_float)v); }
 ALWAYS_INLINE vi vi_truncate(vf v) { return (vi)NATIVE(cvttps_epi32)((native_float)v); }

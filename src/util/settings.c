@@ -27,6 +27,10 @@ static const struct word version_words[] = {{"1.3", 13}, {"1.5", 15}, {0}};
 
 static const struct word clamp_words[] = {{"border", false}, {"edge", true}, {0}};
 
+static const struct word modifier_words[] = {{"shift", KEY_SHIFT},     {"ctrl", KEY_CONTROL},
+                                             {"control", KEY_CONTROL}, {"alt", KEY_ALT},
+                                             {"super", KEY_SUPER},     {0}};
+
 static const struct word debug_words[] = {
     {"errors", DEBUG_ERRORS},
     {"flushes", DEBUG_FLUSHES},
@@ -128,7 +132,35 @@ static bool parse_kms_device(const char *text, struct settings *settings)
     return true;
 }
 
+static bool parse_effects(const char *text, struct settings *settings)
+{
+    settings->effects = text;
+    return true;
+}
+
+static bool parse_effects_key(const char *text, struct settings *settings)
+{
+    unsigned modifiers = 0;
+    while (strchr(text, '+')) {
+        size_t length = strcspn(text, "+ \t");
+        const struct word *word = find_word(modifier_words, text, length);
+        if (!word)
+            return false;
+        modifiers |= word->value;
+        text += length + strspn(text + length, "+ \t");
+    }
+    if (!*text || strpbrk(text, blanks))
+        return false;
+    settings->effects_key = strcasecmp(text, "none") ? text : NULL;
+    settings->effects_modifiers = modifiers;
+    return true;
+}
+
 const struct setting setting_table[] = {
+    {"FIREFLY_EFFECTS", "effects", "EFFECTS", "post-process effects, as in sharpen(amount=0.5):crt",
+     "names or paths joined by colons; `firefly effects` lists the names", parse_effects},
+    {"FIREFLY_EFFECTS_KEY", "effects-key", "KEY", "the key that toggles the effects",
+     "none, or a key's name after any of Shift+, Ctrl+, Alt+ and Super+", parse_effects_key},
     {"FIREFLY_THREADS", "threads", "N", "worker threads; 0 renders on the calling thread",
      "a number from 0 to 64", parse_threads},
     {"FIREFLY_SIMD", "simd", "SET", "the instruction set",
@@ -189,6 +221,8 @@ static void read_environment(void)
         .swap_interval = -1,
         .gl_version = 15,
         .object_budget = 256,
+        .effects_key = "F12",
+        .effects_modifiers = KEY_SHIFT,
     };
     for (const struct setting *setting = setting_table; setting->variable; setting++) {
         /* Some settings name files, which a privileged program must not take from its caller. */

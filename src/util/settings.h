@@ -14,6 +14,8 @@ enum debug_flag {
     DEBUG_FPS = 1 << 5,
 };
 
+enum key_modifier { KEY_SHIFT = 1 << 0, KEY_CONTROL = 1 << 1, KEY_ALT = 1 << 2, KEY_SUPER = 1 << 3 };
+
 enum { SETTINGS_MAX_THREADS = 64, SETTINGS_MAX_SWAP_INTERVAL = 1000, SETTINGS_MAX_OBJECT_BUDGET = 1 << 20 };
 
 /* What may stand between the words of a list. */
@@ -29,6 +31,9 @@ struct settings {
     bool clamp_to_edge;            /* GL_CLAMP acts as GL_CLAMP_TO_EDGE */
     const char *hidden_extensions; /* a list of names, or NULL */
     const char *kms_device;        /* NULL for any card */
+    const char *effects;           /* NULL for none */
+    const char *effects_key;       /* the name of an X keysym, or NULL for none */
+    unsigned effects_modifiers;    /* enum key_modifier */
     unsigned debug;                /* enum debug_flag */
 };
 

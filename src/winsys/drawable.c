@@ -1,5 +1,6 @@
 #include "winsys/drawable.h"
 
+#include "effects/chain.h"
 #include "raster/screen.h"
 #include "util/clock.h"
 #include "util/log.h"
@@ -135,6 +136,21 @@ static void lock_for_frame(struct drawable *drawable)
     pthread_mutex_lock(&drawable->lock);
 }
 
+/* Returns NULL if this frame has none. What is drawn on a target that can be fetched is read back. */
+static struct effect_chain *find_effects(struct drawable *drawable)
+{
+    struct target *target = drawable->target;
+    if (!settings_get()->effects || target->fetch)
+        return NULL;
+    if (!drawable->effects_tried)
+        drawable->effects = effect_chain_create(raster_screen(), settings_get()->effects);
+    drawable->effects_tried = true;
+    drawable->effects_off ^= target->effects_toggled && target->effects_toggled(target);
+    return drawable->effects && !drawable->effects_off && effect_chain_poll(drawable->effects)
+               ? drawable->effects
+               : NULL;
+}
+
 /* Every frame of every front door leaves through here, with the drawable locked. `copy` is the front buffer
  * when `image` is the back one. */
 static void present(struct drawable *drawable, struct pipe_context *pipe, struct pipe_image *image,
@@ -143,6 +159,14 @@ static void present(struct drawable *drawable, struct pipe_context *pipe, struct
     struct target *target = drawable->target;
     if (settings_get()->debug & DEBUG_FPS)
         count_frame(drawable);
+    struct effect_chain *effects = find_effects(drawable);
+    if (effects) {
+        pipe_flush(pipe, "effects follow");
+        drawable->last_present =
+            effect_chain_present(effects, image, copy, &target->presenter, effect_chain_now(effects));
+        if (drawable->last_present)
+            return;
+    }
     pipe_present(pipe, image, copy, &target->presenter);
     drawable->last_present = pipe_flush(pipe, "present");
 }
@@ -251,6 +275,7 @@ void drawable_fetch(struct drawable *drawable)
 static void destroy_drawable(void *object)
 {
     struct drawable *drawable = object;
+    effect_chain_destroy(drawable->effects);
     ref_drop(drawable->base.front);
     ref_drop(drawable->base.back);
     ref_drop(drawable->base.depth);

@@ -20,6 +20,8 @@ struct drawable {
     int64_t next_swap_time;
     int64_t counting_since; /* for FIREFLY_DEBUG=fps */
     int counted_frames;
+    struct effect_chain *effects; /* made for the first frame that wants it */
+    bool effects_tried, effects_off;
     struct pipe_image *retired[DRAWABLE_IMAGES];
     struct {
         int width, height;

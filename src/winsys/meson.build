@@ -1,6 +1,6 @@
 # What every front door shares.
-winsys_library = static_library('winsys', 'config.c', 'context.c', 'drawable.c', dependencies: gl_dep)
-winsys_dep = declare_dependency(link_with: winsys_library, dependencies: gl_dep)
+winsys_library = static_library('winsys', 'config.c', 'context.c', 'drawable.c', dependencies: [gl_dep, effects_dep])
+winsys_dep = declare_dependency(link_with: winsys_library, dependencies: [gl_dep, effects_dep])
 
 # The libglvnd vendor.
 vendor_sources = files('preload.c', 'egl/config.c', 'egl/context.c', 'egl/display.c', 'egl/surface.c',
@@ -15,7 +15,8 @@ foreach name : ['x11', 'xcb', 'xcb-shm']
 endforeach
 if have_x11
   vendor_deps += x11_deps
-  vendor_sources += files('x11/connection.c', 'x11/format.c', 'x11/target.c', 'glx/config.c', 'glx/context.c',
+  vendor_sources += files('x11/connection.c', 'x11/format.c', 'x11/hotkey.c', 'x11/target.c',
+    'glx/config.c', 'glx/context.c',
     'glx/display.c', 'glx/drawable.c', 'glx/font.c', 'glx/query.c', 'glx/vendor.c', 'egl/x11.c')
 endif
 

@@ -20,6 +20,8 @@ struct target {
     void (*get_size)(struct target *target, enum target_check check, int *width, int *height);
     /* Puts the next frame or fetch after all that the program has asked of the display itself. */
     void (*before_frame)(struct target *target);
+    /* Whether the user has switched the effects since the last call, which comes with the drawable locked. */
+    bool (*effects_toggled)(struct target *target);
     /* Waits until the display has every frame that the presenter was shown. */
     void (*wait)(struct target *target);
     /* Reads what others have drawn there, as RGBA words with the bottom row first. */

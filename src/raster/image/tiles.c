@@ -1,4 +1,5 @@
 /* Moves one tile's pixels between its forms and other memory. */
+#include "raster/color.h"
 #include "raster/image/image.h"
 
 struct place {
@@ -26,13 +27,6 @@ void image_clear_tile(struct image *image, int index, uint32_t value)
         (struct tile){.fill = value, .forms = TILE_CLEARED, .signature = signature_of_fill(value)};
 }
 
-ALWAYS_INLINE vi swap_red_and_blue(vi pixels)
-{
-    if (LANES == 4) /* SSE2 cannot shuffle bytes */
-        return (pixels & (int32_t)0xff00ff00) | (pixels >> 16 & 255) | (pixels & 255) << 16;
-    return vi_shuffle_bytes(pixels, (quarter){0x03000102, 0x07040506, 0x0b08090a, 0x0f0c0d0e});
-}
-
 /* At most a tile's width. `from` can be read up to a vector past its end. */
 static void convert_row(void *to, const uint32_t *from, int count, enum pipe_layout layout)
 {
@@ -41,7 +35,7 @@ static void convert_row(void *to, const uint32_t *from, int count, enum pipe_lay
         memcpy(to, from, count * sizeof *from);
     } else if (layout == PIPE_LAYOUT_BGRA) {
         for (int x = 0; x < count; x += LANES)
-            vi_store(converted + 4 * x, swap_red_and_blue(vi_load(from + x)));
+            vi_store(converted + 4 * x, pixels_swap_red_and_blue(vi_load(from + x)));
         memcpy(to, converted, count * sizeof *from);
     } else {
         quarter order = layout == PIPE_LAYOUT_RGB ? (quarter){0x04020100, 0x09080605, 0x0e0d0c0a}
@@ -61,7 +55,7 @@ ALWAYS_INLINE void gather_row(void *to, const uint32_t *from, int count, bool sw
 {
     for (int x = 0; x < count; x += LANES) {
         vi pixels = vi_load_strided(from + x * BLOCK_SIZE, BLOCK_PIXELS * sizeof *from);
-        vi_store((uint32_t *)to + x, swap ? swap_red_and_blue(pixels) : pixels);
+        vi_store((uint32_t *)to + x, swap ? pixels_swap_red_and_blue(pixels) : pixels);
     }
 }
 

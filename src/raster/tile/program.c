@@ -10,18 +10,6 @@ struct run {
     struct tile_work *work;
 };
 
-/* `out` has NULL for the channels that are not wanted. */
-static void unpack_channels(const struct colors *restrict colors, int vectors, float *const out[4])
-{
-    vf *const to[4] = {(vf *)out[0], (vf *)out[1], (vf *)out[2], (vf *)out[3]};
-    for (int i = 0; i < vectors; i++) {
-        UNROLLED
-        for (int channel = 0; channel < 4; channel++)
-            if (to[channel])
-                to[channel][i] = vf_from_int(colors_channel(colors[i], channel)) * (1.0F / COLOR_ONE);
-    }
-}
-
 static void fill(vf *out, int vectors, float value)
 {
     for (int i = 0; i < vectors; i++)
@@ -54,7 +42,7 @@ static void sample(struct program_batch *batch, const struct program_sample *sam
                         .colors = depth ? NULL : work->colors[0],
                     });
     if (texture && !depth) {
-        unpack_channels(work->colors[0], vectors, sample->result);
+        colors_to_floats(work->colors[0], vectors, sample->result);
         return;
     }
     for (int channel = 0; channel < 4; channel++) {
@@ -106,8 +94,8 @@ static void find_inputs(struct tile_work *work, const struct stage *stage, const
             channels[component] = (float *)*input++;
         }
         if (varying == VARYING_COLOR || varying == VARYING_SECONDARY)
-            unpack_channels(work->colors[stage->in[varying - VARYING_COLOR]], work->count * BLOCK_VECTORS,
-                            channels);
+            colors_to_floats(work->colors[stage->in[varying - VARYING_COLOR]], work->count * BLOCK_VECTORS,
+                             channels);
     }
 }
 

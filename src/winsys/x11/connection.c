@@ -80,6 +80,7 @@ static struct x11_connection *open_connection(Display *display)
     }
     connection->display = display;
     connection->use_shm = !(settings_get()->debug & DEBUG_NO_SHM) && can_pass_memory(connection->xcb);
+    x11_hotkey_init(&connection->hotkey, connection->xcb);
     LIST_INSERT_HEAD(&connections, connection, link);
     return connection;
 }
@@ -148,6 +149,7 @@ void x11_read_events(struct x11_connection *connection)
 {
     pthread_mutex_lock(&connection->lock);
     for (xcb_generic_event_t *event; (event = xcb_poll_for_event(connection->xcb)); free(event)) {
+        x11_hotkey_handle(&connection->hotkey, event);
         struct x11_watch *watch;
         LIST_FOREACH (watch, &connection->watches, link)
             apply_event(watch, event);

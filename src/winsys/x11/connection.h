@@ -6,6 +6,7 @@
 #pragma once
 
 #include "util/ref.h"
+#include "winsys/x11/hotkey.h"
 
 #include <X11/Xlib.h>
 #include <pthread.h>
@@ -29,6 +30,7 @@ struct x11_connection {
     atomic_bool use_shm;
 
     pthread_mutex_t lock; /* guards the watches, and keeps events in order */
+    struct x11_hotkey hotkey;
     LIST_HEAD(, x11_watch) watches;
     LIST_ENTRY(x11_connection) link;
 };

@@ -38,6 +38,8 @@ struct x11_target {
     /* For the program's threads: the number of its next request, when each hook last looked. */
     atomic_ulong request_at_frame, request_at_size;
 
+    unsigned presses_seen; /* of the effects' key */
+
     /* For the presenter. */
     struct slot slots[SLOT_COUNT];
     int last_slot;
@@ -205,6 +207,15 @@ static void get_size(struct target *base, enum target_check check, int *width, i
     *height = (int)(size & 0xffff);
 }
 
+static bool effects_toggled(struct target *base)
+{
+    struct x11_target *target = (struct x11_target *)base;
+    x11_read_events(target->connection);
+    unsigned presses = target->connection->hotkey.presses - target->presses_seen;
+    target->presses_seen += presses;
+    return presses % 2 && x11_has_keyboard(target->connection->xcb, target->watch.window);
+}
+
 static void wait_for_server(struct target *base) { x11_round_trip(((struct x11_target *)base)->connection); }
 
 static void fetch(struct target *base, uint32_t *words, int width, int height)
@@ -267,6 +278,7 @@ static int attach(struct x11_target *target, Display *display, struct x11_drawab
     xcb_connection_t *xcb = target->connection->xcb;
     xcb_drawable_t drawable = target->watch.window;
     x11_sync_program(target->connection);
+    target->presses_seen = target->connection->hotkey.presses;
     if (target->is_window)
         x11_watch_begin(target->connection, &target->watch);
 
@@ -304,6 +316,7 @@ static int create_target(Display *display, Drawable drawable, bool is_window, st
         .presenter = {.acquire = acquire, .show = show},
         .get_size = get_size,
         .before_frame = before_frame,
+        .effects_toggled = effects_toggled,
         .wait = wait_for_server,
         .fetch = is_window ? NULL : fetch,
     };

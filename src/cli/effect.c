@@ -1,0 +1,135 @@
+/* `firefly effect`: applies effects to a picture. */
+#include "cli/commands.h"
+#include "effects/chain.h"
+#include "effects/picture.h"
+#include "effects/scanner.h"
+#include "raster/screen.h"
+#include "util/log.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <png.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { FRAMES_PER_SECOND = 60, MAX_FRAMES = 100000, SECONDS_PER_DAY = 24 * 60 * 60 };
+
+static const char usage[] =
+    "Usage: firefly effect [FLAG]... EFFECTS IN.png OUT.png\n\n"
+    "Applies a chain of effects, such as 'sharpen(amount=0.5):crt', to a picture. It needs no display.\n"
+    "`firefly effects` lists them. The picture keeps its alpha.\n\n"
+    "  --time SECONDS    what the scripts' timer shows in the first frame (default 0)\n"
+    "  --clock HH:MM:SS  their time of day in the first frame (default now)\n"
+    "  --frames N        run N frames, a sixtieth of a second apart, and write the last (default 1)\n";
+
+struct options {
+    double time, clock; /* the clock is negative for the real one */
+    double frames;
+};
+
+static bool parse_number(const char *text, double low, double high, double *result)
+{
+    char *end;
+    *result = scan_number(text, &end);
+    return end != text && !*end && *result >= low && *result <= high;
+}
+
+static bool parse_clock(const char *text, double *result)
+{
+    struct tm parts = {0};
+    const char *end = strptime(text, "%T", &parts) ?: strptime(text, "%R", &parts);
+    *result = (parts.tm_hour * 60 + parts.tm_min) * 60 + parts.tm_sec;
+    return end && !*end;
+}
+
+static bool read_png(const char *path, struct picture *picture)
+{
+    struct file_contents contents;
+    const char *problem =
+        file_read(path, PICTURE_MAX_FILE_BYTES, &contents) ?: picture_from_png(picture, contents);
+    free(contents.bytes);
+    if (problem)
+        log_line("cannot read %s: %s", path, problem);
+    return !problem;
+}
+
+/* The picture is encoded before the file is opened, since that may be the input. */
+static bool write_png(const char *path, const struct picture *picture, const uint32_t *words)
+{
+    png_image image = {.version = PNG_IMAGE_VERSION,
+                       .width = picture->width,
+                       .height = picture->height,
+                       .format = PNG_FORMAT_RGBA};
+    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
+    void *bytes = malloc(size);
+    FILE *file = bytes && png_image_write_to_memory(&image, bytes, &size, false, words, 0, NULL)
+                     ? fopen(path, "wb")
+                     : NULL;
+    bool written = file && fwrite(bytes, 1, size, file) == size;
+    if ((file && fclose(file)) || !written) {
+        log_line("cannot write %s: %s", path, strerror(errno));
+        written = false;
+    }
+    free(bytes);
+    return written;
+}
+
+static bool run_frames(struct effect_chain *chain, const struct options *options,
+                       const struct picture *picture, uint32_t *result)
+{
+    double clock = options->clock < 0 ? effect_chain_now(chain).of_day : options->clock;
+    for (int frame = 0; frame < (int)options->frames; frame++) {
+        double passed = (double)frame / FRAMES_PER_SECOND, of_day = clock + passed;
+        struct effect_time time = {options->time + passed,
+                                   of_day < SECONDS_PER_DAY ? of_day : of_day - SECONDS_PER_DAY};
+        if (!effect_chain_apply(chain, picture, result, time))
+            return false;
+    }
+    return true;
+}
+
+static bool convert(const struct options *options, const char *effects, const char *input, const char *output)
+{
+    struct effect_chain *chain = effect_chain_create(raster_screen(), effects);
+    struct picture picture = {0};
+    uint32_t *result = NULL;
+    bool done = chain && !effect_chain_failed(chain) && read_png(input, &picture);
+    if (done && !(result = calloc((size_t)picture.width * picture.height, sizeof *result)))
+        log_line("out of memory");
+    done = result && run_frames(chain, options, &picture, result) && write_png(output, &picture, result);
+    free(result);
+    free(picture.words);
+    effect_chain_destroy(chain);
+    return done;
+}
+
+int command_effect(int argc, char **argv)
+{
+    static const struct option flags[] = {{"time", required_argument, NULL, 't'},
+                                          {"clock", required_argument, NULL, 'c'},
+                                          {"frames", required_argument, NULL, 'f'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
+    struct options options = {.clock = -1, .frames = 1};
+    argv[0] = "firefly effect";
+    for (int flag; (flag = getopt_long(argc, argv, "h", flags, NULL)) != -1;) {
+        if (flag == 'h') {
+            fputs(usage, stdout);
+            return EXIT_SUCCESS;
+        }
+        if (flag == 't' && !parse_number(optarg, 0, 1e9, &options.time))
+            log_line("--time is \"%s\", but must be a number of seconds", optarg);
+        else if (flag == 'c' && !parse_clock(optarg, &options.clock))
+            log_line("--clock is \"%s\", but must be a time such as 22:08:30", optarg);
+        else if (flag == 'f' && !parse_number(optarg, 1, MAX_FRAMES, &options.frames))
+            log_line("--frames is \"%s\", but must be a number from 1 to %d", optarg, MAX_FRAMES);
+        else if (flag != '?')
+            continue;
+        return EXIT_USAGE;
+    }
+    if (argc - optind != 3) {
+        fputs(usage, stderr);
+        return EXIT_USAGE;
+    }
+    return convert(&options, argv[optind], argv[optind + 1], argv[optind + 2]) ? EXIT_SUCCESS : EXIT_FAILURE;
+}

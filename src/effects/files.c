@@ -1,0 +1,240 @@
+#include "effects/files.h"
+
+#include "util/macros.h"
+
+#include <dirent.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <link.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+enum { USER_FOLDER, SHIPPED_FOLDER };
+
+static const char script_ending[] = ".pss";
+static char folders[EFFECT_FOLDERS][PATH_MAX];
+
+/* Returns true if the result exists. */
+static bool join(char path[PATH_MAX], const char *folder, int length, const char *name)
+{
+    return snprintf(path, PATH_MAX, "%.*s/%s", length, folder, name) < PATH_MAX && !access(path, F_OK);
+}
+
+/* The folder of the library or command that holds this code. */
+static bool find_origin(char origin[PATH_MAX])
+{
+    Dl_info info;
+    struct link_map *map;
+    if (!dladdr1(folders, &info, (void **)&map, RTLD_DL_LINKMAP))
+        return false;
+    if (*map->l_name)
+        return !dlinfo(map, RTLD_DI_ORIGIN, origin);
+    return realpath("/proc/self/exe", origin);
+}
+
+/* The build tree, like an installation, has the shipped folder under one of the code's ancestors. */
+static void find_shipped_folder(char path[PATH_MAX])
+{
+    char origin[PATH_MAX], real[PATH_MAX];
+    if (find_origin(origin) && realpath(origin, real))
+        for (const char *end = strchr(real, 0); end; end = memrchr(real, '/', end - real))
+            if (join(path, real, (int)(end - real), FIREFLY_EFFECTS_FOLDER))
+                return;
+    *path = 0;
+}
+
+static void find_folders(void)
+{
+    const char *data = secure_getenv("XDG_DATA_HOME"), *home = secure_getenv("HOME");
+    if (data && *data == '/')
+        join(folders[USER_FOLDER], data, PATH_MAX, "firefly/effects");
+    else if (home && *home)
+        join(folders[USER_FOLDER], home, PATH_MAX, ".local/share/firefly/effects");
+    find_shipped_folder(folders[SHIPPED_FOLDER]);
+}
+
+const char *effect_folder(int index)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_folders);
+    return folders[index];
+}
+
+static bool find_in_folders(const char *name, char path[PATH_MAX])
+{
+    for (int i = 0; i < EFFECT_FOLDERS; i++)
+        if (*effect_folder(i) && join(path, effect_folder(i), PATH_MAX, name))
+            return true;
+    return false;
+}
+
+/* Many programs change folder before they draw; PWD then still names the one that they were started in. No
+ * shell expands a ~ inside quotes. */
+static bool find_users_path(const char *name, char path[PATH_MAX])
+{
+    const char *started_in = secure_getenv("PWD"), *home = secure_getenv("HOME");
+    char current[PATH_MAX];
+    if (*name == '/')
+        return join(path, "", 0, name + 1);
+    if (home && !strncmp(name, "~/", 2))
+        return join(path, home, PATH_MAX, name + 2);
+    if (getcwd(current, sizeof current) && join(path, current, PATH_MAX, name))
+        return true;
+    return started_in && join(path, started_in, PATH_MAX, name);
+}
+
+bool file_has_ending(const char *path, const char *ending)
+{
+    size_t length = strlen(path), tail = strlen(ending);
+    return length > tail && !strcasecmp(path + length - tail, ending);
+}
+
+static bool fail_with_names(const char *name, struct effect_error *error)
+{
+    char known[sizeof error->text / 2] = "", **names = effect_list_names();
+    for (size_t i = 0, used = 0; names && names[i] && used < sizeof known; i++)
+        used += snprintf(known + used, sizeof known - used, "%s%s", i ? ", " : "", names[i]);
+    effect_free_names(names);
+    return effect_fail(error, "there is no effect \"%s\"; the effects are: %s", name,
+                       *known ? known : "none");
+}
+
+/* Letter case does not matter, unless it is all that tells two files apart. */
+static bool find_named_script(const char *folder, const char *file, char path[PATH_MAX])
+{
+    if (join(path, folder, PATH_MAX, file))
+        return true;
+    DIR *entries = opendir(folder);
+    bool found = false;
+    for (const struct dirent *entry; entries && !found && (entry = readdir(entries));)
+        found = !strcasecmp(entry->d_name, file) && join(path, folder, PATH_MAX, entry->d_name);
+    if (entries)
+        closedir(entries);
+    return found;
+}
+
+bool effect_find_script(const char *name, char path[PATH_MAX], struct effect_error *error)
+{
+    if (strchr(name, '/') || file_has_ending(name, script_ending))
+        return find_users_path(name, path) || (!strchr(name, '/') && find_in_folders(name, path)) ||
+               effect_fail(error, "cannot read %s: %s", name, strerror(ENOENT));
+    char file[NAME_MAX + 2];
+    snprintf(file, sizeof file, "%s%s", name, script_ending);
+    for (int i = 0; i < EFFECT_FOLDERS; i++)
+        if (*effect_folder(i) && find_named_script(effect_folder(i), file, path))
+            return true;
+    return fail_with_names(name, error);
+}
+
+static bool find_beside(const char *name, const char *script_path, char path[PATH_MAX])
+{
+    const char *slash = strrchr(script_path, '/');
+    return slash ? join(path, script_path, (int)(slash - script_path), name) : join(path, ".", 1, name);
+}
+
+void effect_find_data(const char *name, bool from_user, const char *script_path, char path[PATH_MAX])
+{
+    bool rooted = *name == '/' || !strncmp(name, "~/", 2);
+    if (((from_user || rooted) && find_users_path(name, path)) || rooted ||
+        find_beside(name, script_path, path) || find_in_folders(name, path))
+        return;
+    if (from_user)
+        find_users_path(name, path);
+    else
+        find_beside(name, script_path, path);
+}
+
+static int is_script(const struct dirent *entry)
+{
+    return *entry->d_name != '.' && file_has_ending(entry->d_name, script_ending);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+char **effect_list_names(void)
+{
+    struct dirent **entries[EFFECT_FOLDERS] = {0};
+    int counts[EFFECT_FOLDERS], total = 0, used = 0;
+    for (int i = 0; i < EFFECT_FOLDERS; i++) {
+        int count = scandir(effect_folder(i), &entries[i], is_script, NULL);
+        total += counts[i] = MAX(count, 0);
+    }
+    char **names = calloc(total + 1, sizeof *names);
+    for (int i = 0; i < EFFECT_FOLDERS; i++) {
+        int earlier = used;
+        for (int k = 0; k < counts[i]; k++) {
+            char *name = entries[i][k]->d_name;
+            *strrchr(name, '.') = 0;
+            if (names && !bsearch(&name, names, earlier, sizeof *names, compare_names))
+                used += (names[used] = strdup(name)) != NULL;
+            free(entries[i][k]);
+        }
+        free(entries[i]);
+        if (names)
+            qsort(names, used, sizeof *names, compare_names);
+    }
+    return names;
+}
+
+void effect_free_names(char **names)
+{
+    for (char **name = names; name && *name; name++)
+        free(*name);
+    free(names);
+}
+
+uint64_t file_stamp(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status))
+        return 0;
+    int64_t facts[] = {(int64_t)status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+    return XXH3_64bits(facts, sizeof facts);
+}
+
+static const char *read_open_file(int file, size_t max_size, struct file_contents *contents)
+{
+    struct stat status;
+    if (fstat(file, &status))
+        return strerror(errno);
+    if (!S_ISREG(status.st_mode))
+        return "it is not an ordinary file";
+    size_t size = status.st_size;
+    if (size > max_size)
+        return "it is larger than the limit";
+    if (!(contents->bytes = calloc(size + 1, 1)))
+        return "out of memory";
+    while (contents->size < size) {
+        ssize_t count = read(file, contents->bytes + contents->size, size - contents->size);
+        if (count <= 0)
+            return count ? strerror(errno) : NULL;
+        contents->size += count;
+    }
+    return NULL;
+}
+
+const char *file_read(const char *path, size_t max_size, struct file_contents *contents)
+{
+    *contents = (struct file_contents){0};
+    /* Opening a pipe would otherwise wait for its writer. */
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (file < 0)
+        return strerror(errno);
+    const char *problem = read_open_file(file, max_size, contents);
+    close(file);
+    if (problem) {
+        free(contents->bytes);
+        *contents = (struct file_contents){0};
+    }
+    return problem;
+}

@@ -1,0 +1,34 @@
+/* Finding and reading scripts and their data. */
+#pragma once
+
+#include "effects/error.h"
+
+#include <limits.h>
+
+/* The user's effects, then the shipped ones. A folder that is unknown is empty. */
+enum { EFFECT_FOLDERS = 2 };
+const char *effect_folder(int index);
+
+/* Takes a name, or a path: anything with a slash or the ending .pss. */
+bool effect_find_script(const char *name, char path[PATH_MAX], struct effect_error *error);
+
+/* Looks beside the script and then in the effect folders. A name that the user gave is first tried as any
+ * path of theirs would be. If there is no such file, `path` is the first place that was tried. */
+void effect_find_data(const char *name, bool from_user, const char *script_path, char path[PATH_MAX]);
+
+/* The names in the effect folders, sorted, once each, and ending with NULL. NULL when memory runs out. */
+char **effect_list_names(void);
+void effect_free_names(char **names);
+
+bool file_has_ending(const char *path, const char *ending);
+
+/* Changes when the file is written, replaced or removed. */
+uint64_t file_stamp(const char *path);
+
+struct file_contents {
+    char *bytes; /* for free(); a null byte follows them */
+    size_t size;
+};
+
+/* Returns NULL, or the reason for failing. */
+const char *file_read(const char *path, size_t max_size, struct file_contents *contents);

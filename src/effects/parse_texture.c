@@ -1,0 +1,129 @@
+/* The statements that load textures. Files are read here, so that their faults are the script's; all that is
+ * left for each frame is to bind the result. */
+#include "effects/parser.h"
+
+#include <stdlib.h>
+
+enum file_kind { FILE_RAW, FILE_PICTURE, FILE_TABLE };
+
+static struct picture *begin_load(struct parser *parser, struct statement *statement)
+{
+    struct script *script = parser->script;
+    if (script->texture_count == SCRIPT_MAX_TEXTURES)
+        PARSER_FAIL(parser, statement->position, "a script can load at most %d textures",
+                    SCRIPT_MAX_TEXTURES);
+    scanner_expect(&parser->scanner, "(");
+    statement->unit = parse_integer(parser, 0, PROGRAM_MAX_TEXTURES - 1, "a texture unit");
+    statement->image.texture = &script->textures[script->texture_count++];
+    scanner_expect(&parser->scanner, ",");
+    return &statement->image.texture->picture;
+}
+
+static int64_t count_texels(struct parser *parser, const struct picture *picture, int position)
+{
+    int64_t count = (int64_t)picture->width * picture->height * picture->depth;
+    if ((parser->texture_texels += count) > SCRIPT_MAX_TEXTURE_TEXELS)
+        PARSER_FAIL(parser, position, "a script's textures can have at most %d texels in all",
+                    SCRIPT_MAX_TEXTURE_TEXELS);
+    return count;
+}
+
+static void parse_size(struct parser *parser, struct picture *picture)
+{
+    picture->width = parse_integer(parser, 1, PIPE_MAX_IMAGE_SIZE, "a texture's width");
+    scanner_expect(&parser->scanner, ",");
+    picture->height = parse_integer(parser, 1, PIPE_MAX_IMAGE_SIZE, "a texture's height");
+    picture->depth = 1;
+}
+
+static void parse_path(struct parser *parser, char path[PATH_MAX])
+{
+    struct lexeme name = parser->scanner.lexeme;
+    if (name.kind == LEXEME_WORD) {
+        const struct symbol *symbol = parse_name(parser, SYMBOL_FILE);
+        effect_find_data(symbol->file, symbol->from_user, parser->script->path, path);
+    } else {
+        scanner_expect_kind(&parser->scanner, LEXEME_STRING, "a file's name in quotes");
+        effect_find_data(parser_copy(parser, name.text, name.length), false, parser->script->path, path);
+    }
+    if (!script_files_add(parser->files, path))
+        assembly_out_of_memory(parser->assembly);
+}
+
+static const char *decode(struct parser *parser, const char *path, struct file_contents contents,
+                          enum file_kind kind, struct picture *picture)
+{
+    if (kind == FILE_RAW)
+        return picture_from_raw(picture, contents);
+    if (!file_has_ending(path, ".cube"))
+        return picture_from_png(picture, contents)
+                   ?: kind == FILE_TABLE ? picture_fold_into_table(picture)
+                                         : NULL;
+    struct program_error error;
+    if (picture_from_cube(picture, contents, &error))
+        return NULL;
+    program_error_describe(parser->error->text, path, contents.bytes, (int)contents.size, &error);
+    return "it has an error";
+}
+
+static void parse_file(struct parser *parser, enum file_kind kind, struct picture *picture)
+{
+    int position = parser->scanner.lexeme.position;
+    size_t texels = kind == FILE_RAW ? count_texels(parser, picture, position) : 0;
+    char path[PATH_MAX];
+    parse_path(parser, path);
+    /* A message has no room for every path. */
+    size_t length = strlen(path), hidden = length > 120 ? length - 120 : 0;
+    const char *dots = hidden ? "..." : "";
+
+    struct file_contents contents;
+    const char *problem = file_read(path, PICTURE_MAX_FILE_BYTES, &contents);
+    size_t size = contents.size;
+    bool fits = kind != FILE_RAW || size == texels || size == 3 * texels || size == 4 * texels;
+    if (!problem && fits)
+        problem = decode(parser, path, contents, kind, picture);
+    free(contents.bytes);
+    if (problem)
+        PARSER_FAIL(parser, position, "cannot load %s%s: %s", dots, path + hidden, problem);
+    if (!fits)
+        PARSER_FAIL(parser, position, "%s%s has %zu bytes, but this texture needs %zu, %zu or %zu", dots,
+                    path + hidden, size, texels, 3 * texels, 4 * texels);
+    if (kind != FILE_RAW)
+        count_texels(parser, picture, position);
+    scanner_expect(&parser->scanner, ")");
+}
+
+void parse_load_texture(struct parser *parser, struct statement *statement)
+{
+    struct scanner *scanner = &parser->scanner;
+    struct picture *picture = begin_load(parser, statement);
+    const struct symbol *symbol = parser_find(parser, scanner->lexeme);
+    if (scanner->lexeme.kind == LEXEME_STRING || (symbol && symbol->kind == SYMBOL_FILE)) {
+        parse_file(parser, FILE_PICTURE, picture);
+        return;
+    }
+    parse_size(parser, picture);
+    scanner_expect(scanner, ",");
+    picture->depth = parse_integer(parser, 1, PIPE_MAX_IMAGE_SIZE, "a texture's depth");
+    scanner_expect(scanner, ",");
+    struct lexeme type = scanner_expect_kind(scanner, LEXEME_STRING, "the type \"ubyte\"");
+    if (!lexeme_resembles(type, "ubyte"))
+        PARSER_FAIL(parser, type.position, "a raw texture's type must be \"ubyte\"");
+    scanner_expect(scanner, ",");
+    parse_file(parser, FILE_RAW, picture);
+}
+
+void parse_load_lut(struct parser *parser, struct statement *statement)
+{
+    parse_file(parser, FILE_TABLE, begin_load(parser, statement));
+}
+
+void parse_load_noise(struct parser *parser, struct statement *statement)
+{
+    struct picture *picture = begin_load(parser, statement);
+    parse_size(parser, picture);
+    count_texels(parser, picture, statement->position);
+    if (picture_fill_with_noise(picture))
+        assembly_out_of_memory(parser->assembly);
+    scanner_expect(&parser->scanner, ")");
+}

@@ -1,0 +1,71 @@
+/* What the parser's files share. No word is reserved: a script's own names come before the language's, so the
+ * language can grow without breaking scripts. */
+#pragma once
+
+#include "effects/scanner.h"
+#include "effects/tree.h"
+
+enum symbol_kind { SYMBOL_CONSTANT, SYMBOL_VARIABLE, SYMBOL_FILE, SYMBOL_SHADER, SYMBOL_SURFACE };
+
+struct symbol {
+    enum symbol_kind kind;
+    bool visible;
+    struct symbol *earlier; /* the visible one that was declared before it */
+    double value;           /* a variable lives here */
+    const char *file;
+    bool from_user;
+    struct shader *shader;
+    struct surface *surface;
+};
+
+struct parser {
+    struct scanner scanner;
+    struct assembly *assembly;
+    struct script *script;
+    const struct effect_choice *choice;
+    struct script_files *files;
+    struct effect_error *error; /* set only for a fault that is not in the script's text */
+
+    struct table names;
+    LIST(struct symbol *) symbols;
+    struct symbol *newest;
+    int nesting;
+    int64_t texture_texels;
+};
+
+#define PARSER_FAIL(parser, position, ...) assembly_fail((parser)->assembly, position, __VA_ARGS__)
+
+/* parse_expression.c */
+struct symbol *parser_declare(struct parser *parser, struct lexeme name, enum symbol_kind kind);
+/* NULL for a name that the script has not declared. */
+struct symbol *parser_find(const struct parser *parser, struct lexeme name);
+/* Consumes the name of something of this kind. */
+struct symbol *parse_name(struct parser *parser, enum symbol_kind kind);
+void parser_enter(struct parser *parser);
+const char *parser_copy(struct parser *parser, const char *text, size_t length);
+
+const struct expression *parse_expression(struct parser *parser);
+const struct expression *parser_variable(struct parser *parser, const double *variable, int position);
+const struct expression *parser_call(struct parser *parser, struct lexeme name, int count,
+                                     const struct expression *const *operands);
+double parse_constant(struct parser *parser, const char *what);
+int parse_integer(struct parser *parser, int low, int high, const char *what);
+/* Consumes [N]. */
+int parse_unit(struct parser *parser);
+
+/* parse_declaration.c. Each starts after its keyword, and stops before the semicolon. */
+void parse_description(struct parser *parser, struct statement *statement);
+void parse_parameter(struct parser *parser, struct statement *statement);
+void parse_shader(struct parser *parser, struct statement *statement);
+void parser_check_arguments(struct parser *parser);
+
+/* parse_texture.c. The same. */
+void parse_load_texture(struct parser *parser, struct statement *statement);
+void parse_load_lut(struct parser *parser, struct statement *statement);
+void parse_load_noise(struct parser *parser, struct statement *statement);
+
+/* parse_statement.c */
+void parse_script(struct parser *parser);
+
+/* script.c. Returns false when memory runs out. */
+bool script_files_add(struct script_files *files, const char *path);

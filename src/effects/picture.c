@@ -1,0 +1,98 @@
+#include "effects/picture.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+/* A small file can inflate without end. This is enough for the largest picture, at 16 bits a channel. */
+#define MAX_DECODER_BYTES (9 * (size_t)PICTURE_MAX_TEXELS)
+
+#define STB_IMAGE_IMPLEMENTATION
+#define STB_IMAGE_STATIC
+#define STBI_ONLY_PNG
+#define STBI_NO_STDIO
+#define STBI_NO_LINEAR
+#define STBI_ASSERT(condition) (void)(condition)
+#define STBI_MALLOC(size) ((size_t)(size) > MAX_DECODER_BYTES ? NULL : malloc(size))
+#define STBI_REALLOC(memory, size) ((size_t)(size) > MAX_DECODER_BYTES ? NULL : realloc(memory, size))
+#define STBI_FREE free
+#pragma GCC diagnostic ignored "-Wunused-function"
+#include <stb/stb_image.h>
+
+static const char out_of_memory[] = "out of memory";
+
+static size_t texel_count(const struct picture *picture)
+{
+    return (size_t)picture->width * picture->height * picture->depth;
+}
+
+const char *picture_fill_with_noise(struct picture *picture)
+{
+    if (!(picture->words = calloc(texel_count(picture), sizeof *picture->words)))
+        return out_of_memory;
+    for (uint32_t i = 0; i < texel_count(picture); i++)
+        picture->words[i] = (uint32_t)XXH3_64bits(&i, sizeof i);
+    return NULL;
+}
+
+const char *picture_from_raw(struct picture *picture, struct file_contents contents)
+{
+    size_t count = texel_count(picture), channels = contents.size / count;
+    if (!(picture->words = calloc(count, sizeof *picture->words)))
+        return out_of_memory;
+    const uint8_t *from = (const uint8_t *)contents.bytes;
+    for (size_t i = 0; i < count; i++, from += channels) {
+        uint32_t color = channels == 1 ? *from * 0x010101U : from[0] | from[1] << 8 | (uint32_t)from[2] << 16;
+        picture->words[i] = color | (channels == 4 ? from[3] : 255U) << 24;
+    }
+    return NULL;
+}
+
+const char *picture_from_png(struct picture *picture, struct file_contents contents)
+{
+    const stbi_uc *bytes = (const stbi_uc *)contents.bytes;
+    *picture = (struct picture){.depth = 1};
+    if (!stbi_info_from_memory(bytes, (int)contents.size, &picture->width, &picture->height, NULL))
+        return "it is not a PNG picture";
+    if (picture->width > PIPE_MAX_IMAGE_SIZE || picture->height > PIPE_MAX_IMAGE_SIZE ||
+        texel_count(picture) > PICTURE_MAX_TEXELS)
+        return "the picture is larger than the limit";
+    picture->words = (uint32_t *)stbi_load_from_memory(bytes, (int)contents.size, &picture->width,
+                                                       &picture->height, NULL, 4);
+    return picture->words ? NULL : "the picture is damaged or cut short, or memory ran out";
+}
+
+const char *picture_fold_into_table(struct picture *picture)
+{
+    int size = picture->height;
+    if (size < 2 || picture->width != size * size)
+        return "a colour table must be a row of N squares of N by N pixels, such as 1024x32";
+    uint32_t *words = calloc(texel_count(picture), sizeof *words);
+    if (!words)
+        return out_of_memory;
+    for (int blue = 0; blue < size; blue++)
+        for (int green = 0; green < size; green++)
+            memcpy(words + (blue * size + green) * size, picture->words + (green * size + blue) * size,
+                   size * sizeof *words);
+    free(picture->words);
+    *picture = (struct picture){size, size, size, words};
+    return NULL;
+}
+
+struct pipe_image *picture_upload(const struct picture *picture, struct pipe_screen *screen,
+                                  struct pipe_context *pipe)
+{
+    struct pipe_box box = {.width = picture->width, .height = picture->height, .depth = picture->depth};
+    struct pipe_image *image = pipe_image_create(
+        screen, &(struct pipe_image_desc){PIPE_FORMAT_RGBA8, box.width, box.height, box.depth, 1});
+    uint32_t *words = image ? pipe_upload(pipe, image, &box) : NULL;
+    if (!words) {
+        ref_drop(image);
+        return NULL;
+    }
+    for (size_t slice = 0, width = box.width, height = box.height; slice < (size_t)box.depth; slice++)
+        for (size_t y = 0; y < height; y++)
+            memcpy(words + (slice * height + y) * width,
+                   picture->words + (slice * height + height - 1 - y) * width, width * sizeof *words);
+    return image;
+}

@@ -1,0 +1,30 @@
+#include "program/assemble.h"
+#include "util/macros.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { CONTEXT_BYTES = 100 };
+
+static bool ends_line(char c) { return c == '\n' || c == '\r'; }
+
+void program_error_describe(char report[PROGRAM_REPORT_BYTES], const char *path, const char *text, int length,
+                            const struct program_error *error)
+{
+    int first = length >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? 3 : 0, position = error->position;
+    int start = MAX(position, first), end = start;
+    while (start > MAX(first, position - CONTEXT_BYTES) && !ends_line(text[start - 1]))
+        start--;
+    while (end < MIN(length, position + CONTEXT_BYTES) && !ends_line(text[end]))
+        end++;
+
+    char *out =
+        report + sprintf(report, "%.1024s:%d:%d: %s\n", path, error->line, error->column, error->message);
+    for (int i = start; i < end; i++)
+        *out++ = (unsigned char)text[i] < ' ' && text[i] != '\t' ? '?' : text[i];
+    *out++ = '\n';
+    for (int i = start; i < position; i++)
+        if ((text[i] & 0xc0) != 0x80)
+            *out++ = text[i] == '\t' ? '\t' : ' ';
+    stpcpy(out, "^\n");
+}

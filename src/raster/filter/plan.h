@@ -1,0 +1,114 @@
+/* What the files of the filter share.
+ *
+ * A step is first planned: the column and row programs run once, and their coordinates become tables of
+ * texels. Whether a tap is a plain load, a halving or a gather is read from its tables, so it holds for any
+ * arithmetic that led to them, and every way of fetching gives the same bits.
+ *
+ * Then threads take spans of a few tiles. Consecutive steps that read only their own pixel of one another's
+ * results form a group, which runs band by band within the span, while the rows are still in cache. */
+#pragma once
+
+#include "pipe/filter.h"
+#include "program/run.h"
+#include "raster/sampler/wrap.h"
+
+enum {
+    SPAN_PIXELS = PROGRAM_MAX_LANES,
+    SPAN_TILES = SPAN_PIXELS / TILE_SIZE,
+    SPAN_VECTORS = SPAN_PIXELS / LANES,
+    BAND_ROWS = 16,
+    MAX_GROUP = 8,
+    LANE_MULTIPLE = 16, /* of a program's batch; the tables are padded to it */
+};
+
+/* For each column or row of the destination: the two that it lies between in the source, and the second's
+ * weight out of 256. */
+struct tap_table {
+    int32_t *texels[2], *weights;
+};
+
+struct tap {
+    const struct image *image;
+    struct tap_table tables[SPLIT_AXES];
+    /* For each vector of columns in each of `texels`: 1 or 2 if it rises evenly by that, or else 0. */
+    uint8_t *strides[2];
+    bool blends_columns;
+    bool own_pixel;
+    int band; /* the step of the group whose band holds the source, or -1 if the image does */
+};
+
+enum result_place { RESULT_IN_IMAGE, RESULT_IN_BAND, RESULT_IN_FRAME };
+
+struct step_plan {
+    const struct pipe_filter_step *step;
+    const struct split *split; /* NULL for a copy */
+    struct image *destination;
+    enum result_place place;
+    float *values[SPLIT_AXES][SPLIT_MAX_VALUES];
+    struct tap taps[SPLIT_MAX_TAPS];
+    uint32_t scattered_units; /* those that are read anywhere but at the pixel itself */
+
+    /* A tile's signature comes from this, and from the tiles of each unit that it can reach. */
+    struct signature signature;
+    int producers[SPLIT_UNITS]; /* the step of the group that writes the unit's image, or -1 */
+    struct reach {
+        int first, last;
+    } * reaches[SPLIT_UNITS][SPLIT_AXES]; /* by tile; NULL if `signature` covers the unit */
+};
+
+/* What a tap last fetched for one run of columns. */
+struct tap_cache {
+    _Alignas(64) uint32_t words[SPAN_PIXELS];
+    struct blended_row {
+        vus even[SPAN_VECTORS], odd[SPAN_VECTORS]; /* bytes times 256 */
+    } blended[2];
+    int words_row, blended_rows[2];
+    bool in_place;
+};
+
+struct filter_work {
+    _Alignas(64) uint32_t bands[MAX_GROUP][BAND_ROWS][SPAN_PIXELS];
+    _Alignas(64) float outputs[4][SPAN_PIXELS];
+    _Alignas(64) float coordinates[SPAN_PIXELS];
+    _Alignas(64) uint32_t words[SPAN_PIXELS], coverage[SPAN_PIXELS];
+    struct colors colors[SPAN_VECTORS];
+    struct tap_cache caches[SPLIT_MAX_TAPS];
+    float constants[4 * PROGRAM_MAX_PARAMETERS + SPLIT_MAX_VALUES];
+};
+
+/* plan.c. Returns false when memory runs out. */
+bool filter_plan(struct scratch *scratch, struct arena *arena, const struct pipe_filter_step *step,
+                 struct step_plan *plan) KERNEL_SYMBOL(filter_plan);
+
+/* signature.c. The sources that the group does not write must be final, and `producers` set. */
+bool filter_sign_plan(struct arena *arena, struct step_plan *plan) KERNEL_SYMBOL(filter_sign_plan);
+/* `earlier` holds this tile's signatures from the earlier steps of the group. */
+struct signature filter_sign_tile(const struct step_plan *plan, const struct signature *earlier, int tile_x,
+                                  int tile_y) KERNEL_SYMBOL(filter_sign_tile);
+
+/* fetch.c. A cache serves `vectors` of columns from `x` on. */
+void tap_begin(const struct tap *tap, struct tap_cache *cache, int x, int vectors) KERNEL_SYMBOL(tap_begin);
+const uint32_t *tap_fetch(const struct tap *tap, struct tap_cache *cache, int x, int vectors, int y)
+    KERNEL_SYMBOL(tap_fetch);
+/* A texture instruction that is not a tap. */
+void filter_sample(struct scratch *scratch, const struct pipe_filter_step *step,
+                   const struct program_sample *sample, int lanes) KERNEL_SYMBOL(filter_sample);
+
+/* shade.c. The rectangle is inside one band of one span. */
+void filter_shade(struct scratch *scratch, const struct step_plan *plan, struct pipe_rect rect,
+                  struct pipe_memory to) KERNEL_SYMBOL(filter_shade);
+
+/* Finds the texels for coordinates that start at the left, top or front. Rows are stored from the bottom. */
+ALWAYS_INLINE struct texels filter_find_texels(const struct pipe_filter_source *source, bool in_texels,
+                                               int axis, vf coordinate)
+{
+    int count = pipe_image_extent(source->image, axis);
+    vf position = wrap_coordinate(in_texels ? coordinate / (float)count : coordinate, source->wrap,
+                                  (float)(count * TEXEL));
+    struct texels texels = find_texels(position, source->wrap, count, 0, source->filter);
+    if (source->filter == PIPE_FILTER_NEAREST)
+        texels.fraction = vi_splat(0);
+    if (axis == SPLIT_ROWS)
+        return (struct texels){count - 1 - texels.first, count - 1 - texels.second, texels.fraction};
+    return texels;
+}
