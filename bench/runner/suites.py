@@ -180,6 +180,7 @@ SUITES: dict[str, Callable[[Job], list[Table]]] = {
     "wide": partial(harness_rows, "Wide benchmark", "bench/wide"),
     "shaders": partial(harness_rows, "Assembly programs", "bench/programs"),
     "objects": partial(harness_rows, "Object buffers", "bench/objects"),
+    "effects": partial(harness_rows, "Effects", "bench/effects"),
     "startup": startup,
     "scaling": scaling,
 }

@@ -1,6 +1,7 @@
 /* Opens and closes the passes and segments of the stream. */
 #include "pipe/encoder.h"
 
+#include "pipe/filter.h"
 #include "util/log.h"
 
 /* Comes before everything but a command: what an object has held back must keep its place in the order. */
@@ -149,8 +150,11 @@ static void count_write(struct pipe_image *image)
 
 void pipe_pass_count_writes(const struct pipe_pass *pass)
 {
-    for (const struct pipe_transfer *transfer = pass->transfers; transfer; transfer = transfer->next)
+    for (const struct pipe_transfer *transfer = pass->transfers; transfer; transfer = transfer->next) {
         count_write(transfer->blit.destination.image);
+        for (int i = 0; i < transfer->step_count; i++)
+            count_write(transfer->steps[i].destination);
+    }
     for (int i = 0; i < PIPE_MAX_COLOR_TARGETS; i++)
         count_write(pass->framebuffer.color[i].image);
     count_write(pass->framebuffer.depth.image);

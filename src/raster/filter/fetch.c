@@ -90,22 +90,33 @@ const uint32_t *tap_fetch(const struct tap *tap, struct tap_cache *cache, int x,
     return cache->words;
 }
 
-static void sample_nearest(const struct pipe_filter_source *given, bool in_texels,
-                           const struct program_sample *sample, int lanes, uint32_t *restrict words)
+ALWAYS_INLINE void find_nearest(const struct pipe_image *image, enum pipe_wrap wrap, bool in_texels,
+                                const float *const coords[3], int lanes, uint32_t *restrict indices)
 {
-    struct pipe_image shape = {.desc = given->image->desc};
-    const struct pipe_filter_source source = {&shape, PIPE_FILTER_NEAREST, given->wrap};
-    const float *s = sample->coords[0], *t = sample->coords[1], *r = sample->coords[2];
+    struct pipe_image shape = {.desc = image->desc}; /* a local copy, which no store can change */
+    const struct pipe_filter_source source = {&shape, PIPE_FILTER_NEAREST, wrap};
+    const float *s = coords[0], *t = coords[1], *r = coords[2];
     for (int at = 0; at < lanes; at += LANES) {
         vi row = filter_find_texels(&source, in_texels, 1, t ? vf_load(t + at) : vf_splat(0)).first;
         if (r)
             row += filter_find_texels(&source, false, 2, vf_load(r + at)).first * shape.desc.height;
-        vi_store(words + at,
+        vi_store(indices + at,
                  row * shape.desc.width + filter_find_texels(&source, in_texels, 0, vf_load(s + at)).first);
     }
-    const uint32_t *rows = image_of(given->image)->rows;
-    for (int at = 0; at < lanes; at++)
-        words[at] = rows[words[at]];
+}
+
+static void sample_nearest(const struct pipe_filter_source *source, bool in_texels,
+                           const struct program_sample *sample, int lanes, uint32_t *restrict words)
+{
+    if (source->wrap != PIPE_WRAP_EDGE)
+        find_nearest(source->image, source->wrap, in_texels, sample->coords, lanes, words);
+    else if (in_texels)
+        find_nearest(source->image, PIPE_WRAP_EDGE, true, sample->coords, lanes, words);
+    else
+        find_nearest(source->image, PIPE_WRAP_EDGE, false, sample->coords, lanes, words);
+    const uint32_t *rows = image_of(source->image)->rows;
+    for (int at = 0; at < lanes; at += LANES)
+        vi_store(words + at, vi_gather(rows, vi_load(words + at)));
     for (int channel = 0; channel < 4; channel++) {
         float *result = sample->result[channel];
         for (int at = 0; result && at < lanes; at += LANES)

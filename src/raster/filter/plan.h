@@ -103,8 +103,10 @@ ALWAYS_INLINE struct texels filter_find_texels(const struct pipe_filter_source *
                                                int axis, vf coordinate)
 {
     int count = pipe_image_extent(source->image, axis);
-    vf position = wrap_coordinate(in_texels ? coordinate / (float)count : coordinate, source->wrap,
-                                  (float)(count * TEXEL));
+    vf position = in_texels && source->wrap == PIPE_WRAP_EDGE
+                      ? coordinate * (float)TEXEL
+                      : wrap_coordinate(in_texels ? coordinate / (float)count : coordinate, source->wrap,
+                                        (float)(count * TEXEL));
     struct texels texels = find_texels(position, source->wrap, count, 0, source->filter);
     if (source->filter == PIPE_FILTER_NEAREST)
         texels.fraction = vi_splat(0);
