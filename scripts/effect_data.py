@@ -61,7 +61,7 @@ def make_font() -> bytes:
     for block in ART.strip().split("\n\n"):
         glyphs += [draw(list(dots)) for dots in zip(*(line.split() for line in block.splitlines()))]
     assert len(glyphs) == GLYPH_COUNT
-    glyphs.sort(key=lambda glyph: sum(map(sum, glyph)))
+    glyphs.sort(key=lambda glyph: sum(sum(row) for row in glyph))
     return bytes(value for y in range(CELL_HEIGHT) for glyph in glyphs for value in glyph[y])
 
 

@@ -107,7 +107,8 @@ ALWAYS_INLINE struct texels filter_find_texels(const struct pipe_filter_source *
                       ? coordinate * (float)TEXEL
                       : wrap_coordinate(in_texels ? coordinate / (float)count : coordinate, source->wrap,
                                         (float)(count * TEXEL));
-    struct texels texels = find_texels(position, source->wrap, count, 0, source->filter);
+    struct texels texels =
+        find_texels(position, source->wrap, count, (float)(count * TEXEL), 0, source->filter);
     if (source->filter == PIPE_FILTER_NEAREST)
         texels.fraction = vi_splat(0);
     if (axis == SPLIT_ROWS)
