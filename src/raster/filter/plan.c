@@ -101,6 +101,7 @@ static bool classify_columns(struct arena *arena, struct tap *tap, int width)
             return false;
         for (int i = 0; i < vectors; i++) {
             const int32_t *texels = table->texels[side] + i * LANES;
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): plan_axis gave every tap its tables. */
             int stride = texels[1] - texels[0];
             bool even = !vi_signs(vi_load(texels) != vi_lane_numbers() * stride + texels[0]);
             tap->strides[side][i] = even && (stride == 1 || stride == 2) ? stride : 0;
