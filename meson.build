@@ -19,6 +19,9 @@ if wide_kernels
   add_project_arguments('-DFIREFLY_WIDE_KERNELS', language: 'c')
 endif
 
+# Prefetching for a write. Every x86-64 CPU runs the instruction, if only as a no-op.
+add_project_arguments(cc.get_supported_arguments('-mprfchw'), language: 'c')
+
 src_include = include_directories('src')
 vertex_samples_dep = declare_dependency(include_directories: 'include',
   compile_args: '-DVERTEX_SAMPLES="@0@"'.format(meson.project_source_root() / 'shaders/vertex'))

@@ -127,8 +127,11 @@ static void sort_entries(const struct binned *binned, size_t count, struct pipe_
     int across = tiles.x1 - tiles.x0, first = tiles.y0 * across + tiles.x0,
         tile_count = (int)rect_area(tiles);
     memset(starts, 0, (tile_count + 2) * sizeof *starts);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         starts[binned[i].tile_y * across + binned[i].tile_x - first + 2]++;
+        /* Fetched in order now, since the writes below jump about. */
+        __builtin_prefetch(entries + i, 1);
+    }
     for (int tile = 2; tile <= tile_count; tile++)
         starts[tile] += starts[tile - 1];
     for (size_t i = 0; i < count; i++)

@@ -98,3 +98,31 @@ static inline void colors_to_floats(const struct colors *restrict colors, int ve
                 to[channel][i] = vf_from_int(colors_channel(colors[i], channel)) * (1.0F / COLOR_ONE);
     }
 }
+
+/* For each channel: itself, alpha, or zero. SSE2 cannot shuffle bytes, so the baseline uses two masks. */
+struct channel_choice {
+    vs own, alpha;
+};
+
+/* `from` is a channel's own number, 3 or -1. */
+ALWAYS_INLINE struct channel_choice channel_choice_of(const int from[4])
+{
+    int16_t own[4], alpha[4];
+    UNROLLED
+    for (int channel = 0; channel < 4; channel++) {
+        own[channel] = (int16_t)(LANES == 4          ? -(from[channel] == channel)
+                                 : from[channel] < 0 ? 0x8080
+                                                     : 0x0100 + 0x0202 * from[channel]);
+        alpha[channel] = (int16_t) - (from[channel] == 3);
+    }
+    vs second_pixel = (vs)vi_repeat_quarter((quarter){0, 0, 0x08080808, 0x08080808});
+    return (struct channel_choice){vs_repeat_four(own) | (LANES == 4 ? vs_splat(0) : second_pixel),
+                                   vs_repeat_four(alpha)};
+}
+
+ALWAYS_INLINE vs channels_choose(vs a, struct channel_choice choice)
+{
+    if (LANES == 4)
+        return (a & choice.own) | (channels_of_alpha(a) & choice.alpha);
+    return (vs)vi_shuffle_bytes_by((vi)a, (vi)choice.own);
+}

@@ -8,4 +8,4 @@ kernel_sources += files(
   'sampler/depth.c', 'sampler/filter.c', 'sampler/quads.c', 'sampler/sampler.c', 'sampler/taps.c',
   'tile/clear.c', 'tile/combine.c', 'tile/compile.c', 'tile/compose.c', 'tile/coverage.c', 'tile/interpolate.c', 'tile/output.c',
   'tile/pixels.c', 'tile/program.c', 'tile/scan.c', 'tile/setup.c', 'tile/tables.c',
-  'tile/tile.c', 'tile/varyings.c')
+  'tile/tile.c', 'tile/unscaled.c', 'tile/varyings.c')

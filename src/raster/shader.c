@@ -127,6 +127,9 @@ struct shader *shader_compile(struct arena *arena, const struct pipe_pixel_state
         .writes_color =
             (framebuffer->color[0].image || framebuffer->color[1].image) && state->blend->color_mask,
     };
+    for (int i = 0; i < PIPE_MAX_COLOR_TARGETS; i++)
+        shader.keeps_alpha |=
+            framebuffer->color[i].image && framebuffer->color[i].image->desc.format == PIPE_FORMAT_RGBA8;
     bool multisample = shader.samples > 1 && rasterizer->multisample;
     if (multisample && shape < SHAPE_PIXELS)
         place_samples(&shader, framebuffer->window);
@@ -136,6 +139,9 @@ struct shader *shader_compile(struct arena *arena, const struct pipe_pixel_state
     shader.smooth_colors[1] = !flat && layout->places[VARYING_SECONDARY][0];
     shader.line_width = line_width(rasterizer, shader.exact_shape);
     shader.reach = shader_reach(rasterizer, shape);
+
+    FOR_EACH_BIT (unit, state->varyings >> VARYING_TEXCOORD0)
+        shader.unscaled_units |= (state->textures[unit] && tile_may_be_unscaled(&shader, (int)unit)) << unit;
 
     struct stage_list list;
     stages_compile_shading(&list, &shader);

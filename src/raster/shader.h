@@ -90,8 +90,9 @@ struct shader {
     struct comparison depth_comparison;
     struct stencil_test stencil[2];
 
-    bool smooth_colors[2]; /* the primary and the secondary are interpolated */
-    bool writes_color;
+    bool smooth_colors[2];  /* the primary and the secondary are interpolated */
+    uint8_t unscaled_units; /* the textures that some primitives may show at their own size */
+    bool writes_color, keeps_alpha;
     uint8_t targets_used, targets_written; /* bits, by enum target */
 
     struct signature signature; /* for tile reuse */

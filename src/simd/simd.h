@@ -109,10 +109,11 @@ SIMD_INTEGER_OPERATION(vi, vi_pack_to_shorts, packs_epi32)
     ((vi)NATIVE(shuffle_ps)((native_float)(first), (native_float)(second),                                   \
                             (a) | (b) << 2 | (c) << 4 | (d) << 6))
 
-/* Within each quarter: bytes by number. */
+/* Within each quarter: bytes by number, or zero where the number's top bit is set. */
+SIMD_INTEGER_OPERATION(vi, vi_shuffle_bytes_by, shuffle_epi8)
 ALWAYS_INLINE vi vi_shuffle_bytes(vi v, quarter numbers)
 {
-    return (vi)NATIVE(shuffle_epi8)((native_int)v, (native_int)vi_repeat_quarter(numbers));
+    return vi_shuffle_bytes_by(v, vi_repeat_quarter(numbers));
 }
 
 #ifndef SIMD_OWN_SHORT_OPERATIONS

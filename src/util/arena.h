@@ -3,6 +3,7 @@
 
 #include "util/macros.h"
 
+#include <stdint.h>
 #include <string.h>
 
 enum {
@@ -29,6 +30,9 @@ static inline void *arena_allocate(struct arena *arena, size_t size)
         return arena_allocate_block(arena, size);
     arena->room -= size;
     arena->next += size;
+    /* Another core read this memory last, and giving it back takes a while. */
+    __builtin_prefetch((const void *)((uintptr_t)arena->next + 512), 1);
+    __builtin_prefetch((const void *)((uintptr_t)arena->next + 576), 1);
     return arena->next - size;
 }
 

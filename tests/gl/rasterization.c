@@ -242,6 +242,34 @@ static void blending_is_exact_at_the_ends(UNUSED void **state)
     }
 }
 
+static void a_texture_at_its_own_size_is_copied(UNUSED void **state)
+{
+    enum { SIDE = 37 };
+    uint32_t texels[SIDE][SIDE];
+    open_window(1);
+    use_window_coordinates();
+    glEnable(GL_TEXTURE_2D);
+    for (unsigned seed = 0; seed < 80; seed++) {
+        random_seed(seed);
+        for (int i = 0; i < SIDE * SIDE; i++)
+            texels[i / SIDE][i % SIDE] = random_bits();
+        glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, SIDE, SIDE, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, seed & 1 ? GL_LINEAR : GL_NEAREST);
+        int x = random_int(0, WIDTH - SIDE), y = random_int(0, HEIGHT - SIDE), flipped = seed >> 1 & 1,
+            shift = seed & 4 ? 5 : 0;
+        glBegin(GL_TRIANGLE_STRIP);
+        for (int corner = 0; corner < 4; corner++) {
+            glTexCoord2f((float)(corner % 2) + (float)shift / SIDE, (float)((corner > 1) ^ flipped));
+            glVertex2i(x + corner % 2 * SIDE, y + (corner > 1) * SIDE);
+        }
+        glEnd();
+        uint32_t *pixels = read_pixels(x, y, SIDE, SIDE);
+        for (int i = 0; i < SIDE * SIDE; i++)
+            assert_int_equal(pixels[i], texels[flipped ? SIDE - 1 - i / SIDE : i / SIDE][(i + shift) % SIDE]);
+        free(pixels);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -250,6 +278,7 @@ int main(void)
         GL_TEST(depth_is_the_same_under_any_state),
         GL_TEST(joined_lines_touch_each_pixel_once),
         GL_TEST(lines_spill_over_the_viewport_only_by_their_width),
+        GL_TEST(a_texture_at_its_own_size_is_copied),
         GL_TEST(smooth_shapes_cover_their_area),
         GL_TEST(blending_is_exact_at_the_ends),
     };

@@ -55,7 +55,7 @@ def same_bits(program: str, seeds: range, others: list[str]) -> list[str]:
 
 def against_llvmpipe(program: str, seeds: range, peer: str) -> list[str]:
     ours = draw([program], "portable", seeds, "Firefly")
-    theirs = draw([peer], "portable", seeds, "llvmpipe", LP_NUM_THREADS="0")
+    theirs = draw([peer], "portable", seeds, "llvmpipe", LP_NUM_THREADS="0", LD_LIBRARY_PATH="")
     return [f"seed {seed}: {share:.1%} of the pixels differ"
             for seed, share in zip(seeds, map(share_apart, ours, theirs)) if share > SHARE]
 

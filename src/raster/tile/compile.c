@@ -8,7 +8,7 @@ struct compiler {
     const struct shader *shader;
     const struct pipe_pixel_state *state;
     uint32_t busy; /* colour registers */
-    bool has_w;
+
     int primary, previous;            /* NONE until the primary colour is needed */
     int textures[PIPE_MAX_TEXCOORDS]; /* within one combiner */
     const struct pipe_combiner *combiner;
@@ -26,13 +26,6 @@ static int new_register(struct compiler *compiler)
     int number = __builtin_ctz(~compiler->busy);
     compiler->busy |= 1U << number;
     return number;
-}
-
-static void need_w(struct compiler *compiler)
-{
-    if (!compiler->has_w)
-        add(compiler->list, stage_w, 0, 0, 0);
-    compiler->has_w = true;
 }
 
 static int add_constant(struct compiler *compiler, const float color[4])
@@ -73,7 +66,7 @@ static int source_register(struct compiler *compiler, enum pipe_source source)
     if (!compiler->state->textures[source])
         return add_constant(compiler, (const float[]){0, 0, 0, 1});
     if (compiler->textures[source] == NONE) {
-        need_w(compiler);
+
         compiler->textures[source] = new_register(compiler);
         add(compiler->list, stage_texture, compiler->textures[source], 0, 0)->number = source;
     }
@@ -219,8 +212,7 @@ static int add_program(struct compiler *compiler)
     const struct program *program = compiler->state->program;
     int primary = program->inputs & 1 << VARYING_COLOR ? primary_color(compiler) : 0;
     int secondary = program->inputs & 1 << VARYING_SECONDARY ? add_color(compiler, VARYING_SECONDARY) : 0;
-    if (program->inputs >> VARYING_FOG)
-        need_w(compiler);
+
     compiler->list->drops_fragments |= program->kills;
     /* The colours are read first, so register 0 is free to take texels, and then the result. */
     return add(compiler->list, stage_program, 0, primary, secondary)->out;
@@ -267,7 +259,7 @@ void stages_compile_shading(struct stage_list *list, const struct shader *shader
     if (state->shades)
         list->color = state->program ? add_program(&compiler) : add_fixed_function(&compiler);
     if (state->shades && fragment->fog != PIPE_FOG_OFF) {
-        need_w(&compiler);
+
         struct stage *stage = add(list, stage_fog, list->color, list->color, 0);
         for (int channel = 0; channel < 3; channel++)
             stage->color[channel] = color_from_float(fragment->fog_color[channel]);

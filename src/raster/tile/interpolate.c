@@ -2,8 +2,11 @@
 #include "raster/scratch.h"
 #include "raster/tile/stages.h"
 
-void stage_w(struct tile_work *restrict work, UNUSED const struct stage *stage)
+static void find_w(struct tile_work *restrict work)
 {
+    if (work->has_w)
+        return;
+    work->has_w = true;
     FOR_EACH_BLOCK (block, work) {
         vf q[BLOCK_VECTORS];
         plane_over_block(q, &work->primitives.q, work->queued[block].slot, work->queued[block].place);
@@ -40,7 +43,7 @@ static void find_sprite_coordinate(const struct tile_work *work, int axis, vf *o
     }
 }
 
-void stage_interpolate(const struct tile_work *restrict work, int varying, int component, vf *restrict out)
+void stage_interpolate(struct tile_work *restrict work, int varying, int component, vf *restrict out)
 {
     int place = work->shader->layout.places[varying][component];
     bool sprite = is_sprite_coordinate(work->shader, varying);
@@ -50,6 +53,7 @@ void stage_interpolate(const struct tile_work *restrict work, int varying, int c
         for (int i = 0; i < work->count * BLOCK_VECTORS; i++)
             out[i] = vf_splat(component == 3);
     } else {
+        find_w(work);
         FOR_EACH_BLOCK (block, work)
             interpolate_block(out + block * BLOCK_VECTORS, &work->primitives.varyings[place],
                               work->queued[block], work->w + block * BLOCK_VECTORS);
@@ -87,6 +91,7 @@ static void find_coordinates(struct tile_work *work, int varying)
 {
     const uint8_t *places = work->shader->layout.places[varying];
     bool sprite = is_sprite_coordinate(work->shader, varying);
+    find_w(work);
     if (sprite || !places[1]) {
         for (int axis = 0; axis < 3; axis++)
             stage_interpolate(work, varying, axis, work->coords[axis]);
@@ -108,7 +113,7 @@ static void find_coordinates(struct tile_work *work, int varying)
     }
 }
 
-void stage_texture(struct tile_work *work, const struct stage *stage)
+static void sample_texture(struct tile_work *work, const struct stage *stage)
 {
     find_coordinates(work, VARYING_TEXCOORD0 + stage->number);
     sampler_run(&work->sampler, &(struct sampling){
@@ -119,6 +124,17 @@ void stage_texture(struct tile_work *work, const struct stage *stage)
                                     .coords = {work->coords[0], work->coords[1], work->coords[2]},
                                     .colors = work->colors[stage->out],
                                 });
+}
+
+void stage_texture(struct tile_work *work, const struct stage *stage)
+{
+    int unscaled =
+        work->shader->unscaled_units >> stage->number & 1 ? tile_count_unscaled(work, stage->number) : 0;
+    /* In a mixed batch those blocks are done twice, so that their bits do not depend on their company. */
+    if (unscaled < work->count)
+        sample_texture(work, stage);
+    if (unscaled)
+        tile_load_unscaled(work, stage->number, work->colors[stage->out]);
 }
 
 ALWAYS_INLINE vs corner_color(const struct tile_work *work, const struct stage *stage, int slot, int corner)

@@ -5,13 +5,24 @@
 
 /* The constants that an output is specialised for. */
 struct kind {
-    bool general; /* takes everything from the state; if not, adds with these factors and writes all channels
-                   */
+    enum {
+        FIXED_FACTORS,
+        ANY_FACTORS,
+        ANYTHING
+    } scope; /* the first two add; only the first has all channels alike */
     enum pipe_factor source, destination;
     bool multisampled;
 };
 
+/* Any factor for each channel: some of the source's channels, or of the destination's, and then some bits
+ * flipped. */
+struct factors {
+    struct channel_choice source, destination;
+    vs flip;
+};
+
 struct output {
+    struct factors factors[2];
     struct pipe_blend blend;
     vs constant;
     int32_t mask, ones; /* the bits to write, and those to set */
@@ -74,15 +85,56 @@ ALWAYS_INLINE vi apply_logic(unsigned table, vi source, vi destination)
            (~source & ~destination & -(int)(table >> 3 & 1));
 }
 
+static struct factors compile_factors(const struct pipe_blend *blend, const int16_t constant[4],
+                                      bool of_destination)
+{
+    int source[4], destination[4];
+    int16_t flip[4];
+    for (int channel = 0; channel < 4; channel++) {
+        const struct pipe_blend_func *func = channel < 3 ? &blend->rgb : &blend->alpha;
+        enum pipe_factor factor = !(blend->color_mask >> channel & 1) ? (enum pipe_factor)of_destination
+                                  : !blend->enabled                   ? (enum pipe_factor) !of_destination
+                                  : of_destination                    ? func->destination
+                                                                      : func->source;
+        enum pipe_factor plain = factor & ~1;
+        source[channel] = plain == PIPE_FACTOR_SRC_COLOR ? channel : plain == PIPE_FACTOR_SRC_ALPHA ? 3 : -1;
+        destination[channel] = plain == PIPE_FACTOR_DST_COLOR   ? channel
+                               : plain == PIPE_FACTOR_DST_ALPHA ? 3
+                                                                : -1;
+        flip[channel] = (int16_t)((plain == PIPE_FACTOR_CONST_COLOR   ? constant[channel]
+                                   : plain == PIPE_FACTOR_CONST_ALPHA ? constant[3]
+                                                                      : 0) ^
+                                  (factor & 1 ? COLOR_ONE : 0));
+    }
+    return (struct factors){channel_choice_of(source), channel_choice_of(destination), vs_repeat_four(flip)};
+}
+
+ALWAYS_INLINE vs add_weighed(const struct factors factors[2], vs source, vs destination)
+{
+    vs weights[2];
+    UNROLLED
+    for (int k = 0; k < 2; k++)
+        weights[k] = (channels_choose(source, factors[k].source) |
+                      channels_choose(destination, factors[k].destination)) ^
+                     factors[k].flip;
+    return vs_add_saturated(vs_scale(source, weights[0]), vs_scale(destination, weights[1]));
+}
+
 ALWAYS_INLINE vi combine(const struct output *output, struct kind kind, struct colors source, vi stored)
 {
+    if (kind.scope == ANY_FACTORS) {
+        struct colors destination = colors_unpack(stored);
+        return colors_pack((struct colors){add_weighed(output->factors, source.low, destination.low),
+                                           add_weighed(output->factors, source.high, destination.high)});
+    }
     /* What is only added can be packed first, and then once serves all samples. */
-    if (!kind.general && kind.destination == PIPE_FACTOR_ONE && kind.source != PIPE_FACTOR_DST_COLOR)
+    if (kind.scope == FIXED_FACTORS && kind.destination == PIPE_FACTOR_ONE &&
+        kind.source != PIPE_FACTOR_DST_COLOR)
         return vi_add_bytes_saturated(
             stored,
             colors_pack(blend_colors((struct pipe_blend_func){PIPE_ADD, kind.source, PIPE_FACTOR_ZERO},
                                      source, source, output->constant)));
-    if (!kind.general)
+    if (kind.scope == FIXED_FACTORS)
         return colors_pack(blend_colors((struct pipe_blend_func){PIPE_ADD, kind.source, kind.destination},
                                         source, colors_unpack(stored), output->constant));
 
@@ -116,8 +168,8 @@ ALWAYS_INLINE void write_samples(const struct output *output, struct kind kind, 
         partial |= coverage[h] & ~all;
         full &= all;
     }
-    if (!kind.general && kind.destination == PIPE_FACTOR_ZERO && kind.source == PIPE_FACTOR_ONE &&
-        vi_signs(full) == ALL_LANES)
+    if (kind.scope == FIXED_FACTORS && kind.destination == PIPE_FACTOR_ZERO &&
+        kind.source == PIPE_FACTOR_ONE && vi_signs(full) == ALL_LANES)
         *split = false;
     if (!*split && !vi_signs(partial)) {
         FOR_EACH_VECTOR (h)
@@ -139,8 +191,15 @@ ALWAYS_INLINE void write_batch(struct tile_work *restrict work, const struct sta
     const struct colors *colors = work->colors[stage->in[0]];
     for (int target = TARGET_COLOR; target < TARGET_COLOR + work->targets->color_count; target++) {
         const struct image *image = tile_image(work, target);
-        struct output output = {*blend, vs_repeat_four(stage->color), (int32_t)byte_mask(blend->color_mask),
-                                image->base.desc.format == PIPE_FORMAT_RGBX8 ? (int32_t)OPAQUE_ALPHA : 0};
+        struct output output;
+        output.constant = vs_repeat_four(stage->color);
+        output.ones = image->base.desc.format == PIPE_FORMAT_RGBX8 ? (int32_t)OPAQUE_ALPHA : 0;
+        if (kind.scope == ANYTHING) {
+            output.blend = *blend;
+            output.mask = (int32_t)byte_mask(blend->color_mask);
+        }
+        for (int k = 0; kind.scope == ANY_FACTORS && k < 2; k++)
+            output.factors[k] = compile_factors(blend, stage->color, k);
         uint32_t *blocks = work->blocks[target] ? work->blocks[target] : tile_open(work, target);
         uint8_t *split =
             kind.multisampled ? image->split + (size_t)tile_index(work, target) * TILE_BLOCKS : NULL;
@@ -161,9 +220,7 @@ ALWAYS_INLINE void write_batch(struct tile_work *restrict work, const struct sta
 /* The blend functions that programs use most. */
 #define COMMON_BLENDS(each)                                                                                  \
     each(ONE, ZERO) each(ONE, ONE) each(SRC_ALPHA, INV_SRC_ALPHA) each(SRC_ALPHA, ONE)                       \
-        each(ONE, INV_SRC_ALPHA) each(DST_COLOR, ZERO) each(ZERO, SRC_COLOR) each(DST_COLOR, SRC_COLOR)      \
-            each(DST_COLOR, ONE) each(ZERO, INV_SRC_COLOR) each(ONE, INV_SRC_COLOR)                          \
-                each(DST_COLOR, INV_DST_ALPHA)
+        each(ONE, INV_SRC_ALPHA) each(DST_COLOR, ZERO) each(ZERO, SRC_COLOR) each(DST_COLOR, SRC_COLOR)
 
 #define DEFINE_OUTPUT(name, ...)                                                                             \
     static void name(struct tile_work *work, const struct stage *stage)                                      \
@@ -179,27 +236,43 @@ ALWAYS_INLINE void write_batch(struct tile_work *restrict work, const struct sta
 #define LIST_BLEND(first, second) [PIPE_FACTOR_##first][PIPE_FACTOR_##second] = blend_##first##_##second,
 
 COMMON_BLENDS(DEFINE_BLEND)
-DEFINE_OUTPUT(write_generally, .general = true)
+DEFINE_OUTPUT(add_with_any_factors, .scope = ANY_FACTORS)
+DEFINE_OUTPUT(write_generally, .scope = ANYTHING)
 
-static enum pipe_factor simplify(enum pipe_factor factor, bool opaque)
+/* Uses what is known of the two alphas. */
+static enum pipe_factor simplify(enum pipe_factor factor, const struct shader *shader, bool opaque)
 {
-    return opaque && factor == PIPE_FACTOR_SRC_ALPHA       ? PIPE_FACTOR_ONE
-           : opaque && factor == PIPE_FACTOR_INV_SRC_ALPHA ? PIPE_FACTOR_ZERO
-                                                           : factor;
+    enum pipe_factor plain = factor & ~1;
+    bool is_one = (plain == PIPE_FACTOR_SRC_ALPHA && opaque) ||
+                  (plain == PIPE_FACTOR_DST_ALPHA && !shader->keeps_alpha);
+    return !is_one ? factor : factor == plain ? PIPE_FACTOR_ONE : PIPE_FACTOR_ZERO;
+}
+
+static struct pipe_blend_func simplify_func(struct pipe_blend_func func, const struct shader *shader,
+                                            bool opaque)
+{
+    if (!shader->state->blend->enabled)
+        return (struct pipe_blend_func){PIPE_ADD, PIPE_FACTOR_ONE, PIPE_FACTOR_ZERO};
+    return (struct pipe_blend_func){func.equation, simplify(func.source, shader, opaque),
+                                    simplify(func.destination, shader, opaque)};
+}
+
+static bool only_adds(struct pipe_blend_func func)
+{
+    return func.equation == PIPE_ADD && MAX(func.source, func.destination) < PIPE_FACTOR_SRC_ALPHA_SATURATE;
 }
 
 stage_function *stage_choose_output(const struct shader *shader, bool opaque)
 {
-    static stage_function *const common[PIPE_FACTOR_SRC_ALPHA_SATURATE + 1]
-                                       [PIPE_FACTOR_SRC_ALPHA_SATURATE + 1] = {COMMON_BLENDS(LIST_BLEND)};
+    static stage_function *const common[PIPE_FACTOR_SRC_ALPHA_SATURATE][PIPE_FACTOR_SRC_ALPHA_SATURATE] = {
+        COMMON_BLENDS(LIST_BLEND)};
     const struct pipe_blend *blend = shader->state->blend;
-    if (blend->logic || blend->color_mask != 15)
+    struct pipe_blend_func rgb = simplify_func(blend->rgb, shader, opaque),
+                           alpha = simplify_func(blend->alpha, shader, opaque);
+    if (blend->logic || !only_adds(rgb) || !only_adds(alpha))
         return write_generally;
-    if (!blend->enabled)
-        return blend_ONE_ZERO;
-    stage_function *special =
-        blend->rgb.equation == PIPE_ADD && same_func(blend->rgb, blend->alpha)
-            ? common[simplify(blend->rgb.source, opaque)][simplify(blend->rgb.destination, opaque)]
-            : NULL;
-    return special ? special : write_generally;
+    bool alike =
+        shader->keeps_alpha ? blend->color_mask == 15 && same_func(rgb, alpha) : (blend->color_mask & 7) == 7;
+    return alike && common[rgb.source][rgb.destination] ? common[rgb.source][rgb.destination]
+                                                        : add_with_any_factors;
 }

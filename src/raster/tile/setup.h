@@ -47,3 +47,6 @@ ALWAYS_INLINE struct plane plane_raise(struct plane plane, vf by)
 
 /* varyings.c */
 void tile_set_up_varyings(const struct setup *setup) KERNEL_SYMBOL(tile_set_up_varyings);
+
+/* unscaled.c, once the varyings are set up */
+void tile_set_up_unscaled(const struct setup *setup) KERNEL_SYMBOL(tile_set_up_unscaled);

@@ -22,13 +22,13 @@ void stages_compile_output(struct stage_list *list, const struct shader *shader)
 #define DECLARE_STAGE(name) stage_function name KERNEL_SYMBOL(name)
 
 /* interpolate.c. The colour stages take a varying, and the texture stage a unit. */
-DECLARE_STAGE(stage_w);
+
 DECLARE_STAGE(stage_flat_color);
 DECLARE_STAGE(stage_smooth_color);
 DECLARE_STAGE(stage_texture);
 DECLARE_STAGE(stage_fog);
 /* One component of a varying that is not a colour. */
-void stage_interpolate(const struct tile_work *work, int varying, int component, vf *out)
+void stage_interpolate(struct tile_work *work, int varying, int component, vf *out)
     KERNEL_SYMBOL(stage_interpolate);
 
 /* combine.c */

@@ -28,6 +28,7 @@ void tile_shade_batch(struct tile_work *work)
          work->count && stage < shader->stages + shader->stage_count; stage++)
         stage->run(work, stage);
     work->count = 0;
+    work->has_w = false;
 }
 
 static void finish_shader(struct tile_work *work)

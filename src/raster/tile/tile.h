@@ -71,6 +71,10 @@ struct primitives {
     uint32_t vertices[3][PRIMITIVE_SLOTS];
     struct planes weights[2]; /* of the second and third vertex, times q */
     struct color_planes colors[2];
+    struct unscaled_texels {
+        int32_t first[PRIMITIVE_SLOTS];  /* the one at the tile's first pixel */
+        int32_t stride[PRIMITIVE_SLOTS]; /* to the one a pixel up; 0 if the texture has to be sampled */
+    } unscaled[PIPE_MAX_TEXCOORDS];
 
     /* Smooth triangles: the coverage by each edge. Lines: the stipple count, then the distance from the
      * middle along and across. Points: the last two are the distance from the centre. Pixels: they are the
@@ -108,7 +112,8 @@ struct tile_work {
     struct queued queued[BATCH_BLOCKS];
     vi coverage[BATCH_VECTORS]; /* a pixel's sign bit is set if it is covered; multisampled, bit n is sample n
                                  */
-    vf w[BATCH_VECTORS];        /* 1 / q */
+    bool has_w;
+    vf w[BATCH_VECTORS]; /* 1 / q */
     vf coords[3][BATCH_VECTORS];
     struct colors colors[COLOR_REGISTERS][BATCH_VECTORS];
     vi replaced[BATCH_VECTORS]; /* depths, or stencil references */
@@ -202,6 +207,13 @@ void tile_compose(struct tile_work *work, const struct pipe_compose_command *com
  */
 unsigned tile_set_up(struct tile_work *work, const struct bin_entry *entries, int count)
     KERNEL_SYMBOL(tile_set_up);
+
+/* unscaled.c */
+bool tile_may_be_unscaled(const struct shader *shader, int unit) KERNEL_SYMBOL(tile_may_be_unscaled);
+/* These count, and load the texels of, the batch's blocks that show the unit's texture at its own size. */
+int tile_count_unscaled(const struct tile_work *work, int unit) KERNEL_SYMBOL(tile_count_unscaled);
+void tile_load_unscaled(const struct tile_work *work, int unit, struct colors *out)
+    KERNEL_SYMBOL(tile_load_unscaled);
 
 /* scan.c */
 void tile_choose_scan(struct tile_work *work) KERNEL_SYMBOL(tile_choose_scan);

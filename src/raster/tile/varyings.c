@@ -101,6 +101,8 @@ void tile_set_up_varyings(const struct setup *setup)
     store_plane(setup, &setup->primitives->q,
                 plane_raise(weigh(setup->weights, q[1] - q[0], q[2] - q[0]), q[0]));
     set_up_floats(setup, weights);
+    if (shader->unscaled_units)
+        tile_set_up_unscaled(setup);
 
     vi all_planes = vi_splat(-1);
     for (int k = 0; k < 2; k++)
