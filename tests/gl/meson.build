@@ -11,7 +11,8 @@ gl_tests += ['attribute_stacks', 'entry_points', 'errors', 'fragment_tests', 'hi
 
 harness_library = static_library('harness', 'harness.c', 'probe.c', gl_exports, dependencies: [winsys_dep, test_dep])
 harness_dep = declare_dependency(link_with: harness_library, dependencies: [winsys_dep, test_dep, vertex_samples_dep],
-  compile_args: '-DGL_HEADERS="@0@"'.format(dependency('gl').get_variable('includedir') / 'GL'))
+  compile_args: ['-DGL_HEADERS="@0@"'.format(dependency('gl').get_variable('includedir') / 'GL'),
+    '-DSHADERS="@0@"'.format(meson.project_source_root() / 'shaders')])
 
 foreach name : gl_tests
   test(name, executable(name.underscorify(), name + '.c', dependencies: harness_dep), suite: 'gl', timeout: 120)

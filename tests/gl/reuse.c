@@ -1,6 +1,6 @@
 /* Random sequences of frames give the same bits whether objects and tiles are reused or not. */
+#include "gl/display.h"
 #include "gl/objects.h"
-#include "winsys/context.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -71,6 +71,8 @@ static void digest(const void *bytes, size_t size)
     scene.digest = XXH3_64bits_withSeed(bytes, size, scene.digest);
 }
 
+static const struct display *display;
+
 static void read_back(GLenum format, GLenum type)
 {
     uint32_t *words = calloc((size_t)scene.width * scene.height, sizeof *words);
@@ -86,10 +88,7 @@ static void resize(void)
     config.samples = 1 << random_int(0, 2);
     scene.width = random_int(130, 270);
     scene.height = random_int(100, 200);
-    struct drawable *drawable = drawable_create(&config, scene.width, scene.height, NULL);
-    assert_true(context_make_current(context_current(), drawable, drawable));
-    ref_drop(drawable);
-    glViewport(0, 0, scene.width, scene.height);
+    display = display_open(&config, scene.width, scene.height);
 }
 
 static void random_vertex(struct vertex *vertex)
@@ -326,6 +325,10 @@ static void play_frame(void)
             draw_item(&scene.items[i]);
     set_state(&(struct item){0});
     harness_swap();
+    if (!random_int(0, 2)) {
+        glFinish();
+        digest(display->screen, sizeof *display->screen * scene.width * scene.height);
+    }
     if (random_int(0, 2)) {
         glReadBuffer(random_int(0, 1) ? GL_FRONT : GL_BACK);
         read_back(GL_RGBA, GL_UNSIGNED_BYTE);
@@ -339,6 +342,9 @@ static void start_scene(unsigned seed, bool objects, bool tiles)
     harness_open(1, 1, NULL);
     struct settings *settings = change_settings();
     settings->debug = tiles ? settings->debug & ~DEBUG_NO_TILE_REUSE : settings->debug | DEBUG_NO_TILE_REUSE;
+    settings->effects = seed % 4 == 1   ? SHADERS "/sharpen.pss:" SHADERS "/sepia.pss"
+                        : seed % 8 == 2 ? SHADERS "/bloom.pss"
+                                        : NULL;
     settings->object_budget = seed % 3 ? 64 : 1;
     scene = (struct scene){.objects = objects, .depth_func = GL_LESS, .cleared = ~0U};
     resize();
@@ -399,8 +405,34 @@ static void reuse_changes_no_bit(UNUSED void **state)
     assert_in_range(evictions, 1, UINT32_MAX);
 }
 
+static void an_identical_frame_shades_and_sends_nothing(UNUSED void **state)
+{
+    struct settings *settings = change_settings();
+    settings->debug &= ~DEBUG_NO_TILE_REUSE;
+    settings->effects = NULL;
+    display_open(&(struct gl_config){.double_buffered = true, .depth = true, .samples = 1}, 256, 192);
+    const struct pipe_statistics *statistics = pipe_statistics(gl_current_pipe());
+    use_window_coordinates();
+    glEnable(GL_DEPTH_TEST);
+    /* Twelve tiles at first, none when nothing changes, and one when the small square moves inside it. */
+    const int places[] = {10, 10, 10, 20, 20}, tiles[] = {12, 0, 0, 1, 0};
+    for (size_t frame = 0; frame < ARRAY_COUNT(places); frame++) {
+        uint64_t shaded = statistics->tiles_shaded, sent = statistics->pixels_sent;
+        glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+        glDepthFunc(GL_LESS);
+        glRecti(0, 0, 256, 192);
+        glDepthFunc(GL_ALWAYS);
+        glRecti(places[frame], 10, places[frame] + 9, 19);
+        harness_swap();
+        glFinish();
+        assert_int_equal(statistics->tiles_shaded - shaded, tiles[frame]);
+        assert_int_equal(statistics->pixels_sent - sent, tiles[frame] * 64 * 64);
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {GL_TEST(reuse_changes_no_bit)};
+    const struct CMUnitTest tests[] = {GL_TEST(reuse_changes_no_bit),
+                                       GL_TEST(an_identical_frame_shades_and_sends_nothing)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
