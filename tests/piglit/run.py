@@ -50,12 +50,20 @@ def check_driver(firefly: list[str], platform: str) -> None:
         sys.exit(f"Firefly does not answer on {platform}:\n{answer.stdout}{answer.stderr}")
 
 
-def run_piglit(names: set[str], build: Path, platform: str) -> dict[str, str]:
+def sanitized_launcher(build: Path) -> list[str]:
+    """Piglit's programs lack the sanitizers' runtime, and free little of their own memory."""
+    runtime = subprocess.run(["clang", f"-print-file-name=libclang_rt.asan-{os.uname().machine}.so"],
+                             capture_output=True, text=True, check=True).stdout.strip()
+    return ["env", "ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1",
+            f"LD_PRELOAD={runtime} {build}/tests/piglit/without-glsl.so {build}-sanitize/libfirefly.so"]
+
+
+def run_piglit(names: set[str], build: Path, platform: str, sanitized: bool) -> dict[str, str]:
     folder = build / "piglit"
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     write_profile(names, folder / "profile.xml.gz")
-    firefly = [str(build / "firefly"), "run"]
+    firefly = sanitized_launcher(build) if sanitized else [str(build / "firefly"), "run"]
     check_driver(firefly, platform)
     environment = {**os.environ, "PIGLIT_COMPRESSION": "none", "PIGLIT_NO_FAST_SKIP": "1",
                    "PYTHONWARNINGS": "ignore", "LD_LIBRARY_PATH": str(build / "tests/piglit"),
@@ -76,6 +84,7 @@ def main() -> int:
     parser.add_argument("--list", action="append", choices=LISTS, help="run only this list; may be repeated")
     parser.add_argument("--platform", default="glx", choices=["glx", "x11_egl"], help="default: %(default)s")
     parser.add_argument("--build", type=Path, default=HERE.parents[1] / "build", help="default: build")
+    parser.add_argument("--sanitized", action="store_true", help="use the driver of scripts/test sanitize")
     arguments = parser.parse_args()
     try:
         pattern = re.compile(arguments.regex)
@@ -86,7 +95,7 @@ def main() -> int:
     if not names:
         parser.error("no test matches")
 
-    results = run_piglit(names, arguments.build.resolve(), arguments.platform)
+    results = run_piglit(names, arguments.build.resolve(), arguments.platform, arguments.sanitized)
     expected = set(read_names(HERE / "expected-failures.txt")) & names
     passed = {name for name in names if results.get(name) == "pass"}
     failed = names - passed - expected
