@@ -6,6 +6,7 @@ subdir('util')
 subdir('program')
 subdir('pipe')
 subdir('raster')
+subdir('model')
 
 instruction_sets = {'baseline': []}
 avx2_flags = ['-mavx2', '-mbmi', '-mbmi2', '-mpopcnt']

@@ -9,6 +9,8 @@ int command_check(int argc, char **argv);
 int command_effect(int argc, char **argv);
 int command_effects(int argc, char **argv);
 int command_info(int argc, char **argv);
+int command_paper(int argc, char **argv);
+int command_report(int argc, char **argv);
 int command_run(int argc, char **argv);
 
 /* Prints what the script uses, or its first error. */

@@ -15,6 +15,8 @@ static const struct command {
     {"effects", "list the post-process effects and their parameters", command_effects},
     {"effect", "apply effects to a PNG picture", command_effect},
     {"check", "check a program or script for errors", command_check},
+    {"report", "summarise a report of the Firefly1 model, or compare two", command_report},
+    {"paper", "set the model's power savings beside the Firefly1 paper's", command_paper},
 };
 
 static void print_usage(FILE *stream)

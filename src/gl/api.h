@@ -16,6 +16,7 @@ struct gl_config {
 struct gl_drawable {
     struct ref ref;
     struct gl_config config;
+    bool swaps_to_screen;
     int width, height;                                 /* at least 1 */
     struct pipe_image *front, *back, *depth, *stencil; /* NULL where the config has none */
     unsigned stamp;                                    /* changes whenever the images are replaced */

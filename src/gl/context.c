@@ -1,6 +1,8 @@
 /* A context's life, and its dealings with the window system. */
 #include "gl/topic.h"
 
+#include "model/model.h"
+
 #include <stdlib.h>
 
 _Thread_local struct gl_context *gl_current;
@@ -38,6 +40,7 @@ static void index_topics(void)
 struct gl_context *gl_context_create(struct pipe_screen *screen, const struct gl_config *config,
                                      struct gl_context *share, bool debug)
 {
+    model_start();
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, index_topics);
 
@@ -100,6 +103,8 @@ void gl_Finish(struct gl_context *context)
     struct gl_drawable *drawable = context->draw_drawable;
     if (drawable && drawable->wait_for_display)
         drawable->wait_for_display(drawable);
+    if (!drawable || !drawable->swaps_to_screen || context->framebuffer.draw)
+        model_end_frame(context->pipe, FRAME_FINISHED);
     gl_report_faults(context);
 }
 

@@ -14,6 +14,7 @@ struct pipe_context *pipe_context_create(struct pipe_screen *screen)
     context->dump_commands = settings_get()->debug & DEBUG_COMMANDS;
     context->dump_flushes = settings_get()->debug & (DEBUG_FLUSHES | DEBUG_COMMANDS);
     TAILQ_INIT(&context->objects.holders);
+    context->tallies = settings_get()->counts;
     pipe_set_scissor(context, NULL);
     return context;
 }

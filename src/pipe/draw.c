@@ -2,6 +2,7 @@
 #include "pipe/encoder.h"
 #include "pipe/mesh.h"
 #include "pipe/rect.h"
+#include "pipe/tally.h"
 
 enum { PIXELS_FOR_A_VERTEX = 256 };
 
@@ -31,12 +32,29 @@ static void add_slices(struct pipe_context *context, struct pipe_command *comman
             if (cost >= SEGMENT_COST) {
                 encoder_add_command(context, command, cost);
                 command->slice = (struct pipe_slice){range, done, 0};
+                command->tally = NULL;
                 cost = 0;
             }
         }
     }
     if (command->slice.count)
         encoder_add_command(context, command, cost);
+}
+
+NEVER_INLINE const struct pipe_tally *take_tally(struct pipe_context *context, const struct pipe_draw *draw,
+                                                 const struct pipe_vertices *vertices)
+{
+    struct pipe_tally *tally = encoder_allocate(context, sizeof *tally);
+    /* The capture may have expanded sparse indices, once it found them valid. */
+    const struct pipe_array *array = &draw->indices;
+    const char *indices = array->buffer
+                              ? (const char *)pipe_buffer_read(array->buffer) + (uintptr_t)array->pointer
+                              : array->pointer;
+    if (tally && tally_draw(tally, draw, array->size ? indices : NULL,
+                            vertices->indices ? vertices->last_vertex : UINT32_MAX))
+        return tally;
+    context->faults |= PIPE_FAULT_MEMORY;
+    return NULL;
 }
 
 void pipe_draw(struct pipe_context *context, const struct pipe_draw *draw)
@@ -49,6 +67,8 @@ void pipe_draw(struct pipe_context *context, const struct pipe_draw *draw)
     command.vertices = capture_arrays(&capture, draw);
     size_t range_bytes = draw->range_count * sizeof *draw->ranges;
     void *ranges = command.vertices ? encoder_allocate(context, range_bytes) : NULL;
+    if (UNLIKELY(context->tallies) && ranges)
+        command.tally = take_tally(context, draw, command.vertices);
     if (ranges)
         add_slices(context, &command, memcpy(ranges, draw->ranges, range_bytes), draw->range_count);
 }
@@ -65,6 +85,7 @@ void pipe_draw_mesh(struct pipe_context *context, struct pipe_mesh *mesh, const 
     command.vertices = capture_mesh(&capture, mesh, current);
     for (uint32_t done = 0; command.vertices && done < mesh->cluster_count; done += command.cluster_count) {
         command.clusters = mesh->clusters + done;
+        command.tally = done ? NULL : mesh->tally;
         command.cluster_count = MIN(mesh->cluster_count - done, CLUSTERS_IN_A_SLICE);
         encoder_add_command(context, &command,
                             (size_t)mesh->vertex_count * command.cluster_count / (2 * mesh->cluster_count));

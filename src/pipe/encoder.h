@@ -60,7 +60,7 @@ struct pipe_context {
     uint64_t last_fence, last_frame_fence;
     atomic_uint faults;
     struct pipe_statistics statistics;
-    bool dump_commands, dump_flushes;
+    bool dump_commands, dump_flushes, tallies;
 };
 
 /* Work is measured in vertices. */

@@ -1,5 +1,8 @@
 #include "pipe/mesh.h"
 
+#include "pipe/tally.h"
+#include "util/settings.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -145,6 +148,7 @@ static void destroy(void *object)
         free((void *)mesh->clusters[i].vertices);
     free(mesh->clusters);
     free(mesh->vertices);
+    free(mesh->tally);
     free(mesh);
 }
 
@@ -172,6 +176,8 @@ struct pipe_mesh *pipe_mesh_create(const struct pipe_draw *draw)
         merge_equal_vertices(&source, count);
         built = build_clusters(mesh, draw, source.indices) && place_vertices(mesh, draw, &source);
     }
+    if (built && settings_get()->counts)
+        built = (mesh->tally = malloc(sizeof *mesh->tally)) && tally_draw(mesh->tally, draw, NULL, 0);
     free(source.vertices);
     free(source.indices);
     if (built)

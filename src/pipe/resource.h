@@ -106,8 +106,9 @@ struct pipe_sampler {
 
 struct pipe_texture_desc {
     enum pipe_texture_target target;
-    int levels; /* images[face][0] is the base level */
-    int border; /* 0 or 1: texels on each side of each dimension that the target has */
+    int levels;                /* images[face][0] is the base level */
+    int border;                /* 0 or 1: texels on each side of each dimension that the target has */
+    uint32_t name, texel_bits; /* for the model: the program's name for it, and 4, 8, 16 or 32 */
     struct pipe_sampler sampler;
     struct pipe_image *images[6][PIPE_MAX_LEVELS]; /* faces +x, -x, +y, -y, +z, -z; all single-sampled */
 };

@@ -103,6 +103,7 @@ struct pipe_command {
     const struct pipe_vertex_state *vertex_state; /* these three are for draws and meshes */
     const struct pipe_transform *transform;
     const struct pipe_vertices *vertices;
+    const struct pipe_tally *tally; /* for the first command of a draw or mesh, while the model is on */
     union {
         struct pipe_slice slice;
         struct {
@@ -124,7 +125,7 @@ struct pipe_segment {
 
     /* The back end's. */
     struct pipe_segment *next_queued;
-    void *result;
+    void *result, *counts;
 };
 
 struct pipe_transfer {

@@ -9,3 +9,4 @@ kernel_sources += files(
   'tile/clear.c', 'tile/combine.c', 'tile/compile.c', 'tile/compose.c', 'tile/coverage.c', 'tile/interpolate.c', 'tile/output.c',
   'tile/pixels.c', 'tile/program.c', 'tile/scan.c', 'tile/setup.c', 'tile/tables.c',
   'tile/tile.c', 'tile/unscaled.c', 'tile/varyings.c')
+kernel_sources += files('count/clusters.c', 'count/pixels.c', 'count/texels.c')

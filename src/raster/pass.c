@@ -2,12 +2,14 @@
  */
 #include "raster/pass.h"
 
+#include "raster/count/count.h"
 #include "raster/deferred.h"
 #include "raster/filter/filter.h"
 #include "raster/present.h"
 #include "raster/reuse.h"
 #include "raster/scratch.h"
 #include "raster/workers.h"
+#include "util/settings.h"
 
 struct run {
     const struct pipe_pass *pass;
@@ -182,7 +184,8 @@ void pass_run(struct scratch *scratch, struct pipe_pass *pass)
     complete &= pass_settle(scratch, image_of(pass->output.source.image));
     if (!complete)
         *pass->faults |= PIPE_FAULT_MEMORY;
-    if (deferred_keep(pass, &run.targets, run.drawn)) {
+    bool counts = settings_get()->counts;
+    if (!counts && deferred_keep(pass, &run.targets, run.drawn)) {
         reuse_note_result(pass, 0);
         return;
     }
@@ -196,6 +199,8 @@ void pass_run(struct scratch *scratch, struct pipe_pass *pass)
     run.output = tiles_of(pass->output.rect);
     run.tiles = rect_union(run.drawn, run.output);
     workers_for(scratch, (int)rect_area(run.tiles), pixels, run_tile, &run);
+    if (counts)
+        count_pass(scratch, pass, run.drawn);
 
     if (!rect_is_empty(run.drawn)) {
         mark_targets_changed(&run);

@@ -13,7 +13,7 @@ static struct image *main_target(const struct pipe_framebuffer *framebuffer)
 bool reuse_is_wanted(const struct pipe_framebuffer *framebuffer)
 {
     const struct image *image = main_target(framebuffer);
-    if (!image || settings_get()->debug & DEBUG_NO_TILE_REUSE)
+    if (!image || settings_get()->counts || settings_get()->debug & DEBUG_NO_TILE_REUSE)
         return false;
     unsigned frames = image->frames_without_reuse;
     return frames < PATIENCE || frames % PATIENCE >= PATIENCE - PROBE_FRAMES;

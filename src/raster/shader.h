@@ -95,7 +95,9 @@ struct shader {
     bool writes_color, keeps_alpha;
     uint8_t targets_used, targets_written; /* bits, by enum target */
 
-    struct signature signature; /* for tile reuse */
+    struct signature signature;    /* for tile reuse */
+    struct command_counts *counts; /* these two are for raster/count/ */
+    const struct shader *outline;
     int stage_count;
     struct stage stages[];
 };

@@ -2,6 +2,7 @@
 
 #include "util/fpu.h"
 #include "util/pool.h"
+#include "util/signals.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -130,17 +131,6 @@ static void await_news(struct room *room)
         pthread_cond_wait(&room->door, &crew.lock);
         room->sleeping--;
     }
-}
-
-/* All but those that the thread's own instructions raise. */
-static void block_signals(sigset_t *before)
-{
-    sigset_t blocked;
-    sigfillset(&blocked);
-    sigdelset(&blocked, SIGSEGV);
-    sigdelset(&blocked, SIGBUS);
-    sigdelset(&blocked, SIGSYS);
-    pthread_sigmask(SIG_BLOCK, &blocked, before);
 }
 
 static void *work(void *scratch);

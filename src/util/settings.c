@@ -156,6 +156,30 @@ static bool parse_effects_key(const char *text, struct settings *settings)
     return true;
 }
 
+static bool parse_report(const char *text, struct settings *settings)
+{
+    const char *ending = strrchr(text, '.');
+    if (!ending || (strcasecmp(ending, ".json") != 0 && strcasecmp(ending, ".html") != 0))
+        return false;
+    settings->report = text;
+    return settings->counts = true;
+}
+
+static bool parse_hud(const char *text, struct settings *settings)
+{
+    int on;
+    if (!parse_integer(text, 0, 1, &on))
+        return false;
+    settings->counts |= settings->hud = on;
+    return true;
+}
+
+static bool parse_model_constants(const char *text, struct settings *settings)
+{
+    settings->model_constants = text;
+    return true;
+}
+
 const struct setting setting_table[] = {
     {"FIREFLY_EFFECTS", "effects", "EFFECTS", "post-process effects, as in sharpen(amount=0.5):crt",
      "names or paths joined by colons; `firefly effects` lists the names", parse_effects},
@@ -178,6 +202,12 @@ const struct setting setting_table[] = {
      parse_clamp},
     {"FIREFLY_OBJECT_BUDGET", "object-budget", "MIB", "memory for the objects of each context",
      "a number of MiB from 0 to 1048576", parse_object_budget},
+    {"FIREFLY_REPORT", "report", "FILE", "profiles the program as if it ran on the Firefly1 chip",
+     "a name that ends in .json or .html", parse_report},
+    {"FIREFLY_HUD", "hud", "ON", "shows frame time, load, reuse and modelled power over the picture",
+     "0 or 1", parse_hud},
+    {"FIREFLY_CONSTANTS", "constants", "FILE", "overrides constants of the Firefly1 model", "a JSON file",
+     parse_model_constants},
     {"FIREFLY_DEBUG", "debug", "WORDS", "diagnostics, joined by commas",
      "any of errors, flushes, commands, fps, no-tile-reuse and no-shm", parse_debug},
     {0},

@@ -34,7 +34,11 @@ struct settings {
     const char *effects;           /* NULL for none */
     const char *effects_key;       /* the name of an X keysym, or NULL for none */
     unsigned effects_modifiers;    /* enum key_modifier */
-    unsigned debug;                /* enum debug_flag */
+    const char *report;            /* a file, or NULL */
+    const char *model_constants;   /* a file, or NULL */
+    bool hud;
+    bool counts;    /* the Firefly1 model is on, for a report or the HUD */
+    unsigned debug; /* enum debug_flag */
 };
 
 const struct settings *settings_get(void);

@@ -1,6 +1,7 @@
 #include "winsys/drawable.h"
 
 #include "effects/chain.h"
+#include "model/model.h"
 #include "raster/screen.h"
 #include "util/clock.h"
 #include "util/log.h"
@@ -159,6 +160,12 @@ static void present(struct drawable *drawable, struct pipe_context *pipe, struct
     struct target *target = drawable->target;
     if (settings_get()->debug & DEBUG_FPS)
         count_frame(drawable);
+    if (settings_get()->hud && !target->fetch) {
+        if (copy)
+            drawable_copy_to_front(&drawable->base, image, pipe);
+        copy = NULL;
+        image = hud_draw(&drawable->hud, raster_screen(), pipe, image);
+    }
     struct effect_chain *effects = find_effects(drawable);
     if (effects) {
         pipe_flush(pipe, "effects follow");
@@ -189,6 +196,7 @@ static void show_front(struct gl_drawable *base, struct pipe_context *pipe)
     struct drawable *drawable = (struct drawable *)base;
     if (!drawable->target)
         return;
+    model_end_frame(pipe, FRAME_FINISHED);
     lock_for_frame(drawable);
     present(drawable, pipe, base->front, NULL);
     pthread_mutex_unlock(&drawable->lock);
@@ -227,12 +235,18 @@ static void sleep_until(int64_t deadline)
         ;
 }
 
+void drawable_flush_frame(void)
+{
+    gl_current_flush();
+    model_end_frame(gl_current_pipe(), FRAME_FINISHED);
+}
+
 void drawable_swap(struct drawable *drawable)
 {
     struct gl_drawable *base = &drawable->base;
     if (!base->config.double_buffered) {
         if (context_current())
-            gl_current_flush();
+            drawable_flush_frame();
         drawable_update_size(drawable, TARGET_CHECK_NEWS);
         return;
     }
@@ -241,6 +255,7 @@ void drawable_swap(struct drawable *drawable)
         log_line("out of memory: a frame was not shown");
         return;
     }
+    model_end_frame(pipe, FRAME_SWAPPED);
     lock_for_frame(drawable);
     if (drawable->target)
         present(drawable, pipe, base->back, base->front);
@@ -283,6 +298,7 @@ static void destroy_drawable(void *object)
     for (int i = 0; i < DRAWABLE_IMAGES; i++)
         ref_drop(drawable->retired[i]);
     ref_drop(drawable->target);
+    ref_drop(drawable->hud);
     free(drawable->base.accum);
     pthread_mutex_destroy(&drawable->lock);
     free(drawable);
@@ -296,6 +312,7 @@ struct drawable *drawable_create(const struct gl_config *config, int width, int 
     ref_init(&drawable->base.ref, destroy_drawable);
     pthread_mutex_init(&drawable->lock, NULL);
     drawable->base.config = *config;
+    drawable->base.swaps_to_screen = target && config->double_buffered;
     drawable->base.check_size = check_size;
     drawable->base.show_front = show_front;
     drawable->base.wait_for_display = wait_for_display;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gl/api.h"
+#include "model/hud.h"
 #include "winsys/target.h"
 
 #include <pthread.h>
@@ -22,6 +23,7 @@ struct drawable {
     int counted_frames;
     struct effect_chain *effects; /* made for the first frame that wants it */
     bool effects_tried, effects_off;
+    struct hud *hud; /* a counted reference, or NULL */
     struct pipe_image *retired[DRAWABLE_IMAGES];
     struct {
         int width, height;
@@ -46,6 +48,9 @@ int drawable_swap_interval(const struct drawable *drawable);
 /* Shows the back buffer, which keeps its contents, and waits out the swap interval. The drawable need not be
  * current. */
 void drawable_swap(struct drawable *drawable);
+
+/* What a swap amounts to where there is nothing to swap. The thread must have a context. */
+void drawable_flush_frame(void);
 
 /* The image must be as large as the drawable. */
 void drawable_copy_to_front(struct gl_drawable *base, struct pipe_image *image, struct pipe_context *pipe);

@@ -1,6 +1,8 @@
 # libFuzzer targets. docs/testing.md says how to run them. Without the option they are only compiled.
 fuzzers = {
   'calls': {'source': 'calls.c', 'needs': robust_dep},
+  'constants': {'source': 'constants.c'},
+  'report': {'source': ['report.c', summary_source]},
   'script': {'source': 'script.c', 'needs': effects_dep},
   'table': {'source': 'table.c', 'needs': effects_dep},
   'settings': {'source': 'settings.c'},

@@ -115,6 +115,7 @@ static void end_mesh(struct gl_context *context, struct list_run *run)
 
     struct pipe_draw draw = vertex_store_draw(store);
     draw.range_count -= store->open;
+    draw.list = context->list.name;
     if (run->has_primitives)
         add_mesh_node(context, &draw, run->has_end);
     if (store->open) {

@@ -2,6 +2,7 @@
 #include "gl/framebuffer/access.h"
 #include "gl/pixel/command.h"
 #include "gl/pixel/rows.h"
+#include "model/model.h"
 
 #include <stdlib.h>
 
@@ -66,4 +67,6 @@ void gl_ReadPixels(struct gl_context *context, GLint x, GLint y, GLsizei width, 
     struct pixel_expansion expansion = pixel_expansion_from_texel(source.color_base);
     FOR_EACH_BIT (plane, pixel_kind_planes(array.format->kind))
         pixel_read_surface(context, source.planes[plane], &source.rect, plane, expansion, &array, 0);
+    if (width >= context->viewport.rect[2] && height >= context->viewport.rect[3])
+        model_end_frame(context->pipe, FRAME_FINISHED);
 }

@@ -101,6 +101,43 @@ const struct internal_format *internal_format_find(GLenum name)
     return NULL;
 }
 
+int internal_format_chip_bits(const struct internal_format *format)
+{
+    if (format->codec)
+        return format->codec <= S3TC_DXT1_RGBA ? 4 : 8;
+    if (format->index_bits)
+        return format->index_bits <= 4 ? 4 : format->index_bits <= 8 ? 8 : 16;
+    switch (format->name) {
+    case GL_ALPHA4:
+    case GL_LUMINANCE4:
+    case GL_INTENSITY4: return 4;
+    case GL_LUMINANCE4_ALPHA4:
+    case GL_LUMINANCE6_ALPHA2:
+    case GL_R3_G3_B2:
+    case GL_RGBA2: return 8;
+    case GL_ALPHA12:
+    case GL_ALPHA16:
+    case GL_LUMINANCE12:
+    case GL_LUMINANCE16:
+    case GL_INTENSITY12:
+    case GL_INTENSITY16:
+    case GL_RGB4:
+    case GL_RGB5:
+    case GL_RGBA4:
+    case GL_RGB5_A1:
+    case GL_DEPTH_COMPONENT16: return 16;
+    case GL_LUMINANCE12_ALPHA12:
+    case GL_LUMINANCE16_ALPHA16: return 32;
+    }
+    switch (format->base) {
+    case GL_ALPHA:
+    case GL_LUMINANCE:
+    case GL_INTENSITY: return 8;
+    case GL_LUMINANCE_ALPHA: return 16;
+    default: return 32;
+    }
+}
+
 enum pixel_kind base_format_kind(GLenum base)
 {
     switch (base) {

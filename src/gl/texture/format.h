@@ -17,6 +17,9 @@ struct internal_format {
 /* Returns NULL for a format that this driver, at its present version, does not have. */
 const struct internal_format *internal_format_find(GLenum name);
 
+/* A texel's size on the Firefly1 chip, which honours the size that is asked for: 4, 8, 16 or 32. */
+int internal_format_chip_bits(const struct internal_format *format);
+
 enum pixel_kind base_format_kind(GLenum base);
 
 /* The first six are in the order of the queries of renderbuffers and attachments. */

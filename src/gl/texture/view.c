@@ -61,6 +61,8 @@ static bool describe(struct gl_texture *texture, struct pipe_texture_desc *desc)
         plane == PIXEL_DEPTH ? texture->parameters.depth_mode : texture_base_format(texture, &shape);
     desc->target = texture->kind;
     desc->border = shape.border;
+    desc->name = texture->object.name;
+    desc->texel_bits = internal_format_chip_bits(shape.format);
     translate_sampler(texture, plane == PIXEL_DEPTH, &desc->sampler);
     bool mipmapped = desc->sampler.mip_filter != PIPE_FILTER_NONE;
     if (mipmapped && level > last)

@@ -258,6 +258,7 @@ void gl_EvalMesh2(struct gl_context *context, GLenum mode, GLint i1, GLint i2, G
         .current = gl_current_attribs(context),
         .indices = {.pointer = indices, .stride = sizeof(*indices), .type = PIPE_UINT32, .size = 1},
         .ranges = ranges,
+        .is_grid = mode == GL_FILL,
         .range_count = connect_grid(mode, columns, rows, indices, ranges)};
     for (int i = 0; i < evaluator.value_count; i++) {
         int size = i < evaluator.output_count ? evaluator.outputs[i].components : 3;

@@ -86,8 +86,9 @@ static void clip_to_sides(const struct geometry *geometry, struct polygon *polyg
     }
 }
 
-bool geometry_clip(const struct geometry *geometry, int primitive, unsigned outline, bool to_view,
-                   struct polygon *polygon)
+/* Returns the corners' view codes, and OUT_GUARD. */
+ALWAYS_INLINE unsigned clip_to_planes(const struct geometry *geometry, int primitive, unsigned outline,
+                                      struct polygon *polygon)
 {
     const struct pipe_cluster *cluster = geometry->cluster;
     int corners = cluster->shape;
@@ -113,11 +114,25 @@ bool geometry_clip(const struct geometry *geometry, int primitive, unsigned outl
             plane.weights[corner] = column_value(geometry->distances[k], cluster->corners[corner][primitive]);
         clip_to_plane(polygon, &plane, closed);
     }
-    if (view_codes & OUT_NEAR)
+    return view_codes | (other_codes & OUT_GUARD);
+}
+
+void geometry_clip_to_planes(const struct geometry *geometry, int primitive, struct polygon *polygon)
+{
+    clip_to_planes(geometry, primitive, 0, polygon);
+}
+
+bool geometry_clip(const struct geometry *geometry, int primitive, unsigned outline, bool to_view,
+                   struct polygon *polygon)
+{
+    int corners = geometry->cluster->shape;
+    bool closed = geometry->cluster->shape == PIPE_SHAPE_TRIANGLE;
+    unsigned codes = clip_to_planes(geometry, primitive, outline, polygon);
+    if (codes & OUT_NEAR)
         clip_to_plane(polygon, &(struct plane){.clip = {0, 0, 1, 1}}, closed);
-    if (view_codes & OUT_FAR)
+    if (codes & OUT_FAR)
         clip_to_plane(polygon, &(struct plane){.clip = {0, 0, -1, 1}}, closed);
-    if (to_view ? view_codes : other_codes & OUT_GUARD)
+    if (codes & (to_view ? OUT_VIEW : OUT_GUARD))
         clip_to_sides(geometry, polygon, to_view, closed);
 
     for (int i = 0; i < polygon->count; i++)

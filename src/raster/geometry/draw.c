@@ -1,4 +1,5 @@
 /* Takes a segment's commands through the geometry stage. */
+#include "raster/count/count.h"
 #include "raster/reuse.h"
 #include "raster/scratch.h"
 
@@ -64,6 +65,8 @@ static void run_cluster(struct geometry *geometry, const struct pipe_cluster *cl
         return;
 
     geometry_find_positions(geometry);
+    if (UNLIKELY(geometry->counts))
+        count_cluster(geometry);
     geometry_cull(geometry);
     if (!geometry->survivor_count)
         return;
@@ -92,7 +95,7 @@ static void run_draw(struct geometry *geometry, const struct pipe_command *comma
     if (command->kind == PIPE_COMMAND_MESH) {
         for (const struct pipe_cluster *cluster = command->clusters;
              cluster < command->clusters + command->cluster_count; cluster++)
-            if (geometry_may_see(geometry, cluster))
+            if (geometry_may_see(geometry, cluster) || geometry->counts)
                 run_cluster(geometry, cluster);
     } else {
         assembler_start(&geometry->assembler, command->slice, vertices->indices, vertices->index_size);
@@ -137,8 +140,14 @@ void geometry_run_segment(struct scratch *scratch, struct pipe_segment *segment)
     struct pipe_pass *pass = segment->pass;
     start_job(scratch, &pass->framebuffer, NULL);
     geometry->binner.signs = reuse_is_wanted(&pass->framebuffer);
-    for (const struct pipe_command *command = segment->commands; command; command = command->next)
+    struct segment_counts *counts = count_start_segment(segment);
+    for (const struct pipe_command *command = segment->commands; command; command = command->next) {
+        if (UNLIKELY(counts))
+            count_start_command(geometry, counts);
         run_command(geometry, command);
+    }
+    if (counts)
+        count_end_segment(geometry, counts);
 
     struct bins *bins = segment->result = binner_finish(&geometry->binner);
     if (bins)

@@ -1,6 +1,7 @@
 /* Puts surviving primitives, and rectangles of pixels, into bins. */
 #include "raster/geometry/geometry.h"
 
+#include "raster/count/count.h"
 #include "raster/reuse.h"
 
 #include <math.h>
@@ -15,6 +16,8 @@ static bool start_group(struct geometry *geometry, enum shape shape)
         memcmp(&shader->layout, &geometry->layout, sizeof shader->layout) != 0) {
         shader = geometry->shaders[shape] = shader_compile(&binner->arena, geometry->pixel_state,
                                                            geometry->framebuffer, &geometry->layout, shape);
+        if (UNLIKELY(geometry->counts) && shader)
+            shader = geometry->shaders[shape] = count_with_shader(&binner->arena, shader, geometry->counts);
         binner->failed |= !shader;
         if (!shader)
             return false;

@@ -55,6 +55,7 @@ struct geometry {
     const struct pipe_element *elements[PIPE_ATTRIB_COUNT];
     void *program_scratch;
     unsigned faults;
+    struct command_counts *counts; /* NULL unless the model wants them */
 
     float object_to_clip[16];
     float clip_planes[PIPE_MAX_CLIP_PLANES][4]; /* where the position is before the fixed transform */
@@ -216,6 +217,9 @@ struct polygon {
 /* Returns false if nothing is left. With `to_view` the sides are the viewport's, and not the guard band's. */
 bool geometry_clip(const struct geometry *geometry, int primitive, unsigned outline, bool to_view,
                    struct polygon *polygon) KERNEL_SYMBOL(geometry_clip);
+/* The first step of that: the user's planes. */
+void geometry_clip_to_planes(const struct geometry *geometry, int primitive, struct polygon *polygon)
+    KERNEL_SYMBOL(geometry_clip_to_planes);
 float geometry_interpolate(const struct geometry *geometry, int primitive,
                            const struct clipped_vertex *vertex, int varying, int component)
     KERNEL_SYMBOL(geometry_interpolate);

@@ -1,6 +1,7 @@
 /* Makes the jobs for a batch, choosing levels once for each block where that is enough. */
 #include "raster/sampler/sampler.h"
 
+#include "raster/count/count.h"
 #include "raster/sampler/cube.h"
 
 /* How a coordinate changes from pixel to pixel, in the middle of each of a vector of blocks. */
@@ -241,6 +242,8 @@ static void depths_to_colors(const struct sampler *sampler)
 
 void sampler_run(struct sampler *sampler, const struct sampling *sampling)
 {
+    if (UNLIKELY(sampler->trace) && !count_fetches(sampler->trace, sampling))
+        return;
     const struct pipe_texture_desc *texture = sampling->texture;
     bool flat = texture->target != PIPE_TEXTURE_CUBE && texture->target != PIPE_TEXTURE_3D;
     sampler->sampling = *sampling;

@@ -12,7 +12,7 @@ enum { BATCH_BLOCKS = 32, BATCH_VECTORS = BATCH_BLOCKS * BLOCK_VECTORS, QUEUED_J
 struct sampling {
     struct scratch *scratch; /* for drawing the deferred tiles of a depth texture */
     const struct pipe_texture_desc *texture;
-    int blocks;
+    int unit, blocks;
     const vi *coverage;
     const vf *coords[3];   /* readable up to the next multiple of 16 blocks */
     const vf *bias;        /* NULL for none */
@@ -47,6 +47,7 @@ struct sampler {
     struct sampling sampling; /* with the coordinates as the jobs take them */
     enum pipe_wrap wrap[3];
     bool bordered, shifted;
+    struct texel_trace *trace;             /* while the model's texture caches are fed */
     struct job_queue queues[2][JOB_KINDS]; /* by enum pipe_filter */
 
     _Alignas(64) uint32_t addresses[QUEUED_JOBS * BLOCK_PIXELS];

@@ -119,6 +119,7 @@ static void sample_texture(struct tile_work *work, const struct stage *stage)
     sampler_run(&work->sampler, &(struct sampling){
                                     .scratch = CONTAINER_OF(work, struct scratch, tile),
                                     .texture = &work->shader->state->textures[stage->number]->desc,
+                                    .unit = stage->number,
                                     .blocks = work->count,
                                     .coverage = work->coverage,
                                     .coords = {work->coords[0], work->coords[1], work->coords[2]},

@@ -32,6 +32,7 @@ static void sample(struct program_batch *batch, const struct program_sample *sam
                     &(struct sampling){
                         .scratch = CONTAINER_OF(work, struct scratch, tile),
                         .texture = &texture->desc,
+                        .unit = sample->unit,
                         .blocks = batch->lanes / BLOCK_PIXELS,
                         .coverage = (const vi *)batch->coverage,
                         .coords = {(const vf *)sample->coords[0], (const vf *)sample->coords[1],

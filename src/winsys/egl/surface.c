@@ -267,7 +267,7 @@ EGLBoolean egl_swap_buffers(EGLDisplay display, EGLSurface surface)
     if (type == EGL_WINDOW_BIT)
         drawable_swap(surface);
     else if (type)
-        gl_current_flush();
+        drawable_flush_frame();
     return type != 0;
 }
 

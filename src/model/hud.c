@@ -1,0 +1,121 @@
+#include "model/hud.h"
+
+#include "model/model.h"
+#include "model/profile.h"
+#include "pipe/rect.h"
+#include "util/clock.h"
+#include "util/fpu.h"
+#include "util/signals.h"
+
+#include <stb/stb_easy_font.h>
+#include <stdio.h>
+
+enum {
+    MARGIN = 4,
+    REFRESH_NANOSECONDS = NANOSECONDS_PER_SECOND / 4,
+    MAX_STROKES = 1024,
+    LARGE_WINDOW = 1000
+};
+
+#define PAPER 0xff201810U
+#define INK 0xff80f0ffU
+
+enum { HUD_WIDTH = 200, HUD_HEIGHT = 66, HUD_TEXT_BYTES = 256 };
+
+struct hud {
+    struct ref ref;
+    struct pipe_image *image;
+    int64_t since;
+    int frames;
+    uint32_t panel[HUD_HEIGHT][HUD_WIDTH]; /* top row first */
+};
+
+static void describe(char text[HUD_TEXT_BYTES], double milliseconds)
+{
+    const struct profile *profile = model_lock();
+    const struct work *work = &profile->last.work;
+    const struct estimate *estimate = &profile->last.estimates[GATING_AT_HALTS];
+    snprintf(text, HUD_TEXT_BYTES,
+             "frame %.1f ms\nload %.1f pixels a vertex\nreuse %.1fx vertices, %.0f/%.0f objects\n"
+             "modelled %.1f ms, bound: %s\nmodelled %.2f W, %.1f mJ",
+             milliseconds, ratio_of(work->pixels_shaded, work->vertices_shaded),
+             ratio_of(work->corners_in, work->vertices_shaded), work->objects_reused, work->objects,
+             estimate->seconds * 1e3, power_bottleneck(work, &profile->constants),
+             ratio_of(estimate->joules, estimate->seconds), estimate->joules * 1e3);
+    model_unlock();
+}
+
+static void letter(struct hud *hud, char *text)
+{
+    /* The font is made of rectangles. */
+    struct {
+        float x, y, z;
+        uint32_t color;
+    }(*strokes)[4] = malloc(MAX_STROKES * sizeof *strokes);
+    int count =
+        strokes ? stb_easy_font_print(MARGIN, MARGIN, text, NULL, strokes, MAX_STROKES * sizeof *strokes) : 0;
+    for (int y = 0; y < HUD_HEIGHT; y++)
+        for (int x = 0; x < HUD_WIDTH; x++)
+            hud->panel[y][x] = PAPER;
+    for (int i = 0; i < count; i++)
+        for (int y = (int)strokes[i][0].y; y < MIN((int)strokes[i][2].y, HUD_HEIGHT); y++)
+            for (int x = (int)strokes[i][0].x; x < MIN((int)strokes[i][2].x, HUD_WIDTH); x++)
+                hud->panel[y][x] = INK;
+    free(strokes);
+}
+
+static void refresh(struct hud *hud)
+{
+    int64_t now = clock_now();
+    hud->frames++;
+    if (hud->since && now - hud->since < REFRESH_NANOSECONDS)
+        return;
+    sigset_t signals;
+    block_signals(&signals);
+    uint64_t fpu_mode = fpu_enter();
+    char text[HUD_TEXT_BYTES];
+    describe(text, hud->since ? (double)(now - hud->since) / hud->frames / 1e6 : 0);
+    letter(hud, text);
+    fpu_leave(fpu_mode);
+    pthread_sigmask(SIG_SETMASK, &signals, NULL);
+    hud->since = now;
+    hud->frames = 0;
+}
+
+static void destroy(void *object)
+{
+    ref_drop(((struct hud *)object)->image);
+    free(object);
+}
+
+struct pipe_image *hud_draw(struct hud **slot, struct pipe_screen *screen, struct pipe_context *pipe,
+                            struct pipe_image *picture)
+{
+    if (!*slot && (*slot = calloc(1, sizeof **slot)))
+        ref_init(&(*slot)->ref, destroy);
+    struct hud *hud = *slot;
+    if (!hud)
+        return picture;
+    struct pipe_rect whole = rect_of_image(picture);
+    if (!hud->image || !rect_equal(rect_of_image(hud->image), whole)) {
+        ref_drop(hud->image);
+        hud->image = pipe_image_create(
+            screen, &(struct pipe_image_desc){picture->desc.format, whole.x1, whole.y1, 1, 1});
+    }
+    if (!hud->image)
+        return picture;
+    refresh(hud);
+    pipe_blit(pipe,
+              &(struct pipe_blit){
+                  .source.image = picture, .destination.image = hud->image, .from = whole, .to = whole});
+
+    int zoom = whole.x1 >= LARGE_WINDOW ? 2 : 1, width = MIN(zoom * HUD_WIDTH, whole.x1),
+        height = MIN(zoom * HUD_HEIGHT, whole.y1);
+    uint32_t *words =
+        pipe_upload(pipe, hud->image,
+                    &(struct pipe_box){.y = whole.y1 - height, .width = width, .height = height, .depth = 1});
+    for (int y = height - 1; words && y >= 0; y--)
+        for (int x = 0; x < width; x++)
+            *words++ = hud->panel[y / zoom][x / zoom];
+    return hud->image;
+}

@@ -1,0 +1,149 @@
+/* The process's one profile: when it starts, where frames end, and when it is saved. */
+#include "model/model.h"
+
+#include "model/profile.h"
+#include "model/report.h"
+#include "util/clock.h"
+#include "util/fpu.h"
+#include "util/log.h"
+#include "util/settings.h"
+#include "util/signals.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <locale.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* A program may be killed at any time, so the report is saved as it goes: often at first, then by the clock.
+ */
+enum { SAVING_SECONDS = 1 };
+
+static struct profile profile;
+
+static struct {
+    pthread_mutex_t lock;
+    pid_t process;
+    char path[2 * PATH_MAX]; /* absolute; empty for no report */
+    locale_t locale;
+    bool has_swapped, ended_without_swap, has_complained;
+    double next_frame_to_save;
+    int64_t next_time_to_save;
+} session = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+/* The program's thread may have any locale and floating-point mode, and handlers that call GL or exit. */
+struct surroundings {
+    sigset_t signals;
+    int cancel_state, error;
+    uint64_t fpu_mode;
+    locale_t locale;
+};
+
+static void enter(struct surroundings *saved)
+{
+    saved->error = errno;
+    block_signals(&saved->signals);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &saved->cancel_state);
+    saved->fpu_mode = fpu_enter();
+    model_lock();
+    saved->locale = uselocale(session.locale);
+}
+
+static void leave(const struct surroundings *saved)
+{
+    uselocale(saved->locale);
+    model_unlock();
+    fpu_leave(saved->fpu_mode);
+    pthread_setcancelstate(saved->cancel_state, NULL);
+    pthread_sigmask(SIG_SETMASK, &saved->signals, NULL);
+    errno = saved->error;
+}
+
+static void save(bool complete)
+{
+    if (!*session.path)
+        return;
+    cJSON *report = report_create(&profile, program_invocation_short_name, complete);
+    int error = report ? report_save(report, session.path) : ENOMEM;
+    cJSON_Delete(report);
+    if (error && !session.has_complained)
+        log_line("cannot write the report %s: %s", session.path, strerror(error));
+    session.has_complained |= error != 0;
+    session.next_frame_to_save = 2 * profile.total.work.frames;
+    session.next_time_to_save = clock_now() + (int64_t)SAVING_SECONDS * NANOSECONDS_PER_SECOND;
+}
+
+static void save_at_exit(void)
+{
+    if (getpid() != session.process)
+        return;
+    struct surroundings saved;
+    enter(&saved);
+    if (!session.has_swapped && profile.frame.draws)
+        profile_end_frame(&profile);
+    /* A helper process that drew nothing must not replace the program's report. */
+    if (profile.total.work.frames || access(session.path, F_OK))
+        save(true);
+    *session.path = 0;
+    leave(&saved);
+}
+
+static void start(void)
+{
+    const struct settings *settings = settings_get();
+    session.locale = newlocale(LC_ALL_MASK, "C.UTF-8", NULL);
+    locale_t before = uselocale(session.locale);
+    constants_load(&profile.constants, settings->model_constants);
+    uselocale(before);
+    profile_init(&profile);
+    if (!settings->report)
+        return;
+    char folder[PATH_MAX];
+    bool relative = *settings->report != '/' && getcwd(folder, sizeof folder);
+    snprintf(session.path, sizeof session.path, "%s%s%s", relative ? folder : "", relative ? "/" : "",
+             settings->report);
+    session.process = getpid();
+    atexit(save_at_exit);
+}
+
+void model_start(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!settings_get()->counts)
+        return;
+    uint64_t fpu_mode = fpu_enter();
+    pthread_once(&once, start);
+    fpu_leave(fpu_mode);
+}
+
+struct profile *model_lock(void)
+{
+    pthread_mutex_lock(&session.lock);
+    return &profile;
+}
+
+void model_unlock(void) { pthread_mutex_unlock(&session.lock); }
+
+bool model_is_sampling(void) { return profile.sampling; }
+
+void model_end_frame(struct pipe_context *pipe, enum frame_end end)
+{
+    if (!settings_get()->counts)
+        return;
+    pipe_finish(pipe, "the model counts a frame");
+    struct surroundings saved;
+    enter(&saved);
+    bool swapped = end == FRAME_SWAPPED, has_work = profile.frame.commands;
+    if (swapped ? has_work || !session.ended_without_swap : has_work && !session.has_swapped) {
+        profile_end_frame(&profile);
+        session.ended_without_swap = !swapped;
+        if (profile.total.work.frames >= session.next_frame_to_save ||
+            clock_now() >= session.next_time_to_save)
+            save(false);
+    }
+    session.has_swapped |= swapped;
+    session.ended_without_swap &= !swapped;
+    leave(&saved);
+}

@@ -1,0 +1,24 @@
+/* The Firefly1 model, as the rest of the driver sees it. It is on while a report or the HUD is asked for. */
+#pragma once
+
+#include "pipe/context.h"
+
+struct profile;
+
+enum frame_end {
+    FRAME_SWAPPED,
+    FRAME_FINISHED, /* or read back, or flushed to the screen: this ends frames until the program first swaps
+                     */
+};
+
+/* Before a context draws. Only the first call does anything. */
+void model_start(void);
+
+/* Waits for the context's work. Does nothing while the model is off. */
+void model_end_frame(struct pipe_context *pipe, enum frame_end end);
+
+/* Whether the texture caches want this frame's texels. */
+bool model_is_sampling(void);
+
+struct profile *model_lock(void);
+void model_unlock(void);
