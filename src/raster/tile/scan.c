@@ -174,6 +174,24 @@ ALWAYS_INLINE void test_patch_block(struct scan *scan, struct kind kind, const s
     test_block(scan, kind, &block);
 }
 
+/* A bit for each block of the patch that is behind everything in it. */
+ALWAYS_INLINE unsigned find_hidden(const struct tile_work *work, const struct patch *patch, int slot,
+                                   int place)
+{
+    const struct planes *depth = &work->primitives.depth;
+    /* A little more than the step to the block's nearest pixel, for the rounding of steep planes. */
+    vf nearest_step =
+        (vf_min(vf_splat(depth->x[slot]), vf_splat(0)) + vf_min(vf_splat(depth->y[slot]), vf_splat(0))) *
+        (BLOCK_SIZE - 0.99F);
+    unsigned hidden = 0;
+    FOR_EACH_VECTOR (h) {
+        vf farthest = (vf)vi_load_strided(work->coarse.farthest + place + h * QUARTERS * TILE_BLOCKS_ACROSS,
+                                          TILE_BLOCKS_ACROSS * sizeof(float));
+        hidden |= vi_signs(vf_load(patch->depth + h * LANES) + nearest_step > farthest) << h * LANES;
+    }
+    return hidden;
+}
+
 ALWAYS_INLINE void scan_primitive(struct scan *scan, struct kind kind, int slot)
 {
     const struct primitives *primitives = &scan->work->primitives;
@@ -199,6 +217,11 @@ ALWAYS_INLINE void scan_primitive(struct scan *scan, struct kind kind, int slot)
             int place = box.place + y * TILE_BLOCKS_ACROSS + x;
             test_patch(&patch, &steps, primitives, slot, kind, place_x(place), place_y(place));
             unsigned inside = rows & ((1U << MIN(box.more_across - x + 1, PATCH_SIZE)) - 1) * 0x1111;
+            if (kind.depth && !kind.general && !kind.stencil && kind.samples == 1 &&
+                scan->work->coarse.rejects)
+                inside &= ~find_hidden(scan->work, &patch, slot, place);
+            if (kind.depth_write)
+                scan->work->coarse.blocks_written += __builtin_popcount(patch.touched & inside);
             if ((!kind.general || kind.samples == 1) && (patch.covered & inside) == WHOLE_PATCH) {
                 for (size_t number = 0; number < PATCH_BLOCKS; number++)
                     test_patch_block(scan, kind, &steps, &patch, slot, place, number, false);

@@ -90,12 +90,19 @@ static void prefetch_vertices(const struct bins *bins, struct bin_range range)
     }
 }
 
+static void forget_coarse_depth(struct tile_work *work)
+{
+    work->coarse.known = false;
+    work->coarse.blocks_written = 0;
+}
+
 static void draw_entries(struct tile_work *work, const struct bins *bins, struct bin_range range)
 {
     while (range.first < range.end) {
         const struct bin_group *group = &bins->groups[range.first->group];
         if (!group->shader) {
             finish_shader(work);
+            forget_coarse_depth(work);
             if (group->compose)
                 tile_compose(work, group->compose);
             else
@@ -113,6 +120,7 @@ static void draw_entries(struct tile_work *work, const struct bins *bins, struct
         unsigned live = tile_set_up(work, range.first, count);
         range.first += count;
         prefetch_vertices(bins, range);
+        tile_update_coarse_depth(work);
         work->scan(work, work->slots_used, live);
         work->slots_used += count;
     }
@@ -125,6 +133,7 @@ enum tile_outcome tile_draw(struct tile_work *work, const struct pipe_pass *pass
     work->tile_x = tile_x;
     work->tile_y = tile_y;
     work->shaded = false;
+    forget_coarse_depth(work);
     memset(work->blocks, 0, sizeof work->blocks);
     struct recipe recipe = {0};
     if (targets->reuse && reuse_tile(work, pass, &recipe))

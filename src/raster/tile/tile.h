@@ -90,6 +90,12 @@ struct primitives {
     } varyings[MAX_VERTEX_WORDS];
 };
 
+struct coarse_depth {
+    bool known, rejects;
+    int blocks_written;                                   /* since it was found */
+    float farthest[TILE_BLOCKS + 4 * TILE_BLOCKS_ACROSS]; /* a patch may hang over the tile's edge */
+};
+
 struct tile_work {
     const struct tile_targets *targets;
     int tile_x, tile_y;
@@ -104,6 +110,7 @@ struct tile_work {
     bool bounds_cut_blocks, shaded;
     uint64_t samples_passed;
 
+    struct coarse_depth coarse;
     int slots_used;
     struct primitives primitives;
 
@@ -214,6 +221,9 @@ bool tile_may_be_unscaled(const struct shader *shader, int unit) KERNEL_SYMBOL(t
 int tile_count_unscaled(const struct tile_work *work, int unit) KERNEL_SYMBOL(tile_count_unscaled);
 void tile_load_unscaled(const struct tile_work *work, int unit, struct colors *out)
     KERNEL_SYMBOL(tile_load_unscaled);
+
+/* coarse_depth.c. Call before each scan. */
+void tile_update_coarse_depth(struct tile_work *work) KERNEL_SYMBOL(tile_update_coarse_depth);
 
 /* scan.c */
 void tile_choose_scan(struct tile_work *work) KERNEL_SYMBOL(tile_choose_scan);

@@ -1,0 +1,44 @@
+/* The farthest depth in each block of the tile, which lets the scan reject whole patches of hidden blocks. It
+ * is only recomputed now and then: while writes bring depths nearer, an old bound is still a bound. */
+#include "raster/tile/tile.h"
+
+static void find_farthest(struct coarse_depth *restrict coarse, const uint32_t *restrict depths)
+{
+    for (int row = 0; row < TILE_BLOCKS_ACROSS; row++)
+        for (int first = 0; first < TILE_BLOCKS_ACROSS; first += LANES) {
+            const uint32_t *blocks = depths + (row * TILE_BLOCKS_ACROSS + first) * BLOCK_PIXELS;
+            vi columns[4];
+            UNROLLED
+            for (int k = 0; k < 4; k++) {
+                columns[k] = vi_splat(0);
+                UNROLLED
+                for (int y = 0; y < BLOCK_SIZE; y++)
+                    columns[k] =
+                        vi_max(columns[k], vi_load_strided(blocks + k * BLOCK_PIXELS + y * BLOCK_SIZE,
+                                                           4 * BLOCK_PIXELS * sizeof *blocks));
+            }
+            vi_transpose(columns);
+            vi farthest = vi_max(vi_max(columns[0], columns[1]), vi_max(columns[2], columns[3]));
+            /* With room for rounding. Nothing is beyond the far plane, because depths are clamped to it. */
+            vf_store(
+                coarse->farthest + row * TILE_BLOCKS_ACROSS + first,
+                vf_select(farthest >= PIPE_MAX_DEPTH - 4, vf_splat(0x1p100F), vf_from_int(farthest + 4)));
+        }
+}
+
+void tile_update_coarse_depth(struct tile_work *work)
+{
+    struct coarse_depth *coarse = &work->coarse;
+    const struct shader *shader = work->shader;
+    enum pipe_compare func = shader->state->depth_stencil->depth_func;
+    bool keeps_nearer = func == PIPE_LESS || func == PIPE_LEQUAL || func == PIPE_EQUAL;
+    if (!keeps_nearer && shader->targets_written & 1 << TARGET_DEPTH)
+        coarse->known = false;
+    bool applies = keeps_nearer && shader->early.depth && shader->samples == 1;
+    if (applies && coarse->blocks_written >= TILE_BLOCKS) {
+        find_farthest(coarse, work->depth);
+        coarse->known = true;
+        coarse->blocks_written = 0;
+    }
+    coarse->rejects = applies && coarse->known;
+}
