@@ -12,9 +12,9 @@ void cache_flush(struct cache *cache)
 
 void cache_bind(struct cache *cache, struct cache_page *page, const void *image)
 {
-    if (cache->page == page && cache->image == image)
-        return;
     if (cache->page) {
+        if (cache->page == page && cache->image == image)
+            return;
         memcpy(cache->page->lost, cache->tags, sizeof cache->tags);
         cache->page->evictor = page;
         cache->page->lost_in = cache->epoch;

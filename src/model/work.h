@@ -2,24 +2,23 @@
 #pragma once
 
 /* These are the keys of a report, so a name never changes. docs/reports.md describes them. */
-#define WORK_COUNTS(X)                                                                                       \
-    X(frames)                                                                                                \
-    X(commands)                                                                                              \
-    X(draws)                                                                                                 \
-    X(halts)                                                                                                 \
-    X(vertices_in)                                                                                           \
-    X(normals_normalized)                                                                                    \
-    X(vertices_shaded) X(triangles_in) X(lines_in) X(points_in) X(corners_in) X(plane_cut)                   \
-        X(plane_cut_vertices) X(plane_rejected) X(triangles_after_planes) X(frustum_cut)                     \
-            X(frustum_cut_vertices) X(frustum_rejected) X(triangles_after_frustum) X(vertices_to_window)     \
-                X(triangles_culled) X(triangles_rasterized) X(lines_rasterized) X(points_rasterized)         \
-                    X(triangle_pixels) X(pixels_shaded) X(texture_fetches) X(pixels_passed)                  \
-                        X(pixels_written) X(pixels_blended) X(pixels_cleared) X(pixels_composed) X(objects)  \
-                            X(objects_reused)
+/* clang-format off */
+#define WORK_COUNTS(X) \
+    X(frames) X(commands) X(draws) X(halts) \
+    X(vertices_in) X(normals_normalized) X(vertices_shaded) \
+    X(triangles_in) X(lines_in) X(points_in) X(corners_in) \
+    X(plane_cut) X(plane_cut_vertices) X(plane_rejected) X(triangles_after_planes) \
+    X(frustum_cut) X(frustum_cut_vertices) X(frustum_rejected) X(triangles_after_frustum) \
+    X(vertices_to_window) X(triangles_culled) \
+    X(triangles_rasterized) X(lines_rasterized) X(points_rasterized) X(triangle_pixels) \
+    X(pixels_shaded) X(texture_fetches) X(pixels_passed) \
+    X(pixels_written) X(pixels_blended) X(pixels_cleared) X(pixels_composed) \
+    X(objects) X(objects_reused)
 
-#define WORK_MODELLED(X)                                                                                     \
-    X(texture_misses)                                                                                        \
-    X(texture_reloads) X(vertices_saved_by_objects) X(pixels_saved_by_objects) X(vertices_saved_by_detail)
+#define WORK_MODELLED(X) \
+    X(texture_misses) X(texture_reloads) \
+    X(vertices_saved_by_objects) X(pixels_saved_by_objects) X(vertices_saved_by_detail)
+/* clang-format on */
 
 enum stage_number {
     STAGE_COMMAND,

@@ -67,7 +67,8 @@ static void a_grid_shares_nearly_six_times(UNUSED void **state)
 static void an_index_is_shaded_once_in_each_draw(UNUSED void **state)
 {
     static float positions[60000][2];
-    static const GLushort patch[] = {0, 1, 4, 1, 2, 5, 2, 3, 6, 1, 5, 4, 2, 6, 5, 4, 5, 7, 5, 6, 8, 5, 8, 7, 7, 8, 9},
+    static const GLushort patch[] = {0, 1, 4, 1, 2, 5, 2, 3, 6, 1, 5, 4, 2, 6,
+                                     5, 4, 5, 7, 5, 6, 8, 5, 8, 7, 7, 8, 9},
                           sparse[] = {0, 1, 59999, 59999, 1, 2};
     glVertexPointer(2, GL_FLOAT, 0, positions);
     glEnableClientState(GL_VERTEX_ARRAY);
