@@ -68,6 +68,8 @@ def run_piglit(names: set[str], build: Path, platform: str, sanitized: bool) -> 
     environment = {**os.environ, "PIGLIT_COMPRESSION": "none", "PIGLIT_NO_FAST_SKIP": "1",
                    "PYTHONWARNINGS": "ignore", "LD_LIBRARY_PATH": str(build / "tests/piglit"),
                    "LD_PRELOAD": "without-glsl.so"}
+    if platform == "glx":
+        platform = "mixed_glx_egl"  # or piglit would skip the tests of EGL itself
     subprocess.run([*firefly, "piglit", "run", "--no-concurrency", "--timeout", "60", "--log-level", "dummy",
                     "--platform", platform, str(folder / "profile.xml.gz"), str(folder / "results")],
                    env=environment, stdin=subprocess.DEVNULL, check=True)
