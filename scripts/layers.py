@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 SOURCES = Path(__file__).resolve().parents[1] / "src"
-INCLUDE = re.compile(r'\s*#\s*include\s*(?:"([^"]+)"|<((?:GL|EGL|KHR|X11|xcb|glvnd)/[^>]+)>)')
+INCLUDE = re.compile(r'\s*#\s*include\s*(?:"([^"]+/[^"]+)"|<((?:GL|EGL|KHR|X11|xcb|glvnd)/[^>]+)>)')
 
 # What each folder may include besides itself and util/, as prefixes.
 ALLOWED = {
