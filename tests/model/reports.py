@@ -32,6 +32,8 @@ class Reports(unittest.TestCase):
     def test_counts_and_pictures_never_vary(self):
         picture = self.call(PROGRAM, "a").stdout
         sets = ["baseline"] + re.findall(r"\b(avx2|avx512)(?:vl)?\b", Path("/proc/cpuinfo").read_text())
+        # A build may have only one instruction set.
+        sets = [simd for simd in set(sets) if "FIREFLY_SIMD" not in self.call(PROGRAM, "a", simd=simd).stderr]
         reports = []
         for simd in sorted(set(sets)):
             for threads in "0", "3":
