@@ -8,7 +8,8 @@ static GLuint attach_texture(GLenum point, GLenum internal_format, GLenum format
 {
     GLuint name = use_new_texture(GL_TEXTURE_2D);
     glDisable(GL_TEXTURE_2D);
-    glTexImage2D(GL_TEXTURE_2D, 0, (GLint)internal_format, HARNESS_SIZE, HARNESS_SIZE, 0, format, GL_FLOAT, NULL);
+    glTexImage2D(GL_TEXTURE_2D, 0, (GLint)internal_format, HARNESS_SIZE, HARNESS_SIZE, 0, format, GL_FLOAT,
+                 NULL);
     glFramebufferTexture2D(GL_FRAMEBUFFER, point, GL_TEXTURE_2D, name, 0);
     return name;
 }
@@ -142,7 +143,8 @@ static void blits_mirror_stretch_and_survive_any_corners(UNUSED void **state)
         GLint at[8];
         for (int i = 0; i < 8; i++)
             at[i] = corners[random_int(0, ARRAY_COUNT(corners) - 1)];
-        glBlitFramebuffer(at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7], GL_COLOR_BUFFER_BIT, round % 2 ? GL_LINEAR : GL_NEAREST);
+        glBlitFramebuffer(at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7], GL_COLOR_BUFFER_BIT,
+                          round % 2 ? GL_LINEAR : GL_NEAREST);
     }
     glFinish();
     clear_to(GREEN);

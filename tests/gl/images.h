@@ -30,7 +30,8 @@ static inline GLuint use_new_texture(GLenum target)
 
 static inline void give_texels(GLenum internal_format, int width, int height, const uint32_t *texels)
 {
-    glTexImage2D(GL_TEXTURE_2D, 0, (GLint)internal_format, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels);
+    glTexImage2D(GL_TEXTURE_2D, 0, (GLint)internal_format, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE,
+                 texels);
 }
 
 /* Covers the viewport, with texture coordinates from 0 to `s` and `t`. It needs identity matrices. */

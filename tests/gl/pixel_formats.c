@@ -11,8 +11,10 @@ struct format {
 };
 
 static const struct format formats[] = {
-    {GL_RGBA, "rgba"}, {GL_BGRA, "bgra"}, {GL_ABGR_EXT, "abgr"}, {GL_RGB, "rgb"}, {GL_BGR, "bgr"},
-    {GL_LUMINANCE_ALPHA, "la"}, {GL_LUMINANCE, "l"}, {GL_RED, "r"}, {GL_GREEN, "g"}, {GL_BLUE, "b"}, {GL_ALPHA, "a"},
+    {GL_RGBA, "rgba"},   {GL_BGRA, "bgra"}, {GL_ABGR_EXT, "abgr"},
+    {GL_RGB, "rgb"},     {GL_BGR, "bgr"},   {GL_LUMINANCE_ALPHA, "la"},
+    {GL_LUMINANCE, "l"}, {GL_RED, "r"},     {GL_GREEN, "g"},
+    {GL_BLUE, "b"},      {GL_ALPHA, "a"},
 };
 
 struct type {
@@ -59,7 +61,8 @@ static struct layout random_layout(void)
     do {
         layout.format = &formats[random_int(0, ARRAY_COUNT(formats) - 1)];
         layout.type = &types[random_int(0, 2) ? random_int(0, ARRAY_COUNT(types) - 1) : 0];
-    } while (layout.type->bits[3] ? strlen(layout.format->channels) != 4 : layout.type->bits[0] && layout.format->name != GL_RGB);
+    } while (layout.type->bits[3] ? strlen(layout.format->channels) != 4
+                                  : layout.type->bits[0] && layout.format->name != GL_RGB);
     layout.width = random_int(1, random_int(0, 3) ? 40 : MAX_WIDTH);
     layout.height = random_int(1, MAX_HEIGHT);
     layout.skip_pixels = random_int(0, 5);
@@ -73,7 +76,8 @@ static struct layout random_layout(void)
 /* The pack modes are in the same order as the unpack modes. */
 static void set_storage(GLenum swap_bytes, const struct layout *layout)
 {
-    const GLint values[] = {layout->swap, 0, layout->row_length, layout->skip_rows, layout->skip_pixels, layout->alignment};
+    const GLint values[] = {layout->swap,     0, layout->row_length, layout->skip_rows, layout->skip_pixels,
+                            layout->alignment};
     for (size_t i = 0; i < ARRAY_COUNT(values); i++)
         glPixelStorei(swap_bytes + i, values[i]);
 }
@@ -122,7 +126,8 @@ static double component(const struct layout *layout, const uint8_t *pixel, int i
 static void assert_near(double actual, double expected, double tolerance, const struct layout *layout)
 {
     if (!(fabs(actual - expected) <= tolerance))
-        fail_msg("format 0x%x, type 0x%x: %f is not %f", layout->format->name, layout->type->name, actual, expected);
+        fail_msg("format 0x%x, type 0x%x: %f is not %f", layout->format->name, layout->type->name, actual,
+                 expected);
 }
 
 static void unpacking_follows_the_specification(UNUSED void **state)
@@ -137,7 +142,8 @@ static void unpacking_follows_the_specification(UNUSED void **state)
         glPixelTransferf(GL_GREEN_SCALE, scale);
         glPixelTransferf(GL_GREEN_BIAS, bias);
         set_storage(GL_UNPACK_SWAP_BYTES, &layout);
-        glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, layout.width, layout.height, 0, layout.format->name, layout.type->name, memory + 1);
+        glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, layout.width, layout.height, 0, layout.format->name,
+                     layout.type->name, memory + 1);
         glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels);
 
         for (int i = 0; i < layout.width * layout.height; i++) {
@@ -146,7 +152,8 @@ static void unpacking_follows_the_specification(UNUSED void **state)
                 const char *channels = layout.format->channels, *found = strchr(channels, "rgba"[channel]);
                 if (!found && channel < 3)
                     found = strchr(channels, 'l');
-                double step, value = found ? component(&layout, pixel, (int)(found - channels), &step) : channel == 3;
+                double step,
+                    value = found ? component(&layout, pixel, (int)(found - channels), &step) : channel == 3;
                 value = channel == 1 ? value * scale + bias : value;
                 assert_near(channel_of(texels[i], channel), 255 * CLAMP(value, 0, 1), 0.501, &layout);
             }

@@ -14,7 +14,8 @@ static void bitmaps_draw_their_set_bits_and_advance(UNUSED void **state)
     glBitmap(9, 2, 1, 2, 12, 1, glyph);
     for (int y = 17; y < 21; y++)
         for (int x = 8; x < 20; x++)
-            assert_pixel(x, y, (y == 18 && (x == 9 || x == 11 || x == 17)) || (y == 19 && x == 10) ? GREEN : 0);
+            assert_pixel(x, y,
+                         (y == 18 && (x == 9 || x == 11 || x == 17)) || (y == 19 && x == 10) ? GREEN : 0);
     GLint position[4];
     glGetIntegerv(GL_CURRENT_RASTER_POSITION, position);
     assert_int_equal(position[0], 22);
@@ -82,7 +83,8 @@ static void zoomed_pixels_land_where_the_specification_says(UNUSED void **state)
         uint32_t *drawn = read_pixels(0, 0, HARNESS_SIZE, HARNESS_SIZE);
         for (int y = 0; y < HARNESS_SIZE; y++) {
             for (int x = 0; x < HARNESS_SIZE; x++) {
-                int column = (int)floor((x + 0.5 - corner[0]) / zoom[0]), row = (int)floor((y + 0.5 - corner[1]) / zoom[1]);
+                int column = (int)floor((x + 0.5 - corner[0]) / zoom[0]),
+                    row = (int)floor((y + 0.5 - corner[1]) / zoom[1]);
                 bool inside = column >= 0 && column < SIZE && row >= 0 && row < SIZE;
                 assert_int_equal(drawn[y * HARNESS_SIZE + x], inside ? image[row][column] : 0);
             }
@@ -115,7 +117,8 @@ static void overlapping_copies_agree_on_every_path(UNUSED void **state)
         for (int y = 0; y < HARNESS_SIZE; y++) {
             for (int x = 0; x < HARNESS_SIZE; x++) {
                 unsigned column = x - to_x + from_x, row = y - to_y + from_y;
-                bool copied = x >= to_x && x < to_x + size && y >= to_y && y < to_y + size && column < HARNESS_SIZE && row < HARNESS_SIZE;
+                bool copied = x >= to_x && x < to_x + size && y >= to_y && y < to_y + size &&
+                              column < HARNESS_SIZE && row < HARNESS_SIZE;
                 assert_int_equal(drawn[y * HARNESS_SIZE + x], copied ? image[row][column] : image[y][x]);
             }
         }

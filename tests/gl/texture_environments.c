@@ -25,7 +25,8 @@ static void draw_and_compare(struct color expected, int tolerance)
     assert_pixel_near(7, 7, word, tolerance);
 }
 
-static float classic_channel(GLenum mode, GLenum base, int channel, struct color texel, float fragment, float constant)
+static float classic_channel(GLenum mode, GLenum base, int channel, struct color texel, float fragment,
+                             float constant)
 {
     bool gray = base == GL_LUMINANCE || base == GL_LUMINANCE_ALPHA, alpha = channel == 3;
     if (alpha ? base == GL_RGB || base == GL_LUMINANCE || mode == GL_DECAL : base == GL_ALPHA)
@@ -51,13 +52,15 @@ static void classic_modes_depend_on_the_base_format(UNUSED void **state)
         if (mode == GL_DECAL && base != GL_RGB && base != GL_RGBA)
             continue;
         uint32_t word;
-        struct color fragment = random_color(&word), constant = random_color(&word), texel = random_color(&word), expected;
+        struct color fragment = random_color(&word), constant = random_color(&word),
+                     texel = random_color(&word), expected;
         give_texels(base, 1, 1, &word);
         glColor4fv(fragment.at);
         glTexEnvi(GL_TEXTURE_ENV, GL_TEXTURE_ENV_MODE, (GLint)mode);
         glTexEnvfv(GL_TEXTURE_ENV, GL_TEXTURE_ENV_COLOR, constant.at);
         for (int channel = 0; channel < 4; channel++)
-            expected.at[channel] = classic_channel(mode, base, channel, texel, fragment.at[channel], constant.at[channel]);
+            expected.at[channel] =
+                classic_channel(mode, base, channel, texel, fragment.at[channel], constant.at[channel]);
         draw_and_compare(expected, 1);
     }
 }
@@ -67,7 +70,8 @@ static const GLenum sources[] = {GL_TEXTURE0, GL_TEXTURE, GL_PREVIOUS, GL_PRIMAR
 /* Sets the colour or the alpha function at random, and returns what it gives for these sources. */
 static struct color random_combine(bool alpha, const struct color values[], GLenum *chosen)
 {
-    static const GLenum operations[] = {GL_REPLACE, GL_MODULATE, GL_ADD, GL_ADD_SIGNED, GL_INTERPOLATE, GL_SUBTRACT, GL_DOT3_RGB, GL_DOT3_RGBA};
+    static const GLenum operations[] = {GL_REPLACE,     GL_MODULATE, GL_ADD,      GL_ADD_SIGNED,
+                                        GL_INTERPOLATE, GL_SUBTRACT, GL_DOT3_RGB, GL_DOT3_RGBA};
     GLenum operation = *chosen = operations[random_int(0, alpha ? 5 : 7)];
     float scale = (float)(1 << random_int(0, 2)), arguments[3][4], dot = 0;
     glTexEnvi(GL_TEXTURE_ENV, alpha ? GL_COMBINE_ALPHA : GL_COMBINE_RGB, (GLint)operation);
@@ -119,7 +123,8 @@ static void random_combiners_give_their_formulas(UNUSED void **state)
         glTexEnvfv(GL_TEXTURE_ENV, GL_TEXTURE_ENV_COLOR, values[4].at);
 
         GLenum operation;
-        struct color alpha = random_combine(true, values, &operation), expected = random_combine(false, values, &operation);
+        struct color alpha = random_combine(true, values, &operation),
+                     expected = random_combine(false, values, &operation);
         if (operation != GL_DOT3_RGBA)
             expected.at[3] = alpha.at[3];
         draw_and_compare(expected, 4);
@@ -155,7 +160,8 @@ static void reflections_and_normals_choose_the_cube_face(UNUSED void **state)
 {
     use_new_texture(GL_TEXTURE_CUBE_MAP);
     for (int face = 0; face < 6; face++)
-        glTexImage2D(GL_TEXTURE_CUBE_MAP_POSITIVE_X + face, 0, GL_RGB, 1, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE, &face);
+        glTexImage2D(GL_TEXTURE_CUBE_MAP_POSITIVE_X + face, 0, GL_RGB, 1, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE,
+                     &face);
     glEnable(GL_NORMALIZE);
     glMatrixMode(GL_PROJECTION);
     glOrtho(-1, 1, -1, 1, 1, 200);

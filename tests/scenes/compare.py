@@ -19,8 +19,8 @@ STEPS, SHARE = 8, 0.02
 
 
 def draw(command: list[str], kind: str, seeds: range, renderer: str, **settings: str) -> list[bytes]:
-    output = subprocess.run([*command, kind, str(seeds.start), str(len(seeds))], env={**os.environ, **settings},
-                            stdout=subprocess.PIPE, check=True).stdout
+    output = subprocess.run([*command, kind, str(seeds.start), str(len(seeds))],
+                            env={**os.environ, **settings}, stdout=subprocess.PIPE, check=True).stdout
     name, _, pixels = output.partition(b"\n")
     if not name.decode().startswith(renderer) or len(pixels) != SCENE_BYTES * len(seeds):
         sys.exit(f"expected {len(seeds)} scenes from {renderer}, and got {len(pixels)} bytes from {name!r}")
@@ -61,10 +61,12 @@ def against_llvmpipe(program: str, seeds: range, peer: str) -> list[str]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(description=__doc__,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("check", choices=["same-bits", "llvmpipe"])
     parser.add_argument("program", help="the scenes program, linked with Firefly")
-    parser.add_argument("others", nargs="*", help="same-bits: commands that run other builds; llvmpipe: the peer")
+    parser.add_argument("others", nargs="*",
+                        help="same-bits: commands that run other builds; llvmpipe: the peer")
     parser.add_argument("--first", type=int, default=0, help="seed")
     parser.add_argument("--count", type=int, default=100)
     arguments = parser.parse_args()

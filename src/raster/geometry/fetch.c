@@ -92,7 +92,7 @@ static void fetch_bytes(const struct geometry *geometry, struct pipe_element ele
     for (int i = 0, count = geometry->count; i < count; i += LANES) {
         vi words[4];
         load_words(words, &element, geometry->indices + i);
-        for (int component = 0; component < element.size; component++, words[0] >>= 8)
+        for (int component = 0; component < 4 && out[component]; component++, words[0] >>= 8)
             vf_store(out[component] + i, vf_from_int(words[0] & 255) / divisor);
     }
 }
