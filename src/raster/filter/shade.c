@@ -120,6 +120,9 @@ void filter_shade(struct scratch *scratch, const struct step_plan *plan, struct 
                                         : tap_fetch(tap, &work->caches[i], rect.x0, lanes / LANES, y);
             shading.batch.inputs[i / 4][i % 4] = (const float *)words;
         }
+        /* The next row is far from this one, where the processor's own prefetching does not look. */
+        for (int x = 0; y + 1 < rect.y1 && x < width; x += 16)
+            __builtin_prefetch(memory_at(to, x, 1).pixels, 1);
         uint32_t *words = lanes == width ? to.pixels : work->words;
         if (split->copies_tap) {
             copy_words(words, (const uint32_t *)shading.batch.inputs[0][0], lanes, opaque, swapped);
