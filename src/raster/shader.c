@@ -115,18 +115,17 @@ struct shader *shader_compile(struct arena *arena, const struct pipe_pixel_state
                               enum shape shape)
 {
     const struct pipe_rasterizer *rasterizer = state->rasterizer;
-    struct shader shader = {
-        .state = state,
-        .layout = *layout,
-        .shape = shape,
-        .bounds = shader_bounds(state, shape),
-        .smooth = shader_is_smooth(state, framebuffer, shape),
-        .samples = framebuffer_samples(framebuffer),
-        .replaces_depth = shape == SHAPE_PIXELS + PIPE_PIXELS_DEPTH ||
-                          (state->program && state->program->output_masks[RESULT_DEPTH] & 4),
-        .writes_color =
-            (framebuffer->color[0].image || framebuffer->color[1].image) && state->blend->color_mask,
-    };
+    ZEROED(struct shader, shader);
+    shader.state = state;
+    shader.layout = *layout;
+    shader.shape = shape;
+    shader.bounds = shader_bounds(state, shape);
+    shader.smooth = shader_is_smooth(state, framebuffer, shape);
+    shader.samples = framebuffer_samples(framebuffer);
+    shader.replaces_depth = shape == SHAPE_PIXELS + PIPE_PIXELS_DEPTH ||
+                            (state->program && state->program->output_masks[RESULT_DEPTH] & 4);
+    shader.writes_color =
+        (framebuffer->color[0].image || framebuffer->color[1].image) && state->blend->color_mask;
     for (int i = 0; i < PIPE_MAX_COLOR_TARGETS; i++)
         shader.keeps_alpha |=
             framebuffer->color[i].image && framebuffer->color[i].image->desc.format == PIPE_FORMAT_RGBA8;
@@ -152,7 +151,7 @@ struct shader *shader_compile(struct arena *arena, const struct pipe_pixel_state
     struct shader *kept = arena_allocate(arena, sizeof *kept + list.count * sizeof *list.stages);
     if (!kept)
         return NULL;
-    *kept = shader;
+    memcpy(kept, &shader, sizeof shader);
     kept->stage_count = list.count;
     memcpy(kept->stages, list.stages, list.count * sizeof *list.stages);
     return kept;

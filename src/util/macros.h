@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <string.h>
 
 #define ARRAY_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -36,3 +37,8 @@ enum { SANITIZED = 0 };
     for (unsigned bit##_rest = (mask), bit = 0; bit##_rest && (bit = __builtin_ctz(bit##_rest), 1);          \
          bit##_rest &= bit##_rest - 1)
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+/* For what is compared or hashed as bytes: an initializer may leave the padding unset. */
+#define ZEROED(type, name)                                                                                   \
+    type name;                                                                                               \
+    memset(&(name), 0, sizeof(name))

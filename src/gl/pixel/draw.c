@@ -28,7 +28,9 @@ void pixel_begin_direct_writes(struct gl_context *context, enum pixel_kind plane
                                                               .stencil = {stencil, stencil}});
     pipe_set_blend(pipe, &(struct pipe_blend){
                              .color_mask = plane == PIXEL_COLOR ? color_mask_bits(&context->color) : 0});
-    pipe_set_fragment(pipe, &(struct pipe_fragment){.alpha_func = PIPE_ALWAYS});
+    ZEROED(struct pipe_fragment, fragment);
+    fragment.alpha_func = PIPE_ALWAYS;
+    pipe_set_fragment(pipe, &fragment);
     pipe_set_combiners(pipe, &(struct pipe_combiners){0});
     pipe_bind_program(pipe, PROGRAM_FRAGMENT, NULL);
     pipe_bind_query(pipe, NULL);

@@ -135,8 +135,7 @@ void pixel_run_map(struct gl_context *context, const struct pixel_command *comma
         double value = type == GL_FLOAT ? entry.real : entry.whole / map_entry_scale(name, type);
         if (name == GL_PIXEL_MAP_S_TO_S && type == GL_FLOAT)
             value = gl_round(value);
-        map->values[i] =
-            name <= GL_PIXEL_MAP_S_TO_S ? CLAMP(value, INT32_MIN, UINT32_MAX) : CLAMP(value, 0, 1);
+        map->values[i] = name <= GL_PIXEL_MAP_S_TO_S ? CLAMP(value, -0x1p31, 0x1p32) : CLAMP(value, 0, 1);
     }
 }
 

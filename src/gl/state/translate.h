@@ -25,11 +25,6 @@ static inline const struct program *running_program(const struct gl_context *con
     return context->program.stages[stage].running;
 }
 
-/* The pipe's state is compared and hashed as bytes, so its padding must be zeros. */
-#define ZEROED(type, name)                                                                                   \
-    type name;                                                                                               \
-    memset(&(name), 0, sizeof(name))
-
 /* GL's comparisons are in the order of enum pipe_compare. */
 static inline bool is_comparison(GLenum func) { return func >= GL_NEVER && func <= GL_ALWAYS; }
 static inline enum pipe_compare translate_comparison(GLenum func) { return func - GL_NEVER; }
