@@ -138,6 +138,3 @@ bool gl_validate_targets(struct gl_context *context);
 
 /* What counts the samples drawn now, or NULL. */
 struct pipe_query *gl_running_query(const struct gl_context *context);
-
-/* Whether the extension is advertised: "GL_ARB_point_sprite". */
-bool gl_has_extension(const char *name);

@@ -92,7 +92,6 @@ static const struct extension extensions[] = {
     {"GL_FIREFLY_vertex_unit", 15},
 };
 
-static bool hidden[ARRAY_COUNT(extensions)];
 static char extension_string[EXTENSION_STRING_SIZE];
 
 static int find_extension(const char *name, size_t length)
@@ -103,7 +102,7 @@ static int find_extension(const char *name, size_t length)
     return -1;
 }
 
-static void hide_extensions(const char *names)
+static void hide_extensions(const char *names, bool *hidden)
 {
     while (*(names += strspn(names, SETTINGS_SEPARATORS))) {
         size_t length = strcspn(names, SETTINGS_SEPARATORS);
@@ -121,8 +120,9 @@ static void hide_extensions(const char *names)
 static void choose_extensions(void)
 {
     const struct settings *settings = settings_get();
+    bool hidden[ARRAY_COUNT(extensions)] = {0};
     if (settings->hidden_extensions)
-        hide_extensions(settings->hidden_extensions);
+        hide_extensions(settings->hidden_extensions, hidden);
     char *end = extension_string;
     for (size_t i = 0; i < ARRAY_COUNT(extensions); i++) {
         hidden[i] |= extensions[i].version > settings->gl_version;
@@ -137,13 +137,6 @@ static const char *get_extension_string(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, choose_extensions);
     return extension_string;
-}
-
-bool gl_has_extension(const char *name)
-{
-    get_extension_string();
-    int index = find_extension(name, strlen(name));
-    return index >= 0 && !hidden[index];
 }
 
 const char *gl_vendor_name(void) { return "Firefly"; }
