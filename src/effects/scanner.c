@@ -140,7 +140,7 @@ void scanner_init(struct scanner *scanner, struct assembly *assembly, bool by_li
     if (!strncmp(text, "\xff\xfe", 2) || !strncmp(text, "\xfe\xff", 2) ||
         (assembly->length > 1 && !(text[0] && text[1])))
         assembly_fail(assembly, 0, "the file is in UTF-16, or is not text; save it as UTF-8");
-    *scanner = (struct scanner){assembly, by_lines, strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3, {0}};
+    *scanner = (struct scanner){assembly, by_lines, byte_order_mark_size(text, assembly->length), {0}};
     scanner_take(scanner);
 }
 

@@ -65,13 +65,6 @@ static bool share(const struct capture *capture, const struct pipe_array *array,
     return encoder_hold(capture->context, &capture->context->pass->others, storage);
 }
 
-ALWAYS_INLINE uint32_t index_at(const char *indices, size_t at, size_t size)
-{
-    uint32_t index = 0;
-    memcpy(&index, indices + at * size, size);
-    return index;
-}
-
 /* Indices as signed vectors with the sign flipped, which SSE2 can compare. */
 #define DEFINE_WIDEN_SPAN(name, type)                                                                        \
     static size_t name(struct span *span, const char *indices, size_t count)                                 \
@@ -103,9 +96,9 @@ void capture_widen_span(struct span *span, const char *indices, size_t count, si
                   : size == 2 ? widen_span_by_shorts(span, indices, count)
                               : 0;
     for (; done < count; done++) {
-        uint32_t index = size == 4   ? index_at(indices, done, 4)
-                         : size == 2 ? index_at(indices, done, 2)
-                                     : index_at(indices, done, 1);
+        uint32_t index = size == 4   ? pipe_index_at(indices, done, 4)
+                         : size == 2 ? pipe_index_at(indices, done, 2)
+                                     : pipe_index_at(indices, done, 1);
         span->first = MIN(span->first, index);
         span->last = MAX(span->last, index);
     }
@@ -205,7 +198,8 @@ static bool copy_each_vertex(const struct capture *capture, const struct pipe_dr
             for (size_t place = range->start; place < (size_t)range->start + range->count; place++)
                 memcpy(copy + (place - places.first) * bytes,
                        array_memory(array) +
-                           (size_t)index_at(vertices->indices, place, vertices->index_size) * array->stride,
+                           (size_t)pipe_index_at(vertices->indices, place, vertices->index_size) *
+                               array->stride,
                        bytes);
         const char *kept = is_recorded(capture) ? copy_bytes(capture, copy, total) : copy;
         if (!kept)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pipe/state.h"
+#include "util/macros.h"
 
 enum pipe_primitive {
     PIPE_POINTS,
@@ -134,3 +135,11 @@ struct pipe_memory {
     ptrdiff_t stride; /* bytes to the row above; may be negative */
     enum pipe_layout layout;
 };
+
+/* Reads from an array of indices of `size` bytes each, which need not be aligned. */
+ALWAYS_INLINE uint32_t pipe_index_at(const void *indices, size_t at, size_t size)
+{
+    uint32_t index = 0;
+    memcpy(&index, (const char *)indices + at * size, size);
+    return index;
+}

@@ -31,13 +31,6 @@ static struct tally_size size_of_range(const struct pipe_range *range)
     return tally_size(range->mode, range->mode == PIPE_POLYGON ? range->count : quads ? 2 * count : count, 0);
 }
 
-static uint32_t index_at(const void *indices, size_t size, size_t place)
-{
-    uint32_t index = 0;
-    memcpy(&index, (const char *)indices + place * size, size);
-    return index;
-}
-
 /* Negative when memory runs out. */
 static double count_distinct(const struct pipe_draw *draw, const void *indices, uint32_t last_vertex)
 {
@@ -46,7 +39,7 @@ static double count_distinct(const struct pipe_draw *draw, const void *indices, 
     uint32_t low = UINT32_MAX, high = 0;
     for (const struct pipe_range *range = draw->ranges; range < end; range++)
         for (size_t i = 0; i < range->count; i++) {
-            uint32_t index = index_at(indices, size, range->start + i);
+            uint32_t index = pipe_index_at(indices, range->start + i, size);
             low = MIN(low, index);
             high = MAX(high, index);
         }
@@ -58,7 +51,7 @@ static double count_distinct(const struct pipe_draw *draw, const void *indices, 
         return -1;
     for (const struct pipe_range *range = draw->ranges; range < end; range++)
         for (size_t i = 0, used = (size_t)size_of_range(range).vertices; i < used; i++) {
-            uint32_t bit = index_at(indices, size, range->start + i) - low;
+            uint32_t bit = pipe_index_at(indices, range->start + i, size) - low;
             if (bit > high - low)
                 continue;
             distinct += !(seen[bit / 8] >> bit % 8 & 1);

@@ -19,12 +19,16 @@ struct table_entry {
     int value;
 };
 
+int byte_order_mark_size(const char *text, int length)
+{
+    return length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+}
+
 static void locate(const struct assembly *assembly, struct program_error *error)
 {
     const char *text = assembly->text;
-    bool marked = assembly->length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0;
     error->line = error->column = 1;
-    for (int i = marked ? 3 : 0; i < error->position; i++) {
+    for (int i = byte_order_mark_size(text, assembly->length); i < error->position; i++) {
         bool lone_return = text[i] == '\r' && (i + 1 == assembly->length || text[i + 1] != '\n');
         if (text[i] == '\n' || lone_return) {
             error->line++;

@@ -47,3 +47,6 @@ struct table {
 int table_find(const struct table *table, const void *key, size_t size);
 /* The key must be new, and is not copied. */
 void table_add(struct assembly *assembly, struct table *table, const void *key, size_t size, int value);
+
+/* The bytes that a UTF-8 byte-order mark takes at the start of the text: 3 or 0. */
+int byte_order_mark_size(const char *text, int length);

@@ -1,4 +1,4 @@
-#include "program/assemble.h"
+#include "program/assembly.h"
 #include "util/macros.h"
 
 #include <stdio.h>
@@ -11,7 +11,7 @@ static bool ends_line(char c) { return c == '\n' || c == '\r'; }
 void program_error_describe(char report[PROGRAM_REPORT_BYTES], const char *path, const char *text, int length,
                             const struct program_error *error)
 {
-    int first = length >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? 3 : 0, position = error->position;
+    int first = byte_order_mark_size(text, length), position = error->position;
     int start = MAX(position, first), end = start;
     while (start > MAX(first, position - CONTEXT_BYTES) && !ends_line(text[start - 1]))
         start--;

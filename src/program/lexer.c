@@ -98,8 +98,7 @@ void lexer_init(struct lexer *lexer, struct assembly *assembly, bool vertex_unit
     if (strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0)
         assembly_fail(assembly, 0, "the text is in UTF-16; save it as UTF-8");
     *lexer = (struct lexer){.assembly = assembly, .vertex_unit = vertex_unit, .text = text};
-    if (strncmp(text, "\xef\xbb\xbf", 3) == 0)
-        lexer->next = 3;
+    lexer->next = byte_order_mark_size(text, assembly->length);
     scan(lexer);
 }
 

@@ -10,11 +10,6 @@ struct history {
     struct signature signatures[]; /* of the tiles in each slot, then of those on display; zeros match none */
 };
 
-static size_t tile_count(const struct image *image)
-{
-    return (size_t)image->tiles_across * image->tiles_down;
-}
-
 static struct history *find_history(struct pipe_presenter *presenter, const struct image *image)
 {
     const struct pipe_image_desc *desc = &image->base.desc;
@@ -23,7 +18,7 @@ static struct history *find_history(struct pipe_presenter *presenter, const stru
         return history;
     free(history);
     history = presenter->history =
-        calloc(1, sizeof *history + (ON_DISPLAY + 1) * tile_count(image) * sizeof(struct signature));
+        calloc(1, sizeof *history + (ON_DISPLAY + 1) * image_tile_count(image) * sizeof(struct signature));
     if (history) {
         history->width = desc->width;
         history->height = desc->height;
@@ -44,9 +39,9 @@ void present_begin(struct presentation *presentation, const struct pipe_output *
     if (!history || !output->presenter->acquire(output->presenter, &presentation->frame))
         return;
     history->frame = image_new_signature().low;
-    presentation->in_buffer = history->signatures + presentation->frame.slot * tile_count(image);
+    presentation->in_buffer = history->signatures + presentation->frame.slot * image_tile_count(image);
     if (presentation->frame.slot_is_new)
-        memset(presentation->in_buffer, 0, tile_count(image) * sizeof(struct signature));
+        memset(presentation->in_buffer, 0, image_tile_count(image) * sizeof(struct signature));
 }
 
 void present_tile(const struct presentation *presentation, int tile_x, int tile_y)
@@ -101,7 +96,7 @@ bool present_end(struct scratch *scratch, struct presentation *presentation, str
 
     struct history *history = presenter->history;
     struct pipe_rect damage[MAX_TILES_DOWN] = {0};
-    int count = find_damage(image, history->signatures + ON_DISPLAY * tile_count(image), damage);
+    int count = find_damage(image, history->signatures + ON_DISPLAY * image_tile_count(image), damage);
     presenter->show(presenter, &presentation->frame, damage, count);
     for (int i = 0; i < count; i++)
         presentation->pixels_sent += rect_area(damage[i]);

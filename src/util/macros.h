@@ -31,6 +31,13 @@ enum { SANITIZED = 1 };
 enum { SANITIZED = 0 };
 #endif
 
+/* NaN becomes 0. */
+ALWAYS_INLINE float saturate(float value)
+{
+    value = value > 0 ? value : 0;
+    return value < 1 ? value : 1;
+}
+
 /* Visits the index of each set bit, lowest first. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `bit` is declared here. */
 #define FOR_EACH_BIT(bit, mask)                                                                              \

@@ -36,13 +36,6 @@ static inline const struct pixel_map *stencil_map(const struct pixel_state *stat
     return state->transfer.map_stencil ? &state->maps[PIXEL_MAP_S_TO_S] : NULL;
 }
 
-/* NaN becomes 0. */
-ALWAYS_INLINE float saturate(float value)
-{
-    value = value > 0 ? value : 0;
-    return value < 1 ? value : 1;
-}
-
 /* For a `maximum` below 2^23. */
 ALWAYS_INLINE int32_t quantize(float value, float maximum)
 {

@@ -35,8 +35,6 @@ static inline unsigned face_bits(GLenum face)
     return face == GL_FRONT_AND_BACK ? 3 : (face == GL_FRONT) << PIPE_FRONT | (face == GL_BACK) << PIPE_BACK;
 }
 
-static inline float saturate(float value) { return CLAMP(value, 0.0f, 1.0f); }
-
 /* Bit 0 is red. */
 static inline uint8_t color_mask_bits(const struct color_state *color)
 {

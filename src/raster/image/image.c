@@ -14,15 +14,11 @@ static _Atomic uint64_t serial;
 
 struct signature image_new_signature(void) { return (struct signature){++serial, 2}; }
 
-static size_t tile_count(const struct image *image)
-{
-    return (size_t)image->tiles_across * image->tiles_down * image->base.desc.depth;
-}
-
 static size_t block_bytes(const struct image *image)
 {
     size_t split_bytes = image->base.desc.samples > 1 ? TILE_BLOCKS : 0;
-    return tile_count(image) * (image->base.desc.samples * sizeof(uint32_t) * TILE_PIXELS + split_bytes);
+    return image_tile_count(image) *
+           (image->base.desc.samples * sizeof(uint32_t) * TILE_PIXELS + split_bytes);
 }
 
 static size_t row_bytes(const struct image *image)
@@ -64,7 +60,7 @@ struct pipe_image *image_create(const struct pipe_image_desc *desc)
         .pairing = PTHREAD_MUTEX_INITIALIZER,
     };
     ref_init(&image->base.ref, destroy);
-    for (size_t index = 0; index < tile_count(image); index++)
+    for (size_t index = 0; index < image_tile_count(image); index++)
         image_clear_tile(image, (int)index, 0);
     return &image->base;
 }
@@ -86,7 +82,7 @@ bool image_allocate_blocks(struct image *image)
         return false;
     image->blocks = blocks;
     if (image->base.desc.samples > 1 && image_is_color(image))
-        image->split = (uint8_t *)image_tile_blocks(image, (int)tile_count(image));
+        image->split = (uint8_t *)image_tile_blocks(image, (int)image_tile_count(image));
     return true;
 }
 
@@ -96,7 +92,7 @@ uint32_t *image_initial_words(struct pipe_image *base)
     if (!image_allocate_rows(image))
         return NULL;
     struct tile uploaded = {.forms = TILE_IN_ROWS, .signature = image_new_signature()};
-    for (size_t index = 0; index < tile_count(image); index++)
+    for (size_t index = 0; index < image_tile_count(image); index++)
         image->tiles[index] = uploaded;
     return image->rows;
 }
@@ -106,7 +102,7 @@ void image_trade_rows(struct image *image, struct image *uploaded)
     uint32_t *rows = image->rows;
     image->rows = uploaded->rows;
     uploaded->rows = rows;
-    memcpy(image->tiles, uploaded->tiles, tile_count(image) * sizeof *image->tiles);
+    memcpy(image->tiles, uploaded->tiles, image_tile_count(image) * sizeof *image->tiles);
     image_mark_changed(image, rect_of_image(&image->base), 0, image->base.desc.depth);
 }
 

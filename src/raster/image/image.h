@@ -92,6 +92,11 @@ static inline bool image_is_color(const struct image *image)
     return image->base.desc.format <= PIPE_FORMAT_RGBX8;
 }
 
+static inline size_t image_tile_count(const struct image *image)
+{
+    return (size_t)image->tiles_across * image->tiles_down * image->base.desc.depth;
+}
+
 static inline int image_tile_index(const struct image *image, int layer, int tile_x, int tile_y)
 {
     return (layer * image->tiles_down + tile_y) * image->tiles_across + tile_x;
