@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "program/assemble.h"
+#include "util/ascii.h"
 #include "util/log.h"
 #include "util/macros.h"
 
@@ -7,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 static void print_usage_of(const char *path, enum program_language language,
                            const struct program_usage *usage)
@@ -65,9 +65,8 @@ static const struct kind {
 
 static bool check_file(const char *path)
 {
-    const char *suffix = strrchr(path, '.');
-    for (size_t i = 0; suffix && i < ARRAY_COUNT(kinds); i++)
-        if (!strcasecmp(suffix, kinds[i].suffix))
+    for (size_t i = 0; i < ARRAY_COUNT(kinds); i++)
+        if (ascii_ends_with(path, kinds[i].suffix))
             return kinds[i].check(path);
     log_line("cannot tell the kind of %s from its name; `firefly check --help` lists the endings", path);
     return false;

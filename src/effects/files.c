@@ -1,5 +1,6 @@
 #include "effects/files.h"
 
+#include "util/ascii.h"
 #include "util/macros.h"
 
 #include <dirent.h>
@@ -11,7 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -90,12 +90,6 @@ static bool find_users_path(const char *name, char path[PATH_MAX])
     return started_in && join(path, started_in, PATH_MAX, name);
 }
 
-bool file_has_ending(const char *path, const char *ending)
-{
-    size_t length = strlen(path), tail = strlen(ending);
-    return length > tail && !strcasecmp(path + length - tail, ending);
-}
-
 static bool fail_with_names(const char *name, struct effect_error *error)
 {
     char known[sizeof error->text / 2] = "", **names = effect_list_names();
@@ -114,7 +108,7 @@ static bool find_named_script(const char *folder, const char *file, char path[PA
     DIR *entries = opendir(folder);
     bool found = false;
     for (const struct dirent *entry; entries && !found && (entry = readdir(entries));)
-        found = !strcasecmp(entry->d_name, file) && join(path, folder, PATH_MAX, entry->d_name);
+        found = ascii_same(entry->d_name, file) && join(path, folder, PATH_MAX, entry->d_name);
     if (entries)
         closedir(entries);
     return found;
@@ -122,7 +116,7 @@ static bool find_named_script(const char *folder, const char *file, char path[PA
 
 bool effect_find_script(const char *name, char path[PATH_MAX], struct effect_error *error)
 {
-    if (strchr(name, '/') || file_has_ending(name, script_ending))
+    if (strchr(name, '/') || ascii_ends_with(name, script_ending))
         return find_users_path(name, path) || (!strchr(name, '/') && find_in_folders(name, path)) ||
                effect_fail(error, "cannot read %s: %s", name, strerror(ENOENT));
     char file[NAME_MAX + 2];
@@ -153,7 +147,7 @@ void effect_find_data(const char *name, bool from_user, const char *script_path,
 
 static int is_script(const struct dirent *entry)
 {
-    return *entry->d_name != '.' && file_has_ending(entry->d_name, script_ending);
+    return *entry->d_name != '.' && ascii_ends_with(entry->d_name, script_ending);
 }
 
 static int compare_names(const void *a, const void *b)

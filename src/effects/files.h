@@ -20,8 +20,6 @@ void effect_find_data(const char *name, bool from_user, const char *script_path,
 char **effect_list_names(void);
 void effect_free_names(char **names);
 
-bool file_has_ending(const char *path, const char *ending);
-
 /* Changes when the file is written, replaced or removed. */
 uint64_t file_stamp(const char *path);
 

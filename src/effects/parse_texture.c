@@ -1,6 +1,7 @@
 /* The statements that load textures. Files are read here, so that their faults are the script's; all that is
  * left for each frame is to bind the result. */
 #include "effects/parser.h"
+#include "util/ascii.h"
 
 #include <stdlib.h>
 
@@ -55,7 +56,7 @@ static const char *decode(struct parser *parser, const char *path, struct file_c
 {
     if (kind == FILE_RAW)
         return picture_from_raw(picture, contents);
-    if (!file_has_ending(path, ".cube"))
+    if (!ascii_ends_with(path, ".cube"))
         return picture_from_png(picture, contents)
                    ?: kind == FILE_TABLE ? picture_fold_into_table(picture)
                                          : NULL;

@@ -1,5 +1,6 @@
 #include "effects/scanner.h"
 
+#include "util/ascii.h"
 #include "util/fpu.h"
 #include "util/macros.h"
 
@@ -150,17 +151,9 @@ bool lexeme_is(struct lexeme lexeme, const char *text)
            !memcmp(lexeme.text, text, lexeme.length);
 }
 
-/* strncasecmp would follow the program's locale. */
-static int fold_case(char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; }
-
 bool lexeme_resembles(struct lexeme lexeme, const char *text)
 {
-    if (strlen(text) != (size_t)lexeme.length)
-        return false;
-    for (int i = 0; i < lexeme.length; i++)
-        if (fold_case(lexeme.text[i]) != fold_case(text[i]))
-            return false;
-    return true;
+    return ascii_spells(lexeme.text, lexeme.length, text);
 }
 
 bool scanner_accept(struct scanner *scanner, const char *text)

@@ -1,11 +1,11 @@
 /* What the driver says it is, and the entry points by name. */
 #include "gl/context.h"
 #include "gl/entry.h"
+#include "util/ascii.h"
 #include "util/log.h"
 #include "util/settings.h"
 
 #include <stdlib.h>
-#include <strings.h>
 
 /* Old games copy the extension string into a buffer of 4096 bytes. */
 enum { EXTENSION_STRING_SIZE = 4096 };
@@ -97,7 +97,7 @@ static char extension_string[EXTENSION_STRING_SIZE];
 static int find_extension(const char *name, size_t length)
 {
     for (size_t i = 0; i < ARRAY_COUNT(extensions); i++)
-        if (strlen(extensions[i].name) == length && !strncasecmp(extensions[i].name, name, length))
+        if (ascii_spells(name, length, extensions[i].name))
             return (int)i;
     return -1;
 }

@@ -1,11 +1,11 @@
 #include "model/constants.h"
 
 #include "model/json.h"
+#include "util/ascii.h"
 #include "util/log.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 
 enum { MAX_FILE_BYTES = 1 << 20 };
 
@@ -19,7 +19,7 @@ static bool apply(struct model_constants *constants, const cJSON *item, bool see
                   char message[CONSTANTS_MESSAGE_BYTES])
 {
     int number = 0;
-    while (number < CONSTANT_COUNT && strcasecmp(constant_rows[number].name, item->string) != 0)
+    while (number < CONSTANT_COUNT && !ascii_same(constant_rows[number].name, item->string))
         number++;
     const struct constant_row *row = &constant_rows[number];
     if (number == CONSTANT_COUNT) {

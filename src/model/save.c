@@ -1,11 +1,12 @@
 #include "model/report.h"
 
+#include "util/ascii.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -56,7 +57,7 @@ static int replace_file(const char *path, const char *json, bool as_page)
 
 int report_save(const cJSON *report, const char *path)
 {
-    bool as_page = strcasecmp(strrchr(path, '.'), ".json") != 0;
+    bool as_page = !ascii_ends_with(path, ".json");
     char *json = cJSON_PrintBuffered(report, 1 << 16, !as_page);
     int error = json ? replace_file(path, json, as_page) : ENOMEM;
     cJSON_free(json);

@@ -1,5 +1,7 @@
 #include "program/lexer.h"
 
+#include "util/ascii.h"
+
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,8 +9,7 @@
 
 /* <ctype.h> would follow the program's locale. */
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
-static bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
-static bool is_letter(char c) { return is_upper(c) || (c >= 'a' && c <= 'z') || c == '_' || c == '$'; }
+static bool is_letter(char c) { return ascii_lower(c) != ascii_upper(c) || c == '_' || c == '$'; }
 static bool is_one_of(char c, const char *set) { return c && strchr(set, c); }
 
 static const char *skip_digits(const char *at)
@@ -93,7 +94,7 @@ void lexer_init(struct lexer *lexer, struct assembly *assembly, bool vertex_unit
     char *text = assembly_allocate(assembly, assembly->length + 1, 1);
     for (int i = 0; i < assembly->length; i++) {
         char c = assembly->text[i];
-        text[i] = vertex_unit && is_upper(c) ? c - 'A' + 'a' : c;
+        text[i] = vertex_unit ? ascii_lower(c) : c;
     }
     if (strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0)
         assembly_fail(assembly, 0, "the text is in UTF-16; save it as UTF-8");

@@ -1,5 +1,6 @@
 #include "util/settings.h"
 
+#include "util/ascii.h"
 #include "util/cpu.h"
 #include "util/log.h"
 #include "util/macros.h"
@@ -7,7 +8,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 static const char blanks[] = " \t\r\n";
 
@@ -44,7 +44,7 @@ static const struct word debug_words[] = {
 static const struct word *find_word(const struct word *words, const char *text, size_t length)
 {
     for (; words->name; words++)
-        if (strlen(words->name) == length && !strncasecmp(words->name, text, length))
+        if (ascii_spells(text, length, words->name))
             return words;
     return NULL;
 }
@@ -151,15 +151,14 @@ static bool parse_effects_key(const char *text, struct settings *settings)
     }
     if (!*text || strpbrk(text, blanks))
         return false;
-    settings->effects_key = strcasecmp(text, "none") ? text : NULL;
+    settings->effects_key = ascii_same(text, "none") ? NULL : text;
     settings->effects_modifiers = modifiers;
     return true;
 }
 
 static bool parse_report(const char *text, struct settings *settings)
 {
-    const char *ending = strrchr(text, '.');
-    if (!ending || (strcasecmp(ending, ".json") != 0 && strcasecmp(ending, ".html") != 0))
+    if (!ascii_ends_with(text, ".json") && !ascii_ends_with(text, ".html"))
         return false;
     settings->report = text;
     return settings->counts = true;

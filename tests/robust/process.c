@@ -1,5 +1,6 @@
 /* What the program may do to the process that the driver lives in. */
 #include "robust/tour.h"
+#include "util/settings.h"
 
 #include <dlfcn.h>
 #include <fenv.h>
@@ -57,11 +58,18 @@ static void floating_point_modes_change_nothing_and_are_kept(UNUSED void **state
     }
 }
 
-static void decimal_commas_change_nothing(UNUSED void **state)
+/* Turkish has decimal commas, and its I is not a capital i. */
+static void the_locale_changes_nothing(UNUSED void **state)
 {
-    assert_non_null(setlocale(LC_ALL, "commas"));
+    assert_non_null(setlocale(LC_ALL, "dotless"));
     assert_string_equal(localeconv()->decimal_point, ",");
     assert_true(new_context_is_right());
+
+    const struct setting *key = setting_table;
+    while (strcmp(key->variable, "FIREFLY_EFFECTS_KEY") != 0)
+        key++;
+    struct settings settings = {0};
+    assert_true(setting_apply(key, "SHIFT+F1", &settings) && settings.effects_modifiers == KEY_SHIFT);
     setlocale(LC_ALL, "C");
 }
 
@@ -151,7 +159,7 @@ int main(void)
     setenv("FIREFLY_THREADS", "3", true);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(floating_point_modes_change_nothing_and_are_kept),
-        cmocka_unit_test(decimal_commas_change_nothing),
+        cmocka_unit_test(the_locale_changes_nothing),
         cmocka_unit_test(both_sides_of_a_fork_finish_the_work),
         cmocka_unit_test(exit_does_not_wait_for_drawing),
         cmocka_unit_test(dlclose_leaves_the_workers_their_code),

@@ -1,5 +1,6 @@
 #include "winsys/x11/hotkey.h"
 
+#include "util/ascii.h"
 #include "util/log.h"
 #include "util/macros.h"
 #include "util/settings.h"
@@ -7,7 +8,6 @@
 #include <X11/Xlib.h>
 #include <X11/extensions/XI2proto.h>
 #include <X11/keysym.h>
-#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -63,8 +63,7 @@ static KeySym find_symbol(const char *name)
     for (int capitals = 0; capitals < 2 && !symbol; capitals++) {
         snprintf(spelling, sizeof spelling, "%s", name);
         for (char *at = spelling; *at; at++)
-            *at =
-                (char)(capitals && (at == spelling || at[-1] == '_') ? toupper : tolower)((unsigned char)*at);
+            *at = capitals && (at == spelling || at[-1] == '_') ? ascii_upper(*at) : ascii_lower(*at);
         symbol = XStringToKeysym(spelling);
     }
     return symbol;
