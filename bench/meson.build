@@ -4,7 +4,7 @@ bench_harness_dep = declare_dependency(include_directories: [src_include, '.'], 
     include_directories: src_include, dependencies: harness_deps))
 
 wide = executable('wide', 'wide/calls.c', 'wide/fill.c', 'wide/geometry.c', 'wide/main.c', 'wide/pixels.c',
-  'wide/props.c', 'wide/sizes.c', dependencies: bench_harness_dep)
+  'wide/props.c', 'wide/sizes.c', 'wide/textures.c', dependencies: bench_harness_dep)
 executable('effects', 'effects.c', dependencies: [bench_harness_dep, effects_dep])
 executable('programs', 'programs.c', dependencies: [bench_harness_dep, vertex_samples_dep])
 

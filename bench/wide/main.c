@@ -4,6 +4,6 @@
 int main(int argc, char **argv)
 {
     static const struct row *const tables[] = {fill_rows,  geometry_rows, call_rows,
-                                               pixel_rows, size_rows,     NULL};
+                                               pixel_rows, texture_rows, size_rows,     NULL};
     return bench_main(argc, argv, tables);
 }

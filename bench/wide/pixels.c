@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { WIDTH = DEFAULT_WIDTH, HEIGHT = DEFAULT_HEIGHT, SLACK = 64, PATCH = 64, GLYPH = 12 };
+enum { WIDTH = DEFAULT_WIDTH, HEIGHT = DEFAULT_HEIGHT, SLACK = 64, GLYPH = 12 };
 
 struct pixels {
     GLenum format, type; /* 0 for RGBA and unsigned bytes */
@@ -45,19 +45,6 @@ static void prepare(const struct row *row)
     }
 }
 
-static void show_texture(float x, float y, float width, float height)
-{
-    glEnable(GL_TEXTURE_2D);
-    glColor3f(1, 1, 1);
-    glBegin(GL_TRIANGLE_STRIP);
-    for (int corner = 0; corner < 4; corner++) {
-        glTexCoord2i(corner & 1, corner >> 1);
-        glVertex2f(x + width * (corner & 1), y + height * (corner >> 1));
-    }
-    glEnd();
-    glDisable(GL_TEXTURE_2D);
-}
-
 /* Changes the picture at little cost, so that what follows is most of the frame. */
 static void scribble(int frame)
 {
@@ -65,51 +52,9 @@ static void scribble(int frame)
     glRecti(600 + frame % 32, 330, 680 + frame % 32, 400);
 }
 
-static void show_thumbnail(void) { show_texture(0, 0, 128, 72); }
-
 static void copy_memory(UNUSED const struct row *row, int frame)
 {
     memcpy(destination, scrolled_source(frame), sizeof destination);
-}
-
-static void upload(const struct row *row, int frame)
-{
-    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, WIDTH, HEIGHT, format_of(row), type_of(row),
-                    scrolled_source(frame));
-    show_thumbnail();
-}
-
-static void upload_anew(UNUSED const struct row *row, int frame)
-{
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, WIDTH, HEIGHT, 0, GL_RGBA, GL_UNSIGNED_BYTE,
-                 scrolled_source(frame));
-    show_thumbnail();
-}
-
-static void play_video(const struct row *row, int frame)
-{
-    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, WIDTH, HEIGHT, format_of(row), type_of(row),
-                    scrolled_source(frame));
-    show_texture(0, 0, WIDTH, HEIGHT);
-}
-
-/* As light maps and glyph caches do: each small update is followed by a draw that uses the texture. */
-static void upload_patches(UNUSED const struct row *row, int frame)
-{
-    for (int i = 0; i < 100; i++) {
-        int x = i % 20 * PATCH, y = i / 20 * PATCH;
-        glTexSubImage2D(GL_TEXTURE_2D, 0, x, y, PATCH, PATCH, GL_RGBA, GL_UNSIGNED_BYTE,
-                        scrolled_source(frame));
-        show_texture(x, y, PATCH / 2.0F, PATCH / 2.0F);
-    }
-}
-
-static void make_mipmaps(UNUSED const struct row *row, int frame)
-{
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, 1024, 512, 0, GL_RGBA, GL_UNSIGNED_BYTE, scrolled_source(frame));
-    glGenerateMipmap(GL_TEXTURE_2D);
-    show_thumbnail();
 }
 
 static void copy_to_texture(UNUSED const struct row *row, int frame)
@@ -233,21 +178,13 @@ static void accumulate(UNUSED const struct row *row, int frame)
 
 const struct row pixel_rows[] = {
     PIXELS("memcpy", copy_memory, 0),
-    PIXELS("upload-rgba", upload, 0),
-    PIXELS("upload-bgra", upload, .format = GL_BGRA),
-    PIXELS("upload-rgb", upload, .format = GL_RGB),
-    PIXELS("upload-565", upload, .format = GL_RGB, .type = GL_UNSIGNED_SHORT_5_6_5),
-    PIXELS("upload-luminance", upload, .format = GL_LUMINANCE),
-    PIXELS("upload-anew", upload_anew, 0),
-    PIXELS("upload-patches", upload_patches, 0),
-    PIXELS("upload-video", play_video, .format = GL_BGRA),
-    PIXELS("mipmap-generation", make_mipmaps, 0),
     PIXELS("copy-to-texture", copy_to_texture, 0),
     PIXELS("copy-pixels", copy_pixels, 0),
     PIXELS("blit", blit, 0),
     PIXELS("render-to-texture", render_to_texture, 0),
     PIXELS("draw-rgba", draw_pixels, 0),
     PIXELS("draw-rgb", draw_pixels, .format = GL_RGB),
+    PIXELS("draw-luminance", draw_pixels, .format = GL_LUMINANCE),
     PIXELS("draw-blended", draw_pixels, .blended = true),
     PIXELS("draw-zoomed", draw_pixels, .zoom = 2),
     PIXELS("draw-icons", draw_icons, .blended = true),
@@ -259,6 +196,11 @@ const struct row pixel_rows[] = {
     PIXELS("read-bgra", read_frame, .format = GL_BGRA),
     PIXELS("read-rgb", read_frame, .format = GL_RGB),
     PIXELS("read-depth", read_frame, .format = GL_DEPTH_COMPONENT, .type = GL_FLOAT),
+    PIXELS("read-depth-integers", read_frame, .format = GL_DEPTH_COMPONENT, .type = GL_UNSIGNED_INT),
+    PIXELS("read-depth-shorts", read_frame, .format = GL_DEPTH_COMPONENT, .type = GL_UNSIGNED_SHORT),
+    PIXELS("read-stencil", read_frame, .format = GL_STENCIL_INDEX),
+    PIXELS("read-luminance", read_frame, .format = GL_LUMINANCE),
+    PIXELS("read-565", read_frame, .format = GL_RGB, .type = GL_UNSIGNED_SHORT_5_6_5),
     PIXELS("read-buffer", read_frame, .through_buffer = true),
     PIXELS("clear-color", clear, 0),
     PIXELS("clear-all", clear, .buffers = GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT),

@@ -30,6 +30,19 @@ void make_texture(GLuint name, GLenum internal_format, int size)
                      make_pattern(size, size, name));
 }
 
+void show_texture(float x, float y, float width, float height)
+{
+    glEnable(GL_TEXTURE_2D);
+    glColor3f(1, 1, 1);
+    glBegin(GL_TRIANGLE_STRIP);
+    for (int corner = 0; corner < 4; corner++) {
+        glTexCoord2i(corner & 1, corner >> 1);
+        glVertex2f(x + width * (corner & 1), y + height * (corner >> 1));
+    }
+    glEnd();
+    glDisable(GL_TEXTURE_2D);
+}
+
 void clear_frame(int frame, GLbitfield others)
 {
     glClearColor(0.2F, 0.25F, 0.3F + frame % 16 / 128.0F, 1);
