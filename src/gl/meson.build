@@ -77,6 +77,7 @@ gl_sources += files(
   'texture/s3tc.c',
   'texture/storage.c',
   'texture/unit.c',
+  'texture/upload.c',
   'texture/view.c',
 )
 

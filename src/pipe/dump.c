@@ -9,7 +9,7 @@ static void dump_transfer(const struct pipe_transfer *transfer)
     const struct pipe_box *box = &transfer->box;
     if (transfer->steps)
         log_line("  FILTER in %d steps", transfer->step_count);
-    else if (transfer->words)
+    else if (transfer->texels)
         log_line("  UPLOAD %dx%dx%d at %d,%d,%d of image %p", box->width, box->height, box->depth, box->x,
                  box->y, box->z, (void *)blit->destination.image);
     else
@@ -104,6 +104,7 @@ void dump_pass(const struct pipe_pass *pass)
             dump_command(command);
     const struct pipe_rect *rect = &pass->output.rect;
     if (pass->output.kind != PIPE_OUTPUT_NONE)
-        log_line("  %s %d,%d..%d,%d of image %p", pass->output.kind == PIPE_OUTPUT_READ ? "READ" : "PRESENT",
-                 rect->x0, rect->y0, rect->x1, rect->y1, (void *)pass->output.source.image);
+        log_line("  %s %d,%d..%d,%d of image %p",
+                 pass->output.kind == PIPE_OUTPUT_PRESENT ? "PRESENT" : "READ", rect->x0, rect->y0, rect->x1,
+                 rect->y1, (void *)pass->output.source.image);
 }

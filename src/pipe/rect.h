@@ -41,3 +41,8 @@ static inline struct pipe_rect rect_of_image(const struct pipe_image *image)
 {
     return (struct pipe_rect){0, 0, image->desc.width, image->desc.height};
 }
+
+static inline struct pipe_rect rect_of_box(const struct pipe_box *box)
+{
+    return (struct pipe_rect){box->x, box->y, box->x + box->width, box->y + box->height};
+}

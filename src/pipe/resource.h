@@ -2,6 +2,7 @@
  * and is created with one reference. A create function returns NULL when memory runs out. */
 #pragma once
 
+#include "pipe/packing.h"
 #include "util/ref.h"
 
 #include <stdbool.h>
@@ -45,8 +46,9 @@ struct pipe_image_desc {
 struct pipe_image {
     struct ref ref;
     struct pipe_image_desc desc;
-    atomic_bool used;        /* a pass may refer to it */
-    _Atomic uint64_t writes; /* how many submitted passes change it */
+    enum pipe_packing packing; /* of what is uploaded to it */
+    atomic_bool used;          /* a pass may refer to it */
+    _Atomic uint64_t writes;   /* how many submitted passes change it */
 };
 
 static inline int pipe_image_extent(const struct pipe_image *image, int axis)
@@ -60,7 +62,15 @@ static inline void pipe_image_mark_used(struct pipe_image *image)
         atomic_store_explicit(&image->used, true, memory_order_relaxed);
 }
 
-struct pipe_image *pipe_image_create(struct pipe_screen *screen, const struct pipe_image_desc *desc);
+/* An image with S3TC blocks has one layer, and only uploads may change it. */
+struct pipe_image *pipe_image_create_packed(struct pipe_screen *screen, const struct pipe_image_desc *desc,
+                                            enum pipe_packing packing);
+
+static inline struct pipe_image *pipe_image_create(struct pipe_screen *screen,
+                                                   const struct pipe_image_desc *desc)
+{
+    return pipe_image_create_packed(screen, desc, PIPE_PACKING_NONE);
+}
 
 struct pipe_surface {
     struct pipe_image *image;

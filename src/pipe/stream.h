@@ -130,22 +130,23 @@ struct pipe_segment {
 
 struct pipe_transfer {
     const struct pipe_transfer *next;
-    const uint32_t *words; /* an upload of `box` to blit.destination.image; NULL for a blit */
+    const void *texels; /* an upload of `box` to blit.destination.image; NULL for a blit */
     struct pipe_image
-        *replacement; /* or NULL: `words` are its initial words, and the destination takes them */
+        *replacement; /* or NULL: `texels` are its initial ones, and the destination takes them */
     struct pipe_box box;
     struct pipe_blit blit;                /* its scissor is never NULL, and is inside the destination */
     const struct pipe_filter_step *steps; /* if not NULL, a call of pipe_filter_images instead */
     int step_count;
 };
 
-enum pipe_output_kind { PIPE_OUTPUT_NONE, PIPE_OUTPUT_READ, PIPE_OUTPUT_PRESENT };
+enum pipe_output_kind { PIPE_OUTPUT_NONE, PIPE_OUTPUT_READ, PIPE_OUTPUT_READ_PACKED, PIPE_OUTPUT_PRESENT };
 
 struct pipe_output {
     enum pipe_output_kind kind;
     struct pipe_surface source;
     struct pipe_rect rect;
     struct pipe_memory memory;
+    bool *was_packed; /* the answer to pipe_read_packed */
     struct pipe_image *copy;
     struct pipe_presenter *presenter;
 };
@@ -191,9 +192,9 @@ void pipe_pass_count_writes(const struct pipe_pass *pass);
 void pipe_pass_destroy(struct pipe_pass *pass);
 
 struct pipe_screen {
-    struct pipe_image *(*image_create)(const struct pipe_image_desc *desc);
-    /* For an image that no pass has used: the place for all of its words, or NULL. */
-    uint32_t *(*image_initial_words)(struct pipe_image *image);
+    struct pipe_image *(*image_create)(const struct pipe_image_desc *desc, enum pipe_packing packing);
+    /* For an image that no pass has used: the place for all of its texels, or NULL. */
+    void *(*image_initial_texels)(struct pipe_image *image);
 
     /* Sets aside what it takes to run passes, so that waiting ends even when memory has run out. */
     bool (*reserve)(void);
@@ -202,6 +203,8 @@ struct pipe_screen {
     uint64_t (*submit_pass)(struct pipe_pass *pass, bool wait_follows);
     bool (*fence_done)(uint64_t fence);
     void (*fence_wait)(uint64_t fence);
+
+    void (*share_work)(int count, int64_t pixels, pipe_work *work, void *data);
 
     /* Does a small read on the spot, and returns true, if no work is queued and the image needs none. */
     bool (*read_if_idle)(const struct pipe_output *output);

@@ -57,40 +57,46 @@ static void count_new_image(struct pipe_context *context, size_t bytes)
         context->pass->arena.bytes += 3 * bytes;
 }
 
-/* Stages the words in an image of their own, so that they need no second copy. */
-static uint32_t *stage_replacement(struct pipe_context *context, struct pipe_transfer *transfer, size_t bytes)
+/* Stages the texels in an image of their own, so that they need no second copy. */
+static void *stage_replacement(struct pipe_context *context, struct pipe_transfer *transfer, size_t bytes)
 {
-    struct pipe_image *image = pipe_image_create(context->screen, &transfer->blit.destination.image->desc);
-    uint32_t *words = image && encoder_hold(context, &context->pass->others, image)
-                          ? context->screen->image_initial_words(image)
-                          : NULL;
+    const struct pipe_image *replaced = transfer->blit.destination.image;
+    struct pipe_image *image = pipe_image_create_packed(context->screen, &replaced->desc, replaced->packing);
+    void *texels = image && encoder_hold(context, &context->pass->others, image)
+                       ? context->screen->image_initial_texels(image)
+                       : NULL;
     transfer->replacement = image;
     context->pass->arena.bytes += bytes;
     ref_drop(image);
-    return words;
+    return texels;
 }
 
-uint32_t *pipe_upload(struct pipe_context *context, struct pipe_image *image, const struct pipe_box *box)
+void *pipe_upload(struct pipe_context *context, struct pipe_image *image, const struct pipe_box *box)
 {
     const struct pipe_image_desc *desc = &image->desc;
-    size_t bytes = sizeof(uint32_t) * box->width * box->height * box->depth;
+    size_t bytes = pipe_packed_size(image->packing, box->width, box->height) * box->depth;
     bool whole = box->width == desc->width && box->height == desc->height && box->depth == desc->depth &&
                  desc->samples == 1;
     if (whole && !atomic_exchange(&image->used, true)) {
-        count_new_image(context, bytes);
-        return context->screen->image_initial_words(image);
+        count_new_image(context, pipe_packed_size(PIPE_PACKING_NONE, box->width, box->height) * box->depth);
+        return context->screen->image_initial_texels(image);
     }
 
     struct pipe_transfer *transfer = begin_transfer(context, NULL, image);
     if (!transfer)
         return NULL;
     *transfer = (struct pipe_transfer){.box = *box, .blit.destination.image = image};
-    uint32_t *words = whole && bytes >= MIN_REPLACED_BYTES ? stage_replacement(context, transfer, bytes)
-                                                           : encoder_allocate(context, bytes);
-    transfer->words = words;
-    if (words)
+    void *texels = whole && bytes >= MIN_REPLACED_BYTES ? stage_replacement(context, transfer, bytes)
+                                                        : encoder_allocate(context, bytes);
+    transfer->texels = texels;
+    if (texels)
         encoder_add_transfer(context, transfer);
-    return words;
+    return texels;
+}
+
+void pipe_share_work(struct pipe_context *context, int count, int64_t pixels, pipe_work *work, void *data)
+{
+    context->screen->share_work(count, pixels, work, data);
 }
 
 static struct pipe_rect upright(struct pipe_rect rect)
@@ -169,15 +175,32 @@ static bool set_output(struct pipe_context *context, const struct pipe_output *o
     return true;
 }
 
+static void read_output(struct pipe_context *context, const struct pipe_output *output)
+{
+    if ((context->pass || !context->screen->read_if_idle(output)) && set_output(context, output))
+        pipe_finish(context, "pixels are read");
+}
+
 void pipe_read(struct pipe_context *context, struct pipe_surface source, const struct pipe_rect *rect,
                const struct pipe_memory *memory)
 {
-    struct pipe_output output = {
-        .kind = PIPE_OUTPUT_READ, .source = source, .rect = *rect, .memory = *memory};
-    if (rect_is_empty(*rect) || (!context->pass && context->screen->read_if_idle(&output)))
-        return;
-    if (set_output(context, &output))
-        pipe_finish(context, "pixels are read");
+    if (!rect_is_empty(*rect))
+        read_output(context,
+                    &(struct pipe_output){
+                        .kind = PIPE_OUTPUT_READ, .source = source, .rect = *rect, .memory = *memory});
+}
+
+bool pipe_read_packed(struct pipe_context *context, struct pipe_surface source, void *bytes, size_t stride)
+{
+    bool was_packed = false;
+    /* In a pass of its own, the read needs no place among the tiles. */
+    if (encoder_has_commands(context))
+        pipe_flush(context, "texels are read");
+    read_output(context, &(struct pipe_output){.kind = PIPE_OUTPUT_READ_PACKED,
+                                               .source = source,
+                                               .memory = {.pixels = bytes, .stride = (ptrdiff_t)stride},
+                                               .was_packed = &was_packed});
+    return was_packed;
 }
 
 void pipe_present(struct pipe_context *context, struct pipe_image *image, struct pipe_image *copy,

@@ -6,7 +6,7 @@
 const struct kernels KERNEL(kernels) = {
     .scratch_bytes = sizeof(struct scratch),
     .image_create = image_create,
-    .image_initial_words = image_initial_words,
+    .image_initial_texels = image_initial_texels,
     .run_segment = geometry_run_segment,
     .run_pass = pass_run,
     .read_one_tile = pass_read_one_tile,

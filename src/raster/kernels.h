@@ -8,8 +8,8 @@ struct scratch;
 
 struct kernels {
     size_t scratch_bytes;
-    struct pipe_image *(*image_create)(const struct pipe_image_desc *desc);
-    uint32_t *(*image_initial_words)(struct pipe_image *image);
+    struct pipe_image *(*image_create)(const struct pipe_image_desc *desc, enum pipe_packing packing);
+    void *(*image_initial_texels)(struct pipe_image *image);
     /* Segments run in any order, and at the same time as anything else. */
     void (*run_segment)(struct scratch *scratch, struct pipe_segment *segment);
     /* Passes run in order, one at a time, each after all of its segments. So only the running pass touches

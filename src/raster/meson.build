@@ -4,7 +4,7 @@ kernel_sources += files(
   'filter/fetch.c', 'filter/filter.c', 'filter/plan.c', 'filter/shade.c', 'filter/signature.c',
   'geometry/clip.c', 'geometry/cull.c', 'geometry/draw.c', 'geometry/emit.c', 'geometry/feedback.c',
   'geometry/fetch.c', 'geometry/light.c', 'geometry/pack.c', 'geometry/shade.c', 'geometry/transform.c',
-  'image/image.c', 'image/sampling.c', 'image/tiles.c', 'image/transfer.c',
+  'image/image.c', 'image/packed.c', 'image/sampling.c', 'image/tiles.c', 'image/transfer.c',
   'sampler/depth.c', 'sampler/filter.c', 'sampler/quads.c', 'sampler/sampler.c', 'sampler/taps.c',
   'tile/clear.c', 'tile/coarse_depth.c',
   'tile/combine.c', 'tile/compile.c', 'tile/compose.c', 'tile/coverage.c', 'tile/interpolate.c', 'tile/output.c',

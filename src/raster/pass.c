@@ -22,8 +22,14 @@ struct run {
 
 bool pass_settle(struct scratch *scratch, struct image *image)
 {
-    if (image)
-        deferred_finish(scratch, image);
+    if (!image)
+        return true;
+    deferred_finish(scratch, image);
+    if (image->packed) {
+        if (!image_update_rows(scratch, image, rect_of_image(&image->base), 0, image->base.desc.depth))
+            return false;
+        image->unexpanded = false;
+    }
     return present_settle(scratch, image);
 }
 
@@ -34,6 +40,8 @@ static bool run_transfers(struct scratch *scratch, const struct pipe_pass *pass,
     for (const struct pipe_transfer *transfer = pass->transfers; transfer; transfer = transfer->next)
         if (transfer->steps)
             done &= filter_run(scratch, pass, transfer, presentation);
+        else if (transfer->texels && transfer->blit.destination.image->packing)
+            done &= image_run_transfer(scratch, transfer);
         else
             done &= pass_settle(scratch, image_of(transfer->blit.source.image)) &&
                     pass_settle(scratch, image_of(transfer->blit.destination.image)) &&
@@ -144,7 +152,7 @@ static void mark_targets_changed(const struct run *run)
 bool pass_read_one_tile(const struct pipe_output *output)
 {
     const struct image *image = image_of(output->source.image);
-    if (rect_area(tiles_of(output->rect)) != 1 || image->deferred || image->mirror.presenter)
+    if (rect_area(tiles_of(output->rect)) != 1 || image->packed || image->deferred || image->mirror.presenter)
         return false;
     image_read(image, output->source.layer, output->rect, ALL_SAMPLES, output->memory);
     return true;
@@ -181,7 +189,14 @@ void pass_run(struct scratch *scratch, struct pipe_pass *pass)
         run.drawn = (struct pipe_rect){0};
         complete = false;
     }
-    complete &= pass_settle(scratch, image_of(pass->output.source.image));
+    struct image *source = image_of(pass->output.source.image);
+    if (pass->output.kind == PIPE_OUTPUT_READ_PACKED) {
+        *pass->output.was_packed = packed_read(source, pass->output.source.layer, pass->output.memory);
+    } else if (!pass_settle(scratch, source)) {
+        complete = false;
+        if (source->packed)
+            pass->output.rect = (struct pipe_rect){0};
+    }
     if (!complete)
         *pass->faults |= PIPE_FAULT_MEMORY;
     bool counts = settings_get()->counts;

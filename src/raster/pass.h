@@ -6,6 +6,6 @@ void pass_run(struct scratch *scratch, struct pipe_pass *pass) KERNEL_SYMBOL(pas
 bool pass_read_one_tile(const struct pipe_output *output) KERNEL_SYMBOL(pass_read_one_tile);
 void pass_free_bins(struct pipe_pass *pass) KERNEL_SYMBOL(pass_free_bins);
 
-/* Gives an image its real contents, if they are deferred or in a presented frame. Do this before any use of
- * an image but sampling. NULL is allowed. Returns false when memory runs out. */
+/* Gives an image its real contents, if they are deferred, packed or in a presented frame. Do this before any
+ * use of an image but sampling. NULL is allowed. Returns false when memory runs out. */
 bool pass_settle(struct scratch *scratch, struct image *image) KERNEL_SYMBOL(pass_settle);

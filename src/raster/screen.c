@@ -25,12 +25,13 @@ static void create_screen(void)
     workers_init(kernels, settings_get()->threads, settings_get()->cpus);
     screen = (struct pipe_screen){
         .image_create = kernels->image_create,
-        .image_initial_words = kernels->image_initial_words,
+        .image_initial_texels = kernels->image_initial_texels,
         .reserve = workers_reserve,
         .submit_segment = workers_submit_segment,
         .submit_pass = workers_submit_pass,
         .fence_done = workers_fence_done,
         .fence_wait = workers_fence_wait,
+        .share_work = workers_share,
         .read_if_idle = workers_read_if_idle,
         .feedback = workers_feedback,
     };

@@ -14,6 +14,7 @@ enum {
     MAX_QUEUED_BYTES = 64 << 20,
     MAX_QUEUED_SEGMENTS = 256,
     PIXELS_WORTH_A_THREAD = 48 << 10,
+    PIXELS_IN_A_RANGE = 8 << 10,
     MAX_SHARES = 64,
     STACK_BYTES = 1 << 20,
     SPIN_ROUNDS = 1500, /* some tens of microseconds: about what sleeping and waking cost */
@@ -22,6 +23,7 @@ enum {
 /* A loop's items are dealt out in one share for each CPU, so that a tile tends to stay in the cache that had
  * it last frame. A thread takes its own share from the front, and then the others' from the back. */
 struct loop {
+    struct loop *next;
     workers_item *item;
     void *data;
     int share_count, helpers;
@@ -57,8 +59,8 @@ static struct {
     struct pipe_pass *passes, *last_pass;
     size_t queued_bytes;
     bool pass_running;
-    bool halted; /* no work is expected after what is queued, so spinning for it would be waste */
-    struct loop *loop;
+    bool halted;        /* no work is expected after what is queued, so spinning for it would be waste */
+    struct loop *loops; /* the running pass's, and those of the program's threads */
     uint64_t submitted;
 
     _Alignas(64) _Atomic uint64_t finished;
@@ -133,7 +135,7 @@ static void await_news(struct room *room)
     }
 }
 
-static void *work(void *scratch);
+static void *run_worker(void *scratch);
 
 static bool start_thread(void)
 {
@@ -151,7 +153,7 @@ static bool start_thread(void)
     sigset_t before;
     block_signals(&before);
     pthread_t thread;
-    bool started = pthread_create(&thread, &attributes, work, scratch) == 0;
+    bool started = pthread_create(&thread, &attributes, run_worker, scratch) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
     if (!started)
@@ -200,8 +202,10 @@ static void run_items(struct scratch *scratch, struct loop *loop)
 
 static bool help_with_loop(struct scratch *scratch)
 {
-    struct loop *loop = crew.loop;
-    if (!loop || loop->drained)
+    struct loop *loop = crew.loops;
+    while (loop && loop->drained)
+        loop = loop->next;
+    if (!loop)
         return false;
     loop->helpers++;
     unlock();
@@ -260,7 +264,7 @@ static bool help(struct scratch *scratch)
     return help_with_loop(scratch) || run_pass(scratch) || run_segment(scratch);
 }
 
-static void *work(void *scratch)
+static void *run_worker(void *scratch)
 {
     pthread_setname_np(pthread_self(), "firefly");
     fpu_enter();
@@ -271,17 +275,32 @@ static void *work(void *scratch)
     return NULL;
 }
 
+/* A program's thread that was cancelled while it works would leave the work half done for ever. So would a
+ * signal handler that shuts GL down, as games' handlers do. These two need no lock. */
+struct interruptions {
+    sigset_t signals;
+    int cancel_state;
+};
+
+static void hold_interruptions(struct interruptions *before)
+{
+    block_signals(&before->signals);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before->cancel_state);
+}
+
+static void allow_interruptions(const struct interruptions *before)
+{
+    pthread_setcancelstate(before->cancel_state, NULL);
+    pthread_sigmask(SIG_SETMASK, &before->signals, NULL);
+}
+
 /* Has the program's thread work until the passes up to `fence` are done and few enough segments are left. */
 static void help_until(uint64_t fence, int segments_left)
 {
     if (crew.finished >= fence && crew.unfinished_segments <= segments_left)
         return;
-    /* Being cancelled in here would leave work half done for ever. So would a signal handler that shuts GL
-     * down, as games' handlers do. */
-    sigset_t signals;
-    block_signals(&signals);
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    struct interruptions interruptions;
+    hold_interruptions(&interruptions);
     uint64_t fpu = fpu_enter();
     struct scratch *scratch = borrow_scratch();
     while (crew.finished < fence || crew.unfinished_segments > segments_left) {
@@ -294,9 +313,8 @@ static void help_until(uint64_t fence, int segments_left)
     /* Others may have left work to this thread, or be waiting for its scratch memory. */
     announce(pass_is_ready() + crew.queued_segments);
     fpu_leave(fpu);
-    pthread_setcancelstate(cancel_state, NULL);
     unlock();
-    pthread_sigmask(SIG_SETMASK, &signals, NULL);
+    allow_interruptions(&interruptions);
     lock();
 }
 
@@ -400,15 +418,45 @@ void workers_for(struct scratch *scratch, int count, int64_t pixels, workers_ite
         atomic_init(&loop.shares[share].items,
                     share * count / loop.share_count | (share + 1) * count / loop.share_count << 32);
     lock();
-    crew.loop = &loop;
+    loop.next = crew.loops;
+    crew.loops = &loop;
     announce(wanted);
     unlock();
     run_items(scratch, &loop);
     lock();
-    crew.loop = NULL;
+    struct loop **link = &crew.loops;
+    while (*link != &loop)
+        link = &(*link)->next;
+    *link = loop.next;
     while (loop.helpers)
         await_news(&crew.waiting);
     unlock();
+}
+
+struct shared_work {
+    pipe_work *work;
+    void *data;
+    int64_t count, ranges;
+};
+
+static void run_range(UNUSED struct scratch *scratch, void *data, int index)
+{
+    const struct shared_work *shared = data;
+    shared->work(shared->data, (int)(index * shared->count / shared->ranges),
+                 (int)((index + 1) * shared->count / shared->ranges));
+}
+
+void workers_share(int count, int64_t pixels, pipe_work *work, void *data)
+{
+    if (pixels < PIXELS_WORTH_A_THREAD || crew.cpus == 1) {
+        work(data, 0, count);
+        return;
+    }
+    struct shared_work shared = {work, data, count, MIN(count, pixels / PIXELS_IN_A_RANGE)};
+    struct interruptions interruptions;
+    hold_interruptions(&interruptions);
+    workers_for(NULL, (int)shared.ranges, pixels, run_range, &shared);
+    allow_interruptions(&interruptions);
 }
 
 /* A child has no workers, so nothing may be half done when it is made. */
@@ -429,6 +477,7 @@ static void after_fork_in_parent(void)
 static void after_fork_in_child(void)
 {
     crew.threads = 0;
+    crew.loops = NULL;
     crew.idle = crew.waiting = (struct room){.door = PTHREAD_COND_INITIALIZER};
     after_fork_in_parent();
 }

@@ -11,6 +11,7 @@ void workers_submit_segment(struct pipe_segment *segment, bool wait_follows);
 uint64_t workers_submit_pass(struct pipe_pass *pass, bool wait_follows);
 bool workers_fence_done(uint64_t fence);
 void workers_fence_wait(uint64_t fence);
+void workers_share(int count, int64_t pixels, pipe_work *work, void *data);
 bool workers_read_if_idle(const struct pipe_output *output);
 unsigned workers_feedback(const struct pipe_command *command, struct pipe_feedback *feedback);
 

@@ -10,6 +10,12 @@
 #define CLAMP(value, low, high) MIN(MAX(value, low), high)
 #define DIVIDE_UP(value, divisor) (((value) + (divisor)-1) / (divisor))
 #define ALIGN_UP(value, alignment) (DIVIDE_UP(value, alignment) * (alignment))
+#define SWAP(a, b)                                                                                           \
+    do {                                                                                                     \
+        __typeof__(a) swapped = (a);                                                                         \
+        (a) = (b);                                                                                           \
+        (b) = swapped;                                                                                       \
+    } while (0)
 #define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)

@@ -148,7 +148,7 @@ static void change_a_pixel(struct pipe_context *pipe, struct pipe_image *image, 
     /* Those beside a tile's edge matter most. */
     int x = random_int(1, WIDTH / 64) * 64 - random_int(0, 1),
         y = random_int(1, HEIGHT / 64) * 64 - random_int(0, 1);
-    *pipe_upload(pipe, image, &(struct pipe_box){x, y, 0, 1, 1, 1}) =
+    *(uint32_t *)pipe_upload(pipe, image, &(struct pipe_box){x, y, 0, 1, 1, 1}) =
         picture.words[(HEIGHT - 1 - y) * WIDTH + x] = random_bits() | 0xff000000;
 }
 

@@ -94,7 +94,8 @@ static struct framebuffer_view object_view(const struct gl_framebuffer *framebuf
         enum pixel_kind plane = point < ATTACHMENT_DEPTH    ? PIXEL_COLOR
                                 : point == ATTACHMENT_DEPTH ? PIXEL_DEPTH
                                                             : PIXEL_STENCIL;
-        if (!image->planes[plane] || image->source || attachment->layer >= image->size.depth)
+        if (!image->planes[plane] || image->format->codec || image->indices ||
+            attachment->layer >= image->size.depth)
             return (struct framebuffer_view){.status = GL_FRAMEBUFFER_INCOMPLETE_ATTACHMENT};
         int samples = attachment->renderbuffer ? attachment->renderbuffer->samples : 0;
         if (!targets->width)

@@ -171,6 +171,22 @@ void pixel_array_use_transfer(struct pixel_array *array, const struct pixel_stat
     array->shortcut = SHORTCUT_NONE;
 }
 
+GLenum packing_format(enum pipe_packing packing)
+{
+    switch (packing) {
+    case PIPE_PACKING_LUMINANCE:
+    case PIPE_PACKING_INTENSITY: return GL_LUMINANCE;
+    case PIPE_PACKING_ALPHA: return GL_ALPHA;
+    case PIPE_PACKING_LUMINANCE_ALPHA: return GL_LUMINANCE_ALPHA;
+    default: return GL_NONE;
+    }
+}
+
+bool pixel_array_has_packing(const struct pixel_array *array, enum pipe_packing packing)
+{
+    return array->shortcut && array->format->name == packing_format(packing);
+}
+
 void pixel_array_skip(struct pixel_array *array, size_t x, size_t y)
 {
     array->pixels += y * array->row_stride + x * array->pixel_size;

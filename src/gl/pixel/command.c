@@ -85,18 +85,38 @@ bool pixel_destination_bytes(struct gl_context *context, void *pointer, size_t s
     return locate(context, context->vertex.pack_buffer, true, pointer, 0, size, unit, bytes);
 }
 
-void pixel_unpack_box(const struct pixel_array *array, enum pixel_kind kind, const struct pipe_box *size,
-                      struct pixel_expansion expansion, uint32_t *words)
+struct unpacking {
+    const struct pixel_array *array;
+    enum pixel_kind kind;
+    const struct pipe_box *size;
+    struct pixel_expansion expansion;
+    uint32_t *words;
+};
+
+static void unpack_rows(void *data, int first, int end)
 {
+    const struct unpacking *job = data;
     const struct pixel_rows *rows = pixel_rows();
-    bool expands = pixel_expansion_changes(expansion);
-    for (int z = 0; z < size->depth; z++) {
-        for (int y = 0; y < size->height; y++, words += size->width) {
-            rows->unpack(array, kind, pixel_array_row(array, y, z), size->width, words);
-            if (expands)
-                rows->expand(expansion, words, size->width);
+    int width = job->size->width, height = job->size->height;
+    for (int row = first, y = first % height, z = first / height; row < end; row++) {
+        uint32_t *words = job->words + (size_t)row * width;
+        rows->unpack(job->array, job->kind, pixel_array_row(job->array, y, z), width, words);
+        if (pixel_expansion_changes(job->expansion))
+            rows->expand(job->expansion, words, width);
+        if (++y == height) {
+            y = 0;
+            z++;
         }
     }
+}
+
+void pixel_unpack_box(struct gl_context *context, const struct pixel_array *array, enum pixel_kind kind,
+                      const struct pipe_box *size, struct pixel_expansion expansion, uint32_t *words)
+{
+    int64_t pixels = (int64_t)box_texels(size);
+    if (pixels)
+        pipe_share_work(context->pipe, size->height * size->depth, array->shortcut ? pixels / 4 : pixels,
+                        unpack_rows, &(struct unpacking){array, kind, size, expansion, words});
 }
 
 struct recorded_command {

@@ -37,8 +37,8 @@ bool pixel_destination_bytes(struct gl_context *context, void *pointer, size_t s
                              uint8_t **bytes);
 
 /* Converts a box of pixels to tightly packed words. */
-void pixel_unpack_box(const struct pixel_array *array, enum pixel_kind kind, const struct pipe_box *size,
-                      struct pixel_expansion expansion, uint32_t *words);
+void pixel_unpack_box(struct gl_context *context, const struct pixel_array *array, enum pixel_kind kind,
+                      const struct pipe_box *size, struct pixel_expansion expansion, uint32_t *words);
 
 /* Waits, and packs a rectangle of the surface into image `z` of the array. */
 void pixel_read_surface(struct gl_context *context, struct pipe_surface surface, const struct pipe_rect *rect,

@@ -106,7 +106,7 @@ static void draw_plane(struct gl_context *context, const struct placement *place
             struct pixel_array moved = *array;
             pixel_array_skip(&moved, part.x, part.y);
             if (words)
-                pixel_unpack_box(&moved, plane, &part, PIXEL_UNCHANGED, words);
+                pixel_unpack_box(context, &moved, plane, &part, PIXEL_UNCHANGED, words);
         }
     }
 }

@@ -127,6 +127,13 @@ static void make_depth_elements(const struct pixel_array *array, const uint32_t 
         return;
     }
 
+    if (!array->transfer && !type->is_signed) {
+        double factor = type_range(type) / PIPE_MAX_DEPTH;
+        for (int i = 0; i < count; i++)
+            elements->integers[i] = (int32_t)((int32_t)words[i] * factor + 0.5); /* NOLINT: never negative */
+        return;
+    }
+
     double step = (array->transfer ? array->transfer->transfer.depth_scale : 1.0) / PIPE_MAX_DEPTH;
     double bias = array->transfer ? array->transfer->transfer.depth_bias : 0;
     double depths[CHUNK];

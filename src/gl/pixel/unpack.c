@@ -241,6 +241,11 @@ static void make_depths(const struct pixel_array *array, const union elements *e
     } else if (type->is_signed) {
         for (int i = 0; i < count; i++)
             words[i] = quantize_depth((2.0 * elements->integers[i] + 1) * step + bias);
+    } else if (!array->transfer) {
+        /* Only signed integers have vector conversions, and these need no clamping. */
+        for (int i = 0; i < count; i++)
+            words[i] =
+                (int32_t)(((elements->integers[i] ^ INT32_MIN) + 0x1p31) * step * PIPE_MAX_DEPTH + 0.5);
     } else {
         for (int i = 0; i < count; i++)
             words[i] = quantize_depth(elements->bits[i] * step + bias);

@@ -4,7 +4,6 @@
 #include "gl/framebuffer/access.h"
 #include "gl/texture/commands.h"
 #include "gl/texture/object.h"
-#include "gl/texture/s3tc.h"
 #include "util/settings.h"
 
 #include <stdlib.h>
@@ -144,22 +143,6 @@ static void image_changed(struct gl_context *context, const struct image_update 
         texture_generate_levels(context, update->texture, update->target.face);
 }
 
-static void store_pixels(struct gl_context *context, const struct image_update *update,
-                         const struct pixel_array *array)
-{
-    const struct texture_image *image = update->image;
-    struct pixel_expansion expansion = pixel_expansion_for_upload(array, image->format->base);
-    FOR_EACH_BIT (plane, pixel_kind_planes(array->format->kind)) {
-        uint32_t *words =
-            image->planes[plane] ? texture_begin_upload(context, image, plane, &update->box) : NULL;
-        if (!words)
-            continue;
-        pixel_unpack_box(array, image->format->index_bits ? PIXEL_INDEX : plane, &update->box, expansion,
-                         words);
-        texture_finish_upload(update->texture, image, &update->box, words);
-    }
-}
-
 void texture_run_image(struct gl_context *context, const struct pixel_command *command)
 {
     struct image_update update;
@@ -180,9 +163,9 @@ void texture_run_image(struct gl_context *context, const struct pixel_command *c
 
     pixel_array_use_transfer(&array, &context->pixel);
     if (array.pixels)
-        store_pixels(context, &update, &array);
-    else if (update.image->source)
-        texture_expand_again(context, update.texture, update.image);
+        texture_store_pixels(context, update.texture, update.image, &update.box, &array);
+    else if (update.image->indices)
+        texture_apply_palette(context, update.texture, update.image);
     image_changed(context, &update, command->level);
 }
 
@@ -200,7 +183,7 @@ void texture_run_compressed(struct gl_context *context, const struct pixel_comma
     if (update.target.proxy)
         return define_proxy(&update);
     const struct pipe_box *box = &update.box;
-    size_t size = s3tc_size(format->codec, box->width, box->height);
+    size_t size = pipe_packed_size(format->codec, box->width, box->height);
     if (command->byte_count != (ptrdiff_t)size)
         return gl_error(context, GL_INVALID_VALUE, "the image has %zu bytes, not %td", size,
                         command->byte_count);
@@ -208,15 +191,8 @@ void texture_run_compressed(struct gl_context *context, const struct pixel_comma
     if (!pixel_source_bytes(context, command, 1, &blocks) || !define_image(context, &update))
         return;
 
-    uint32_t *words = texture_begin_upload(context, update.image, PIXEL_COLOR, box);
-    if (!words)
-        return;
-    uint8_t *kept = texture_blocks_at(update.image, box);
-    size_t row_size = s3tc_size(format->codec, box->width, 1),
-           stride = s3tc_size(format->codec, update.shape.size.width, 1);
-    for (size_t row = 0; blocks && row < size / row_size; row++)
-        memcpy(kept + row * stride, blocks + row * row_size, row_size);
-    s3tc_decode(format->codec, kept, stride, box->width, box->height, words);
+    if (blocks)
+        texture_store_blocks(context, update.image, box, blocks);
     image_changed(context, &update, command->level);
 }
 
@@ -246,7 +222,7 @@ static void copy_by_reading(struct gl_context *context, const struct image_updat
     struct pixel_array array;
     if (!framebuffer_read_source(context, source, kind, &update->box, &array))
         return;
-    store_pixels(context, update, &array);
+    texture_store_pixels(context, update->texture, update->image, &update->box, &array);
     free(array.pixels);
 }
 

@@ -103,11 +103,7 @@ static void fill_by_halving(struct gl_context *context, const struct gl_texture 
     texture_read_words(context, base, plane, words);
     for (const struct texture_image *image = base + 1; image <= base + count; image++) {
         halve(image - 1, image, base->format->index_bits ? PIXEL_INDEX : plane, words);
-        uint32_t *upload = texture_begin_upload(context, image, plane, &image->size);
-        if (!upload)
-            break;
-        memcpy(upload, words, box_texels(&image->size) * sizeof *words);
-        texture_finish_upload(texture, image, &image->size, upload);
+        texture_store_words(context, texture, image, plane, words);
     }
     free(words);
 }
@@ -137,7 +133,8 @@ void texture_generate_levels(struct gl_context *context, struct gl_texture *text
         return;
 
     framebuffer_settle(context);
-    if (base->planes[PIXEL_COLOR] && !base->source && !base->border && base->size.depth == 1)
+    if (base->planes[PIXEL_COLOR] && !base->format->codec && !base->indices && !base->border &&
+        base->size.depth == 1)
         return fill_by_blits(context, base, count);
     FOR_EACH_BIT (plane, pixel_kind_planes(base_format_kind(base->format->base)))
         fill_by_halving(context, texture, base, count, plane);

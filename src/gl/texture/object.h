@@ -11,7 +11,7 @@ struct texture_image {
     struct pipe_box size;                 /* with the border; its corner is 0 */
     int border;
     struct pipe_image *planes[PIXEL_PLANE_COUNT]; /* NULL for those it lacks, and for all if it is empty */
-    void *source; /* what the texels were expanded from: S3TC blocks, or a uint16_t index each; or NULL */
+    uint16_t *indices;                            /* of a paletted image; else NULL */
 };
 
 static inline size_t box_texels(const struct pipe_box *box)
@@ -115,20 +115,18 @@ static inline bool texture_same_shape(const struct texture_image *a, const struc
 /* Whether every face has the same base image, and it is not empty. */
 bool texture_has_base(const struct gl_texture *texture);
 
-/* Starts an upload. Fill the words with texels, or with indices for a paletted image. Then finish it at
- * once, which compresses them or looks them up. */
-uint32_t *texture_begin_upload(struct gl_context *context, const struct texture_image *image,
-                               enum pixel_kind plane, const struct pipe_box *box);
-void texture_finish_upload(const struct gl_texture *texture, const struct texture_image *image,
-                           const struct pipe_box *box, uint32_t *words);
-/* The reverse, for all of one plane. It waits unless the image has a source. */
+void texture_store_pixels(struct gl_context *context, const struct gl_texture *texture,
+                          const struct texture_image *image, const struct pipe_box *box,
+                          const struct pixel_array *array);
+void texture_store_blocks(struct gl_context *context, const struct texture_image *image,
+                          const struct pipe_box *box, const uint8_t *blocks);
+/* All of one plane, as texels or a paletted image's indices. Reading texels waits. */
+void texture_store_words(struct gl_context *context, const struct gl_texture *texture,
+                         const struct texture_image *image, enum pixel_kind plane, uint32_t *words);
 void texture_read_words(struct gl_context *context, const struct texture_image *image, enum pixel_kind plane,
                         uint32_t *words);
-
-/* Makes the texels of an image that has a source agree with it. */
-void texture_expand_again(struct gl_context *context, const struct gl_texture *texture,
-                          const struct texture_image *image);
-/* The S3TC block at the box's corner. */
-uint8_t *texture_blocks_at(const struct texture_image *image, const struct pipe_box *box);
+/* Makes the texels of a paletted image agree with its indices and the palette. */
+void texture_apply_palette(struct gl_context *context, const struct gl_texture *texture,
+                           const struct texture_image *image);
 
 void texture_generate_levels(struct gl_context *context, struct gl_texture *texture, int face);

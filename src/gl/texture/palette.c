@@ -81,14 +81,14 @@ void texture_run_palette(struct gl_context *context, const struct pixel_command 
     }
     pixel_array_use_transfer(&array, &context->pixel);
     if (array.pixels)
-        pixel_unpack_box(&array, PIXEL_COLOR, box, PIXEL_UNCHANGED, palette.texels + box->x);
+        pixel_unpack_box(context, &array, PIXEL_COLOR, box, PIXEL_UNCHANGED, palette.texels + box->x);
     pixel_rows()->expand(pixel_expansion_to_texel(palette.format->base), palette.texels + box->x, box->width);
 
     for (int face = 0; face < texture_face_count(texture->kind); face++) {
         for (int level = 0; level < PIPE_MAX_LEVELS; level++) {
             const struct texture_image *image = &texture->images[face][level];
-            if (image->source && image->format->index_bits)
-                texture_expand_again(context, texture, image);
+            if (image->indices)
+                texture_apply_palette(context, texture, image);
         }
     }
 }

@@ -3,7 +3,6 @@
 #include "gl/pixel/command.h"
 #include "gl/pixel/rows.h"
 #include "gl/texture/object.h"
-#include "gl/texture/s3tc.h"
 
 #include <stdlib.h>
 
@@ -59,10 +58,14 @@ void gl_GetTexImage(struct gl_context *context, GLenum target, GLint level, GLen
 
     struct pixel_expansion expansion = pixel_expansion_from_texel(texture_base_format(texture, image));
     struct pipe_rect whole = {0, 0, image->size.width, image->size.height};
-    FOR_EACH_BIT (plane, pixel_kind_planes(kind))
-        for (int z = 0; z < image->size.depth; z++)
-            pixel_read_surface(context, (struct pipe_surface){image->planes[plane], z}, &whole, plane,
-                               expansion, &array, z);
+    FOR_EACH_BIT (plane, pixel_kind_planes(kind)) {
+        for (int z = 0; z < image->size.depth; z++) {
+            struct pipe_surface surface = {image->planes[plane], z};
+            if (!pixel_array_has_packing(&array, surface.image->packing) ||
+                !pipe_read_packed(context->pipe, surface, pixel_array_row(&array, 0, z), array.row_stride))
+                pixel_read_surface(context, surface, &whole, plane, expansion, &array, z);
+        }
+    }
 }
 
 /* Returns false, after raising the error, if the image is not compressed. */
@@ -72,7 +75,7 @@ static bool find_compressed_size(struct gl_context *context, const struct textur
         gl_error(context, GL_INVALID_OPERATION, "the image is not compressed");
         return false;
     }
-    *size = s3tc_size(image->format->codec, image->size.width, image->size.height);
+    *size = pipe_packed_size(image->format->codec, image->size.width, image->size.height);
     return true;
 }
 
@@ -82,9 +85,12 @@ void gl_GetCompressedTexImage(struct gl_context *context, GLenum target, GLint l
     const struct texture_image *image = find_image(context, target, level, false, &texture);
     size_t size;
     uint8_t *bytes;
-    if (image && find_compressed_size(context, image, &size) &&
-        pixel_destination_bytes(context, pixels, size, 1, &bytes) && bytes)
-        memcpy(bytes, image->source, size);
+    if (!image || !find_compressed_size(context, image, &size) ||
+        !pixel_destination_bytes(context, pixels, size, 1, &bytes) || !bytes)
+        return;
+    if (!pipe_read_packed(context->pipe, (struct pipe_surface){image->planes[PIXEL_COLOR], 0}, bytes,
+                          pipe_packed_size(image->format->codec, image->size.width, 1)))
+        memset(bytes, 0, size); /* nothing has been uploaded */
 }
 
 void gl_GetTexLevelParameter(struct gl_context *context, GLenum target, GLint level, GLenum name,
@@ -100,10 +106,10 @@ void gl_GetTexLevelParameter(struct gl_context *context, GLenum target, GLint le
         [CHANNEL_LUMINANCE] = GL_TEXTURE_LUMINANCE_SIZE,
         [CHANNEL_INTENSITY] = GL_TEXTURE_INTENSITY_SIZE,
     };
-    static const uint8_t s3tc_bits[][4] = {[S3TC_DXT1_RGB] = {5, 6, 5, 0},
-                                           [S3TC_DXT1_RGBA] = {5, 6, 5, 1},
-                                           [S3TC_DXT3] = {5, 6, 5, 4},
-                                           [S3TC_DXT5] = {5, 6, 5, 8}};
+    static const uint8_t s3tc_bits[][4] = {[PIPE_PACKING_DXT1_RGB] = {5, 6, 5, 0},
+                                           [PIPE_PACKING_DXT1_RGBA] = {5, 6, 5, 1},
+                                           [PIPE_PACKING_DXT3] = {5, 6, 5, 4},
+                                           [PIPE_PACKING_DXT5] = {5, 6, 5, 8}};
     const struct gl_texture *texture;
     const struct texture_image *image = find_image(context, target, level, true, &texture);
     if (!image)

@@ -36,17 +36,19 @@ static void destroy(void *object)
     ref_drop(image->mirror.presenter);
     pool_free_exact(image->rows, row_bytes(image));
     pool_free_exact(image->pairs, image_pair_bytes(image));
+    packed_free(image);
     free(image);
 }
 
-struct pipe_image *image_create(const struct pipe_image_desc *desc)
+struct pipe_image *image_create(const struct pipe_image_desc *desc, enum pipe_packing packing)
 {
     int across = DIVIDE_UP(desc->width, TILE_SIZE), down = DIVIDE_UP(desc->height, TILE_SIZE);
     struct image *image = malloc(sizeof *image + sizeof(struct tile) * across * down * desc->depth);
     if (!image)
         return NULL;
     *image = (struct image){
-        .base.desc = *desc,
+        .base = {.desc = *desc, .packing = packing},
+        .jobs_before_pairing = 1,
         .pair_strides = (desc->width + 2) << 16 | 1,
         .last_pair = (uint32_t)(desc->width + 2) * (desc->height + 1) * desc->depth - 2,
         .row_strides = desc->width << 16 | 1,
@@ -60,8 +62,10 @@ struct pipe_image *image_create(const struct pipe_image_desc *desc)
         .pairing = PTHREAD_MUTEX_INITIALIZER,
     };
     ref_init(&image->base.ref, destroy);
+    /* A DXT1 block of zeros is opaque. */
+    uint32_t zeros = packing == PIPE_PACKING_DXT1_RGBA ? OPAQUE_ALPHA : 0;
     for (size_t index = 0; index < image_tile_count(image); index++)
-        image_clear_tile(image, (int)index, 0);
+        image_clear_tile(image, (int)index, zeros);
     return &image->base;
 }
 
@@ -86,24 +90,26 @@ bool image_allocate_blocks(struct image *image)
     return true;
 }
 
-uint32_t *image_initial_words(struct pipe_image *base)
+void *image_initial_texels(struct pipe_image *base)
 {
     struct image *image = image_of(base);
-    if (!image_allocate_rows(image))
+    if (!(base->packing ? packed_allocate(image) : image_allocate_rows(image)))
         return NULL;
-    struct tile uploaded = {.forms = TILE_IN_ROWS, .signature = image_new_signature()};
+    struct tile uploaded = {.forms = base->packing ? TILE_PACKED : TILE_IN_ROWS,
+                            .signature = image_new_signature()};
     for (size_t index = 0; index < image_tile_count(image); index++)
         image->tiles[index] = uploaded;
-    return image->rows;
+    return base->packing ? (void *)image->packed : image->rows;
 }
 
-void image_trade_rows(struct image *image, struct image *uploaded)
+void image_trade_texels(struct image *image, struct image *uploaded)
 {
-    uint32_t *rows = image->rows;
-    image->rows = uploaded->rows;
-    uploaded->rows = rows;
+    if (image->base.packing)
+        SWAP(image->packed, uploaded->packed);
+    else
+        SWAP(image->rows, uploaded->rows);
     memcpy(image->tiles, uploaded->tiles, image_tile_count(image) * sizeof *image->tiles);
-    image_mark_changed(image, rect_of_image(&image->base), 0, image->base.desc.depth);
+    image_mark_stale(image, rect_of_image(&image->base), 0, image->base.desc.depth);
 }
 
 struct visit {

@@ -2,7 +2,10 @@
  *
  * Rendering wants tiles of 4x4 blocks, uploads and nearest sampling want rows, and filtering wants paired
  * rows. Each form is allocated when it is first needed, and each tile notes which forms hold its contents. A
- * cleared tile needs no memory at all. */
+ * cleared tile needs no memory at all.
+ *
+ * An image with a packing keeps the bytes that are uploaded to it, until something else changes it. Those
+ * hold all of its contents, and the other forms are only a cache. */
 #pragma once
 
 #include "pipe/presenter.h"
@@ -36,7 +39,12 @@ enum {
 
 static inline struct signature signature_of_fill(uint32_t value) { return (struct signature){value, 1}; }
 
-enum tile_form { TILE_CLEARED = 1 << 0, TILE_IN_BLOCKS = 1 << 1, TILE_IN_ROWS = 1 << 2 };
+enum tile_form {
+    TILE_CLEARED = 1 << 0,
+    TILE_IN_BLOCKS = 1 << 1,
+    TILE_IN_ROWS = 1 << 2,
+    TILE_PACKED = 1 << 3
+};
 
 struct tile {
     uint32_t fill; /* every word of a cleared tile */
@@ -53,12 +61,15 @@ struct image {
     uint64_t *_Atomic pairs;
     int32_t pair_strides; /* entries in a row, in the high half; 1 in the low */
     uint32_t last_pair;
-    atomic_int jobs_before_pairing; /* filtering this many more blocks makes pairs worth their cost */
+    atomic_int jobs_before_pairing; /* sampling this many more blocks pays for pairs, or for expanding */
     float scale[3];                 /* the width and height in 256ths of a texel, and the height in 128ths */
 
     uint32_t *rows;
     int32_t row_strides; /* as for the pairs */
     uint32_t last_texel;
+    uint8_t *packed;
+    atomic_bool unexpanded; /* samplers must not read the rows: some tiles are only packed */
+    bool written;
     /* Tile after tile; in each, sample after sample; in each, 16x16 blocks. */
     uint32_t *blocks;
     /* Multisampled colour: for each block, whether its samples differ. If not, only the first is stored. */
@@ -149,10 +160,11 @@ ALWAYS_INLINE void split_block(uint32_t *block, uint8_t *split, int samples)
 }
 
 /* image.c */
-struct pipe_image *image_create(const struct pipe_image_desc *desc) KERNEL_SYMBOL(image_create);
-uint32_t *image_initial_words(struct pipe_image *base) KERNEL_SYMBOL(image_initial_words);
-/* Takes the contents of an image of the same size that has only its initial words, and leaves it garbage. */
-void image_trade_rows(struct image *image, struct image *uploaded) KERNEL_SYMBOL(image_trade_rows);
+struct pipe_image *image_create(const struct pipe_image_desc *desc, enum pipe_packing packing)
+    KERNEL_SYMBOL(image_create);
+void *image_initial_texels(struct pipe_image *base) KERNEL_SYMBOL(image_initial_texels);
+/* Takes the contents of an image of the same size that has only its initial texels, and leaves it garbage. */
+void image_trade_texels(struct image *image, struct image *uploaded) KERNEL_SYMBOL(image_trade_texels);
 bool image_allocate_rows(struct image *image) KERNEL_SYMBOL(image_allocate_rows);
 bool image_allocate_blocks(struct image *image) KERNEL_SYMBOL(image_allocate_blocks);
 /* One that no tile has had before. */
@@ -165,7 +177,7 @@ void image_for_each_tile(struct scratch *scratch, struct pipe_rect rect, int fir
 
 /* tiles.c. Each of these acts on one tile, or on a rectangle inside one. */
 void image_clear_tile(struct image *image, int index, uint32_t value) KERNEL_SYMBOL(image_clear_tile);
-/* These bring a form up to date. It must be allocated. */
+/* These bring a form up to date. It must be allocated, and only the second takes a packed tile. */
 void image_fill_blocks(struct image *image, int index) KERNEL_SYMBOL(image_fill_blocks);
 void image_fill_rows(struct image *image, int index) KERNEL_SYMBOL(image_fill_rows);
 /* Returns the tile's blocks for changing. The caller sets its signature. */
@@ -178,25 +190,51 @@ void image_write(struct image *image, int layer, struct pipe_rect rect, int samp
                  ptrdiff_t stride, struct signature signature) KERNEL_SYMBOL(image_write);
 
 /* sampling.c */
-/* Notes a change of contents, before or after it is made. */
+/* Notes a change of contents, before or after it is made. The second is for one to the packed bytes. */
 void image_mark_changed(struct image *image, struct pipe_rect rect, int first_layer, int layers)
     KERNEL_SYMBOL(image_mark_changed);
+void image_mark_stale(struct image *image, struct pipe_rect rect, int first_layer, int layers)
+    KERNEL_SYMBOL(image_mark_stale);
 /* Call before a change: keeps scattered changes from adding up to one large stale area. */
 void image_limit_stale(struct scratch *scratch, struct image *image, struct pipe_rect rect)
     KERNEL_SYMBOL(image_limit_stale);
 /* These return false when memory runs out. */
 bool image_update_rows(struct scratch *scratch, struct image *image, struct pipe_rect rect, int first_layer,
                        int layers) KERNEL_SYMBOL(image_update_rows);
-/* Brings up to date the rows and any pairs of a colour image, or the blocks of a depth image. */
+/* Brings up to date the rows and any pairs of a colour image, or the blocks of a depth image. A packed image
+ * that has been little sampled is left unexpanded. */
 bool image_prepare_for_sampling(struct scratch *scratch, struct image *image)
     KERNEL_SYMBOL(image_prepare_for_sampling);
 void image_prepare_depth_tile(struct image *image, int index) KERNEL_SYMBOL(image_prepare_depth_tile);
-/* For a block that is to be filtered in a prepared image. Returns its pairs, or NULL while it is not worth
- * making them, or there is no memory. Any worker may call this. */
+/* Any worker may call these four, on a prepared image. */
+/* For a block that is to be filtered. Returns the pairs, or NULL while it is not worth making them, another
+ * worker is doing so, or there is no memory. */
 const uint64_t *image_request_pairs(struct image *image) KERNEL_SYMBOL(image_request_pairs);
-/* Works out entry `address` of the pairs, and the one after it. */
-void image_pair_footprint(const struct image *image, uint32_t address, uint64_t footprint[2])
-    KERNEL_SYMBOL(image_pair_footprint);
+/* The same for the rows of a packed image, of which `jobs` blocks are to be sampled. */
+const uint32_t *image_request_rows(struct image *image, int jobs) KERNEL_SYMBOL(image_request_rows);
+/* Works out the entry of the pairs at each lane's address, and the one after it. */
+void image_pair_footprints(const struct image *image, vi addresses, uint64_t footprints[2 * LANES])
+    KERNEL_SYMBOL(image_pair_footprints);
+/* Works out the words at these places in the rows of a packed image. */
+vi image_packed_texels(const struct image *image, vi addresses) KERNEL_SYMBOL(image_packed_texels);
+
+static inline const uint32_t *image_sampled_rows(struct image *image, int jobs)
+{
+    return UNLIKELY(image->packed) ? image_request_rows(image, jobs) : image->rows;
+}
+
+/* packed.c */
+bool packed_allocate(struct image *image) KERNEL_SYMBOL(packed_allocate);
+void packed_free(struct image *image) KERNEL_SYMBOL(packed_free);
+/* For an image that is packed, or has never been written. Returns false when memory runs out. */
+bool packed_write(struct image *image, const struct pipe_box *box, const uint8_t *bytes)
+    KERNEL_SYMBOL(packed_write);
+bool packed_read(const struct image *image, int layer, struct pipe_memory to) KERNEL_SYMBOL(packed_read);
+/* Expands a rectangle of bytes that are `bytes_width` texels wide. It must start at a block's corner. */
+void packed_expand(enum pipe_packing packing, const uint8_t *bytes, int bytes_width, struct pipe_rect rect,
+                   uint32_t *words, ptrdiff_t stride) KERNEL_SYMBOL(packed_expand);
+/* `y` counts on through the layers. */
+vi packed_fetch(const struct image *image, vi x, vi y) KERNEL_SYMBOL(packed_fetch);
 
 /* transfer.c */
 bool image_run_transfer(struct scratch *scratch, const struct pipe_transfer *transfer)

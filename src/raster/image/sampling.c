@@ -7,6 +7,13 @@ enum { PAIR_BAND = 32, TEXELS_PAIRED_FOR_A_JOB = 256, STALE_SLACK = 2 * TILE_PIX
 
 void image_mark_changed(struct image *image, struct pipe_rect rect, int first_layer, int layers)
 {
+    packed_free(image);
+    image->written = true;
+    image_mark_stale(image, rect, first_layer, layers);
+}
+
+void image_mark_stale(struct image *image, struct pipe_rect rect, int first_layer, int layers)
+{
     bool was_stale = !rect_is_empty(image->stale);
     image->stale = rect_union(image->stale, rect_intersect(rect, rect_of_image(&image->base)));
     image->stale_layers[0] = was_stale ? MIN(image->stale_layers[0], first_layer) : first_layer;
@@ -119,9 +126,12 @@ bool image_prepare_for_sampling(struct scratch *scratch, struct image *image)
         return true;
     int first_layer = image->stale_layers[0], layers = image->stale_layers[1] - first_layer;
     if (image_is_color(image)) {
-        if (!image_update_rows(scratch, image, image->stale, first_layer, layers))
-            return false;
+        bool paid = image->jobs_before_pairing <= 0;
         reconsider_pairs(image, rect_area(image->stale) * layers);
+        if (image->packed && !image->pairs && (!paid || image->unexpanded))
+            image->unexpanded = true;
+        else if (!image_update_rows(scratch, image, image->stale, first_layer, layers))
+            return false;
         if (image->pairs)
             workers_for(scratch, stale_bands(image) * layers, 2 * rect_area(image->stale) * layers,
                         pair_stale_band, image);
@@ -136,29 +146,84 @@ bool image_prepare_for_sampling(struct scratch *scratch, struct image *image)
     return true;
 }
 
-void image_pair_footprint(const struct image *image, uint32_t address, uint64_t footprint[2])
+/* For quotients below 2^20. */
+ALWAYS_INLINE vi divide(vi dividend, int divisor, vi *remainder)
 {
-    uint32_t width = image->base.desc.width, height = image->base.desc.height;
-    uint32_t row = address / (width + 2), i = MIN(address % (width + 2), width), layer = row / (height + 1),
-             j = row % (height + 1);
-    const uint32_t *below = image_row(image, (int)layer, (int)(j ? j - 1 : height - 1)),
-                   *above = image_row(image, (int)layer, (int)(j < height ? j : 0));
-    uint32_t left = i ? i - 1 : width - 1, right = i < width ? i : 0;
-    vi lower = vi_repeat_quarter((quarter){(int32_t)below[left], (int32_t)below[right]}),
-       upper = vi_repeat_quarter((quarter){(int32_t)above[left], (int32_t)above[right]});
-    vi entries = vi_zip_low_bytes(lower, upper) ^ (int32_t)0x80808080;
-    memcpy(footprint, &entries, 2 * sizeof *footprint);
+    vi quotient = vi_round(vf_from_int(dividend) * (1.0F / (float)divisor)),
+       rest = dividend - quotient * divisor, over = rest >> 31;
+    *remainder = rest + (over & divisor);
+    return quotient + over;
+}
+
+vi image_packed_texels(const struct image *image, vi addresses)
+{
+    vi x, y = divide(addresses, image->base.desc.width, &x);
+    return packed_fetch(image, x, y);
+}
+
+void image_pair_footprints(const struct image *image, vi addresses, uint64_t footprints[2 * LANES])
+{
+    int width = image->base.desc.width, height = image->base.desc.height;
+    vi i, j, first_row = divide(divide(addresses, width + 2, &i), height + 1, &j) * height;
+    i = vi_min(i, vi_splat(width));
+    const vi columns[2] = {i - 1 + ((i == 0) & width), i & (i < width)},
+             rows[2] = {first_row + j - 1 + ((j == 0) & height), first_row + (j & (j < height))};
+    bool unexpanded = atomic_load_explicit(&image->unexpanded, memory_order_acquire);
+    vi entries[2][2];
+    UNROLLED
+    for (int side = 0; side < 2; side++) {
+        vi texels[2];
+        UNROLLED
+        for (int row = 0; row < 2; row++)
+            texels[row] = (unexpanded ? packed_fetch(image, columns[side], rows[row])
+                                      : vi_gather(image->rows, rows[row] * width + columns[side])) ^
+                          (int32_t)0x80808080;
+        entries[0][side] = vi_zip_low_bytes(texels[0], texels[1]);
+        entries[1][side] = vi_zip_high_bytes(texels[0], texels[1]);
+    }
+    UNROLLED
+    for (int half = 0; half < 2; half++) {
+        vi_store_strided(footprints + 4 * half, 64, vi_zip_low_pairs(entries[half][0], entries[half][1]));
+        vi_store_strided(footprints + 4 * half + 2, 64,
+                         vi_zip_high_pairs(entries[half][0], entries[half][1]));
+    }
+}
+
+/* Returns whether the image has now been sampled enough to pay for a better form. */
+static bool count_jobs(struct image *image, int jobs)
+{
+    return atomic_load_explicit(&image->jobs_before_pairing, memory_order_relaxed) <= 0 ||
+           atomic_fetch_sub_explicit(&image->jobs_before_pairing, jobs, memory_order_relaxed) <= jobs;
+}
+
+/* With the image's lock held. */
+static bool expand_all(struct image *image)
+{
+    if (!image->unexpanded)
+        return true;
+    if (!image_allocate_rows(image))
+        return false;
+    for (size_t index = 0; index < image_tile_count(image); index++)
+        image_fill_rows(image, (int)index);
+    image->unexpanded = false;
+    return true;
+}
+
+const uint32_t *image_request_rows(struct image *image, int jobs)
+{
+    if (count_jobs(image, jobs) && image->unexpanded && pthread_mutex_trylock(&image->pairing) == 0) {
+        expand_all(image);
+        pthread_mutex_unlock(&image->pairing);
+    }
+    return image->unexpanded ? NULL : image->rows;
 }
 
 const uint64_t *image_request_pairs(struct image *image)
 {
-    if (atomic_fetch_sub_explicit(&image->jobs_before_pairing, image->jobs_before_pairing > 0,
-                                  memory_order_relaxed) > 1 ||
-        image->pairs)
+    if (!count_jobs(image, 1) || image->pairs || pthread_mutex_trylock(&image->pairing) != 0)
         return image->pairs;
-    pthread_mutex_lock(&image->pairing);
     uint64_t *pairs = image->pairs;
-    if (!pairs && (pairs = pool_allocate_exact(image_pair_bytes(image)))) {
+    if (!pairs && expand_all(image) && (pairs = pool_allocate_exact(image_pair_bytes(image)))) {
         for (int layer = 0; layer < image->base.desc.depth; layer++)
             for (int j = 0; j <= image->base.desc.height; j++)
                 pair_row(image, pairs, layer, j, 0, image->base.desc.width);

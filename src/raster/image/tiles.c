@@ -182,7 +182,12 @@ void image_fill_rows(struct image *image, int index)
     struct place place = place_of_tile(image, index);
     struct pipe_memory rows = {image_row(image, place.layer, place.rect.y0) + place.rect.x0,
                                image->base.desc.width * (ptrdiff_t)sizeof *image->rows, PIPE_LAYOUT_NATIVE};
-    image_read(image, place.layer, place.rect, ALL_SAMPLES, rows);
+    if (image->tiles[index].forms & TILE_PACKED)
+        packed_expand(image->base.packing, image->packed, image->base.desc.width,
+                      rect_move(place.rect, 0, place.layer * image->base.desc.height), rows.pixels,
+                      image->base.desc.width);
+    else
+        image_read(image, place.layer, place.rect, ALL_SAMPLES, rows);
     image->tiles[index].forms |= TILE_IN_ROWS;
 }
 

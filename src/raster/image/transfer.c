@@ -23,10 +23,17 @@ static void upload_part(void *data, int layer, struct pipe_rect part)
 {
     const struct copy *copy = data;
     const struct pipe_box *box = &copy->transfer->box;
-    size_t first =
-        ((size_t)(layer - box->z) * box->height + (part.y0 - box->y)) * box->width + (part.x0 - box->x);
-    image_write(copy->destination, layer, part, ALL_SAMPLES, copy->transfer->words + first, box->width,
-                copy->signature);
+    struct pipe_rect from = rect_move(part, -box->x, (layer - box->z) * box->height - box->y);
+    enum pipe_packing packing = copy->destination->base.packing;
+    if (packing) {
+        uint32_t words[TILE_PIXELS];
+        packed_expand(packing, copy->transfer->texels, box->width, from, words, TILE_SIZE);
+        image_write(copy->destination, layer, part, ALL_SAMPLES, words, TILE_SIZE, copy->signature);
+    } else {
+        const uint32_t *words = copy->transfer->texels;
+        image_write(copy->destination, layer, part, ALL_SAMPLES,
+                    words + (size_t)from.y0 * box->width + from.x0, box->width, copy->signature);
+    }
 }
 
 static void map_axis(struct axis *axis, int start, int end, const int from[2], const int to[2], int size,
@@ -177,25 +184,29 @@ bool image_run_transfer(struct scratch *scratch, const struct pipe_transfer *tra
     const struct pipe_box *box = &transfer->box;
     struct image *destination = image_of(blit->destination.image);
     if (transfer->replacement) {
-        image_trade_rows(destination, image_of(transfer->replacement));
+        image_trade_texels(destination, image_of(transfer->replacement));
         return true;
+    }
+    if (transfer->texels && destination->base.packing && (destination->packed || !destination->written)) {
+        image_limit_stale(scratch, destination, rect_of_box(box));
+        image_mark_stale(destination, rect_of_box(box), box->z, box->depth);
+        return packed_write(destination, box, transfer->texels);
     }
     struct copy copy = {transfer, image_of(blit->source.image), destination, image_new_signature(),
                         is_unscaled(blit)};
     if (!destination->blocks && !(destination->base.desc.samples > 1 ? image_allocate_blocks(destination)
                                                                      : image_allocate_rows(destination)))
         return false;
-    if (!transfer->words && !copy.unscaled &&
+    if (!transfer->texels && !copy.unscaled &&
         !image_update_rows(scratch, copy.source, rect_of_image(blit->source.image), blit->source.layer, 1))
         return false;
 
-    struct pipe_rect rect =
-        transfer->words ? (struct pipe_rect){box->x, box->y, box->x + box->width, box->y + box->height}
-                        : *blit->scissor;
-    int first_layer = transfer->words ? box->z : blit->destination.layer,
-        layers = transfer->words ? box->depth : 1;
+    struct pipe_rect rect = transfer->texels ? rect_of_box(box) : *blit->scissor;
+    int first_layer = transfer->texels ? box->z : blit->destination.layer,
+        layers = transfer->texels ? box->depth : 1;
     image_limit_stale(scratch, destination, rect);
-    image_for_each_tile(scratch, rect, first_layer, layers, transfer->words ? upload_part : blit_part, &copy);
+    image_for_each_tile(scratch, rect, first_layer, layers, transfer->texels ? upload_part : blit_part,
+                        &copy);
     image_mark_changed(destination, rect, first_layer, layers);
     return true;
 }

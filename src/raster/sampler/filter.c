@@ -91,6 +91,23 @@ ALWAYS_INLINE struct colors fetch_linear(const uint64_t *pairs, const uint32_t *
         filter_two(footprints[2], footprints[3], vs_spread(fractions, 4, 6), vs_spread(fractions, 5, 7))};
 }
 
+/* Gives a job on an unexpanded image rows of its own, with just its texels. */
+NEVER_INLINE const uint32_t *gather_texels(struct sampler *sampler, const struct image *image, int number)
+{
+    uint32_t *texels = (uint32_t *)sampler->footprints[number],
+             *addresses = sampler->addresses + number * BLOCK_PIXELS;
+    for (int pixel = 0; pixel < BLOCK_PIXELS; pixel += LANES) {
+        vi_store(texels + pixel, image_packed_texels(image, vi_load(addresses + pixel)));
+        vi_store(addresses + pixel, pixel + vi_lane_numbers());
+    }
+    return texels;
+}
+
+ALWAYS_INLINE const uint32_t *find_rows(struct sampler *sampler, struct image *image, int number)
+{
+    return image_sampled_rows(image, 1) ?: gather_texels(sampler, image, number);
+}
+
 ALWAYS_INLINE void fetch(struct sampler *restrict sampler, const struct job_queue *queue,
                          enum pipe_filter filter, enum job_kind kind, bool bordered, bool solid)
 {
@@ -99,7 +116,7 @@ ALWAYS_INLINE void fetch(struct sampler *restrict sampler, const struct job_queu
     for (int number = 0, count = queue->count; number < count; number++) {
         const struct job *job = &queue->jobs[number];
         const uint64_t *pairs = sampler->pairs[number];
-        const uint32_t *rows = job->image->rows;
+        const uint32_t *rows = filter == PIPE_FILTER_NEAREST ? find_rows(sampler, job->image, number) : NULL;
         struct colors *sum = sums + job->block * BLOCK_VECTORS,
                       weights = {vs_splat((int16_t)job->weight), vs_splat((int16_t)job->weight)};
         FOR_EACH_VECTOR (h) {
@@ -135,9 +152,9 @@ static const uint64_t *gather_footprints(struct sampler *sampler, const struct i
     uint64_t *footprints = sampler->footprints[number];
     for (int slice = 0, used = 0; slice <= (sampler->sampling.texture->target == PIPE_TEXTURE_3D); slice++) {
         uint32_t *addresses = (slice ? sampler->upper_addresses : sampler->addresses) + number * BLOCK_PIXELS;
-        for (int pixel = 0; pixel < BLOCK_PIXELS; pixel++, used += 2) {
-            image_pair_footprint(image, addresses[pixel], footprints + used);
-            addresses[pixel] = used;
+        for (int pixel = 0; pixel < BLOCK_PIXELS; pixel += LANES, used += 2 * LANES) {
+            image_pair_footprints(image, vi_load(addresses + pixel), footprints + used);
+            vi_store(addresses + pixel, used + 2 * vi_lane_numbers());
         }
     }
     return footprints;

@@ -84,8 +84,8 @@ int tile_count_unscaled(const struct tile_work *work, int unit)
 void tile_load_unscaled(const struct tile_work *restrict work, int unit, struct colors *restrict out)
 {
     const struct unscaled_texels *texels = &work->primitives.unscaled[unit];
-    const struct image *image = image_of(work->shader->state->textures[unit]->desc.images[0][0]);
-    const uint32_t *rows = image->rows, last = image->last_texel;
+    struct image *image = image_of(work->shader->state->textures[unit]->desc.images[0][0]);
+    const uint32_t *rows = image_sampled_rows(image, work->count), last = image->last_texel;
     FOR_EACH_BLOCK (block, work) {
         struct queued queued = work->queued[block];
         int stride = texels->stride[queued.slot];
@@ -93,12 +93,19 @@ void tile_load_unscaled(const struct tile_work *restrict work, int unit, struct 
             continue;
         /* Pixels that the primitive does not cover may be outside the image. */
         int first = texels->first[queued.slot] + place_y(queued.place) * stride + place_x(queued.place);
-        bool inside = (uint32_t)first <= last && (uint32_t)(first + (BLOCK_SIZE - 1) * stride) <= last;
-        FOR_EACH_VECTOR (h)
-            out[block * BLOCK_VECTORS + h] =
-                colors_unpack(inside ? vi_load_strided(rows + first + h * QUARTERS * stride,
-                                                       stride * (ptrdiff_t)sizeof *rows)
-                                     : vi_gather(rows, (vi)vu_min((vu)(first + lane_y(h) * stride + lane_x()),
-                                                                  (vu)vi_splat((int32_t)last))));
+        bool inside =
+            rows && (uint32_t)first <= last && (uint32_t)(first + (BLOCK_SIZE - 1) * stride) <= last;
+        FOR_EACH_VECTOR (h) {
+            vi words;
+            if (inside) {
+                words =
+                    vi_load_strided(rows + first + h * QUARTERS * stride, stride * (ptrdiff_t)sizeof *rows);
+            } else {
+                vi addresses =
+                    (vi)vu_min((vu)(first + lane_y(h) * stride + lane_x()), (vu)vi_splat((int32_t)last));
+                words = rows ? vi_gather(rows, addresses) : image_packed_texels(image, addresses);
+            }
+            out[block * BLOCK_VECTORS + h] = colors_unpack(words);
+        }
     }
 }

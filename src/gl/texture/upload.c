@@ -1,0 +1,143 @@
+/* Puts texels into an image, in the form that it keeps them in. */
+#include "gl/context.h"
+#include "gl/pixel/command.h"
+#include "gl/pixel/rows.h"
+#include "gl/texture/object.h"
+#include "gl/texture/s3tc.h"
+
+enum { SPAN = 256, COMPRESSING_EFFORT = 400 };
+
+static void *begin_upload(struct gl_context *context, const struct texture_image *image,
+                          enum pixel_kind plane, const struct pipe_box *box)
+{
+    void *texels = pipe_upload(context->pipe, image->planes[plane], box);
+    if (!texels)
+        gl_error_memory(context);
+    return texels;
+}
+
+static void look_up_indices(const struct texture_palette *palette, const struct texture_image *image,
+                            const struct pipe_box *box, uint32_t *words)
+{
+    static const uint32_t no_palette = 0;
+    const uint32_t *texels = palette->size ? palette->texels : &no_palette;
+    uint32_t index_mask = (1u << image->format->index_bits) - 1, palette_mask = MAX(palette->size, 1) - 1;
+    for (int z = box->z; z < box->z + box->depth; z++) {
+        for (int y = box->y; y < box->y + box->height; y++, words += box->width) {
+            uint16_t *indices =
+                image->indices + ((size_t)z * image->size.height + y) * image->size.width + box->x;
+            for (int x = 0; x < box->width; x++) {
+                indices[x] = words[x] & index_mask;
+                words[x] = texels[indices[x] & palette_mask];
+            }
+        }
+    }
+}
+
+struct packing_job {
+    const struct pixel_array *array;
+    const struct pipe_box *box;
+    enum pipe_packing packing;
+    uint8_t *bytes;
+};
+
+static void copy_rows(void *data, int first, int end)
+{
+    const struct packing_job *job = data;
+    size_t size = pipe_packed_size(job->packing, job->box->width, 1);
+    int height = job->box->height;
+    for (int row = first; row < end; row++)
+        memcpy(job->bytes + row * size, pixel_array_row(job->array, row % height, row / height), size);
+}
+
+/* Takes each row of texels or blocks through words, a span at a time. */
+static void convert_rows(void *data, int first, int end)
+{
+    const struct packing_job *job = data;
+    const struct pipe_box *box = job->box;
+    bool blocks = pipe_packing_has_blocks(job->packing);
+    struct pixel_array narrow;
+    pixel_array_init(&narrow, packing_format(job->packing), GL_UNSIGNED_BYTE);
+    for (int row = first; row < end; row++) {
+        int y = blocks ? row * S3TC_BLOCK : row % box->height, z = blocks ? 0 : row / box->height;
+        for (int x = 0; x < box->width; x += SPAN) {
+            uint32_t words[S3TC_BLOCK * SPAN];
+            int width = MIN(box->width - x, SPAN), height = blocks ? MIN(box->height - y, S3TC_BLOCK) : 1;
+            struct pixel_array span = *job->array;
+            pixel_array_skip(&span, x, y);
+            for (int line = 0; line < height; line++)
+                pixel_rows()->unpack(&span, PIXEL_COLOR, pixel_array_row(&span, line, z), width,
+                                     words + line * width);
+            uint8_t *to = job->bytes + row * pipe_packed_size(job->packing, box->width, 1) +
+                          pipe_packed_size(job->packing, x, 1);
+            if (blocks)
+                s3tc_encode_row(job->packing, to, width, height, words);
+            else
+                pixel_rows()->pack(&narrow, PIXEL_COLOR, to, width, words);
+        }
+    }
+}
+
+static void pack_pixels(struct gl_context *context, struct packing_job *job)
+{
+    const struct pipe_box *box = job->box;
+    bool as_given = pixel_array_has_packing(job->array, job->packing);
+    int64_t texels = (int64_t)box_texels(box);
+    pipe_share_work(context->pipe, pipe_packed_units(job->packing, box->height) * box->depth,
+                    as_given                                ? texels / 16
+                    : pipe_packing_has_blocks(job->packing) ? texels * COMPRESSING_EFFORT
+                                                            : texels,
+                    as_given ? copy_rows : convert_rows, job);
+}
+
+void texture_store_pixels(struct gl_context *context, const struct gl_texture *texture,
+                          const struct texture_image *image, const struct pipe_box *box,
+                          const struct pixel_array *array)
+{
+    FOR_EACH_BIT (plane, pixel_kind_planes(array->format->kind)) {
+        void *texels = image->planes[plane] ? begin_upload(context, image, plane, box) : NULL;
+        if (!texels)
+            continue;
+        enum pipe_packing packing = image->planes[plane]->packing;
+        if (packing)
+            pack_pixels(context, &(struct packing_job){array, box, packing, texels});
+        else
+            pixel_unpack_box(context, array, image->indices ? PIXEL_INDEX : plane, box,
+                             pixel_expansion_for_upload(array, image->format->base), texels);
+        if (image->indices)
+            look_up_indices(&texture->palette, image, box, texels);
+    }
+}
+
+void texture_store_blocks(struct gl_context *context, const struct texture_image *image,
+                          const struct pipe_box *box, const uint8_t *blocks)
+{
+    void *kept = begin_upload(context, image, PIXEL_COLOR, box);
+    if (kept)
+        memcpy(kept, blocks, pipe_packed_size(image->format->codec, box->width, box->height));
+}
+
+void texture_store_words(struct gl_context *context, const struct gl_texture *texture,
+                         const struct texture_image *image, enum pixel_kind plane, uint32_t *words)
+{
+    const struct pipe_box *size = &image->size;
+    if (image->planes[plane]->packing) {
+        struct pixel_array array = pixel_array_of_words(PIXEL_COLOR, words, size->width, size->height);
+        return texture_store_pixels(context, texture, image, size, &array);
+    }
+    uint32_t *texels = begin_upload(context, image, plane, size);
+    if (texels)
+        memcpy(texels, words, box_texels(size) * sizeof *words);
+    if (texels && image->indices)
+        look_up_indices(&texture->palette, image, size, texels);
+}
+
+void texture_apply_palette(struct gl_context *context, const struct gl_texture *texture,
+                           const struct texture_image *image)
+{
+    uint32_t *words = begin_upload(context, image, PIXEL_COLOR, &image->size);
+    if (!words)
+        return;
+    texture_read_words(context, image, PIXEL_COLOR, words);
+    look_up_indices(&texture->palette, image, &image->size, words);
+}
