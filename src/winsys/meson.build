@@ -3,7 +3,7 @@ winsys_library = static_library('winsys', 'config.c', 'context.c', 'drawable.c',
 winsys_dep = declare_dependency(link_with: winsys_library, dependencies: [gl_dep, effects_dep])
 
 # The libglvnd vendor.
-vendor_sources = files('preload.c', 'egl/config.c', 'egl/context.c', 'egl/display.c', 'egl/surface.c',
+vendor_sources = files('preload.c', 'egl/config.c', 'egl/context.c', 'egl/display.c', 'egl/object.c', 'egl/surface.c',
   'egl/sync.c', 'egl/vendor.c')
 vendor_deps = [winsys_dep, dependency('dl'), dependency('libglvnd')]
 

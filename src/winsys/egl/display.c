@@ -1,4 +1,4 @@
-/* Displays, the one device, and the table of each display's objects. */
+/* Displays, and the one device that they are all on. */
 #include "util/macros.h"
 #include "winsys/egl/egl.h"
 #include "winsys/kms/target.h"
@@ -125,82 +125,17 @@ EGLBoolean egl_initialize(EGLDisplay handle, EGLint *major, EGLint *minor)
     return egl_finish(ready ? EGL_SUCCESS : EGL_NOT_INITIALIZED);
 }
 
-static void remove_object(struct egl_object *object)
-{
-    LIST_REMOVE(object, link);
-    ref_drop(object->handle);
-    free(object);
-}
-
 EGLBoolean egl_terminate(EGLDisplay handle)
 {
     struct egl_display *display = egl_display_find(handle);
     if (!display)
         return EGL_FALSE;
     pthread_mutex_lock(&display->lock);
-    for (struct egl_object *object = LIST_FIRST(&display->objects), *next; object; object = next) {
-        next = LIST_NEXT(object, link);
-        remove_object(object);
-    }
+    egl_objects_clear(display);
     if (display->platform && display->platform->terminate)
         display->platform->terminate(display);
     display->platform = NULL;
     pthread_mutex_unlock(&display->lock);
-    return egl_finish(EGL_SUCCESS);
-}
-
-void *egl_object_add(struct egl_display *display, struct egl_object model)
-{
-    struct egl_object *object = model.handle ? malloc(sizeof *object) : NULL;
-    if (!object) {
-        ref_drop(model.handle);
-        return egl_fail(EGL_BAD_ALLOC);
-    }
-    *object = model;
-    pthread_mutex_lock(&display->lock);
-    LIST_INSERT_HEAD(&display->objects, object, link);
-    pthread_mutex_unlock(&display->lock);
-    egl_finish(EGL_SUCCESS);
-    return model.handle;
-}
-
-struct egl_object *egl_object_lock(EGLDisplay display_handle, enum egl_object_kind kind, void *handle)
-{
-    static const EGLint errors[] = {[EGL_KIND_CONTEXT] = EGL_BAD_CONTEXT,
-                                    [EGL_KIND_SURFACE] = EGL_BAD_SURFACE,
-                                    [EGL_KIND_SYNC] = EGL_BAD_PARAMETER};
-    struct egl_display *display = egl_display_ready(display_handle);
-    if (!display)
-        return NULL;
-    pthread_mutex_lock(&display->lock);
-    struct egl_object *object;
-    LIST_FOREACH (object, &display->objects, link)
-        if (object->handle == handle && object->kind == kind)
-            return object;
-    pthread_mutex_unlock(&display->lock);
-    return egl_fail(errors[kind]);
-}
-
-void egl_unlock(EGLDisplay display) { pthread_mutex_unlock(&((struct egl_display *)display)->lock); }
-
-bool egl_object_take(EGLDisplay display, enum egl_object_kind kind, void *handle, struct egl_object *copy)
-{
-    struct egl_object *object = egl_object_lock(display, kind, handle);
-    if (!object)
-        return false;
-    *copy = *object;
-    ref_take(handle);
-    egl_unlock(display);
-    return true;
-}
-
-EGLBoolean egl_object_destroy(EGLDisplay display, enum egl_object_kind kind, void *handle)
-{
-    struct egl_object *object = egl_object_lock(display, kind, handle);
-    if (!object)
-        return EGL_FALSE;
-    remove_object(object);
-    egl_unlock(display);
     return egl_finish(EGL_SUCCESS);
 }
 
