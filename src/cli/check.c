@@ -75,7 +75,7 @@ static bool check_file(const char *path)
 int command_check(int argc, char **argv)
 {
     if (argc < 2 || argv[1][0] == '-') {
-        bool asked = argc > 1 && (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h"));
+        bool asked = is_help_flag(argv[1]);
         FILE *stream = asked ? stdout : stderr;
         fputs(
             "Usage: firefly check FILE...\n\n"

@@ -2,8 +2,15 @@
 #pragma once
 
 #include <stdbool.h>
+#include <string.h>
 
 enum { EXIT_USAGE = 2 };
+
+/* NULL is allowed. */
+static inline bool is_help_flag(const char *argument)
+{
+    return argument && (!strcmp(argument, "--help") || !strcmp(argument, "-h"));
+}
 
 int command_check(int argc, char **argv);
 int command_effect(int argc, char **argv);

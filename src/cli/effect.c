@@ -5,12 +5,14 @@
 #include "effects/scanner.h"
 #include "raster/screen.h"
 #include "util/log.h"
+#include "util/replace.h"
 
 #include <errno.h>
 #include <getopt.h>
 #include <png.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 enum { FRAMES_PER_SECOND = 60, MAX_FRAMES = 100000, SECONDS_PER_DAY = 24 * 60 * 60 };
 
@@ -53,8 +55,28 @@ static bool read_png(const char *path, struct picture *picture)
     return !problem;
 }
 
-/* The picture is encoded before the file is opened, since that may be the input. */
-static bool write_png(const char *path, const struct picture *picture, const uint32_t *words)
+static void write_contents(FILE *file, const void *data)
+{
+    const struct file_contents *contents = data;
+    fwrite(contents->bytes, 1, contents->size, file);
+}
+
+/* The output may be a pipe, so it is written in place, unless a failure would then cost the input. */
+static int write_output(const char *path, const char *input, const struct file_contents *contents)
+{
+    struct stat from, to;
+    if (!stat(input, &from) && !stat(path, &to) && from.st_dev == to.st_dev && from.st_ino == to.st_ino)
+        return replace_file(path, write_contents, contents);
+    FILE *file = fopen(path, "wb");
+    if (!file)
+        return errno;
+    write_contents(file, contents);
+    int error = ferror(file) ? errno : 0;
+    return fclose(file) ? errno : error;
+}
+
+static bool write_png(const char *path, const char *input, const struct picture *picture,
+                      const uint32_t *words)
 {
     png_image image = {.version = PNG_IMAGE_VERSION,
                        .width = picture->width,
@@ -62,16 +84,13 @@ static bool write_png(const char *path, const struct picture *picture, const uin
                        .format = PNG_FORMAT_RGBA};
     png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
     void *bytes = malloc(size);
-    FILE *file = bytes && png_image_write_to_memory(&image, bytes, &size, false, words, 0, NULL)
-                     ? fopen(path, "wb")
-                     : NULL;
-    bool written = file && fwrite(bytes, 1, size, file) == size;
-    if ((file && fclose(file)) || !written) {
-        log_line("cannot write %s: %s", path, strerror(errno));
-        written = false;
-    }
+    int error = bytes && png_image_write_to_memory(&image, bytes, &size, false, words, 0, NULL)
+                    ? write_output(path, input, &(struct file_contents){bytes, size})
+                    : ENOMEM;
+    if (error)
+        log_line("cannot write %s: %s", path, strerror(error));
     free(bytes);
-    return written;
+    return !error;
 }
 
 static bool run_frames(struct effect_chain *chain, const struct options *options,
@@ -96,7 +115,8 @@ static bool convert(const struct options *options, const char *effects, const ch
     bool done = chain && !effect_chain_failed(chain) && read_png(input, &picture);
     if (done && !(result = calloc((size_t)picture.width * picture.height, sizeof *result)))
         log_line("out of memory");
-    done = result && run_frames(chain, options, &picture, result) && write_png(output, &picture, result);
+    done =
+        result && run_frames(chain, options, &picture, result) && write_png(output, input, &picture, result);
     free(result);
     free(picture.words);
     effect_chain_destroy(chain);

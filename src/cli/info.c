@@ -36,7 +36,7 @@ int command_info(int argc, char **argv)
     if (argc > 1 && !strcmp(argv[1], preloaded_flag))
         return report(argv[2]);
     if (argc > 2 || (argc == 2 && argv[1][0] == '-')) {
-        bool asked = !strcmp(argv[1], "--help") || !strcmp(argv[1], "-h");
+        bool asked = is_help_flag(argv[1]);
         fputs(
             "Usage: firefly info [PROGRAM]\n\n"
             "Shows the version, instruction set and threads, and tries each front door as a program would.\n"

@@ -2,6 +2,7 @@
 #include "util/log.h"
 #include "util/macros.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,13 +29,13 @@ static void print_usage(FILE *stream)
           stream);
 }
 
-int main(int argc, char **argv)
+static int run_command(int argc, char **argv)
 {
     if (argc < 2) {
         print_usage(stderr);
         return EXIT_USAGE;
     }
-    if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
+    if (is_help_flag(argv[1]) || !strcmp(argv[1], "help")) {
         print_usage(stdout);
         return EXIT_SUCCESS;
     }
@@ -47,4 +48,13 @@ int main(int argc, char **argv)
             return commands[i].run(argc - 1, argv + 1);
     log_line("there is no command \"%s\"; `firefly --help` lists them", argv[1]);
     return EXIT_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+    int status = run_command(argc, argv);
+    if (!fflush(stdout) && !ferror(stdout))
+        return status;
+    log_line("cannot write the output: %s", strerror(errno));
+    return EXIT_FAILURE;
 }

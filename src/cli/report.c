@@ -22,7 +22,7 @@ int command_report(int argc, char **argv)
     if (argc == 2 && !strcmp(argv[1], "--constants"))
         return print_constants();
     if (argc < 2 || argc > 3 || argv[1][0] == '-') {
-        bool asked = argc > 1 && (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h"));
+        bool asked = is_help_flag(argv[1]);
         fputs("Usage: firefly report A [B]\n       firefly report --constants\n\n"
               "Summarises a report, or compares two. `firefly run --report A.json PROGRAM` makes one.\n"
               "--constants lists the model's constants, with any that FIREFLY_CONSTANTS overrides.\n",

@@ -1,5 +1,6 @@
 /* `firefly effects`, and the part of `firefly check` that is for effect scripts. */
 #include "cli/commands.h"
+#include "cli/terminal.h"
 #include "effects/script.h"
 #include "raster/screen.h"
 #include "util/log.h"
@@ -53,12 +54,10 @@ bool check_effect_script(const char *path)
     return good;
 }
 
-/* A script's text must not reach the terminal as commands. */
 static void print_padded(const char *text, int width)
 {
-    for (; *text; text++, width--)
-        putchar((unsigned char)*text < ' ' || *text == 0x7f ? ' ' : *text);
-    printf("%*s", MAX(width, 0), "");
+    print_harmlessly(stdout, text, ' ');
+    printf("%*s", MAX(width - (int)strlen(text), 0), "");
 }
 
 static void print_parameter(const struct script_parameter *parameter)
@@ -97,7 +96,7 @@ static bool describe(const char *name)
 int command_effects(int argc, char **argv)
 {
     if (argc > 1 && argv[1][0] == '-') {
-        bool asked = !strcmp(argv[1], "--help") || !strcmp(argv[1], "-h");
+        bool asked = is_help_flag(argv[1]);
         fprintf(asked ? stdout : stderr,
                 "Usage: firefly effects [EFFECT]...\n\n"
                 "Lists the named effects, or all, with their parameters' defaults and ranges.\n"

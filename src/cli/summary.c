@@ -1,5 +1,6 @@
 #include "cli/summary.h"
 
+#include "cli/terminal.h"
 #include "util/log.h"
 #include "util/macros.h"
 
@@ -63,16 +64,6 @@ cJSON *summary_load(const char *path)
         log_line("%s %s", path, problem);
     free(text);
     return report;
-}
-
-/* A program's text must not command the terminal. */
-static void print_text(FILE *out, const char *text)
-{
-    for (const unsigned char *next = (const unsigned char *)text; *next; next++) {
-        bool wide_control = *next == 0xc2 && next[1] >= 0x80 && next[1] < 0xa0;
-        fputc(*next < ' ' || *next == 0x7f || wide_control ? '?' : *next, out);
-        next += wide_control;
-    }
 }
 
 enum { WHOLE = false, A_FRAME = true };
@@ -140,10 +131,10 @@ static void print_row(FILE *out, const struct row *row, const cJSON *first, cons
 static void print_title(FILE *out, const char *letter, const cJSON *report)
 {
     fputs(letter, out);
-    print_text(out, summary_text(report, "program"));
+    print_harmlessly(out, summary_text(report, "program"), '?');
     fputs(cJSON_IsTrue(find(report, "complete")) ? "" : " (saved before it ended)", out);
     fputs("; modelled bottleneck: ", out);
-    print_text(out, summary_text(report, "modelled.bottleneck"));
+    print_harmlessly(out, summary_text(report, "modelled.bottleneck"), '?');
     fputc('\n', out);
 }
 
@@ -156,7 +147,7 @@ static void print_advice(FILE *out, const cJSON *report)
         fprintf(out, "  %5.1f%%  ",
                 100 * summary_number(advice, "modelled_joules_saved") /
                     summary_number(report, "modelled.gated_at_halts.joules"));
-        print_text(out, summary_text(advice, "text"));
+        print_harmlessly(out, summary_text(advice, "text"), '?');
         fputc('\n', out);
     }
 }

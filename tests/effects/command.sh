@@ -35,6 +35,19 @@ expect 0 '' "$firefly" effect invert in.png out.png
 convert in.png -negate negative.png
 expect 0 '' compare -metric AE out.png negative.png null:
 
+# A full disk must not cost the picture that is being replaced, nor go unnoticed.
+with_full_disk() (
+  trap '' XFSZ
+  ulimit -f 1
+  "$@"
+)
+cp in.png same.png
+expect 1 'cannot write same.png' with_full_disk "$firefly" effect invert same.png same.png
+expect 0 '' cmp in.png same.png
+expect 1 'cannot write the output' with_full_disk bash -c '"$@" >list' - "$firefly" effects
+expect 0 '' "$firefly" effect invert same.png same.png
+"$firefly" effect invert in.png /dev/stdout | cmp - same.png
+
 for chain in bloom:fxaa:lut:sharpen:crt:vibrance:clock color-blindness:old-movie ascii matrix sketch; do
   "$firefly" effect --clock 1:02 --frames 2 "$chain" in.png first.png
   # An instruction set that this CPU lacks falls back to the default.

@@ -2,6 +2,7 @@
 import json
 import os
 import re
+import resource
 import shutil
 import signal
 import subprocess
@@ -19,10 +20,10 @@ class Reports(unittest.TestCase):
         self.folder = Path(tempfile.mkdtemp())
         self.addCleanup(shutil.rmtree, self.folder)
 
-    def call(self, *command, status=0, **settings):
+    def call(self, *command, status=0, prepare=None, **settings):
         variables = {f"FIREFLY_{name.upper()}": value for name, value in settings.items()}
         result = subprocess.run(command, cwd=self.folder, env=os.environ | variables, capture_output=True,
-                                encoding="utf-8", timeout=100)
+                                encoding="utf-8", timeout=100, preexec_fn=prepare)
         self.assertEqual(result.returncode, status, result.stderr)
         return result
 
@@ -53,6 +54,23 @@ class Reports(unittest.TestCase):
         self.call(PROGRAM, "a", "kill", report="a.json", status=-signal.SIGKILL)
         self.assertGreaterEqual(self.load("a.json")["totals"]["frames"], 4)
         self.assertIn("saved before it ended", self.call(FIREFLY, "report", "a.json").stdout)
+
+    def test_a_full_disk_spares_the_earlier_report(self):
+        def fill_disk():
+            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+            resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+        for name in "a.json", "a.html":
+            picture = self.call(PROGRAM, "a", report=name).stdout
+            earlier = (self.folder / name).read_bytes()
+            result = self.call(PROGRAM, "b", report=name, prepare=fill_disk)
+            self.assertRegex(result.stderr, rf"\Afirefly: cannot write the report .*{name}: .*\n\Z")
+            self.assertEqual((result.stdout, (self.folder / name).read_bytes()), (picture, earlier))
+        self.assertCountEqual(os.listdir(self.folder), ["a.json", "a.html"])
+
+    def test_a_killed_save_does_not_block_the_next_run(self):
+        self.call(PROGRAM, "a", report="a.json", prepare=lambda: Path(f"a.json.{os.getpid()}").touch())
+        self.assertTrue(self.load("a.json")["complete"])
 
     def test_a_bad_path_gets_one_line(self):
         (self.folder / "folder.html").mkdir()
