@@ -44,6 +44,14 @@ static int integer(void)
 /* Small, or too large to be accepted. */
 static int side(void) { return byte() < 250 ? below(MAX_SIDE) : ANY(int, -1, 16387, INT_MAX, INT_MIN); }
 
+/* A display list must copy a sub-image before it can know that the texture is too small for it. */
+static int side_of_part(void)
+{
+    GLint list = 0;
+    glGetIntegerv(GL_LIST_INDEX, &list);
+    return list ? below(MAX_SIDE) : side();
+}
+
 static const float *reals(int count)
 {
     for (int i = 0; i < count; i++)
@@ -125,11 +133,37 @@ static void define_texture(GLenum target)
     glEnable(target);
 }
 
+/* Texels that need no conversion, which take paths of their own. */
+static void upload_bytes(GLenum target)
+{
+    GLenum format = ENUM(GL_RGBA, GL_BGRA, GL_RGB, GL_LUMINANCE, GL_LUMINANCE_ALPHA, GL_ALPHA);
+    int level = !below(4), width = below(MAX_SIDE), height = below(MAX_SIDE);
+    if (flag())
+        glTexImage2D(target, level, format == GL_BGRA ? GL_RGBA : (GLint)format, width, height, 0, format,
+                     GL_UNSIGNED_BYTE, memory);
+    else
+        glTexSubImage2D(target, level, integer(), integer(), width, height, format, GL_UNSIGNED_BYTE, memory);
+    glEnable(target);
+}
+
+static void upload_blocks(GLenum target)
+{
+    int kind = below(4), level = !below(4), width = below(MAX_SIDE), height = below(MAX_SIDE);
+    GLenum format = GL_COMPRESSED_RGB_S3TC_DXT1_EXT + kind;
+    int size = DIVIDE_UP(width, 4) * DIVIDE_UP(height, 4) * (kind < 2 ? 8 : 16);
+    if (flag())
+        glCompressedTexImage2D(target, level, format, width, height, 0, size, reals(4));
+    else
+        glCompressedTexSubImage2D(target, level, 4 * below(4), integer(), width, height, format, size,
+                                  memory);
+    glEnable(target);
+}
+
 static void change_texture(void)
 {
     GLenum target = ENUM(GL_TEXTURE_2D, GL_TEXTURE_2D, GL_TEXTURE_1D, GL_TEXTURE_3D, GL_TEXTURE_CUBE_MAP,
                          GL_TEXTURE_RECTANGLE);
-    switch (below(14)) {
+    switch (below(16)) {
     case 0: glActiveTexture(GL_TEXTURE0 + ANY(int, 0, 0, 0, 1, 7, 15, 16)); break;
     case 1: glBindTexture(target, object()); break;
     case 2: glDeleteTextures(1, (GLuint[]){object()}); break;
@@ -156,8 +190,11 @@ static void change_texture(void)
         glCopyTexSubImage2D(target, 0, integer(), integer(), integer(), integer(), integer(), integer());
         break;
     case 10:
-        glTexSubImage2D(target, 0, integer(), integer(), side(), side(), GL_RGBA, GL_FLOAT, memory);
+        glTexSubImage2D(target, 0, integer(), integer(), side_of_part(), side_of_part(), GL_RGBA, GL_FLOAT,
+                        memory);
         break;
+    case 11: upload_bytes(target); break;
+    case 12: upload_blocks(target); break;
     default: define_texture(target);
     }
 }
