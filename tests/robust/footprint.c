@@ -1,7 +1,7 @@
 /* How much memory the driver holds, and that none of it shows. */
 #include "gl/harness.h"
+#include "resources.h"
 
-#include <dirent.h>
 #include <malloc.h>
 #include <stdio.h>
 #include <string.h>
@@ -26,16 +26,6 @@ static size_t mapped_pages(void)
     return strtoul(line, NULL, 10);
 }
 
-static int count_entries(const char *path)
-{
-    DIR *folder = opendir(path);
-    int count = 0;
-    while (readdir(folder))
-        count++;
-    closedir(folder);
-    return count;
-}
-
 static void cycle_contexts(int count)
 {
     while (count--) {
@@ -54,13 +44,13 @@ static void ten_thousand_contexts_leave_nothing(UNUSED void **state)
 {
     cycle_contexts(500);
     size_t heap = heap_bytes(), pages = mapped_pages();
-    int threads = count_entries("/proc/self/task"), files = count_entries("/proc/self/fd");
+    int threads = count_threads(), files = count_descriptors();
     cycle_contexts(10000);
     /* Less than the smallest allocation for each cycle. */
     assert_in_range(heap_bytes(), 0, heap + 10000 * (size_t)16);
     assert_in_range(mapped_pages(), 0, pages + 1000);
-    assert_int_equal(count_entries("/proc/self/task"), threads);
-    assert_int_equal(count_entries("/proc/self/fd"), files);
+    assert_int_equal(count_threads(), threads);
+    assert_int_equal(count_descriptors(), files);
 }
 
 /* Each of these tests asks for more than twice the bound in all. */

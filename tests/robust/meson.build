@@ -19,7 +19,11 @@ process = executable('process', 'process.c', dependencies: [robust_dep, dependen
 test('process', process, env: {'LOCPATH': meson.current_build_dir()}, depends: [turkish, firefly_library],
   suite: 'robust', timeout: 120)
 
-# A sanitizer has its own heap, and finds leaks itself.
+# A sanitizer has its own heap, finds leaks itself, and needs more address space than these allow.
 if get_option('b_sanitize') == 'none'
-  test('footprint', executable('footprint', 'footprint.c', dependencies: harness_dep), suite: 'robust', timeout: 120)
+  foreach name : ['footprint', 'limits']
+    test(name, executable(name, name + '.c', dependencies: harness_dep), suite: 'robust', timeout: 120)
+  endforeach
+  test('file_limits', find_program('python3'), args: [files('file_limits.py'), firefly_command], suite: 'robust',
+    timeout: 120)
 endif

@@ -1,4 +1,5 @@
 /* What the program may do to the process that the driver lives in. */
+#include "resources.h"
 #include "robust/tour.h"
 #include "util/settings.h"
 
@@ -136,6 +137,24 @@ static void workers_take_no_signal(UNUSED void **state)
     assert_int_equal(sigtimedwait(&signals, NULL, &(struct timespec){0}), SIGUSR1);
 }
 
+static void workers_start_late_and_sleep_when_idle(UNUSED void **state)
+{
+    pid_t child = fork();
+    if (!child) {
+        setenv("CMOCKA_TEST_ABORT", "1", 1);
+        harness_open(LARGE, LARGE, NULL);
+        assert_int_equal(count_threads(), 1);
+        start_work();
+        glFinish();
+        assert_in_range(count_threads(), 2, 4);
+        usleep(50000);
+        clock_t before = clock();
+        usleep(100000);
+        _exit(clock() - before > CLOCKS_PER_SEC / 100);
+    }
+    assert_child_succeeds(child);
+}
+
 static atomic_int ticks;
 static void tick(UNUSED int number) { ticks++; }
 
@@ -164,6 +183,7 @@ int main(void)
         cmocka_unit_test(exit_does_not_wait_for_drawing),
         cmocka_unit_test(dlclose_leaves_the_workers_their_code),
         cmocka_unit_test(workers_take_no_signal),
+        cmocka_unit_test(workers_start_late_and_sleep_when_idle),
         cmocka_unit_test(interruptions_change_nothing),
     };
     return cmocka_run_group_tests(tests, learn, NULL);

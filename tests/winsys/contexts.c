@@ -1,6 +1,8 @@
 /* GLX's configs, contexts and drawables. */
 #include "winsys/window.h"
 
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
 #include <X11/Xproto.h>
 #include <pthread.h>
 #include <string.h>
@@ -91,6 +93,33 @@ static void newer_versions_are_refused_so_that_programs_fall_back(UNUSED void **
     attributes[1] = 1;
     assert_non_null(
         GLX_EXTENSION(glXCreateContextAttribsARB)(display, usual_config(), NULL, True, attributes));
+}
+
+/* libglvnd passes a null config on to the vendor if a screen is named. */
+static void context_with_no_config_is_refused(UNUSED void **state)
+{
+    assert_null(
+        GLX_EXTENSION(glXCreateContextAttribsARB)(display, NULL, NULL, True, (int[]){GLX_SCREEN, 0, None}));
+    assert_int_equal(take_x_error(), glx_error_code(GLXBadFBConfig));
+}
+
+static void glx_and_egl_take_turns_on_a_thread(UNUSED void **state)
+{
+    EGLDisplay headless = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL);
+    assert_true(eglInitialize(headless, NULL, NULL) && eglBindAPI(EGL_OPENGL_API));
+    EGLContext other = eglCreateContext(headless, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, NULL);
+    assert_false(eglMakeCurrent(headless, EGL_NO_SURFACE, EGL_NO_SURFACE, other));
+    assert_int_equal(eglGetError(), EGL_BAD_ACCESS);
+    eglReleaseThread();
+    assert_swap_is_shown(WINDOW_WIDTH, WINDOW_HEIGHT, 0);
+
+    glXMakeCurrent(display, None, NULL);
+    assert_true(eglMakeCurrent(headless, EGL_NO_SURFACE, EGL_NO_SURFACE, other));
+    assert_false(glXMakeCurrent(display, window, context));
+    assert_int_equal(take_x_error(), BadAccess);
+    assert_firefly_answers();
+    assert_true(eglReleaseThread() && eglTerminate(headless) && glXMakeCurrent(display, window, context));
+    assert_swap_is_shown(WINDOW_WIDTH, WINDOW_HEIGHT, 0);
 }
 
 static void destroyed_context_works_until_released(UNUSED void **state)
@@ -262,6 +291,8 @@ int main(void)
         WINDOW_TEST(configs_are_chosen_by_the_rules),
         WINDOW_TEST(alpha_does_not_make_the_window_translucent),
         WINDOW_TEST(newer_versions_are_refused_so_that_programs_fall_back),
+        WINDOW_TEST(context_with_no_config_is_refused),
+        WINDOW_TEST(glx_and_egl_take_turns_on_a_thread),
         WINDOW_TEST(destroyed_context_works_until_released),
         WINDOW_TEST(failed_make_current_keeps_the_old_context),
         WINDOW_TEST(context_belongs_to_one_thread_until_that_ends),

@@ -1,13 +1,15 @@
 /* Windows and servers that misbehave, or lack something. */
+#include "resources.h"
 #include "winsys/window.h"
 
 #include <errno.h>
-#include <glob.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { WIDTH = WINDOW_WIDTH, HEIGHT = WINDOW_HEIGHT };
@@ -31,22 +33,16 @@ __attribute__((visibility("default"))) ssize_t sendmsg(int fd, const struct msgh
     return syscall(SYS_sendmsg, fd, &sent, flags);
 }
 
-static int count_mappings(const char *name)
+static int count_mappings(pid_t process, const char *name)
 {
-    FILE *maps = fopen("/proc/self/maps", "r");
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/maps", process);
+    FILE *maps = fopen(path, "r");
+    assert_non_null(maps);
     int count = 0;
     for (char line[512]; fgets(line, sizeof line, maps);)
         count += strstr(line, name) != NULL;
     fclose(maps);
-    return count;
-}
-
-static int count_files(const char *pattern)
-{
-    glob_t files;
-    assert_int_equal(glob(pattern, 0, NULL, &files), 0);
-    int count = (int)files.gl_pathc;
-    globfree(&files);
     return count;
 }
 
@@ -61,8 +57,33 @@ static void draw_frames(int count)
 static void frames_go_through_memory_with_no_name(UNUSED void **state)
 {
     assert_swap_is_shown(WIDTH, HEIGHT, 0);
-    assert_in_range(count_mappings("memfd:firefly-frame"), 1, 2);
-    assert_int_equal(count_mappings("/SYSV") + count_mappings("/dev/shm"), 0);
+    assert_in_range(count_mappings(getpid(), "memfd:firefly-frame"), 1, 2);
+    assert_int_equal(count_mappings(getpid(), "/SYSV") + count_mappings(getpid(), "/dev/shm"), 0);
+}
+
+/* A memory file can be opened only through a descriptor or a mapping, and only by its process's own user. */
+static void shared_frames_go_with_a_killed_program(UNUSED void **state)
+{
+    server_start(24, NULL);
+    pid_t child = fork();
+    if (!child) {
+        setenv("CMOCKA_TEST_ABORT", "1", 1);
+        window_open(NULL);
+        int descriptors = count_descriptors();
+        draw_frames(3);
+        glFinish();
+        assert_int_equal(count_descriptors(), descriptors);
+        assert_in_range(count_mappings(server, "memfd:firefly-frame"), 1, 2);
+        draw_frames(1);
+        raise(SIGKILL);
+    }
+    int status;
+    waitpid(child, &status, 0);
+    assert_int_equal(WTERMSIG(status), SIGKILL);
+    for (int tries = 0; tries < 2000 && count_mappings(server, "memfd:firefly-frame"); tries++)
+        usleep(10000);
+    assert_int_equal(count_mappings(server, "memfd:firefly-frame"), 0);
+    server_stop();
 }
 
 static void assert_window_works(int tolerance)
@@ -141,16 +162,16 @@ static void windows_and_displays_leave_nothing_behind(UNUSED void **state)
         window_open(NULL);
         for (int i = 0; i < 10; i++)
             cycle_window();
-        assert_in_range(count_mappings("memfd:firefly-frame"), 0, 4);
+        assert_in_range(count_mappings(getpid(), "memfd:firefly-frame"), 0, 4);
         window_close();
         if (!round) {
-            files = count_files("/proc/self/fd/*");
-            threads = count_files("/proc/self/task/*");
+            files = count_descriptors();
+            threads = count_threads();
         }
     }
     /* A worker may still be letting go of the last frame. */
-    assert_in_range(count_files("/proc/self/fd/*"), 0, files + 1);
-    assert_int_equal(count_files("/proc/self/task/*"), threads);
+    assert_in_range(count_descriptors(), 0, files + 1);
+    assert_int_equal(count_threads(), threads);
 }
 
 static void assert_server_works(int depth, const char *disabled, int tolerance)
@@ -195,6 +216,7 @@ int main(void)
         cmocka_unit_test(windows_and_displays_leave_nothing_behind),
     };
     const struct CMUnitTest on_their_own[] = {
+        cmocka_unit_test(shared_frames_go_with_a_killed_program),
         cmocka_unit_test(server_without_shared_memory),
         cmocka_unit_test(server_without_glx),
         cmocka_unit_test(server_with_16_bit_pixels),

@@ -32,6 +32,10 @@ expect 'renderer string: Firefly' env "LD_PRELOAD=libm.so.6 ./libfirefly.so:libd
 expect '^0$' bash -c 'LD_DEBUG=files ./firefly run glxinfo -B 2>&1 | grep -cE "file=[^ ]*(_mesa|_dri|LLVM|gallium)"'
 expect '^__egl_Main __glx_Main$' nm -D --defined-only --format=just-symbols libfirefly.so
 expect 'NODELETE' readelf -d libfirefly.so
+# A library that is loaded late shares a few hundred bytes of static thread-local storage with all the others.
+expect 'TLS +(0x[0-9a-f]+ +){4}0x0000[0-3][0-9a-f] ' readelf -lW libfirefly.so
+# Only the kernels may use what some x86-64 CPUs lack.
+expect '^0$' bash -c 'objdump -d --no-show-raw-insn src/libcore.a.p/*.o | grep -cE "\sv[a-z0-9]+ .*%[xyz]mm"'
 
 # A process that never uses GL gets no thread and no message, and one that only loads the library is untouched.
 expect '^Threads:.1$' "${preload[@]}" FIREFLY_THREADS=many grep Threads /proc/self/status
@@ -39,6 +43,8 @@ expect '^None$' python3 -c 'import ctypes; ctypes.CDLL("./libfirefly.so"); get =
 get.restype = ctypes.c_char_p; print(get(b"__GLX_VENDOR_LIBRARY_NAME"))'
 
 expect '^3$' ./firefly run --threads=3 printenv FIREFLY_THREADS
+one_cpu=$(awk -F'[-,\t]' '/^Cpus_allowed_list/ { print $2 }' /proc/self/status)
+expect 'Worker threads +0 \(CPUs allowed: 1\)' env -u FIREFLY_THREADS taskset -c "$one_cpu" ./firefly info
 expect 'FIREFLY_SIMD is "mmx", but must be baseline' ./firefly run --simd mmx true
 expect 'cannot run no-such-program.*127$' bash -c './firefly run no-such-program; echo $?'
 expect 'GLX +Firefly.*EGL +Firefly.*glxinfo can load Firefly' ./firefly info glxinfo

@@ -10,8 +10,8 @@
 Display *display;
 Window window;
 GLXContext context;
+pid_t server;
 
-static pid_t server;
 static int x_error;
 
 void server_start(int depth, const char *disabled)

@@ -5,6 +5,7 @@
 
 #define GLX_GLXEXT_PROTOTYPES
 #include <GL/glx.h>
+#include <sys/types.h>
 
 #define GLX_EXTENSION(name) ((__typeof__(&(name)))glXGetProcAddress((const GLubyte *)#name))
 
@@ -13,6 +14,7 @@ enum { WINDOW_WIDTH = 200, WINDOW_HEIGHT = 150 };
 extern Display *display;
 extern Window window;
 extern GLXContext context;
+extern pid_t server;
 
 /* Sets DISPLAY. `disabled` is an extension to leave out, or NULL. */
 void server_start(int depth, const char *disabled);
