@@ -71,6 +71,16 @@ bool encoder_has_commands(struct pipe_context *context)
     return context->pass && context->pass->segments;
 }
 
+/* Past some size a pass no longer fits the caches, and each of its commands costs more. Another pass costs
+ * only a visit to each tile. */
+static bool is_worth_cutting(const struct pipe_context *context)
+{
+    const struct pipe_framebuffer *framebuffer = &context->pass->framebuffer;
+    return context->pass_cost > CACHED_PASS_COST && !context->segment &&
+           context->pass_cost > (size_t)framebuffer->width * framebuffer->height / PIXELS_FOR_A_COST &&
+           !context->screen->wants_whole_passes(framebuffer);
+}
+
 struct pipe_pass *encoder_begin_commands(struct pipe_context *context)
 {
     if (UNLIKELY(context->objects.holding) && object_holds_command(context))
@@ -80,6 +90,8 @@ struct pipe_pass *encoder_begin_commands(struct pipe_context *context)
                  pass->arena.bytes + atomic_load_explicit(&pass->result_bytes, memory_order_relaxed) >
                      MAX_PASS_BYTES))
         encoder_end_pass(context, "the pass is full", false);
+    else if (pass && is_worth_cutting(context))
+        encoder_end_pass(context, "the pass outgrows the caches", false);
     pass = encoder_open_pass(context);
     if (!pass || pass->segments)
         return pass;

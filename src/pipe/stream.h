@@ -201,6 +201,8 @@ struct pipe_screen {
     /* With `wait_follows`, the caller is about to wait, and may as well do small work itself. */
     void (*submit_segment)(struct pipe_segment *segment, bool wait_follows);
     uint64_t (*submit_pass)(struct pipe_pass *pass, bool wait_follows);
+    /* Whether ending a pass on this framebuffer early might lose a saving, or change a count. */
+    bool (*wants_whole_passes)(const struct pipe_framebuffer *framebuffer);
     bool (*fence_done)(uint64_t fence);
     void (*fence_wait)(uint64_t fence);
 

@@ -9,6 +9,7 @@ const struct kernels KERNEL(kernels) = {
     .image_initial_texels = image_initial_texels,
     .run_segment = geometry_run_segment,
     .run_pass = pass_run,
+    .wants_whole_passes = pass_must_be_whole,
     .read_one_tile = pass_read_one_tile,
     .feedback = geometry_feedback,
 };

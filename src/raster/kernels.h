@@ -15,6 +15,7 @@ struct kernels {
     /* Passes run in order, one at a time, each after all of its segments. So only the running pass touches
      * images, and they need no locks. */
     void (*run_pass)(struct scratch *scratch, struct pipe_pass *pass);
+    bool (*wants_whole_passes)(const struct pipe_framebuffer *framebuffer);
     /* While no pass runs. Returns false if the read spans tiles, or the image has to be settled. */
     bool (*read_one_tile)(const struct pipe_output *output);
     unsigned (*feedback)(struct scratch *scratch, const struct pipe_command *command,

@@ -149,6 +149,12 @@ static void mark_targets_changed(const struct run *run)
     }
 }
 
+bool pass_must_be_whole(const struct pipe_framebuffer *framebuffer)
+{
+    bool may_be_deferred = !framebuffer->color[0].image && !framebuffer->color[1].image;
+    return may_be_deferred || settings_get()->counts || reuse_is_near(framebuffer);
+}
+
 bool pass_read_one_tile(const struct pipe_output *output)
 {
     const struct image *image = image_of(output->source.image);

@@ -3,6 +3,7 @@
 #include "raster/image/image.h"
 
 void pass_run(struct scratch *scratch, struct pipe_pass *pass) KERNEL_SYMBOL(pass_run);
+bool pass_must_be_whole(const struct pipe_framebuffer *framebuffer) KERNEL_SYMBOL(pass_must_be_whole);
 bool pass_read_one_tile(const struct pipe_output *output) KERNEL_SYMBOL(pass_read_one_tile);
 void pass_free_bins(struct pipe_pass *pass) KERNEL_SYMBOL(pass_free_bins);
 

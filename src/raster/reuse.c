@@ -10,14 +10,19 @@ static struct image *main_target(const struct pipe_framebuffer *framebuffer)
     return image_of(framebuffer->color[0].image ? framebuffer->color[0].image : framebuffer->depth.image);
 }
 
-bool reuse_is_wanted(const struct pipe_framebuffer *framebuffer)
+static bool is_wanted_within(const struct pipe_framebuffer *framebuffer, unsigned ahead)
 {
     const struct image *image = main_target(framebuffer);
     if (!image || settings_get()->counts || settings_get()->debug & DEBUG_NO_TILE_REUSE)
         return false;
     unsigned frames = image->frames_without_reuse;
-    return frames < PATIENCE || frames % PATIENCE >= PATIENCE - PROBE_FRAMES;
+    return frames < PATIENCE || frames % PATIENCE >= PATIENCE - PROBE_FRAMES - ahead;
 }
+
+bool reuse_is_wanted(const struct pipe_framebuffer *framebuffer) { return is_wanted_within(framebuffer, 0); }
+
+/* The calling thread runs a frame ahead, and a frame that is cut into passes may be counted twice. */
+bool reuse_is_near(const struct pipe_framebuffer *framebuffer) { return is_wanted_within(framebuffer, 3); }
 
 void reuse_note_result(const struct pipe_pass *pass, int tiles_reused)
 {

@@ -10,6 +10,8 @@
 
 /* Whether signing is worth its cost for this framebuffer. Any thread may ask. */
 bool reuse_is_wanted(const struct pipe_framebuffer *framebuffer) KERNEL_SYMBOL(reuse_is_wanted);
+/* Whether it may be wanted for a pass that is being recorded now. */
+bool reuse_is_near(const struct pipe_framebuffer *framebuffer) KERNEL_SYMBOL(reuse_is_near);
 void reuse_note_result(const struct pipe_pass *pass, int tiles_reused) KERNEL_SYMBOL(reuse_note_result);
 
 /* Zeros if the shader's tiles must always be drawn. */

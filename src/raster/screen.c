@@ -29,6 +29,7 @@ static void create_screen(void)
         .reserve = workers_reserve,
         .submit_segment = workers_submit_segment,
         .submit_pass = workers_submit_pass,
+        .wants_whole_passes = kernels->wants_whole_passes,
         .fence_done = workers_fence_done,
         .fence_wait = workers_fence_wait,
         .share_work = workers_share,
