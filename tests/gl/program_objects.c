@@ -130,6 +130,20 @@ static void constants_follow_the_state(UNUSED void **state)
     assert_follows("state.material.ambient", glColor4fv(value), color);
 }
 
+static void each_primitive_of_a_list_has_its_own_material(UNUSED void **state)
+{
+    glNewList(1, GL_COMPILE);
+    glMaterialfv(GL_FRONT, GL_DIFFUSE, (GLfloat[]){1, 0, 0, 1});
+    glRecti(-1, -1, 0, 1);
+    glMaterialfv(GL_FRONT, GL_DIFFUSE, (GLfloat[]){0, 0, 1, 1});
+    glRecti(0, -1, 1, 1);
+    glEndList();
+    show_binding("state.material.diffuse");
+    glCallList(1);
+    assert_pixel(0, 0, rgba(255, 0, 0, 255));
+    assert_pixel(HARNESS_SIZE - 1, 0, rgba(0, 0, 255, 255));
+}
+
 static void a_fragment_program_fogs_only_by_its_option(UNUSED void **state)
 {
     glFogfv(GL_FOG_COLOR, (GLfloat[]){0, 0, 1, 0});
@@ -199,6 +213,7 @@ int main(void)
         GL_TEST(a_name_keeps_its_target_until_deleted),
         GL_TEST(locals_belong_to_the_program_and_the_environment_to_the_target),
         GL_TEST(constants_follow_the_state),
+        GL_TEST(each_primitive_of_a_list_has_its_own_material),
         GL_TEST(a_fragment_program_fogs_only_by_its_option),
         GL_TEST(a_list_keeps_a_program_text),
         GL_TEST(the_vertex_unit_loads_in_its_own_format),

@@ -240,10 +240,9 @@ static bool can_join(const struct list_run *run, uint32_t supplied)
     uint32_t given = (supplied | run->deferred) & ~POSITION_BIT, stored = store->enabled & ~POSITION_BIT;
     if ((given ^ stored) & ~run->known || store->count >= MESH_VERTICES)
         return false;
-    /* Materials that vary are slow to light. */
+    /* A program reads the materials once for each mesh, and those that vary are slow to light. */
     FOR_EACH_BIT (attrib, run->deferred >> PIPE_ATTRIB_FRONT_MATERIAL << PIPE_ATTRIB_FRONT_MATERIAL)
-        if (!gl_vec4_equal(run->values[attrib], *(const gl_vec4 *)run->deferred_values[attrib]) &&
-            vertex_store_prefers_restart(store, attrib))
+        if (!gl_vec4_equal(run->values[attrib], *(const gl_vec4 *)run->deferred_values[attrib]))
             return false;
     return true;
 }
