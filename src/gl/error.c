@@ -14,6 +14,7 @@ static const char *error_name(GLenum error)
     case GL_INVALID_VALUE: return "GL_INVALID_VALUE";
     case GL_STACK_OVERFLOW: return "GL_STACK_OVERFLOW";
     case GL_STACK_UNDERFLOW: return "GL_STACK_UNDERFLOW";
+    case GL_TABLE_TOO_LARGE: return "GL_TABLE_TOO_LARGE";
     case GL_OUT_OF_MEMORY: return "GL_OUT_OF_MEMORY";
     case GL_INVALID_FRAMEBUFFER_OPERATION: return "GL_INVALID_FRAMEBUFFER_OPERATION";
     default: return "GL_INVALID_OPERATION";

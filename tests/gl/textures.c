@@ -142,6 +142,33 @@ static void palettes_colour_the_indices(UNUSED void **state)
     assert_gl_error(GL_INVALID_OPERATION);
 }
 
+static GLenum palette_error(GLenum target, GLsizei size)
+{
+    glColorTableEXT(target, GL_RGBA8, size, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
+    return glGetError();
+}
+
+static GLenum palette_part_error(GLsizei first, GLsizei count)
+{
+    glColorSubTableEXT(GL_TEXTURE_2D, first, count, GL_RGBA, GL_UNSIGNED_BYTE, (uint32_t[4]){0});
+    return glGetError();
+}
+
+static void palette_errors_tell_their_cause(UNUSED void **state)
+{
+    assert_int_equal(palette_error(GL_TEXTURE_2D, 1 << 17), GL_TABLE_TOO_LARGE);
+    assert_int_equal(palette_error(GL_PROXY_TEXTURE_2D, 1 << 17), GL_NO_ERROR);
+    assert_int_equal(palette_error(GL_TEXTURE_2D, 0), GL_INVALID_VALUE);
+    assert_int_equal(palette_error(GL_FOG, 4), GL_INVALID_ENUM);
+    assert_int_equal(palette_error(GL_SHARED_TEXTURE_PALETTE_EXT, 4), GL_INVALID_ENUM);
+    assert_int_equal(palette_error(GL_COLOR_TABLE, 4), GL_INVALID_OPERATION);
+    assert_int_equal(palette_part_error(0, 0), GL_NO_ERROR);
+    assert_int_equal(palette_error(GL_TEXTURE_2D, 4), GL_NO_ERROR);
+    assert_int_equal(palette_part_error(4, 0), GL_NO_ERROR);
+    assert_int_equal(palette_part_error(3, 2), GL_INVALID_VALUE);
+    assert_int_equal(palette_part_error(0, -1), GL_INVALID_VALUE);
+}
+
 static void compressed_images_can_be_saved_and_loaded(UNUSED void **state)
 {
     enum { WIDTH = 22, HEIGHT = 9, TEXELS = WIDTH * HEIGHT };
@@ -265,6 +292,7 @@ int main(void)
         GL_TEST(sizes_past_the_limits_are_refused),
         GL_TEST(an_incomplete_texture_turns_its_unit_off),
         GL_TEST(palettes_colour_the_indices),
+        GL_TEST(palette_errors_tell_their_cause),
         GL_TEST(compressed_images_can_be_saved_and_loaded),
         GL_TEST(generated_levels_end_in_the_average),
         GL_TEST(anisotropy_keeps_detail_along_the_short_axis),

@@ -9,10 +9,15 @@
 
 enum { MAX_PALETTE_SIZE = 1 << 16 };
 
+static const GLenum imaging_targets[] = {
+    GL_COLOR_TABLE,       GL_POST_CONVOLUTION_COLOR_TABLE,       GL_POST_COLOR_MATRIX_COLOR_TABLE,
+    GL_PROXY_COLOR_TABLE, GL_PROXY_POST_CONVOLUTION_COLOR_TABLE, GL_PROXY_POST_COLOR_MATRIX_COLOR_TABLE,
+};
+
 static struct gl_texture *find_texture(struct gl_context *context, GLenum name, bool allow_proxy)
 {
     struct texture_target target = texture_target_find(name);
-    if (!target.dimensions || settings_get()->gl_version < 15)
+    if (ENUM_INDEX(imaging_targets, name) >= 0 || settings_get()->gl_version < 15)
         gl_error_imaging(context);
     else if (!(target.names_object || (target.proxy && allow_proxy)) || target.kind == PIPE_TEXTURE_RECT)
         gl_error_enum(context, "target for a palette", name);
@@ -40,9 +45,12 @@ static bool check_new_palette(struct gl_context *context, const struct pixel_com
         gl_error_enum(context, "internal format for a palette", command->internal_format);
         return false;
     }
-    if (size < 1 || (size & (size - 1)) || (size > MAX_PALETTE_SIZE && !proxy)) {
-        gl_error(context, GL_INVALID_VALUE, "the size, %d, is not a power of two up to %d", size,
-                 MAX_PALETTE_SIZE);
+    if (size < 1 || (size & (size - 1))) {
+        gl_error(context, GL_INVALID_VALUE, "the size, %d, is not a power of two", size);
+        return false;
+    }
+    if (size > MAX_PALETTE_SIZE && !proxy) {
+        gl_error(context, GL_TABLE_TOO_LARGE, "a palette has at most %d entries", MAX_PALETTE_SIZE);
         return false;
     }
     *palette = size > MAX_PALETTE_SIZE ? (struct texture_palette){0}
@@ -59,9 +67,11 @@ void texture_run_palette(struct gl_context *context, const struct pixel_command 
     struct texture_palette palette = texture->palette;
     const struct pipe_box *box = &command->box;
     bool proxy = texture_target_find(command->target).proxy;
-    if (command->sub_image && (box->x < 0 || box->width < 1 || box->width > palette.size - box->x))
+    if (command->sub_image && (box->x < 0 || box->width < 0 || box->width > palette.size - box->x))
         return gl_error(context, GL_INVALID_VALUE, "%d entries from %d do not fit in %d", box->width, box->x,
                         palette.size);
+    if (command->sub_image && box->width == 0)
+        return;
     if (!command->sub_image && !check_new_palette(context, command, proxy, &palette))
         return;
     if (proxy) {
