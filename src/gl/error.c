@@ -60,16 +60,28 @@ void gl_error_inside_begin(struct gl_context *context)
     gl_error(context, GL_INVALID_OPERATION, "%s", inside_begin);
 }
 
+void gl_record_inside_begin(struct gl_context *context)
+{
+    gl_list_append_error(context, GL_INVALID_OPERATION, inside_begin);
+}
+
 void gl_compile_inside_begin(struct gl_context *context)
 {
     if (context->list.compiling)
-        gl_list_append_error(context, GL_INVALID_OPERATION, inside_begin);
+        gl_record_inside_begin(context);
     gl_error_inside_begin(context);
 }
 
 void gl_error_imaging(struct gl_context *context)
 {
     gl_error(context, GL_INVALID_OPERATION, "Firefly does not have the optional imaging subset");
+}
+
+bool gl_check_size(struct gl_context *context, GLsizei width, GLsizei height)
+{
+    if (width < 0 || height < 0)
+        gl_error(context, GL_INVALID_VALUE, "the size, %d by %d, is negative", width, height);
+    return width >= 0 && height >= 0;
 }
 
 void gl_report_faults(struct gl_context *context)

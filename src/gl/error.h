@@ -13,9 +13,14 @@ void gl_error(struct gl_context *context, GLenum error, const char *format, ...)
 void gl_error_enum(struct gl_context *context, const char *what, GLenum value) __attribute__((cold));
 void gl_error_memory(struct gl_context *context) __attribute__((cold));
 void gl_error_inside_begin(struct gl_context *context) __attribute__((cold));
-/* The same, for a command that a list being compiled would have taken. */
+/* The same, for the list being compiled to raise when it runs. */
+void gl_record_inside_begin(struct gl_context *context) __attribute__((cold));
+/* Both, for a command that such a list would have taken. */
 void gl_compile_inside_begin(struct gl_context *context) __attribute__((cold));
 void gl_error_imaging(struct gl_context *context) __attribute__((cold));
+
+/* Returns false, after raising GL_INVALID_VALUE, if either side is negative. */
+bool gl_check_size(struct gl_context *context, GLsizei width, GLsizei height);
 
 /* Reports what has gone wrong in queued work since the last call. */
 void gl_report_faults(struct gl_context *context);

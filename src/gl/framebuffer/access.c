@@ -34,11 +34,7 @@ bool framebuffer_open_source(struct gl_context *context, enum pixel_kind kind, i
 {
     static const char *const plane_names[] = {"colour", "depth", "stencil"};
     struct framebuffer_view view;
-    if (width < 0 || height < 0) {
-        gl_error(context, GL_INVALID_VALUE, "the size, %d by %d, is negative", width, height);
-        return false;
-    }
-    if (!open_read_view(context, &view))
+    if (!gl_check_size(context, width, height) || !open_read_view(context, &view))
         return false;
     if (kind == PIXEL_INDEX || (context->framebuffer.read && view.samples)) {
         gl_error(context, GL_INVALID_OPERATION, "%s cannot be read",

@@ -5,10 +5,8 @@
 /* The framebuffer is NULL for the default one. */
 static bool find_bound(struct gl_context *context, GLenum target, struct gl_framebuffer **framebuffer)
 {
-    if (target != GL_FRAMEBUFFER && target != GL_DRAW_FRAMEBUFFER && target != GL_READ_FRAMEBUFFER) {
-        gl_error_enum(context, "framebuffer target", target);
+    if (!framebuffer_check_target(context, target))
         return false;
-    }
     *framebuffer = target == GL_READ_FRAMEBUFFER ? context->framebuffer.read : context->framebuffer.draw;
     return true;
 }

@@ -45,10 +45,18 @@ static void *find_or_create(struct gl_context *context, enum gl_namespace space,
     return NULL;
 }
 
+bool framebuffer_check_target(struct gl_context *context, GLenum target)
+{
+    if (target == GL_FRAMEBUFFER || target == GL_DRAW_FRAMEBUFFER || target == GL_READ_FRAMEBUFFER)
+        return true;
+    gl_error_enum(context, "framebuffer target", target);
+    return false;
+}
+
 void gl_BindFramebuffer(struct gl_context *context, GLenum target, GLuint name)
 {
-    if (target != GL_FRAMEBUFFER && target != GL_DRAW_FRAMEBUFFER && target != GL_READ_FRAMEBUFFER)
-        return gl_error_enum(context, "framebuffer target", target);
+    if (!framebuffer_check_target(context, target))
+        return;
     struct gl_framebuffer *framebuffer = NULL;
     if (name && !(framebuffer = find_or_create(context, NAMES_FRAMEBUFFERS, name, create_framebuffer)))
         return;

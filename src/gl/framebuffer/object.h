@@ -31,6 +31,9 @@ struct gl_framebuffer {
 /* NULL if nothing is attached. */
 const struct texture_image *attachment_image(const struct attachment *attachment);
 
+/* Returns false after raising the error. */
+bool framebuffer_check_target(struct gl_context *context, GLenum target);
+
 /* glDrawBuffer and glReadBuffer. */
 void framebuffer_choose_buffer(struct gl_context *context, bool draw, GLenum buffer);
 

@@ -300,7 +300,7 @@ bool gl_compile_draw(struct gl_context *context)
 {
     struct list_run *run = &context->list.compiler->run;
     if (run->store.open) {
-        gl_list_append_error(context, GL_INVALID_OPERATION, "not allowed between glBegin and glEnd");
+        gl_record_inside_begin(context);
         return false;
     }
     run->has_primitives = true;

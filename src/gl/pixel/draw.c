@@ -125,11 +125,7 @@ static void draw_array(struct gl_context *context, const struct placement *place
 
 static bool check_destination(struct gl_context *context, enum pixel_kind kind, int width, int height)
 {
-    if (width < 0 || height < 0) {
-        gl_error(context, GL_INVALID_VALUE, "the size, %d by %d, is negative", width, height);
-        return false;
-    }
-    if (!gl_validate(context))
+    if (!gl_check_size(context, width, height) || !gl_validate(context))
         return false;
     const struct pipe_framebuffer *targets = &context->framebuffer.view.targets;
     if (writes_directly(kind) &&

@@ -4,8 +4,6 @@
 #include "util/angle.h"
 #include "util/matrix.h"
 
-#include <math.h>
-
 /* The last matrix worked out. Its rows are nearly always bound one after another. */
 struct matrix_cache {
     const struct program_binding *binding;
@@ -57,10 +55,12 @@ static gl_vec4 material(const struct gl_context *context, bool back, enum pipe_m
 
 static gl_vec4 with_w(gl_vec4 vector, float w) { return (gl_vec4){vector[0], vector[1], vector[2], w}; }
 
-static gl_vec4 normalize(gl_vec4 vector)
+static gl_vec4 half_vector(const float *position)
 {
-    float length = sqrtf(vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2]);
-    return length > 0 ? vector / length : vector;
+    float half[3];
+    vector_normalize(half, position[0], position[1], position[2]);
+    vector_normalize(half, half[0], half[1], half[2] + 1);
+    return (gl_vec4){half[0], half[1], half[2], 1};
 }
 
 static gl_vec4 light_value(const struct gl_context *context, const struct program_binding *binding)
@@ -77,8 +77,7 @@ static gl_vec4 light_value(const struct gl_context *context, const struct progra
     case BINDING_LIGHT_SPOT:
         return (gl_vec4){direction[0], direction[1], direction[2],
                          (float)angle_sine_cosine(light->spot_cutoff).cosine};
-    case BINDING_LIGHT_HALF:
-        return with_w(normalize(normalize(load(light->position)) + (gl_vec4){0, 0, 1, 0}), 1);
+    case BINDING_LIGHT_HALF: return half_vector(light->position);
     case BINDING_LIGHT_PRODUCT: return with_w(color, 1) * material(context, binding->back, binding->property);
     default: return color;
     }

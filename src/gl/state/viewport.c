@@ -1,16 +1,9 @@
 /* The viewport, the depth range and the scissor. */
 #include "gl/state/translate.h"
 
-static bool check_size(struct gl_context *context, GLsizei width, GLsizei height)
-{
-    if (width < 0 || height < 0)
-        gl_error(context, GL_INVALID_VALUE, "the size, %d by %d, is negative", width, height);
-    return width >= 0 && height >= 0;
-}
-
 void gl_Viewport(struct gl_context *context, GLint x, GLint y, GLsizei width, GLsizei height)
 {
-    if (!check_size(context, width, height))
+    if (!gl_check_size(context, width, height))
         return;
     SET_STATE(context, DIRTY_VIEWPORT, context->viewport.rect, x, y, MIN(width, PIPE_MAX_IMAGE_SIZE),
               MIN(height, PIPE_MAX_IMAGE_SIZE));
@@ -26,7 +19,7 @@ void gl_DepthRange(struct gl_context *context, GLclampd near, GLclampd far)
 
 void gl_Scissor(struct gl_context *context, GLint x, GLint y, GLsizei width, GLsizei height)
 {
-    if (check_size(context, width, height))
+    if (gl_check_size(context, width, height))
         SET_STATE(context, DIRTY_SCISSOR, context->scissor.rect, x, y, width, height);
 }
 

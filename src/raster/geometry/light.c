@@ -2,16 +2,9 @@
 #include "raster/geometry/geometry.h"
 #include "simd/math.h"
 #include "util/angle.h"
+#include "util/matrix.h"
 
 #include <math.h>
-
-static void normalize(float out[3], float x, float y, float z)
-{
-    float length = sqrtf(x * x + y * y + z * z), scale = length > 0 ? 1 / length : 0;
-    out[0] = x * scale;
-    out[1] = y * scale;
-    out[2] = z * scale;
-}
 
 static void prepare_light(struct light *light, const struct pipe_light *given)
 {
@@ -24,12 +17,12 @@ static void prepare_light(struct light *light, const struct pipe_light *given)
         for (int axis = 0; axis < 3; axis++)
             light->position[axis] = position[axis] / position[3];
     } else {
-        normalize(light->position, position[0], position[1], position[2]);
-        normalize(light->halfway, light->position[0], light->position[1], light->position[2] + 1);
+        vector_normalize(light->position, position[0], position[1], position[2]);
+        vector_normalize(light->halfway, light->position[0], light->position[1], light->position[2] + 1);
     }
     if (light->spot) {
-        normalize(light->spot_direction, -given->spot_direction[0], -given->spot_direction[1],
-                  -given->spot_direction[2]);
+        vector_normalize(light->spot_direction, -given->spot_direction[0], -given->spot_direction[1],
+                         -given->spot_direction[2]);
         light->spot_cosine = (float)angle_sine_cosine(given->spot_cutoff).cosine;
     }
 }
