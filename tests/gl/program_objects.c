@@ -178,6 +178,20 @@ static void a_list_keeps_a_program_text(UNUSED void **state)
 static const char unit_plain[] = UNIT_PROGRAM("");
 static const char unit_endless[] = UNIT_PROGRAM("again:\nnop\njpb b0, false, again\n");
 
+static void a_list_takes_no_text_from_old_memory(UNUSED void **state)
+{
+    static const char *const texts[] = {green, green, NULL};
+    for (int i = 0; i < 3; i++) {
+        glDeleteLists(1, 1);
+        glNewList(1, GL_COMPILE);
+        glProgramStringARB(GL_FRAGMENT_PROGRAM_ARB, GL_PROGRAM_FORMAT_ASCII_ARB, sizeof green - 1, texts[i]);
+        glEndList();
+    }
+    glCallList(1);
+    assert_gl_error(GL_INVALID_OPERATION);
+    assert_non_null(strstr((const char *)glGetString(GL_PROGRAM_ERROR_STRING_ARB), "byte 0x00"));
+}
+
 static void the_vertex_unit_loads_in_its_own_format(UNUSED void **state)
 {
     load(GL_FRAGMENT_PROGRAM_ARB, unit_plain);
@@ -216,6 +230,7 @@ int main(void)
         GL_TEST(each_primitive_of_a_list_has_its_own_material),
         GL_TEST(a_fragment_program_fogs_only_by_its_option),
         GL_TEST(a_list_keeps_a_program_text),
+        GL_TEST(a_list_takes_no_text_from_old_memory),
         GL_TEST(the_vertex_unit_loads_in_its_own_format),
         GL_TEST(an_endless_loop_is_stopped_and_reported),
     };

@@ -132,7 +132,7 @@ def write_recording(row: Row, key: str) -> str:
         element = pointer.type.removeprefix("const ").removesuffix("*").replace("void", "char")
         members.append(f"{element} {pointer.name}[]")
         size = f"gl_list_bytes({pointer.count}, sizeof({element}))"
-        copy = f"if (bytes && {pointer.name}) memcpy(node->{pointer.name}, {pointer.name}, bytes);"
+        copy = f"gl_list_copy(node->{pointer.name}, {pointer.name}, bytes);"
     arguments = ", ".join(["context", *(f"node->{parameter.name}" for parameter in parameters)])
     return "\n".join([
         f"struct node_{key} {{ {'; '.join(members)}; }};",
@@ -190,7 +190,7 @@ def entry_prototypes(table: Table) -> list[str]:
 def entries_source(table: Table) -> list[str]:
     includes = ["gl/context.h", "gl/entry.h", "util/fpu.h", *table.includes]
     lines = [f'#include "{include}"' for include in dict.fromkeys(includes)]
-    lines += ["#include <string.h>", *entry_prototypes(table)]
+    lines += entry_prototypes(table)
     for row in table.rows:
         key, listed = row.variants[0].name, bool(row.flags & {"list", "save"})
         lines.append(write_execute(row, key))
