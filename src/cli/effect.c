@@ -2,8 +2,8 @@
 #include "cli/commands.h"
 #include "effects/chain.h"
 #include "effects/picture.h"
-#include "effects/scanner.h"
 #include "raster/screen.h"
+#include "util/ascii.h"
 #include "util/log.h"
 #include "util/replace.h"
 
@@ -32,7 +32,7 @@ struct options {
 static bool parse_number(const char *text, double low, double high, double *result)
 {
     char *end;
-    *result = scan_number(text, &end);
+    *result = ascii_to_double(text, &end);
     return end != text && !*end && *result >= low && *result <= high;
 }
 

@@ -179,7 +179,7 @@ static void read_cube(struct assembly *assembly, void *picture)
 bool picture_from_cube(struct picture *picture, struct file_contents contents, struct program_error *error)
 {
     struct assembly assembly = {.text = contents.bytes, .length = (int)contents.size, .error = error};
-    bool done = scanner_attempt(&assembly, read_cube, picture);
+    bool done = assembly_attempt(&assembly, read_cube, picture);
     assembly_finish(&assembly);
     return done;
 }

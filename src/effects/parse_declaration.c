@@ -1,5 +1,6 @@
 /* What a script declares once: its description, its parameters and its shaders. */
 #include "effects/parser.h"
+#include "util/ascii.h"
 
 #include <stdio.h>
 
@@ -24,16 +25,11 @@ static const char *spelling_since(struct parser *parser, int start)
     return parser_copy(parser, text + start, end - start);
 }
 
-static bool names_match(const char *given, const char *declared)
-{
-    return lexeme_resembles((struct lexeme){.text = given, .length = (int)strlen(given)}, declared);
-}
-
 /* The user's value, or NULL. The last one counts. */
 static const char *find_argument(const struct parser *parser, const char *name)
 {
     for (int i = parser->choice->argument_count - 1; i >= 0; i--)
-        if (names_match(parser->choice->arguments[i].name, name))
+        if (ascii_same(parser->choice->arguments[i].name, name))
             return parser->choice->arguments[i].value;
     return NULL;
 }
@@ -64,7 +60,7 @@ static double parse_number_parameter(struct parser *parser, struct script_parame
     if (!given)
         return value;
     char *end;
-    value = scan_number(given, &end);
+    value = ascii_to_double(given, &end);
     if (end == given || *end || !(value >= low && value <= high))
         refuse_argument(parser, parameter, given, "a number ");
     return value;
@@ -138,7 +134,7 @@ void parser_check_arguments(struct parser *parser)
         bool found = false;
         for (int k = 0, used = 0; k < summary->parameter_count; k++) {
             const char *name = summary->parameters[k].name;
-            found |= names_match(given, name);
+            found |= ascii_same(given, name);
             if (used < (int)sizeof known)
                 used += snprintf(known + used, sizeof known - used, "%s%s", k ? ", " : "", name);
         }

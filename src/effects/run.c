@@ -1,5 +1,4 @@
 /* Runs a script for one frame. This only records work; no pixel is touched on the calling thread. */
-#include "effects/scanner.h"
 #include "effects/tree.h"
 #include "pipe/rect.h"
 
@@ -304,7 +303,7 @@ bool script_run(struct script *script, struct recording *recording, struct effec
     for (int unit = 0; unit < PROGRAM_MAX_TEXTURES; unit++)
         frame.machine.units[unit] = (struct unit){.filter = PIPE_FILTER_LINEAR, .wrap = PIPE_WRAP_EDGE};
     struct recording_state before = recording->state;
-    bool done = scanner_attempt(&script->assembly, run_frame, &frame);
+    bool done = assembly_attempt(&script->assembly, run_frame, &frame);
     script->summary.passes = frame.machine.passes;
     if (!done) {
         recording_rewind(recording, before);

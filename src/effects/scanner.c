@@ -1,53 +1,13 @@
 #include "effects/scanner.h"
 
 #include "util/ascii.h"
-#include "util/fpu.h"
-#include "util/macros.h"
 
-#include <fenv.h>
-#include <locale.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const char digits[] = "0123456789";
 static const char word_characters[] = "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
-
-/* Not inlined, so that the caller's locals survive the jump. */
-NEVER_INLINE bool attempt(struct assembly *assembly, void (*work)(struct assembly *, void *), void *data)
-{
-    if (setjmp(assembly->failure))
-        return false;
-    work(assembly, data);
-    return true;
-}
-
-bool scanner_attempt(struct assembly *assembly, void (*work)(struct assembly *assembly, void *data),
-                     void *data)
-{
-    fenv_t environment;
-    fegetenv(&environment);
-    fesetenv(FE_DFL_ENV);
-    fpu_enter();
-    *assembly->error = (struct program_error){0};
-    bool done = attempt(assembly, work, data);
-    fesetenv(&environment);
-    return done;
-}
-
-double scan_number(const char *text, char **end)
-{
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
-    *end = (char *)text;
-    if (!plain)
-        return NAN;
-    double number = strtod_l(text, end, plain);
-    freelocale(plain);
-    return number;
-}
-
-static bool is_among(char c, const char *characters) { return c && strchr(characters, c); }
 
 static const char *skip_blanks(const struct scanner *scanner, const char *at)
 {
@@ -76,9 +36,9 @@ static const char *scan_literal(struct scanner *scanner, const char *start)
     char *end;
     struct lexeme *lexeme = &scanner->lexeme;
     lexeme->kind = LEXEME_NUMBER;
-    lexeme->number = scan_number(start, &end);
+    lexeme->number = ascii_to_double(start, &end);
     end += *end == 'f' || *end == 'F';
-    if (end == start || is_among(*end, word_characters) || *end == '.')
+    if (end == start || ascii_is_one_of(*end, word_characters) || *end == '.')
         assembly_fail(scanner->assembly, lexeme->position, "this is not a number");
     if (isinf(lexeme->number))
         assembly_fail(scanner->assembly, lexeme->position, "this number is too large");
@@ -92,9 +52,9 @@ static const char *scan(struct scanner *scanner, const char *at)
     struct lexeme *lexeme = &scanner->lexeme;
     if (lexeme->position == assembly->length)
         return at;
-    if (is_among(*at, digits) || (*at == '.' && is_among(at[1], digits)))
+    if (ascii_is_one_of(*at, digits) || (*at == '.' && ascii_is_one_of(at[1], digits)))
         return scan_literal(scanner, at);
-    if (is_among(*at, word_characters)) {
+    if (ascii_is_one_of(*at, word_characters)) {
         lexeme->kind = LEXEME_WORD;
         return at + strspn(at, word_characters);
     }
@@ -105,12 +65,12 @@ static const char *scan(struct scanner *scanner, const char *at)
         lexeme->kind = LEXEME_STRING;
         return end + 1;
     }
-    lexeme->kind = is_among(*at, "\r\n") ? LEXEME_NEWLINE : LEXEME_SYMBOL;
-    if ((is_among(*at, "+-*/<>=!") && at[1] == '=') || (is_among(*at, "&|") && at[1] == *at))
+    lexeme->kind = ascii_is_one_of(*at, "\r\n") ? LEXEME_NEWLINE : LEXEME_SYMBOL;
+    if ((ascii_is_one_of(*at, "+-*/<>=!") && at[1] == '=') || (ascii_is_one_of(*at, "&|") && at[1] == *at))
         return at + 2;
     if (!strncmp(at, "\xe2\x80\x9c", 3) || !strncmp(at, "\xe2\x80\x9d", 3) || *at == '\'')
         assembly_fail(assembly, lexeme->position, "strings take plain double quotes");
-    if (!is_among(*at, "\r\n+-*/%<>=!?:;,.()[]{}"))
+    if (!ascii_is_one_of(*at, "\r\n+-*/%<>=!?:;,.()[]{}"))
         assembly_fail(assembly, lexeme->position, "this character has no meaning here");
     return at + 1;
 }
@@ -137,11 +97,7 @@ void scanner_skip_line(struct scanner *scanner)
 
 void scanner_init(struct scanner *scanner, struct assembly *assembly, bool by_lines)
 {
-    const char *text = assembly->text;
-    if (!strncmp(text, "\xff\xfe", 2) || !strncmp(text, "\xfe\xff", 2) ||
-        (assembly->length > 1 && !(text[0] && text[1])))
-        assembly_fail(assembly, 0, "the file is in UTF-16, or is not text; save it as UTF-8");
-    *scanner = (struct scanner){assembly, by_lines, byte_order_mark_size(text, assembly->length), {0}};
+    *scanner = (struct scanner){assembly, by_lines, assembly_text_start(assembly), {0}};
     scanner_take(scanner);
 }
 

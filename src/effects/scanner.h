@@ -22,10 +22,6 @@ struct scanner {
 /* For "%.*s". */
 #define LEXEME_SPELLING(lexeme) ((lexeme).length < 40 ? (lexeme).length : 40), (lexeme).text
 
-/* Calls `work` with the default floating-point rules, and returns false if it fails. */
-bool scanner_attempt(struct assembly *assembly, void (*work)(struct assembly *assembly, void *data),
-                     void *data);
-
 /* A null byte must follow the assembly's text. */
 void scanner_init(struct scanner *scanner, struct assembly *assembly, bool by_lines);
 /* Consumes a lexeme and returns it. */
@@ -43,6 +39,3 @@ void scanner_expect(struct scanner *scanner, const char *text);
 struct lexeme scanner_expect_kind(struct scanner *scanner, enum lexeme_kind kind, const char *what);
 /* Fails with "expected `what`, but found ...". */
 _Noreturn void scanner_expected(struct scanner *scanner, const char *what);
-
-/* strtod, whatever the locale. */
-double scan_number(const char *text, char **end);

@@ -53,7 +53,7 @@ struct script *script_compile(const char *path, struct file_contents text, const
     struct parser parser = {
         .assembly = &script->assembly, .script = script, .choice = choice, .files = files, .error = error};
     *error->text = 0;
-    if (scanner_attempt(&script->assembly, compile, &parser))
+    if (assembly_attempt(&script->assembly, compile, &parser))
         return script;
     if (!*error->text)
         script_describe_error(script, error);

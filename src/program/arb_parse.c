@@ -182,11 +182,6 @@ static int parse_texture(struct arb_parser *parser)
     return unit;
 }
 
-static bool is_sampling(enum ir_opcode opcode)
-{
-    return opcode == IR_TEX || opcode == IR_TXB || opcode == IR_TXP;
-}
-
 static void parse_instruction(struct arb_parser *parser)
 {
     struct lexer *lexer = &parser->lexer;
@@ -215,7 +210,7 @@ static void parse_instruction(struct arb_parser *parser)
             lexer_expect(lexer, ",");
         instruction.sources[i] = arb_parse_source(parser, mnemonic->form);
     }
-    if (is_sampling(instruction.opcode))
+    if (ir_is_sampling(instruction.opcode))
         instruction.unit = parse_texture(parser);
     LIST_APPEND(parser->assembly, parser->ir->instructions, instruction);
 }
@@ -249,7 +244,7 @@ static void count_fragment_usage(struct ir *ir)
         const struct ir_instruction *instruction = &ir->instructions.items[i];
         const struct ir_source *sources = instruction->sources;
         int result = instruction->destination.file == IR_TEMPORARY ? instruction->destination.index : -1;
-        if (is_sampling(instruction->opcode) || instruction->opcode == IR_KIL) {
+        if (ir_is_sampling(instruction->opcode) || instruction->opcode == IR_KIL) {
             usage->texture_instructions++;
             phase += (sources[0].file == IR_TEMPORARY && written_in[sources[0].index] == phase) ||
                      (result >= 0 && arithmetic_in[result] == phase);

@@ -1,45 +1,35 @@
 #include "program/lower.h"
-#include "util/fpu.h"
 #include "util/macros.h"
 
-#include <fenv.h>
+struct request {
+    enum program_language language;
+    size_t length;
+    graph_emitter *emit;
+    void *result;
+};
 
-/* Not inlined, so that the assembly is no local of the function that calls setjmp. */
-NEVER_INLINE bool compile(struct assembly *assembly, enum program_language language, size_t length,
-                          graph_emitter *emit, void *result)
+static void compile(struct assembly *assembly, void *data)
 {
-    if (setjmp(assembly->failure))
-        return false;
-    if (length > PROGRAM_MAX_TEXT_BYTES)
+    const struct request *request = data;
+    if (request->length > PROGRAM_MAX_TEXT_BYTES)
         assembly_fail(assembly, PROGRAM_MAX_TEXT_BYTES, "the text is too long: the limit is %d MiB",
                       PROGRAM_MAX_TEXT_BYTES >> 20);
-
     struct ir ir = {0};
-    if (language == PROGRAM_VERTEX_UNIT)
+    if (request->language == PROGRAM_VERTEX_UNIT)
         unit_parse(assembly, &ir);
     else
-        arb_parse(assembly, language == PROGRAM_ARB_VERTEX ? PROGRAM_VERTEX : PROGRAM_FRAGMENT, &ir);
-
+        arb_parse(assembly, request->language == PROGRAM_ARB_VERTEX ? PROGRAM_VERTEX : PROGRAM_FRAGMENT, &ir);
     struct graph graph = {.assembly = assembly};
     lower_program(&graph, &ir);
-    emit(&graph, &ir.header, result);
-    return true;
+    request->emit(&graph, &ir.header, request->result);
 }
 
 bool compile_text(enum program_language language, const char *text, size_t length,
                   struct program_error *error, graph_emitter *emit, void *result)
 {
-    /* The C library reads numbers in a rounding mode that fpu_enter does not reach. */
-    fenv_t environment;
-    fegetenv(&environment);
-    fesetenv(FE_DFL_ENV);
-    fpu_enter();
-
-    *error = (struct program_error){0};
     struct assembly assembly = {.text = text, .length = MIN(length, PROGRAM_MAX_TEXT_BYTES), .error = error};
-    bool done = compile(&assembly, language, length, emit, result);
+    bool done = assembly_attempt(&assembly, compile, &(struct request){language, length, emit, result});
     assembly_finish(&assembly);
-    fesetenv(&environment);
     return done;
 }
 

@@ -1,5 +1,9 @@
 #include "program/assembly.h"
 
+#include "util/fpu.h"
+#include "util/macros.h"
+
+#include <fenv.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,6 +41,37 @@ static void locate(const struct assembly *assembly, struct program_error *error)
             error->column++;
         }
     }
+}
+
+/* Not inlined, so that the caller's locals survive the jump. */
+NEVER_INLINE bool attempt(struct assembly *assembly, assembly_work *work, void *data)
+{
+    if (setjmp(assembly->failure))
+        return false;
+    work(assembly, data);
+    return true;
+}
+
+bool assembly_attempt(struct assembly *assembly, assembly_work *work, void *data)
+{
+    /* The C library reads numbers in a rounding mode that fpu_enter does not reach. */
+    fenv_t environment;
+    fegetenv(&environment);
+    fesetenv(FE_DFL_ENV);
+    fpu_enter();
+    *assembly->error = (struct program_error){0};
+    bool done = attempt(assembly, work, data);
+    fesetenv(&environment);
+    return done;
+}
+
+int assembly_text_start(struct assembly *assembly)
+{
+    const char *text = assembly->text;
+    if (assembly->length > 1 &&
+        (!text[0] || !text[1] || !memcmp(text, "\xff\xfe", 2) || !memcmp(text, "\xfe\xff", 2)))
+        assembly_fail(assembly, 0, "this is UTF-16, or is not text; save it as UTF-8");
+    return byte_order_mark_size(text, assembly->length);
 }
 
 void assembly_fail(struct assembly *assembly, int position, const char *format, ...)

@@ -14,7 +14,15 @@ struct assembly {
     jmp_buf failure;
 };
 
-/* Fills in the error and jumps to `failure`. */
+/* Calls `work` under the driver's floating-point rules, and returns false if it fails. The functions that can
+ * fail are only for such work. */
+typedef void assembly_work(struct assembly *assembly, void *data);
+bool assembly_attempt(struct assembly *assembly, assembly_work *work, void *data);
+
+/* The position after any byte-order mark. Fails unless the text can be UTF-8. */
+int assembly_text_start(struct assembly *assembly);
+
+/* Fills in the error, and ends the work. */
 _Noreturn void assembly_fail(struct assembly *assembly, int position, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 _Noreturn void assembly_out_of_memory(struct assembly *assembly);

@@ -120,6 +120,11 @@ struct ir {
     bool check_input_read;
 };
 
+static inline bool ir_is_sampling(enum ir_opcode opcode)
+{
+    return opcode == IR_TEX || opcode == IR_TXB || opcode == IR_TXP;
+}
+
 static inline uint64_t ir_output_lanes(const struct ir_instruction *instruction)
 {
     const struct ir_destination *destination = &instruction->destination;

@@ -2,7 +2,6 @@
 
 #include "util/ascii.h"
 
-#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +9,6 @@
 /* <ctype.h> would follow the program's locale. */
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 static bool is_letter(char c) { return ascii_lower(c) != ascii_upper(c) || c == '_' || c == '$'; }
-static bool is_one_of(char c, const char *set) { return c && strchr(set, c); }
 
 static const char *skip_digits(const char *at)
 {
@@ -30,10 +28,10 @@ static const char *skip_number(const char *at)
 {
     at = skip_digits(at);
     /* The dot in "0..3" or "2.x" is not a decimal point. */
-    if (*at == '.' && !is_one_of(at[1], ".xyzwrgba"))
+    if (*at == '.' && !ascii_is_one_of(at[1], ".xyzwrgba"))
         at = skip_digits(at + 1);
-    if (is_one_of(*at, "eE")) {
-        const char *exponent = at + 1 + is_one_of(at[1], "+-");
+    if (ascii_is_one_of(*at, "eE")) {
+        const char *exponent = at + 1 + ascii_is_one_of(at[1], "+-");
         if (is_digit(*exponent))
             at = skip_digits(exponent);
     }
@@ -44,12 +42,12 @@ static const char *skip_blanks(struct lexer *lexer)
 {
     const char *at = lexer->text + lexer->next, *end = lexer->text + lexer->assembly->length;
     for (;;) {
-        if (is_one_of(*at, lexer->vertex_unit ? " \t\f\v" : " \t\f\v\r\n")) {
+        if (ascii_is_one_of(*at, lexer->vertex_unit ? " \t\f\v" : " \t\f\v\r\n")) {
             at++;
         } else if (lexer->vertex_unit ? at[0] == '/' && at[1] == '/' : at[0] == '#') {
-            while (at < end && !is_one_of(*at, "\r\n"))
+            while (at < end && !ascii_is_one_of(*at, "\r\n"))
                 at++;
-        } else if (lexer->expansions && (at == end || is_one_of(*at, "\r\n"))) {
+        } else if (lexer->expansions && (at == end || ascii_is_one_of(*at, "\r\n"))) {
             at = lexer->text + lexer->resume[--lexer->expansions];
         } else {
             return at;
@@ -67,7 +65,7 @@ static void scan(struct lexer *lexer)
     if (start == lexer->text + lexer->assembly->length) {
         kind = TOKEN_END;
         end = start;
-    } else if (is_one_of(*start, "\r\n")) {
+    } else if (ascii_is_one_of(*start, "\r\n")) {
         kind = TOKEN_NEWLINE;
     } else if (is_letter(*start) || (is_digit(*start) && start[1] == 'D')) {
         kind = TOKEN_WORD;
@@ -96,10 +94,8 @@ void lexer_init(struct lexer *lexer, struct assembly *assembly, bool vertex_unit
         char c = assembly->text[i];
         text[i] = vertex_unit ? ascii_lower(c) : c;
     }
-    if (strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0)
-        assembly_fail(assembly, 0, "the text is in UTF-16; save it as UTF-8");
     *lexer = (struct lexer){.assembly = assembly, .vertex_unit = vertex_unit, .text = text};
-    lexer->next = byte_order_mark_size(text, assembly->length);
+    lexer->next = assembly_text_start(assembly);
     scan(lexer);
 }
 
@@ -213,11 +209,7 @@ float lexer_float(struct lexer *lexer)
 {
     if (lexer->token.kind != TOKEN_NUMBER)
         lexer_expected(lexer, "a number");
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
-    if (!plain)
-        assembly_out_of_memory(lexer->assembly);
-    float value = strtof_l(lexer->token.text, NULL, plain);
-    freelocale(plain);
+    float value = ascii_to_float(lexer->token.text);
     scan(lexer);
     return value;
 }
@@ -225,7 +217,7 @@ float lexer_float(struct lexer *lexer)
 int lexer_components(struct lexer *lexer, bool colors, uint8_t components[4])
 {
     struct token token = lexer->token;
-    const char *letters = colors && is_one_of(*token.text, "rgba") ? "rgba" : "xyzw";
+    const char *letters = colors && ascii_is_one_of(*token.text, "rgba") ? "rgba" : "xyzw";
     if (token.kind != TOKEN_WORD || token.length > 4 || strspn(token.text, letters) != (size_t)token.length)
         lexer_expected(lexer, colors ? "components, all from xyzw or all from rgba" : "components from xyzw");
     for (int i = 0; i < token.length; i++)

@@ -188,7 +188,7 @@ void lower_arithmetic(struct graph *graph, const struct ir *ir, const struct ir_
                       int sources[3][4], int result[4])
 {
     enum ir_opcode opcode = instruction->opcode;
-    bool texture = opcode == IR_TEX || opcode == IR_TXB || opcode == IR_TXP;
+    bool texture = ir_is_sampling(opcode);
     int first = texture ? lower_texture(graph, &ir->header, instruction, sources[0]) : 0;
     int scalar = lower_scalar(graph, opcode, sources[0], sources[1]);
     for (int c = 0; c < 4; c++)

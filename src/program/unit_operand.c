@@ -212,7 +212,7 @@ static void parse_preset(struct unit_parser *parser)
         lexer_expect(lexer, ",");
         if (kind == FLOAT)
             binding.value[c] = parse_sign(parser) ? -lexer_float(lexer) : lexer_float(lexer);
-        else if (kind == INTEGER && c < 3)
+        else if (kind == INTEGER)
             binding.value[c] = unit_parse_integer(parser, c == 2 ? -128 : 0, c == 2 ? 127 : 255, fields[c]);
         else
             binding.value[c] = unit_parse_truth(parser);

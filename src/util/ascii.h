@@ -1,4 +1,5 @@
-/* Letter case. <ctype.h> and strcasecmp follow the program's locale, and in Turkish I is not a capital i. */
+/* Text, whatever the program's locale. <ctype.h>, strcasecmp and strtod follow that: in Turkish I is not a
+ * capital i, and in German 0.5 is not a number. */
 #pragma once
 
 #include <stdbool.h>
@@ -23,3 +24,9 @@ static inline bool ascii_ends_with(const char *text, const char *ending)
     size_t length = strlen(text), tail = strlen(ending);
     return length >= tail && ascii_spells(text + length - tail, tail, ending);
 }
+
+static inline bool ascii_is_one_of(char c, const char *set) { return c && strchr(set, c); }
+
+/* As strtod and strtof. */
+double ascii_to_double(const char *text, char **end);
+float ascii_to_float(const char *text);

@@ -1,4 +1,2 @@
-core_sources += files('log.c', 'replace.c')
-core_sources += files('cpu.c', 'environment.c', 'settings.c')
-core_sources += files('angle.c', 'matrix.c')
-core_sources += files('arena.c', 'pool.c')
+core_sources += files('angle.c', 'arena.c', 'ascii.c', 'cpu.c', 'environment.c', 'log.c', 'matrix.c',
+  'pool.c', 'replace.c', 'settings.c')

@@ -189,7 +189,7 @@ static void a_list_takes_no_text_from_old_memory(UNUSED void **state)
     }
     glCallList(1);
     assert_gl_error(GL_INVALID_OPERATION);
-    assert_non_null(strstr((const char *)glGetString(GL_PROGRAM_ERROR_STRING_ARB), "byte 0x00"));
+    assert_non_null(strstr((const char *)glGetString(GL_PROGRAM_ERROR_STRING_ARB), "is not text"));
 }
 
 static void the_vertex_unit_loads_in_its_own_format(UNUSED void **state)
