@@ -1,10 +1,10 @@
 #include "cli/commands.h"
 #include "program/assemble.h"
 #include "util/ascii.h"
+#include "util/file.h"
 #include "util/log.h"
 #include "util/macros.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,29 +24,23 @@ static void print_usage_of(const char *path, enum program_language language,
 
 static bool check_program(const char *path, enum program_language language)
 {
-    /* One byte too many is enough for the assembler to refuse a longer file. */
-    static char text[PROGRAM_MAX_TEXT_BYTES + 1];
-    FILE *file = fopen(path, "rb");
-    size_t length = file ? fread(text, 1, sizeof text, file) : 0;
-    bool readable = file && !ferror(file);
-    if (!readable)
-        log_line("cannot read %s: %s", path, strerror(errno));
-    if (file)
-        fclose(file);
-    if (!readable)
+    struct file_contents file = file_read_named(path, PROGRAM_MAX_TEXT_BYTES);
+    if (!file.bytes)
         return false;
 
     struct program_error error;
-    struct program *program = program_assemble(language, text, length, &error);
-    if (!program) {
+    struct program *program = program_assemble(language, file.bytes, file.size, &error);
+    bool good = program;
+    if (good) {
+        print_usage_of(path, language, &program->usage);
+    } else {
         char report[PROGRAM_REPORT_BYTES];
-        program_error_describe(report, path, text, (int)length, &error);
+        program_error_describe(report, path, file.bytes, (int)file.size, &error);
         fputs(report, stderr);
-        return false;
     }
-    print_usage_of(path, language, &program->usage);
     ref_drop(program);
-    return true;
+    free(file.bytes);
+    return good;
 }
 
 static bool check_vertex_unit(const char *path) { return check_program(path, PROGRAM_VERTEX_UNIT); }

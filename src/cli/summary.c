@@ -1,6 +1,7 @@
 #include "cli/summary.h"
 
 #include "cli/terminal.h"
+#include "util/file.h"
 #include "util/log.h"
 #include "util/macros.h"
 
@@ -56,13 +57,12 @@ cJSON *summary_parse(const char *text, size_t length, const char **problem)
 
 cJSON *summary_load(const char *path)
 {
-    size_t length;
-    char *text = json_read_file(path, MAX_REPORT_BYTES, &length);
+    struct file_contents file = file_read_named(path, MAX_REPORT_BYTES);
     const char *problem = NULL;
-    cJSON *report = text ? summary_parse(text, length, &problem) : NULL;
+    cJSON *report = file.bytes ? summary_parse(file.bytes, file.size, &problem) : NULL;
     if (problem)
         log_line("%s %s", path, problem);
-    free(text);
+    free(file.bytes);
     return report;
 }
 

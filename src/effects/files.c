@@ -6,7 +6,6 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -194,41 +193,4 @@ uint64_t file_stamp(const char *path)
         return 0;
     int64_t facts[] = {(int64_t)status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
     return XXH3_64bits(facts, sizeof facts);
-}
-
-static const char *read_open_file(int file, size_t max_size, struct file_contents *contents)
-{
-    struct stat status;
-    if (fstat(file, &status))
-        return strerror(errno);
-    if (!S_ISREG(status.st_mode))
-        return "it is not an ordinary file";
-    size_t size = status.st_size;
-    if (size > max_size)
-        return "it is larger than the limit";
-    if (!(contents->bytes = calloc(size + 1, 1)))
-        return "out of memory";
-    while (contents->size < size) {
-        ssize_t count = read(file, contents->bytes + contents->size, size - contents->size);
-        if (count <= 0)
-            return count ? strerror(errno) : NULL;
-        contents->size += count;
-    }
-    return NULL;
-}
-
-const char *file_read(const char *path, size_t max_size, struct file_contents *contents)
-{
-    *contents = (struct file_contents){0};
-    /* Opening a pipe would otherwise wait for its writer. */
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    if (file < 0)
-        return strerror(errno);
-    const char *problem = read_open_file(file, max_size, contents);
-    close(file);
-    if (problem) {
-        free(contents->bytes);
-        *contents = (struct file_contents){0};
-    }
-    return problem;
 }

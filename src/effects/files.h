@@ -1,7 +1,8 @@
-/* Finding and reading scripts and their data. */
+/* Finding scripts and their data, and seeing them change. */
 #pragma once
 
 #include "effects/error.h"
+#include "util/file.h"
 
 #include <limits.h>
 
@@ -22,11 +23,3 @@ void effect_free_names(char **names);
 
 /* Changes when the file is written, replaced or removed. */
 uint64_t file_stamp(const char *path);
-
-struct file_contents {
-    char *bytes; /* for free(); a null byte follows them */
-    size_t size;
-};
-
-/* Returns NULL, or the reason for failing. */
-const char *file_read(const char *path, size_t max_size, struct file_contents *contents);

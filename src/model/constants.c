@@ -2,6 +2,7 @@
 
 #include "model/json.h"
 #include "util/ascii.h"
+#include "util/file.h"
 #include "util/log.h"
 
 #include <stdio.h>
@@ -60,11 +61,11 @@ bool constants_load(struct model_constants *constants, const char *path)
     *constants = default_constants;
     if (!path)
         return true;
-    size_t length;
-    char *text = json_read_file(path, MAX_FILE_BYTES, &length), message[CONSTANTS_MESSAGE_BYTES];
-    bool good = text && constants_parse(constants, text, length, message);
-    if (text && !good)
+    struct file_contents file = file_read_named(path, MAX_FILE_BYTES);
+    char message[CONSTANTS_MESSAGE_BYTES];
+    bool good = file.bytes && constants_parse(constants, file.bytes, file.size, message);
+    if (file.bytes && !good)
         log_line("%s is not used: %s", path, message);
-    free(text);
+    free(file.bytes);
     return good;
 }

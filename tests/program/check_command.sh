@@ -35,6 +35,10 @@ for encoding in UTF-16 UTF-16LE UTF-16BE; do
     expect 1 'save it as UTF-8' wide.fp
 done
 
+ln -s /dev/stdin piped.fp
+expect 0 'piped.fp: 1 of 4096 instructions' piped.fp < <(cat plain.fp)
+expect 1 'larger than the limit of 16 MiB' piped.fp < <(head -c 17M /dev/zero)
+
 mkdir folder.vsh
 expect 1 'cannot read folder.vsh' folder.vsh
 expect 1 'cannot read missing.vsh' missing.vsh
