@@ -1,5 +1,10 @@
 test_dep = declare_dependency(include_directories: '.', dependencies: cmocka_dep)
 
+# A locale with decimal commas, and an I that is not a capital i.
+turkish = custom_target('dotless', output: 'dotless',
+  command: [find_program('localedef'), '--inputfile=tr_TR', '--charmap=ISO-8859-9', '@OUTPUT@'])
+locale_folder = meson.current_build_dir()
+
 subdir('gl')
 subdir('winsys')
 subdir('scenes')

@@ -4,8 +4,6 @@
 #include "model/profile.h"
 #include "pipe/rect.h"
 #include "util/clock.h"
-#include "util/fpu.h"
-#include "util/signals.h"
 
 #include <stb/stb_easy_font.h>
 #include <stdio.h>
@@ -30,9 +28,8 @@ struct hud {
     uint32_t panel[HUD_HEIGHT][HUD_WIDTH]; /* top row first */
 };
 
-static void describe(char text[HUD_TEXT_BYTES], double milliseconds)
+static void describe(char text[HUD_TEXT_BYTES], const struct profile *profile, double milliseconds)
 {
-    const struct profile *profile = model_lock();
     const struct work *work = &profile->last.work;
     const struct estimate *estimate = &profile->last.estimates[GATING_AT_HALTS];
     snprintf(text, HUD_TEXT_BYTES,
@@ -42,7 +39,6 @@ static void describe(char text[HUD_TEXT_BYTES], double milliseconds)
              ratio_of(work->corners_in, work->vertices_shaded), work->objects_reused, work->objects,
              estimate->seconds * 1e3, power_bottleneck(work, &profile->constants),
              ratio_of(estimate->joules, estimate->seconds), estimate->joules * 1e3);
-    model_unlock();
 }
 
 static void letter(struct hud *hud, char *text)
@@ -70,14 +66,12 @@ static void refresh(struct hud *hud)
     hud->frames++;
     if (hud->since && now - hud->since < REFRESH_NANOSECONDS)
         return;
-    sigset_t signals;
-    block_signals(&signals);
-    uint64_t fpu_mode = fpu_enter();
+    struct surroundings saved;
+    const struct profile *profile = model_enter(&saved);
     char text[HUD_TEXT_BYTES];
-    describe(text, hud->since ? (double)(now - hud->since) / hud->frames / 1e6 : 0);
+    describe(text, profile, hud->since ? (double)(now - hud->since) / hud->frames / 1e6 : 0);
     letter(hud, text);
-    fpu_leave(fpu_mode);
-    pthread_sigmask(SIG_SETMASK, &signals, NULL);
+    model_leave(&saved);
     hud->since = now;
     hud->frames = 0;
 }

@@ -11,7 +11,6 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <locale.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,27 +30,20 @@ static struct {
     bool has_swapped, ended_without_swap, has_complained;
     double next_frame_to_save;
     int64_t next_time_to_save;
-} session = {.lock = PTHREAD_MUTEX_INITIALIZER};
+} state = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-/* The program's thread may have any locale and floating-point mode, and handlers that call GL or exit. */
-struct surroundings {
-    sigset_t signals;
-    int cancel_state, error;
-    uint64_t fpu_mode;
-    locale_t locale;
-};
-
-static void enter(struct surroundings *saved)
+struct profile *model_enter(struct surroundings *saved)
 {
     saved->error = errno;
     block_signals(&saved->signals);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &saved->cancel_state);
     saved->fpu_mode = fpu_enter();
     model_lock();
-    saved->locale = uselocale(session.locale);
+    saved->locale = uselocale(state.locale);
+    return &profile;
 }
 
-static void leave(const struct surroundings *saved)
+void model_leave(const struct surroundings *saved)
 {
     uselocale(saved->locale);
     model_unlock();
@@ -63,38 +55,38 @@ static void leave(const struct surroundings *saved)
 
 static void save(bool complete)
 {
-    if (!*session.path)
+    if (!*state.path)
         return;
     cJSON *report = report_create(&profile, program_invocation_short_name, complete);
-    int error = report ? report_save(report, session.path) : ENOMEM;
+    int error = report ? report_save(report, state.path) : ENOMEM;
     cJSON_Delete(report);
-    if (error && !session.has_complained)
-        log_line("cannot write the report %s: %s", session.path, strerror(error));
-    session.has_complained |= error != 0;
-    session.next_frame_to_save = 2 * profile.total.work.frames;
-    session.next_time_to_save = clock_now() + (int64_t)SAVING_SECONDS * NANOSECONDS_PER_SECOND;
+    if (error && !state.has_complained)
+        log_line("cannot write the report %s: %s", state.path, strerror(error));
+    state.has_complained |= error != 0;
+    state.next_frame_to_save = 2 * profile.total.work.frames;
+    state.next_time_to_save = clock_now() + (int64_t)SAVING_SECONDS * NANOSECONDS_PER_SECOND;
 }
 
 static void save_at_exit(void)
 {
-    if (getpid() != session.process)
+    if (getpid() != state.process)
         return;
     struct surroundings saved;
-    enter(&saved);
-    if (!session.has_swapped && profile.frame.draws)
+    model_enter(&saved);
+    if (!state.has_swapped && profile.frame.draws)
         profile_end_frame(&profile);
     /* A helper process that drew nothing must not replace the program's report. */
-    if (profile.total.work.frames || access(session.path, F_OK))
+    if (profile.total.work.frames || access(state.path, F_OK))
         save(true);
-    *session.path = 0;
-    leave(&saved);
+    *state.path = 0;
+    model_leave(&saved);
 }
 
 static void start(void)
 {
     const struct settings *settings = settings_get();
-    session.locale = newlocale(LC_ALL_MASK, "C.UTF-8", NULL);
-    locale_t before = uselocale(session.locale);
+    state.locale = newlocale(LC_ALL_MASK, "C.UTF-8", NULL);
+    locale_t before = uselocale(state.locale);
     constants_load(&profile.constants, settings->model_constants);
     uselocale(before);
     profile_init(&profile);
@@ -102,9 +94,9 @@ static void start(void)
         return;
     char folder[PATH_MAX];
     bool relative = *settings->report != '/' && getcwd(folder, sizeof folder);
-    snprintf(session.path, sizeof session.path, "%s%s%s", relative ? folder : "", relative ? "/" : "",
+    snprintf(state.path, sizeof state.path, "%s%s%s", relative ? folder : "", relative ? "/" : "",
              settings->report);
-    session.process = getpid();
+    state.process = getpid();
     atexit(save_at_exit);
 }
 
@@ -120,11 +112,11 @@ void model_start(void)
 
 struct profile *model_lock(void)
 {
-    pthread_mutex_lock(&session.lock);
+    pthread_mutex_lock(&state.lock);
     return &profile;
 }
 
-void model_unlock(void) { pthread_mutex_unlock(&session.lock); }
+void model_unlock(void) { pthread_mutex_unlock(&state.lock); }
 
 bool model_is_sampling(void) { return profile.sampling; }
 
@@ -134,16 +126,15 @@ void model_end_frame(struct pipe_context *pipe, enum frame_end end)
         return;
     pipe_finish(pipe, "the model counts a frame");
     struct surroundings saved;
-    enter(&saved);
+    model_enter(&saved);
     bool swapped = end == FRAME_SWAPPED, has_work = profile.frame.commands;
-    if (swapped ? has_work || !session.ended_without_swap : has_work && !session.has_swapped) {
+    if (swapped ? has_work || !state.ended_without_swap : has_work && !state.has_swapped) {
         profile_end_frame(&profile);
-        session.ended_without_swap = !swapped;
-        if (profile.total.work.frames >= session.next_frame_to_save ||
-            clock_now() >= session.next_time_to_save)
+        state.ended_without_swap = !swapped;
+        if (profile.total.work.frames >= state.next_frame_to_save || clock_now() >= state.next_time_to_save)
             save(false);
     }
-    session.has_swapped |= swapped;
-    session.ended_without_swap &= !swapped;
-    leave(&saved);
+    state.has_swapped |= swapped;
+    state.ended_without_swap &= !swapped;
+    model_leave(&saved);
 }

@@ -3,6 +3,9 @@
 
 #include "pipe/context.h"
 
+#include <locale.h>
+#include <signal.h>
+
 struct profile;
 
 enum frame_end {
@@ -20,5 +23,18 @@ void model_end_frame(struct pipe_context *pipe, enum frame_end end);
 /* Whether the texture caches want this frame's texels. */
 bool model_is_sampling(void);
 
+/* For the workers. */
 struct profile *model_lock(void);
 void model_unlock(void);
+
+/* The program's thread may have any locale and floating-point mode, and handlers that call GL or exit. */
+struct surroundings {
+    sigset_t signals;
+    int cancel_state, error;
+    uint64_t fpu_mode;
+    locale_t locale;
+};
+
+/* The lock, for a program's thread. Numbers have decimal points in between. */
+struct profile *model_enter(struct surroundings *saved);
+void model_leave(const struct surroundings *saved);

@@ -99,20 +99,30 @@ static void a_coarse_level_shades_fewer_vertices(UNUSED void **state)
                 1, 1e-5);
 }
 
-static void the_hud_draws_on_a_copy(UNUSED void **state)
+enum { SIZE = 256 };
+
+static void show_hud(uint32_t shown[SIZE][SIZE])
 {
-    enum { SIZE = 256 };
-    static uint32_t shown[SIZE][SIZE];
-    const uint32_t red = rgba(255, 0, 0, 255);
-    harness_open(SIZE, SIZE, NULL);
-    glClearColor(1, 0, 0, 1);
-    glClear(GL_COLOR_BUFFER_BIT);
     struct hud *hud = NULL;
     struct pipe_image *image =
         hud_draw(&hud, raster_screen(), gl_current_pipe(), context_current()->draw->base.back);
     pipe_read(gl_current_pipe(), (struct pipe_surface){.image = image}, &(struct pipe_rect){0, 0, SIZE, SIZE},
               &(struct pipe_memory){.pixels = shown, .stride = sizeof *shown});
     ref_drop(hud);
+}
+
+static void the_hud_draws_on_a_copy_in_any_locale(UNUSED void **state)
+{
+    static uint32_t shown[SIZE][SIZE], localized[SIZE][SIZE];
+    const uint32_t red = rgba(255, 0, 0, 255);
+    harness_open(SIZE, SIZE, NULL);
+    glClearColor(1, 0, 0, 1);
+    glClear(GL_COLOR_BUFFER_BIT);
+    show_hud(shown);
+    assert_non_null(setlocale(LC_ALL, "dotless"));
+    show_hud(localized);
+    setlocale(LC_ALL, "C");
+    assert_memory_equal(shown, localized, sizeof shown);
     int lettered = 0;
     for (int y = 0; y < SIZE; y++)
         for (int x = 0; x < SIZE; x++)
@@ -127,7 +137,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         GL_TEST(advice_is_ranked_by_energy), /* first, since advice is for the whole run */
         GL_TEST(halting_gates_the_idle_cycles),        GL_TEST(a_static_object_is_not_shaded_again),
-        GL_TEST(a_coarse_level_shades_fewer_vertices), GL_TEST(the_hud_draws_on_a_copy),
+        GL_TEST(a_coarse_level_shades_fewer_vertices), GL_TEST(the_hud_draws_on_a_copy_in_any_locale),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

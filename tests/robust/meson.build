@@ -12,11 +12,9 @@ endforeach
 test('scarcity', executable('scarcity', 'scarcity.c', dependencies: robust_dep, link_args: wrapped),
   suite: 'robust', timeout: 120)
 
-turkish = custom_target('dotless', output: 'dotless',
-  command: [find_program('localedef'), '--inputfile=tr_TR', '--charmap=ISO-8859-9', '@OUTPUT@'])
 process = executable('process', 'process.c', dependencies: [robust_dep, dependency('dl')],
   c_args: '-DDRIVER="@0@"'.format(firefly_library.full_path()))
-test('process', process, env: {'LOCPATH': meson.current_build_dir()}, depends: [turkish, firefly_library],
+test('process', process, env: {'LOCPATH': locale_folder}, depends: [turkish, firefly_library],
   suite: 'robust', timeout: 120)
 
 # A sanitizer has its own heap, finds leaks itself, and needs more address space than these allow.
