@@ -78,7 +78,8 @@ static double parse_word_parameter(struct parser *parser, struct script_paramete
     do {
         struct lexeme word = scanner_expect_kind(scanner, LEXEME_WORD, "a name for a choice");
         has_fallback |= lexeme_is(word, parameter->fallback);
-        if (lexeme_resembles(word, given ?: parameter->fallback))
+        const char *wanted = given ?: parameter->fallback;
+        if (lexeme_is(word, wanted) || (chosen < 0 && lexeme_resembles(word, wanted)))
             chosen = count;
         /* Parameters can share a list, such as off and on. */
         const struct symbol *known = parser_find(parser, word);

@@ -50,6 +50,7 @@ static void scripts_compute(UNUSED void **state)
          "result += s.width;",
          6},
         {"param a = 2 from 0 to 9; param b = y of x, y \"text\"; result = a + 10 * (b == y);", 12},
+        {"param p = x of x, X; param q = X of x, X; result = 10 + p + 2 * q;", 12},
     };
     for (size_t i = 0; i < ARRAY_COUNT(cases); i++)
         if (result_of(cases[i].statements) != cases[i].result)
