@@ -24,7 +24,6 @@ struct demo {
 static inline struct demo demo_open(const char *name, int argc, char **argv)
 {
     struct demo demo = {.name = name, .on = true, .last_frame = argc > 1 ? strtol(argv[1], NULL, 10) : -1};
-    SDL_GL_SetAttribute(SDL_GL_DEPTH_SIZE, 24);
     demo.window =
         SDL_CreateWindow(name, SDL_WINDOWPOS_UNDEFINED, SDL_WINDOWPOS_UNDEFINED, 960, 540, SDL_WINDOW_OPENGL);
     bool has_context = demo.window && SDL_GL_CreateContext(demo.window);

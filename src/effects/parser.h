@@ -35,12 +35,16 @@ struct parser {
 
 #define PARSER_FAIL(parser, position, ...) assembly_fail((parser)->assembly, position, __VA_ARGS__)
 
-/* parse_expression.c */
+/* parse_name.c */
 struct symbol *parser_declare(struct parser *parser, struct lexeme name, enum symbol_kind kind);
 /* NULL for a name that the script has not declared. */
 struct symbol *parser_find(const struct parser *parser, struct lexeme name);
 /* Consumes the name of something of this kind. */
 struct symbol *parse_name(struct parser *parser, enum symbol_kind kind);
+const char *symbol_kind_name(enum symbol_kind kind);
+
+/* parse_expression.c */
+/* One level deeper; the caller takes it off `nesting` again. */
 void parser_enter(struct parser *parser);
 const char *parser_copy(struct parser *parser, const char *text, size_t length);
 
