@@ -19,6 +19,8 @@
 #pragma GCC diagnostic ignored "-Wunused-function"
 #include <stb/stb_image.h>
 
+_Static_assert(PIPE_MAX_IMAGE_SIZE == 16384 && PICTURE_MAX_TEXELS == 67108864, "a message gives these");
+
 static const char out_of_memory[] = "out of memory";
 
 static size_t texel_count(const struct picture *picture)
@@ -56,7 +58,7 @@ const char *picture_from_png(struct picture *picture, struct file_contents conte
         return "it is not a PNG picture";
     if (picture->width > PIPE_MAX_IMAGE_SIZE || picture->height > PIPE_MAX_IMAGE_SIZE ||
         texel_count(picture) > PICTURE_MAX_TEXELS)
-        return "the picture is larger than the limit";
+        return "the picture is larger than the limit of 16384 pixels a side, or 67108864 in all";
     picture->words = (uint32_t *)stbi_load_from_memory(bytes, (int)contents.size, &picture->width,
                                                        &picture->height, NULL, 4);
     return picture->words ? NULL : "the picture is damaged or cut short, or memory ran out";

@@ -46,7 +46,9 @@ bool constants_parse(struct model_constants *constants, const char *text, size_t
     bool good = cJSON_IsObject(root), seen[CONSTANT_COUNT] = {0};
     if (!good)
         snprintf(message, CONSTANTS_MESSAGE_BYTES,
-                 "line %d: expected a JSON object in UTF-8, such as {\"clock_mhz\": 150}", line);
+                 "line %d: expected a JSON object in UTF-8, with no comment or trailing comma, such as "
+                 "{\"clock_mhz\": 150}",
+                 line);
     struct model_constants changed = *constants;
     for (const cJSON *item = good ? root->child : NULL; good && item; item = item->next)
         good = apply(&changed, item, seen, message);

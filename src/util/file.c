@@ -6,11 +6,17 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char too_large[] = "it is larger than the limit";
+static const char *too_large(size_t max_size)
+{
+    static _Thread_local char reason[64];
+    snprintf(reason, sizeof reason, "it is larger than the limit of %zu MiB", max_size >> 20);
+    return reason;
+}
 
 static const char *read_open_file(int file, bool may_wait, size_t max_size, struct file_contents *contents)
 {
@@ -21,7 +27,7 @@ static const char *read_open_file(int file, bool may_wait, size_t max_size, stru
     if (!ordinary && !may_wait)
         return "it is not an ordinary file";
     if (ordinary && (size_t)status.st_size > max_size)
-        return too_large;
+        return too_large(max_size);
 
     /* A pipe shows that it is too long by giving one byte more. */
     size_t room = ordinary ? (size_t)status.st_size : max_size + 1;
@@ -34,7 +40,7 @@ static const char *read_open_file(int file, bool may_wait, size_t max_size, stru
             return count ? strerror(errno) : NULL;
         contents->size += count;
     }
-    return ordinary ? NULL : too_large;
+    return ordinary ? NULL : too_large(max_size);
 }
 
 static const char *read_file(const char *path, bool may_wait, size_t max_size, struct file_contents *contents)
@@ -62,9 +68,7 @@ struct file_contents file_read_named(const char *path, size_t max_size)
 {
     struct file_contents contents;
     const char *problem = read_file(path, true, max_size, &contents);
-    if (problem == too_large)
-        log_line("cannot read %s: %s of %zu MiB", path, problem, max_size >> 20);
-    else if (problem)
+    if (problem)
         log_line("cannot read %s: %s", path, problem);
     return contents;
 }

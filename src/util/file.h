@@ -1,4 +1,4 @@
-/* Reading whole files. */
+/* Reading whole files. Limits are whole numbers of MiB. */
 #pragma once
 
 #include <stddef.h>

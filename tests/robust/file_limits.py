@@ -55,7 +55,7 @@ CASES = [
     ("offset.vp", vertex("ADDRESS a; PARAM p[] = {1}; MOV result.color, p[a.x + 1025];"), "102"),
     ("steps.vsh", unit("nop\n" * 513), "512"),
     ("definitions.vsh", unit("mov r0, A", "#define A B\n#define B A\n"), "defin"),
-    ("text.pss", " " * (1 << 20) + " ", "large"),
+    ("text.pss", " " * (1 << 20) + " ", "1 MiB"),
     ("blocks.pss", "if (1) {" * 100000, "200"),
     ("brackets.pss", "let x = " + "(" * 1000000, "200"),
     ("signs.pss", "let x = " + "-" * 1000000, "200"),
@@ -72,12 +72,12 @@ CASES = [
     ("shapes.pss", "for (i = 0 to 16384) { draw_point(i, 0); }", "16384"),
     ("table.cube", "LUT_3D_SIZE 130\n", "129"),
     ("curves.cube", "LUT_1D_SIZE 65537\n", "65536"),
-    ("wide.png", png(16385, 1), "large"),
-    ("area.png", png(16384, 4097), "large"),
-    ("bytes.png", (256 << 20) + 1, "large"),
-    ("report.json", (64 << 20) + 1, "large"),
+    ("wide.png", png(16385, 1), "16384"),
+    ("area.png", png(16384, 4097), "67108864"),
+    ("bytes.png", (256 << 20) + 1, "256 MiB"),
+    ("report.json", (64 << 20) + 1, "64 MiB"),
     ("nested.json", "[" * 1000000, "JSON"),
-    ("model.constants", (1 << 20) + 1, "large"),
+    ("model.constants", (1 << 20) + 1, "1 MiB"),
 ]
 
 
