@@ -2,14 +2,12 @@
  * variables late, and finds the library already loaded, by its soname. This runs in every child process too,
  * so it touches no file and starts nothing. */
 #include "util/log.h"
+#include "util/path.h"
 
 #include <dlfcn.h>
-#include <limits.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static const char preload_separators[] = " :";
 
@@ -34,13 +32,6 @@ static const char *find_entry(const char *list, const char *name, size_t *length
     return NULL;
 }
 
-static bool make_absolute(char path[PATH_MAX], const char *name)
-{
-    char folder[PATH_MAX] = "";
-    return (*name == '/' || getcwd(folder, sizeof folder)) &&
-           snprintf(path, PATH_MAX, "%s%s%s", folder, *folder ? "/" : "", name) < PATH_MAX;
-}
-
 __attribute__((constructor)) static void select_this_vendor(void)
 {
     const char *list = secure_getenv("LD_PRELOAD");
@@ -54,7 +45,7 @@ __attribute__((constructor)) static void select_this_vendor(void)
     set_variable("__GLX_VENDOR_LIBRARY_NAME", "firefly");
 
     char path[PATH_MAX], *text;
-    if (!make_absolute(path, self.dli_fname))
+    if (!path_make_absolute(path, self.dli_fname))
         return;
     if (asprintf(&text, "%.*sfirefly.json", (int)(basename(path) - path), path) >= 0) {
         set_variable("__EGL_VENDOR_LIBRARY_FILENAMES", text);
