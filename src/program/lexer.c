@@ -75,8 +75,8 @@ static void scan(struct lexer *lexer)
         end = skip_number(start);
     } else if (start[0] == '.' && start[1] == '.') {
         end++;
-    } else if (strncmp(start, "!!ARB", 5) == 0) {
-        /* The header needs no space after it. */
+    } else if (start[0] == '!' && start[1] == '!') {
+        /* The header needs no space after it. A wrong one is taken whole, to show in the message. */
         end = start + strnlen(start, strlen("!!ARBvp1.0"));
         for (const char *at = end; at > start; at--)
             if (at[-1] <= ' ' || at[-1] > '~')

@@ -30,6 +30,9 @@ printf '!!ARBfp1.0\nMOV result.color, 1;\nEND\n' | tee plain.fp >wrong.vp
 expect 0 'plain.fp: 1 of 4096 instructions' plain.fp
 expect 1 "wrong.vp:1:1: expected '!!ARBvp1.0'" wrong.vp
 
+tr '[:upper:]' '[:lower:]' <plain.fp >lower.fp
+expect 1 "but found '!!arbfp1.0'" lower.fp
+
 for encoding in UTF-16 UTF-16LE UTF-16BE; do
     iconv -t "$encoding" plain.fp >wide.fp
     expect 1 'save it as UTF-8' wide.fp
