@@ -3,6 +3,7 @@
 #include "raster/pass.h"
 #include "raster/scratch.h"
 #include "raster/tile/depth.h"
+#include "raster/tile/setup.h"
 #include "raster/workers.h"
 #include "util/pool.h"
 
@@ -108,8 +109,9 @@ static vi span_bits(vi first, vi more) { return (bit_of_sixteen(more) * 2 - 1) *
 
 static void add_to_list(struct list *list, struct tile_work *work, const struct bin_entry *entries, int count)
 {
-    unsigned live = tile_set_up(work, entries, count);
-    const struct primitives *primitives = &work->primitives;
+    struct setup setup;
+    unsigned live = tile_set_up(&setup, work, entries, count);
+    const struct outlines *primitives = &work->outlines;
     vi boxes = vi_load(primitives->boxes);
     vi spans =
         (span_bits(boxes, boxes >> 8) | span_bits(boxes >> 4, boxes >> 16) << 16) & lanes_of_bits(live, 0);
@@ -120,9 +122,9 @@ static void add_to_list(struct list *list, struct tile_work *work, const struct 
         vi_store(fields + (FIELD_EDGES + 3 * k + 1) * list->capacity, vi_load(primitives->edges[k].y));
         vi_store(fields + (FIELD_EDGES + 3 * k + 2) * list->capacity, vi_load(primitives->edges[k].constant));
     }
-    vi_store(fields + FIELD_DEPTH * list->capacity, vi_load(primitives->depth.x));
-    vi_store(fields + (FIELD_DEPTH + 1) * list->capacity, vi_load(primitives->depth.y));
-    vi_store(fields + (FIELD_DEPTH + 2) * list->capacity, vi_load(primitives->depth.constant));
+    vi_store(fields + FIELD_DEPTH * list->capacity, (vi)setup.depth.x);
+    vi_store(fields + (FIELD_DEPTH + 1) * list->capacity, (vi)setup.depth.y);
+    vi_store(fields + (FIELD_DEPTH + 2) * list->capacity, (vi)setup.depth.constant);
     vi_store(fields + FIELD_SPANS * list->capacity, spans);
     list->count += count;
 }
@@ -216,11 +218,7 @@ static void evaluate_list(const struct list *list, const vi *tile_x, const vi *t
                 for (int k = 0; k < 3; k++)
                     covered &= edges[3 * k * step] * x[h] + edges[(3 * k + 1) * step] * y[h] +
                                edges[(3 * k + 2) * step];
-                vf depth =
-                    plane[2 * step] + depth_change(plane[0], plane[step], vf_from_int(x[h] & -BLOCK_SIZE),
-                                                   vf_from_int(y[h] & -BLOCK_SIZE));
-                depth += depth_change(plane[0], plane[step], vf_from_int(x[h] & (BLOCK_SIZE - 1)),
-                                      vf_from_int(y[h] & (BLOCK_SIZE - 1)));
+                vf depth = plane[0] * vf_from_int(x[h]) + plane[2 * step] + plane[step] * vf_from_int(y[h]);
                 test_depth(list->comparison, true, &depths[h], depth_round(depth), covered);
             }
         }

@@ -8,6 +8,6 @@ kernel_sources += files(
   'sampler/depth.c', 'sampler/filter.c', 'sampler/quads.c', 'sampler/sampler.c', 'sampler/taps.c',
   'tile/clear.c', 'tile/coarse_depth.c',
   'tile/combine.c', 'tile/compile.c', 'tile/compose.c', 'tile/coverage.c', 'tile/interpolate.c', 'tile/output.c',
-  'tile/pixels.c', 'tile/program.c', 'tile/scan.c', 'tile/setup.c', 'tile/tables.c',
+  'tile/pixels.c', 'tile/program.c', 'tile/queue.c', 'tile/scan.c', 'tile/setup.c', 'tile/spans.c', 'tile/tables.c',
   'tile/tile.c', 'tile/unscaled.c', 'tile/varyings.c')
 kernel_sources += files('count/clusters.c', 'count/pixels.c', 'count/texels.c')

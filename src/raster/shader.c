@@ -147,6 +147,9 @@ struct shader *shader_compile(struct arena *arena, const struct pipe_pixel_state
     compile_tests(&shader, framebuffer, list.drops_fragments);
     stages_compile_output(&list, &shader);
     find_targets(&shader);
+    shader.only_paints = !tests_any(shader.late);
+    shader.hides = shader.only_paints && shader.writes_color && !list.drops_fragments &&
+                   stage_replaces_color(list.stages[list.count - 1].run);
 
     struct shader *kept = arena_allocate(arena, sizeof *kept + list.count * sizeof *list.stages);
     if (!kept)

@@ -60,6 +60,8 @@ struct tests {
     bool counts; /* for the query */
 };
 
+static inline bool tests_any(struct tests tests) { return tests.depth || tests.stencil || tests.counts; }
+
 struct tile_work;
 
 struct stage;
@@ -93,6 +95,8 @@ struct shader {
     bool smooth_colors[2];  /* the primary and the secondary are interpolated */
     uint8_t unscaled_units; /* the textures that some primitives may show at their own size */
     bool writes_color, keeps_alpha;
+    bool hides; /* what it paints replaces what was there, on every sample that passes the early tests */
+    bool only_paints;                      /* its stages need not run for a block that is hidden later */
     uint8_t targets_used, targets_written; /* bits, by enum target */
 
     struct signature signature;    /* for tile reuse */

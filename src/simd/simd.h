@@ -169,6 +169,15 @@ ALWAYS_INLINE vi vi_load_strided(const void *base, ptrdiff_t stride)
     return vi_from_quarters(at);
 }
 
+/* The same as vi_load_records, for records that are `stride` apart. */
+ALWAYS_INLINE void vi_load_consecutive_records(vi fields[4], const void *base, ptrdiff_t stride)
+{
+    UNROLLED
+    for (int k = 0; k < 4; k++)
+        fields[k] = vi_load_strided((const char *)base + k * stride, 4 * stride);
+    vi_transpose(fields);
+}
+
 ALWAYS_INLINE void vi_store_strided(void *base, ptrdiff_t stride, vi v)
 {
     void *at[QUARTERS];

@@ -9,12 +9,9 @@
 
 static uint64_t count_covered(const struct tile_work *work)
 {
-    vi sum = {0};
-    for (int i = 0; i < work->count * BLOCK_VECTORS; i++)
-        sum -= work->coverage[i] >> 31;
-    int32_t total = 0;
-    for (int lane = 0; lane < LANES; lane++)
-        total += sum[lane];
+    uint64_t total = 0;
+    FOR_EACH_BLOCK (block, work)
+        total += __builtin_popcount(coverage_pixels(work->coverage[block]));
     return total;
 }
 
@@ -30,7 +27,7 @@ static void add_overdraw(struct overdraw *overdraw, const struct tile_work *work
     FOR_EACH_BLOCK (block, work) {
         int x = work->tile_x * TILE_SIZE + place_x(work->queued[block].place),
             y = work->tile_y * TILE_SIZE + place_y(work->queued[block].place), shift = overdraw->shift;
-        unsigned lanes = sampler_live_lanes(&(struct sampling){.coverage = work->coverage}, block);
+        unsigned lanes = coverage_pixels(work->coverage[block]);
         if (1 << shift >= BLOCK_SIZE) {
             overdraw->cells[y >> shift][x >> shift] += __builtin_popcount(lanes);
             continue;
@@ -56,6 +53,7 @@ static struct shader *copy_shader(struct arena *arena, const struct shader *shad
     if (!copy)
         return NULL;
     *copy = *shader;
+    copy->hides = copy->only_paints = false; /* the chip shades every pixel */
     copy->stage_count = count;
     memcpy(copy->stages, stages, count * sizeof *stages);
     return copy;
@@ -109,10 +107,10 @@ int count_scan(struct tile_work *work, const struct shader *copy, const struct b
 {
     int count = tile_take_entries(work, bins, range);
     work->shader = copy;
-    work->slots_used = 0;
     tile_choose_scan(work);
-    work->scan(work, 0, tile_set_up(work, range.first, count));
-    tile_shade_batch(work);
+    work->coarse.rejects = false;
+    tile_queue_entries(work, range.first, count);
+    tile_shade_queue(work);
     work->shader = NULL;
     return count;
 }

@@ -142,9 +142,9 @@ static void find_levels(struct fetch *fetch, const struct sampling *sampling, in
 bool count_fetches(struct texel_trace *trace, const struct sampling *sampling)
 {
     const struct tile_work *work = trace->work;
-    const struct queued *queued = work->queued + (sampling->coverage - work->coverage) / BLOCK_VECTORS;
+    const struct queued *queued = work->queued + (sampling->coverage - work->coverage);
     for (int block = 0; block < sampling->blocks; block++) {
-        unsigned lanes = sampler_live_lanes(&(struct sampling){.coverage = sampling->coverage}, block);
+        unsigned lanes = coverage_pixels(sampling->coverage[block]);
         struct fetch *fetch = lanes ? file_fetch(trace, queued[block].place) : NULL;
         if (!fetch)
             continue;

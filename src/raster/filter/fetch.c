@@ -147,7 +147,7 @@ static void sample_linear(struct scratch *scratch, const struct pipe_filter_sour
     sampler_run(&scratch->tile.sampler,
                 &(struct sampling){.texture = &texture,
                                    .blocks = lanes / BLOCK_PIXELS,
-                                   .coverage = (const vi *)work->coverage,
+
                                    .coords = {(const vf *)sample->coords[0], (const vf *)work->coordinates,
                                               (const vf *)sample->coords[2]},
                                    .computed = true,

@@ -70,7 +70,7 @@ struct filter_work {
     _Alignas(64) uint32_t bands[MAX_GROUP][BAND_ROWS][SPAN_PIXELS];
     _Alignas(64) float outputs[4][SPAN_PIXELS];
     _Alignas(64) float coordinates[SPAN_PIXELS];
-    _Alignas(64) uint32_t words[SPAN_PIXELS], coverage[SPAN_PIXELS];
+    _Alignas(64) uint32_t words[SPAN_PIXELS];
     struct colors colors[SPAN_VECTORS];
     struct tap_cache caches[SPLIT_MAX_TAPS];
     float constants[4 * PROGRAM_MAX_PARAMETERS + SPLIT_MAX_VALUES];

@@ -89,8 +89,6 @@ static void begin_batch(struct shading *shading, const struct step_plan *plan, i
         batch->inputs[(SPLIT_MAX_TAPS + value) / 4][value % 4] = plan->values[SPLIT_COLUMNS][value] + x;
     for (int tap = 0; tap < plan->split->tap_count; tap++)
         tap_begin(&plan->taps[tap], &work->caches[tap], x, batch->lanes / LANES);
-    if (plan->split->pixels->textures)
-        memset(work->coverage, 0xff, sizeof work->coverage);
 }
 
 void filter_shade(struct scratch *scratch, const struct step_plan *plan, struct pipe_rect rect,

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "raster/color.h"
-#include "raster/image/image.h"
+#include "raster/coverage.h"
 
 enum { BATCH_BLOCKS = 32, BATCH_VECTORS = BATCH_BLOCKS * BLOCK_VECTORS, QUEUED_JOBS = 2 * BATCH_BLOCKS };
 
@@ -13,9 +13,9 @@ struct sampling {
     struct scratch *scratch; /* for drawing the deferred tiles of a depth texture */
     const struct pipe_texture_desc *texture;
     int unit, blocks;
-    const vi *coverage;
-    const vf *coords[3];   /* readable up to the next multiple of 16 blocks */
-    const vf *bias;        /* NULL for none */
+    const coverage_bits *coverage; /* NULL for all */
+    const vf *coords[3];           /* readable up to the next multiple of 16 blocks */
+    const vf *bias;                /* NULL for none */
     bool computed;         /* the coordinates need not be smooth, so each 2x2 quad picks its own level */
     bool feeds_program;    /* whole quads matter, since another texture's level may depend on the results */
     struct colors *colors; /* NULL to leave a depth texture's results in the sampler's `depths` */
@@ -81,9 +81,7 @@ static inline bool sampler_has_border(const struct pipe_texture_desc *texture)
 /* A bit for each of the block's lanes whose result matters. */
 ALWAYS_INLINE unsigned sampler_live_lanes(const struct sampling *sampling, int block)
 {
-    unsigned lanes = 0;
-    FOR_EACH_VECTOR (h)
-        lanes |= vi_signs(sampling->coverage[block * BLOCK_VECTORS + h]) << h * LANES;
+    unsigned lanes = sampling->coverage ? coverage_pixels(sampling->coverage[block]) : ALL_PIXELS;
     if (!sampling->feeds_program)
         return lanes;
     lanes = (lanes | lanes >> 1) & 0x5555;

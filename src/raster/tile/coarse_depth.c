@@ -34,7 +34,7 @@ void tile_update_coarse_depth(struct tile_work *work)
     bool keeps_nearer = func == PIPE_LESS || func == PIPE_LEQUAL || func == PIPE_EQUAL;
     if (!keeps_nearer && shader->targets_written & 1 << TARGET_DEPTH)
         coarse->known = false;
-    bool applies = keeps_nearer && shader->early.depth && shader->samples == 1;
+    bool applies = keeps_nearer && shader->early.depth && !shader->early.stencil && shader->samples == 1;
     if (applies && coarse->blocks_written >= TILE_BLOCKS) {
         find_farthest(coarse, work->depth);
         coarse->known = true;

@@ -279,7 +279,7 @@ void stages_compile_shading(struct stage_list *list, const struct shader *shader
 
 void stages_compile_output(struct stage_list *list, const struct shader *shader)
 {
-    if (shader->late.depth || shader->late.stencil || shader->late.counts)
+    if (tests_any(shader->late))
         add(list, stage_late_tests, 0, 0, 0);
     else if (!shader->writes_color)
         list->count = 0;

@@ -10,8 +10,7 @@ void stage_polygon_stipple(struct tile_work *work, UNUSED const struct stage *st
             bits = 0;
         for (int row = 0; row < BLOCK_SIZE; row++)
             bits |= (int)(rows[y + row] >> x & 15) << BLOCK_SIZE * row;
-        FOR_EACH_VECTOR (h)
-            work->coverage[block * BLOCK_VECTORS + h] &= lanes_of_bits(bits, h);
+        work->coverage[block] &= coverage_of_pixels(bits, MAX_SAMPLES);
     }
 }
 
@@ -21,11 +20,12 @@ void stage_line_stipple(struct tile_work *work, UNUSED const struct stage *stage
     float scale = 1.0F / MAX(rasterizer->stipple_factor, 1);
     FOR_EACH_BLOCK (block, work) {
         vf counts[BLOCK_VECTORS];
-        plane_over_block(counts, &work->primitives.shape[0], work->queued[block].slot,
+        vi kept[BLOCK_VECTORS];
+        plane_over_block(counts, &work->primitives.shape[0][work->queued[block].slot],
                          work->queued[block].place);
         FOR_EACH_VECTOR (h)
-            work->coverage[block * BLOCK_VECTORS + h] &=
-                (bit_of_sixteen(vi_truncate(counts[h] * scale)) & rasterizer->stipple_pattern) > 0;
+            kept[h] = (bit_of_sixteen(vi_truncate(counts[h] * scale)) & rasterizer->stipple_pattern) > 0;
+        coverage_keep(&work->coverage[block], kept);
     }
 }
 
@@ -44,9 +44,10 @@ ALWAYS_INLINE void smooth_edges(struct tile_work *restrict work, const struct st
         int slot = work->queued[block].slot;
         float half_length = work->primitives.half_length[slot];
         vf values[3][BLOCK_VECTORS];
+        vi kept[BLOCK_VECTORS];
         UNROLLED
         for (int k = shape != SHAPE_TRIANGLE; k < 3; k++)
-            plane_over_block(values[k], &work->primitives.shape[k], slot, work->queued[block].place);
+            plane_over_block(values[k], &work->primitives.shape[k][slot], work->queued[block].place);
         FOR_EACH_VECTOR (h) {
             vf area;
             if (shape == SHAPE_TRIANGLE)
@@ -62,8 +63,9 @@ ALWAYS_INLINE void smooth_edges(struct tile_work *restrict work, const struct st
             struct colors scale = colors_spread(amount);
             colors[i] = (struct colors){channels_multiply(colors[i].low, scale.low | rgb_one),
                                         channels_multiply(colors[i].high, scale.high | rgb_one)};
-            work->coverage[i] &= amount > 0;
+            kept[h] = amount > 0;
         }
+        coverage_keep(&work->coverage[block], kept);
     }
 }
 
@@ -77,72 +79,74 @@ void stage_smooth_edges(struct tile_work *work, const struct stage *stage)
         smooth_edges(work, stage, SHAPE_POINT);
 }
 
-ALWAYS_INLINE vi keep_samples(vi coverage, vi samples)
-{
-    coverage &= samples;
-    return coverage | (-coverage & INT32_MIN);
-}
-
 void stage_alpha_to_coverage(struct tile_work *work, const struct stage *stage)
 {
-    for (int i = 0; i < work->count * BLOCK_VECTORS; i++) {
-        vi count =
-            (colors_channel(work->colors[stage->in[0]][i], 3) * work->shader->samples + COLOR_ONE / 2) >> 15;
-        work->coverage[i] = keep_samples(work->coverage[i], bit_of_sixteen(count) - 1);
+    FOR_EACH_BLOCK (block, work) {
+        coverage_bits kept = 0;
+        FOR_EACH_VECTOR (h) {
+            vi alpha = colors_channel(work->colors[stage->in[0]][block * BLOCK_VECTORS + h], 3);
+            vi count = (alpha * work->shader->samples + COLOR_ONE / 2) >> 15;
+            UNROLLED
+            for (int sample = 0; sample < MAX_SAMPLES; sample++)
+                kept |= (coverage_bits)vi_signs(count > sample) << (sample * BLOCK_PIXELS + h * LANES);
+        }
+        work->coverage[block] &= kept;
     }
 }
 
 void stage_sample_coverage(struct tile_work *work, UNUSED const struct stage *stage)
 {
     const struct pipe_blend *blend = work->shader->state->blend;
-    int samples = work->shader->samples,
-        kept = (1 << (int)(CLAMP(blend->coverage, 0, 1) * samples + 0.5F)) - 1;
-    if (blend->coverage_invert)
-        kept ^= (1 << samples) - 1;
-    for (int i = 0; i < work->count * BLOCK_VECTORS; i++)
-        work->coverage[i] = keep_samples(work->coverage[i], vi_splat(kept));
+    int samples = (int)(CLAMP(blend->coverage, 0, 1) * work->shader->samples + 0.5F);
+    coverage_bits kept = samples ? coverage_of_pixels(ALL_PIXELS, samples) : 0;
+    FOR_EACH_BLOCK (block, work)
+        work->coverage[block] &= blend->coverage_invert ? ~kept : kept;
 }
 
 void stage_alpha_test(struct tile_work *restrict work, const struct stage *restrict stage)
 {
-    struct comparison comparison = comparison_of(work->shader->state->fragment->alpha_func);
-    for (int i = 0; i < work->count * BLOCK_VECTORS; i++)
-        work->coverage[i] &= compare(comparison, (vi)((vu)colors_pack(work->colors[stage->in[0]][i]) >> 24),
-                                     vi_splat(stage->number));
+    const struct comparison comparison = comparison_of(work->shader->state->fragment->alpha_func);
+    const struct colors *colors = work->colors[stage->in[0]];
+    const vi reference = vi_splat(stage->number);
+    coverage_bits *coverage = work->coverage;
+    FOR_EACH_BLOCK (block, work) {
+        vi kept[BLOCK_VECTORS];
+        FOR_EACH_VECTOR (h)
+            kept[h] = compare(comparison, (vi)((vu)colors_pack(colors[block * BLOCK_VECTORS + h]) >> 24),
+                              reference);
+        coverage_keep(&coverage[block], kept);
+    }
 }
 
 ALWAYS_INLINE void run_late_tests(struct tile_work *restrict work, struct tests tests, int samples)
 {
     const struct shader *shader = work->shader;
-    const struct planes *plane = &work->primitives.depth;
+    const struct primitives *primitives = &work->primitives;
     bool replaces_stencil = shader->shape == SHAPE_PIXELS + PIPE_PIXELS_STENCIL,
          replaces_depth = shader->replaces_depth && !replaces_stencil;
     FOR_EACH_BLOCK (block, work) {
         int slot = work->queued[block].slot, place = work->queued[block].place;
-        const struct stencil_test *stencil = &shader->stencil[work->primitives.back[slot]];
-        vi *coverage = work->coverage + block * BLOCK_VECTORS, left[BLOCK_VECTORS] = {0};
+        const struct stencil_test *stencil = &shader->stencil[primitives->back[slot]];
         const vi *replaced = work->replaced + block * BLOCK_VECTORS;
+        coverage_bits left = 0;
         vf pixels[BLOCK_VECTORS];
-        FOR_EACH_VECTOR (h)
-            pixels[h] = depth_at_block(plane, slot, place) + depth_step(plane, slot, h);
+        plane_over_block(pixels, &primitives->depth[slot], place);
         UNROLLED
         for (int sample = 0; sample < samples; sample++) {
             vi depths[BLOCK_VECTORS], references[BLOCK_VECTORS], covered[BLOCK_VECTORS];
             FOR_EACH_VECTOR (h) {
-                depths[h] = replaces_depth
-                                ? replaced[h]
-                                : depth_of_sample(&work->primitives, slot, pixels[h], samples, sample);
+                depths[h] = replaces_depth ? replaced[h]
+                                           : depth_of_sample(pixels[h], primitives->depth_to_sample[slot],
+                                                             samples, sample);
                 references[h] = replaces_stencil ? replaced[h] : vi_splat(stencil->reference);
-                covered[h] = samples > 1 ? sample_of_coverage(coverage[h], sample) : coverage[h];
+                covered[h] = coverage_signs(&work->coverage[block], sample, h);
             }
             test_depth_and_stencil(work, tests, stencil, STENCIL_OUTCOMES,
                                    (size_t)(sample * TILE_BLOCKS + place) * BLOCK_PIXELS, depths, references,
                                    covered);
-            FOR_EACH_VECTOR (h)
-                left[h] |= samples > 1 ? coverage_of_sample(covered[h], sample) : covered[h];
+            left |= (coverage_bits)pixels_of_signs(covered) << sample * BLOCK_PIXELS;
         }
-        FOR_EACH_VECTOR (h)
-            coverage[h] = left[h];
+        work->coverage[block] = left;
     }
 }
 

@@ -4,31 +4,11 @@
 
 #include "raster/tile/tile.h"
 
-/* A pixel's depth is the plane's value at its block's first pixel, plus a step. */
-ALWAYS_INLINE vf depth_change(float slope_x, float slope_y, vf x, vf y) { return slope_x * x + slope_y * y; }
-
-ALWAYS_INLINE vf depth_at(const struct planes *depth, int slot, vf x, vf y)
-{
-    return depth->constant[slot] + depth_change(depth->x[slot], depth->y[slot], x, y);
-}
-
-ALWAYS_INLINE vf depth_at_block(const struct planes *depth, int slot, unsigned place)
-{
-    return depth_at(depth, slot, vf_splat(tile_columns[place_x(place)]),
-                    vf_splat(tile_columns[place_y(place)]));
-}
-
-ALWAYS_INLINE vf depth_step(const struct planes *depth, int slot, int h)
-{
-    return depth_change(depth->x[slot], depth->y[slot], vf_from_int(lane_x()), vf_from_int(lane_y(h)));
-}
-
 ALWAYS_INLINE vi depth_round(vf depth) { return vi_round(vf_clamp(depth, 0, PIPE_MAX_DEPTH)); }
 
-ALWAYS_INLINE vi depth_of_sample(const struct primitives *primitives, int slot, vf pixel, int samples,
-                                 int sample)
+ALWAYS_INLINE vi depth_of_sample(vf pixel, const float to_sample[MAX_SAMPLES], int samples, int sample)
 {
-    return depth_round(samples > 1 ? pixel + primitives->depth_to_sample[sample][slot] : pixel);
+    return depth_round(samples > 1 ? pixel + to_sample[sample] : pixel);
 }
 
 /* Returns the covered lanes that pass, by their sign. */
@@ -86,10 +66,3 @@ ALWAYS_INLINE void test_depth_and_stencil(struct tile_work *work, struct tests t
             work->samples_passed += __builtin_popcount(vi_signs(covered[h]));
     }
 }
-
-/* A pixel's coverage word, from one sample's sign; and back. */
-ALWAYS_INLINE vi coverage_of_sample(vi covered, int sample)
-{
-    return covered >> 31 & (INT32_MIN | 1 << sample);
-}
-ALWAYS_INLINE vi sample_of_coverage(vi coverage, int sample) { return coverage << (31 - sample); }

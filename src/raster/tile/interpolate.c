@@ -9,17 +9,17 @@ static void find_w(struct tile_work *restrict work)
     work->has_w = true;
     FOR_EACH_BLOCK (block, work) {
         vf q[BLOCK_VECTORS];
-        plane_over_block(q, &work->primitives.q, work->queued[block].slot, work->queued[block].place);
+        plane_over_block(q, &work->primitives.q[work->queued[block].slot], work->queued[block].place);
         FOR_EACH_VECTOR (h)
             work->w[block * BLOCK_VECTORS + h] = 1 / q[h];
     }
 }
 
-ALWAYS_INLINE void interpolate_block(vf values[BLOCK_VECTORS], const struct varying_planes *planes,
+ALWAYS_INLINE void interpolate_block(vf values[BLOCK_VECTORS], const struct slot_plane *planes,
                                      struct queued block, const vf w[BLOCK_VECTORS])
 {
-    vf change[BLOCK_VECTORS], first = vf_splat(planes->first[block.slot]);
-    plane_over_block(change, &planes->change, block.slot, block.place);
+    vf change[BLOCK_VECTORS], first = vf_splat(planes[block.slot].first);
+    plane_over_block(change, &planes[block.slot], block.place);
     FOR_EACH_VECTOR (h)
         values[h] = first + change[h] * w[h];
 }
@@ -37,7 +37,7 @@ static void find_sprite_coordinate(const struct tile_work *work, int axis, vf *o
     FOR_EACH_BLOCK (block, work) {
         int slot = work->queued[block].slot;
         vf offsets[BLOCK_VECTORS];
-        plane_over_block(offsets, &work->primitives.shape[1 + axis], slot, work->queued[block].place);
+        plane_over_block(offsets, &work->primitives.shape[1 + axis][slot], work->queued[block].place);
         FOR_EACH_VECTOR (h)
             out[block * BLOCK_VECTORS + h] = offsets[h] * (half / work->primitives.half_length[slot]) + 0.5F;
     }
@@ -55,7 +55,7 @@ void stage_interpolate(struct tile_work *restrict work, int varying, int compone
     } else {
         find_w(work);
         FOR_EACH_BLOCK (block, work)
-            interpolate_block(out + block * BLOCK_VECTORS, &work->primitives.varyings[place],
+            interpolate_block(out + block * BLOCK_VECTORS, work->primitives.varyings[place],
                               work->queued[block], work->w + block * BLOCK_VECTORS);
     }
 }
@@ -64,7 +64,7 @@ void stage_interpolate(struct tile_work *restrict work, int varying, int compone
 ALWAYS_INLINE void interpolate_coordinates(struct tile_work *restrict work, int first_place, int count,
                                            bool projective)
 {
-    const struct varying_planes *planes = &work->primitives.varyings[first_place];
+    const struct slot_plane(*planes)[SLOT_STRIDE] = &work->primitives.varyings[first_place];
     FOR_EACH_BLOCK (block, work) {
         const struct queued queued = work->queued[block];
         vf w[BLOCK_VECTORS], scale[BLOCK_VECTORS], values[3][BLOCK_VECTORS];
@@ -72,9 +72,9 @@ ALWAYS_INLINE void interpolate_coordinates(struct tile_work *restrict work, int 
             w[h] = work->w[block * BLOCK_VECTORS + h];
         UNROLLED
         for (int axis = 0; axis < count; axis++)
-            interpolate_block(values[axis], planes + axis, queued, w);
+            interpolate_block(values[axis], planes[axis], queued, w);
         if (projective) {
-            interpolate_block(scale, planes + count, queued, w);
+            interpolate_block(scale, planes[count], queued, w);
             FOR_EACH_VECTOR (h)
                 scale[h] = 1 / scale[h];
         }
@@ -187,9 +187,9 @@ ALWAYS_INLINE vs weigh_colors(vs first, vs second, vs third, vs second_weight, v
 ALWAYS_INLINE void find_weights(vi *out, const struct primitives *primitives, struct queued block, float one)
 {
     vf q[BLOCK_VECTORS], weights[2][BLOCK_VECTORS];
-    plane_over_block(q, &primitives->q, block.slot, block.place);
-    plane_over_block(weights[0], &primitives->weights[0], block.slot, block.place);
-    plane_over_block(weights[1], &primitives->weights[1], block.slot, block.place);
+    plane_over_block(q, &primitives->q[block.slot], block.place);
+    plane_over_block(weights[0], &primitives->weights[0][block.slot], block.place);
+    plane_over_block(weights[1], &primitives->weights[1][block.slot], block.place);
     FOR_EACH_VECTOR (h) {
         vf scale = one / q[h];
         out[h] = vi_pack_to_shorts(vi_round(weights[0][h] * scale), vi_round(weights[1][h] * scale));

@@ -160,28 +160,25 @@ ALWAYS_INLINE void write_vector(const struct output *output, struct kind kind, s
 
 /* A block stays whole while each of its pixels has all samples covered, or none. */
 ALWAYS_INLINE void write_samples(const struct output *output, struct kind kind, const struct colors *source,
-                                 const vi *coverage, uint32_t *block, uint8_t *split, int samples)
+                                 const coverage_bits *coverage, uint32_t *block, uint8_t *split, int samples)
 {
-    vi partial = {0}, full = vi_splat(-1);
-    FOR_EACH_VECTOR (h) {
-        vi all = coverage[h] == (INT32_MIN | ((1 << samples) - 1));
-        partial |= coverage[h] & ~all;
-        full &= all;
-    }
     if (kind.scope == FIXED_FACTORS && kind.destination == PIPE_FACTOR_ZERO &&
-        kind.source == PIPE_FACTOR_ONE && vi_signs(full) == ALL_LANES)
+        kind.source == PIPE_FACTOR_ONE && *coverage == coverage_of_pixels(ALL_PIXELS, samples))
         *split = false;
-    if (!*split && !vi_signs(partial)) {
+    if (!*split && *coverage == coverage_of_pixels(*coverage & ALL_PIXELS, samples)) {
         FOR_EACH_VECTOR (h)
-            write_vector(output, kind, source[h], (vi *)block + h, coverage[h]);
+            write_vector(output, kind, source[h], (vi *)block + h, coverage_signs(coverage, 0, h));
         return;
     }
     split_block(block, split, samples);
+    const coverage_bits bits = *coverage;
     FOR_EACH_VECTOR (h) {
         struct colors color = source[h];
-        vi covered = sample_of_coverage(coverage[h], samples - 1);
-        for (int sample = samples - 1; sample >= 0; sample--, covered += covered)
-            write_vector(output, kind, color, (vi *)(block + sample * TILE_PIXELS) + h, covered);
+        UNROLLED
+        for (int sample = 0; sample < MAX_SAMPLES; sample++)
+            if (sample < 2 || samples > 2)
+                write_vector(output, kind, color, (vi *)(block + sample * TILE_PIXELS) + h,
+                             coverage_signs(&bits, sample, h));
     }
 }
 
@@ -189,6 +186,8 @@ ALWAYS_INLINE void write_batch(struct tile_work *restrict work, const struct sta
 {
     const struct pipe_blend *blend = work->shader->state->blend;
     const struct colors *colors = work->colors[stage->in[0]];
+    const struct queued *queued = work->queued;
+    const coverage_bits *coverage = work->coverage;
     for (int target = TARGET_COLOR; target < TARGET_COLOR + work->targets->color_count; target++) {
         const struct image *image = tile_image(work, target);
         struct output output;
@@ -204,14 +203,14 @@ ALWAYS_INLINE void write_batch(struct tile_work *restrict work, const struct sta
         uint8_t *split =
             kind.multisampled ? image->split + (size_t)tile_index(work, target) * TILE_BLOCKS : NULL;
         FOR_EACH_BLOCK (block, work) {
-            int place = work->queued[block].place, i = block * BLOCK_VECTORS;
+            int place = queued[block].place, i = block * BLOCK_VECTORS;
             if (kind.multisampled) {
-                write_samples(&output, kind, colors + i, work->coverage + i, blocks + place * BLOCK_PIXELS,
+                write_samples(&output, kind, colors + i, coverage + block, blocks + place * BLOCK_PIXELS,
                               split + place, image->base.desc.samples);
             } else {
                 FOR_EACH_VECTOR (h)
                     write_vector(&output, kind, colors[i + h], (vi *)blocks + place * BLOCK_VECTORS + h,
-                                 work->coverage[i + h]);
+                                 coverage_signs(coverage + block, 0, h));
             }
         }
     }
@@ -276,3 +275,5 @@ stage_function *stage_choose_output(const struct shader *shader, bool opaque)
     return alike && common[rgb.source][rgb.destination] ? common[rgb.source][rgb.destination]
                                                         : add_with_any_factors;
 }
+
+bool stage_replaces_color(stage_function *output) { return output == blend_ONE_ZERO; }

@@ -6,15 +6,15 @@
 static void read_block(const struct tile_work *work, int block, vi words[BLOCK_VECTORS])
 {
     int slot = work->queued[block].slot, place = work->queued[block].place;
-    const struct planes *shape = work->primitives.shape;
+
     const struct pipe_pixels_command *command = work->primitives.pixels[slot];
     const struct pipe_pixels *pixels = &command->pixels;
     const uint32_t *source = pixels->image ? image_of(pixels->image)->rows : command->words;
     int stride = pixels->image ? pixels->image->desc.width : pixels->width;
 
     vf across[BLOCK_VECTORS], up[BLOCK_VECTORS];
-    plane_over_block(across, &shape[1], slot, place);
-    plane_over_block(up, &shape[2], slot, place);
+    plane_over_block(across, &work->primitives.shape[1][slot], place);
+    plane_over_block(up, &work->primitives.shape[2][slot], place);
     if (pixels->zoom_x == 1 && fabsf(pixels->zoom_y) == 1 && across[0][0] >= 0 &&
         across[0][0] < (float)MIN(pixels->width - 3, 1 << 20)) {
         int x = (int)across[0][0];
@@ -41,11 +41,13 @@ void stage_pixels(struct tile_work *work, const struct stage *stage)
         FOR_EACH_VECTOR (h) {
             int i = block * BLOCK_VECTORS + h;
             if (kind == PIPE_PIXELS_MASK)
-                work->coverage[i] &= words[h] != 0;
+                words[h] = words[h] != 0;
             else if (kind == PIPE_PIXELS_COLOR)
                 work->colors[stage->out][i] = colors_unpack(words[h]);
             else
                 work->replaced[i] = words[h] & (kind == PIPE_PIXELS_DEPTH ? PIPE_MAX_DEPTH : 255);
         }
+        if (kind == PIPE_PIXELS_MASK)
+            coverage_keep(&work->coverage[block], words);
     }
 }

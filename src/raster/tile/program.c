@@ -8,6 +8,7 @@ enum { PROGRAM_BLOCKS = PROGRAM_MAX_LANES / BLOCK_PIXELS, DEPTH_OUTPUT = 4 };
 struct run {
     struct program_batch batch;
     struct tile_work *work;
+    const coverage_bits *coverage;
 };
 
 static void fill(vf *out, int vectors, float value)
@@ -23,7 +24,8 @@ static bool is_input(const struct tile_work *work, const float *values)
 
 static void sample(struct program_batch *batch, const struct program_sample *sample)
 {
-    struct tile_work *work = CONTAINER_OF(batch, struct run, batch)->work;
+    const struct run *run = CONTAINER_OF(batch, struct run, batch);
+    struct tile_work *work = run->work;
     const struct pipe_texture *texture = work->shader->state->textures[sample->unit];
     int vectors = batch->lanes / LANES;
     bool depth = texture && !image_is_color(image_of(texture->desc.images[0][0]));
@@ -34,7 +36,7 @@ static void sample(struct program_batch *batch, const struct program_sample *sam
                         .texture = &texture->desc,
                         .unit = sample->unit,
                         .blocks = batch->lanes / BLOCK_PIXELS,
-                        .coverage = (const vi *)batch->coverage,
+                        .coverage = run->coverage,
                         .coords = {(const vf *)sample->coords[0], (const vf *)sample->coords[1],
                                    (const vf *)sample->coords[2]},
                         .bias = (const vf *)sample->bias,
@@ -65,8 +67,10 @@ static void find_position(const struct tile_work *work, int component, vf *out)
         int place = work->queued[block].place;
         vf *values = out + block * BLOCK_VECTORS;
         if (component >= 2)
-            plane_over_block(values, component == 2 ? &work->primitives.depth : &work->primitives.q,
-                             work->queued[block].slot, place);
+            plane_over_block(values,
+                             (component == 2 ? work->primitives.depth : work->primitives.q) +
+                                 work->queued[block].slot,
+                             place);
         FOR_EACH_VECTOR (h) {
             if (component == 0)
                 values[h] = pixel_x(place) + (work->tile_x * TILE_SIZE + 0.5F);
@@ -107,7 +111,11 @@ static void run_part(struct tile_work *work, const struct program *program, int 
     run.work = work;
     run.batch.lanes = blocks * BLOCK_PIXELS;
     run.batch.constants = work->shader->state->constants;
-    run.batch.coverage = (int32_t *)(work->coverage + first);
+    run.coverage = work->coverage + first_block;
+    vi alive[PROGRAM_BLOCKS * BLOCK_VECTORS];
+    if (program->kills)
+        memset(alive, 0xff, sizeof alive);
+    run.batch.coverage = (int32_t *)alive;
     run.batch.sample = sample;
     run.batch.scratch = CONTAINER_OF(work, struct scratch, tile)->program;
     vf(*input)[BATCH_VECTORS] = work->program_inputs;
@@ -119,6 +127,8 @@ static void run_part(struct tile_work *work, const struct program *program, int 
             (float *)(work->program_outputs[channel] + first);
     run.batch.outputs[RESULT_DEPTH][2] = (float *)(work->program_outputs[DEPTH_OUTPUT] + first);
     KERNEL(program_run)(program, &run.batch);
+    for (int block = 0; program->kills && block < blocks; block++)
+        coverage_keep(&work->coverage[first_block + block], alive + block * BLOCK_VECTORS);
 }
 
 void stage_program(struct tile_work *work, const struct stage *stage)

@@ -1,17 +1,14 @@
-/* Finds the blocks that primitives cover, runs the early tests on them, and queues those that pass.
+/* Finds the samples that primitives cover, runs the early tests on them, and queues the blocks that pass.
  *
- * A primitive's box is walked in patches of 4x4 blocks. The edges are tested for a whole patch at once, with
- * a lane for each block, and then for each block that they cross, with a lane for each pixel. When all the
- * primitives are small that costs more than it saves, and every block of their boxes is tested in one loop.
- */
+ * The blocks to test are listed first, for a whole vector of primitives. So the loops are long, and hardly a
+ * branch depends on a primitive's shape. */
 #include "raster/tile/depth.h"
+#include "raster/tile/spans.h"
 #include "raster/tile/stages.h"
 
 enum {
-    PATCH_SIZE = 4,
-    PATCH_BLOCKS = PATCH_SIZE * PATCH_SIZE,
-    WHOLE_PATCH = (1 << PATCH_BLOCKS) - 1,
-    SMALL_BOX_BLOCKS = 6, /* on average */
+    TRIMMED_BOX_BLOCKS = 12, /* from this size it pays to look for hidden blocks */
+    FILLED_BOX_SIZE = 7,     /* and from this, for blocks that no edge crosses */
 };
 
 /* The constants that a scan is specialised for. */
@@ -29,266 +26,165 @@ struct scan {
     struct tile_work *work;
     struct comparison comparison;
     uint32_t *depths;
-    const struct stencil_test *stencil;
     struct tests tests;
     bool bounds_cut_blocks;
-    int count; /* of the queue */
-};
-
-/* What is the same for each of a primitive's blocks. */
-struct steps {
-    vi edges[MAX_EDGES][BLOCK_VECTORS];
-    vf depth[BLOCK_VECTORS];
-    struct stencil_test stencil;
 };
 
 /* A block, before its tests. */
 struct block {
-    int slot, place;
+    int lane, place;
     const struct stencil_test *stencil;
-    bool crossed; /* by an edge; a constant */
+    const float *depth_to_sample;
     vi edges[MAX_EDGES][BLOCK_VECTORS];
     vf depth[BLOCK_VECTORS];
 };
 
-ALWAYS_INLINE void test_sample(const struct scan *scan, struct kind kind, const struct block *block,
-                               int sample, vi covered[BLOCK_VECTORS])
+ALWAYS_INLINE unsigned test_sample(const struct scan *scan, struct kind kind, const struct block *block,
+                                   int sample)
 {
     struct tile_work *work = scan->work;
-    const struct primitives *primitives = &work->primitives;
     size_t at = (size_t)(sample * TILE_BLOCKS + block->place) * BLOCK_PIXELS;
-    vi depths[BLOCK_VECTORS], references[BLOCK_VECTORS];
+    vi covered[BLOCK_VECTORS], depths[BLOCK_VECTORS], references[BLOCK_VECTORS];
     FOR_EACH_VECTOR (h) {
         covered[h] = vi_splat(-1);
         UNROLLED
-        for (int k = 0; k < block->crossed * kind.edges; k++)
+        for (int k = 0; k < kind.edges; k++)
             covered[h] &= kind.samples > 1
-                              ? block->edges[k][h] + primitives->edges[k].to_sample[sample][block->slot]
+                              ? block->edges[k][h] + work->outlines.edges[k].to_sample[sample][block->lane]
                               : block->edges[k][h];
         if (kind.depth)
-            depths[h] = depth_of_sample(primitives, block->slot, block->depth[h], kind.samples, sample);
-        if (kind.depth && !kind.general && !kind.stencil)
+            depths[h] = depth_of_sample(block->depth[h], block->depth_to_sample, kind.samples, sample);
+    }
+    if (kind.general || kind.stencil) {
+        FOR_EACH_VECTOR (h) {
+            references[h] = vi_splat(block->stencil->reference);
+            if (kind.general && scan->bounds_cut_blocks)
+                covered[h] &= lanes_inside(work->bounds, place_x(block->place), place_y(block->place), h);
+        }
+        struct tests fixed = {.depth = kind.depth, .depth_write = kind.depth_write, .stencil = true};
+        test_depth_and_stencil(work, kind.general ? scan->tests : fixed, block->stencil,
+                               kind.general ? STENCIL_OUTCOMES : 2, at, depths, references, covered);
+    } else if (kind.depth) {
+        FOR_EACH_VECTOR (h)
             covered[h] = test_depth(scan->comparison, kind.depth_write, (vi *)(scan->depths + at) + h,
                                     depths[h], covered[h]);
     }
-    if (!kind.general && !kind.stencil)
-        return;
-
-    FOR_EACH_VECTOR (h) {
-        references[h] = vi_splat(block->stencil->reference);
-        if (kind.general && scan->bounds_cut_blocks)
-            covered[h] &= lanes_inside(work->bounds, place_x(block->place), place_y(block->place), h);
-    }
-    struct tests tests =
-        kind.general ? scan->tests
-                     : (struct tests){.depth = kind.depth, .depth_write = kind.depth_write, .stencil = true};
-    test_depth_and_stencil(work, tests, block->stencil, kind.general ? STENCIL_OUTCOMES : 2, at, depths,
-                           references, covered);
+    return pixels_of_signs(covered);
 }
 
-ALWAYS_INLINE void test_block(struct scan *scan, struct kind kind, const struct block *block)
+ALWAYS_INLINE vi edge_over_block(const struct edges *edges, struct queued listed, int h, enum scan_list list)
 {
-    vi coverage[BLOCK_VECTORS] = {0}, any = {0};
-    UNROLLED
-    for (int sample = 0; sample < kind.samples; sample++) {
-        vi passed[BLOCK_VECTORS];
-        test_sample(scan, kind, block, sample, passed);
-        FOR_EACH_VECTOR (h)
-            coverage[h] |= kind.samples > 1 ? coverage_of_sample(passed[h], sample) : passed[h];
-    }
-    if (kind.depth_only)
-        return;
-    FOR_EACH_VECTOR (h)
-        any |= scan->work->coverage[(size_t)scan->count * BLOCK_VECTORS + h] = coverage[h];
-    scan->work->queued[scan->count] = (struct queued){block->place, block->slot};
-    scan->count += vi_signs(any) != 0;
+    if (list == LIST_NARROW)
+        return vi_multiply_halves((lane_x() | lane_y(h) << 16) + place_as_halves(listed.place),
+                                  vi_splat(edges->as_halves[listed.slot])) +
+               edges->constant[listed.slot];
+    return edges->x[listed.slot] * vi_truncate(pixel_x(listed.place)) + edges->constant[listed.slot] +
+           edges->y[listed.slot] * vi_truncate(pixel_y(listed.place, h));
 }
 
-ALWAYS_INLINE void make_room(struct scan *scan, struct kind kind)
+ALWAYS_INLINE void test_blocks(struct tile_work *work, const struct queued *first, const struct queued *end,
+                               struct kind kind, enum scan_list list)
 {
-    if (kind.depth_only || scan->count <= BATCH_BLOCKS - PATCH_BLOCKS)
-        return;
-    scan->work->count = scan->count;
-    tile_shade_batch(scan->work);
-    scan->count = 0;
-}
-
-/* The values at the first pixel of each block. */
-struct patch {
-    _Alignas(64) int32_t edges[MAX_EDGES][PATCH_BLOCKS];
-    float depth[PATCH_BLOCKS];
-    unsigned touched, covered; /* a bit for each block */
-};
-
-ALWAYS_INLINE void test_patch(struct patch *patch, const struct steps *steps,
-                              const struct primitives *primitives, int slot, struct kind kind, int x, int y)
-{
-    patch->touched = patch->covered = 0;
-    FOR_EACH_VECTOR (h) {
-        vi touched = vi_splat(-1), covered = touched;
-        UNROLLED
-        for (int k = 0; k < kind.edges; k++) {
-            const struct edges *edges = &primitives->edges[k];
-            vi value = (edges->constant[slot] + edges->x[slot] * x + edges->y[slot] * y) +
-                       steps->edges[k][h] * BLOCK_SIZE;
-            *(vi *)(patch->edges[k] + h * LANES) = value;
-            touched &= value + edges->least[slot];
-            covered &= value + edges->most[slot];
+    const struct shader *shader = work->shader;
+    const struct scan scan = {work, shader->depth_comparison, work->depth, shader->early,
+                              work->bounds_cut_blocks};
+    const int first_slot = work->slots_used;
+    const struct primitives *primitives = &work->primitives;
+    const struct slot_plane only_depth = primitives->depth[first_slot + first->slot];
+    const struct stencil_test only_stencil = shader->stencil[primitives->back[first_slot + first->slot]];
+    size_t count = work->queue.count;
+    if (list == LIST_COVERED)
+        kind.edges = 0;
+    for (; first < end; first++) {
+        const struct queued listed = *first;
+        size_t slot = first_slot + listed.slot;
+        struct block block = {
+            listed.slot,
+            listed.place,
+            list == LIST_COVERED ? &only_stencil : &shader->stencil[primitives->back[slot]],
+            .depth_to_sample = primitives->depth_to_sample[slot],
+        };
+        plane_over_block(block.depth, list == LIST_COVERED ? &only_depth : &primitives->depth[slot],
+                         listed.place);
+        FOR_EACH_VECTOR (h) {
+            UNROLLED
+            for (int k = 0; k < kind.edges; k++)
+                block.edges[k][h] = edge_over_block(&work->outlines.edges[k], listed, h, list);
         }
-        patch->touched |= vi_signs(touched) << h * LANES;
-        patch->covered |= vi_signs(covered) << h * LANES;
-        if (kind.depth)
-            *(vf *)(patch->depth + h * LANES) =
-                depth_at(&primitives->depth, slot, vf_from_int(lane_x() * BLOCK_SIZE) + (float)x,
-                         vf_from_int(lane_y(h) * BLOCK_SIZE) + (float)y);
-    }
-}
-
-/* The numbers of the blocks in a box of each size, from that of its first. */
-#define BOX_ROW(width, y) BOX_ROW_##width((y)*TILE_BLOCKS_ACROSS)
-#define BOX_ROW_1(first) (first)
-#define BOX_ROW_2(first) (first), (first) + 1
-#define BOX_ROW_3(first) BOX_ROW_2(first), (first) + 2
-#define BOX_ROW_4(first) BOX_ROW_3(first), (first) + 3
-#define BOX(width)                                                                                           \
-    {                                                                                                        \
-        BOX_ROW(width, 0), BOX_ROW(width, 1), BOX_ROW(width, 2), BOX_ROW(width, 3)                           \
-    }
-static const uint16_t box_places[PATCH_SIZE][PATCH_BLOCKS] = {BOX(1), BOX(2), BOX(3), BOX(4)};
-
-ALWAYS_INLINE void test_patch_block(struct scan *scan, struct kind kind, const struct steps *steps,
-                                    const struct patch *patch, int slot, int first_place, size_t number,
-                                    bool crossed)
-{
-    struct block block = {.slot = slot,
-                          .place = first_place + box_places[PATCH_SIZE - 1][number],
-                          .stencil = &steps->stencil,
-                          .crossed = crossed};
-    FOR_EACH_VECTOR (h) {
+        coverage_bits coverage = 0;
         UNROLLED
-        for (int k = 0; k < kind.edges; k++)
-            block.edges[k][h] = patch->edges[k][number] + steps->edges[k][h];
-        if (kind.depth)
-            block.depth[h] = patch->depth[number] + steps->depth[h];
+        for (int sample = 0; sample < kind.samples; sample++)
+            coverage |= (coverage_bits)test_sample(&scan, kind, &block, sample) << sample * BLOCK_PIXELS;
+        if (kind.depth_only)
+            continue;
+        *(uint16_t *)&work->queue.blocks[count] = (uint16_t)(*(const uint16_t *)first + (first_slot << 8));
+        work->queue.coverage[count] = coverage;
+        count += coverage != 0;
     }
-    test_block(scan, kind, &block);
+    work->queue.count = (int)count;
 }
 
-/* A bit for each block of the patch that is behind everything in it. */
-ALWAYS_INLINE unsigned find_hidden(const struct tile_work *work, const struct patch *patch, int slot,
-                                   int place)
+static void test_list(struct tile_work *work, enum scan_list list, const struct queued *first,
+                      const struct queued *end)
 {
-    const struct planes *depth = &work->primitives.depth;
-    /* A little more than the step to the block's nearest pixel, for the rounding of steep planes. */
-    vf nearest_step =
-        (vf_min(vf_splat(depth->x[slot]), vf_splat(0)) + vf_min(vf_splat(depth->y[slot]), vf_splat(0))) *
-        (BLOCK_SIZE - 0.99F);
-    unsigned hidden = 0;
-    FOR_EACH_VECTOR (h) {
-        vf farthest = (vf)vi_load_strided(work->coarse.farthest + place + h * QUARTERS * TILE_BLOCKS_ACROSS,
-                                          TILE_BLOCKS_ACROSS * sizeof(float));
-        hidden |= vi_signs(vf_load(patch->depth + h * LANES) + nearest_step > farthest) << h * LANES;
-    }
-    return hidden;
+    if (first == end)
+        return;
+    work->scan(work, list, first, end);
+    work->coarse.blocks_written += work->shader->early.depth_write ? (int)(end - first) : 0;
 }
 
-ALWAYS_INLINE void scan_primitive(struct scan *scan, struct kind kind, int slot)
+/* Parts the touched blocks into the covered ones and the rest. Returns the end of the second list. */
+static struct queued *list_filled(const struct spans *touched, const struct spans *covered, struct box box,
+                                  int lane, struct queued **inner, struct queued *crossed)
 {
-    const struct primitives *primitives = &scan->work->primitives;
-    struct steps steps;
-    FOR_EACH_VECTOR (h) {
-        UNROLLED
-        for (int k = 0; k < kind.edges; k++)
-            steps.edges[k][h] =
-                h ? steps.edges[k][h - 1] + vi_splat(primitives->edges[k].y[slot]) * QUARTERS
-                  : primitives->edges[k].x[slot] * lane_x() + primitives->edges[k].y[slot] * lane_y(0);
-        steps.depth[h] = depth_step(&primitives->depth, slot, h);
+    for (int row = 0, place = box.place & -TILE_BLOCKS_ACROSS; row <= box.more_up;
+         row++, place += TILE_BLOCKS_ACROSS) {
+        int first = touched->first[row][lane], end = touched->end[row][lane];
+        int inner_first = CLAMP(covered->first[row][lane], first, end),
+            inner_end = CLAMP(covered->end[row][lane], inner_first, end);
+        crossed = list_run(crossed, lane, place + first, inner_first - first);
+        crossed = list_run(crossed, lane, place + inner_end, end - inner_end);
+        *inner = list_run(*inner, lane, place + inner_first, inner_end - inner_first);
+    }
+    return crossed;
+}
+
+void tile_scan(struct tile_work *work, unsigned lanes)
+{
+    const struct outlines *outlines = &work->outlines;
+    const enum scan_list crossed = outlines->narrow ? LIST_NARROW : LIST_WIDE;
+    struct queued list[LANES * TILE_BLOCKS + LIST_SLACK], *end = spans_list_boxes(outlines, lanes, list);
+    if (end) {
+        test_list(work, crossed, list, end);
+        return;
     }
 
-    if (kind.general || kind.stencil)
-        steps.stencil = scan->stencil[primitives->back[slot]];
-
-    struct box box = primitives->boxes[slot];
-    for (int y = 0; y <= box.more_up; y += PATCH_SIZE) {
-        unsigned rows = (1U << PATCH_SIZE * MIN(box.more_up - y + 1, PATCH_SIZE)) - 1;
-        for (int x = 0; x <= box.more_across; x += PATCH_SIZE) {
-            make_room(scan, kind);
-            struct patch patch;
-            int place = box.place + y * TILE_BLOCKS_ACROSS + x;
-            test_patch(&patch, &steps, primitives, slot, kind, place_x(place), place_y(place));
-            unsigned inside = rows & ((1U << MIN(box.more_across - x + 1, PATCH_SIZE)) - 1) * 0x1111;
-            if (kind.depth && !kind.general && !kind.stencil && kind.samples == 1 &&
-                scan->work->coarse.rejects)
-                inside &= ~find_hidden(scan->work, &patch, slot, place);
-            if (kind.depth_write)
-                scan->work->coarse.blocks_written += __builtin_popcount(patch.touched & inside);
-            if ((!kind.general || kind.samples == 1) && (patch.covered & inside) == WHOLE_PATCH) {
-                for (size_t number = 0; number < PATCH_BLOCKS; number++)
-                    test_patch_block(scan, kind, &steps, &patch, slot, place, number, false);
-            } else {
-                FOR_EACH_BIT (number, patch.touched & inside)
-                    test_patch_block(scan, kind, &steps, &patch, slot, place, number, true);
-            }
+    vi boxes = vi_load(outlines->boxes), across = (boxes >> 8 & 255) + 1, up = (boxes >> 16) + 1;
+    unsigned trimmed =
+        work->coarse.rejects ? vi_signs(vi_multiply_halves(across, up) >= TRIMMED_BOX_BLOCKS) : 0;
+    unsigned filled =
+        work->shader->shape == SHAPE_LINE ? 0 : lanes & vi_signs(vi_min(across, up) >= FILLED_BOX_SIZE);
+    struct spans touched, covered;
+    spans_find_touched(&touched, outlines, lanes);
+    if (filled)
+        spans_find_covered(&covered, outlines, filled);
+    FOR_EACH_BIT (lane, lanes & trimmed)
+        spans_trim_hidden(&touched, work, (int)lane);
+    end = list;
+    FOR_EACH_BIT (lane, lanes) {
+        if (!(filled >> lane & 1)) {
+            end = spans_list(&touched, outlines->boxes[lane], (int)lane, end);
+            continue;
         }
+        struct queued inner[TILE_BLOCKS + LIST_SLACK], *inner_end = inner;
+        end = list_filled(&touched, &covered, outlines->boxes[lane], (int)lane, &inner_end, end);
+        if (inner_end == inner)
+            continue;
+        test_list(work, crossed, list, end);
+        test_list(work, LIST_COVERED, inner, inner_end);
+        end = list;
     }
-}
-
-/* Lists the blocks of the primitives' boxes. Returns 0 if they are not all small. */
-ALWAYS_INLINE int list_small_blocks(const struct primitives *primitives, int first_slot, unsigned slots,
-                                    struct queued *blocks)
-{
-    if (vi_signs(vi_load(primitives->boxes + first_slot)) & slots)
-        return 0;
-    int count = 0;
-    FOR_EACH_BIT (lane, slots) {
-        typedef uint16_t sixteen __attribute__((vector_size(32), aligned(1)));
-        struct box box = primitives->boxes[first_slot + lane];
-        *(sixteen *)(blocks + count) =
-            *(const sixteen *)box_places[box.more_across] + (uint16_t)(box.place | (first_slot + lane) << 8);
-        count += (box.more_across + 1) * (box.more_up + 1);
-    }
-    return count <= SMALL_BOX_BLOCKS * __builtin_popcount(slots) ? count : 0;
-}
-
-ALWAYS_INLINE void test_small_block(struct scan *scan, struct kind kind, struct queued listed)
-{
-    const struct primitives *primitives = &scan->work->primitives;
-    struct block block = {.slot = listed.slot,
-                          .place = listed.place,
-                          .stencil = scan->stencil + primitives->back[listed.slot],
-                          .crossed = true};
-    vf depth = depth_at_block(&primitives->depth, listed.slot, listed.place);
-    FOR_EACH_VECTOR (h) {
-        vi pixels = (lane_x() | lane_y(h) << 16) + place_as_halves(listed.place);
-        UNROLLED
-        for (int k = 0; k < kind.edges; k++)
-            block.edges[k][h] =
-                vi_multiply_halves(pixels, vi_splat(primitives->edges[k].as_halves[listed.slot])) +
-                primitives->edges[k].constant[listed.slot];
-        block.depth[h] = depth + depth_step(&primitives->depth, listed.slot, h);
-    }
-    test_block(scan, kind, &block);
-}
-
-ALWAYS_INLINE void scan_primitives(struct tile_work *work, int first_slot, unsigned slots, struct kind kind)
-{
-    struct scan scan = {work,
-                        work->shader->depth_comparison,
-                        work->depth,
-                        work->shader->stencil,
-                        work->shader->early,
-                        work->bounds_cut_blocks,
-                        work->count};
-    struct queued small[(LANES + 1) * PATCH_BLOCKS];
-    int small_count = list_small_blocks(&work->primitives, first_slot, slots, small);
-    for (int i = 0; i < small_count;) {
-        make_room(&scan, kind);
-        for (int end = MIN(small_count, i + BATCH_BLOCKS - scan.count); i < end; i++)
-            test_small_block(&scan, kind, small[i]);
-    }
-    FOR_EACH_BIT (lane, small_count ? 0 : slots)
-        scan_primitive(&scan, kind, first_slot + (int)lane);
-    work->count = scan.count;
+    test_list(work, crossed, list, end);
 }
 
 enum variant {
@@ -304,9 +200,16 @@ enum variant {
 };
 
 #define DEFINE_SCAN(name, ...)                                                                               \
-    static void name(struct tile_work *work, int first_slot, unsigned slots)                                 \
+    static void name(struct tile_work *work, enum scan_list list, const struct queued *first,                \
+                     const struct queued *end)                                                               \
     {                                                                                                        \
-        scan_primitives(work, first_slot, slots, (struct kind){__VA_ARGS__});                                \
+        const struct kind kind = {__VA_ARGS__};                                                              \
+        if (list == LIST_NARROW)                                                                             \
+            test_blocks(work, first, end, kind, LIST_NARROW);                                                \
+        else if (list == LIST_WIDE)                                                                          \
+            test_blocks(work, first, end, kind, LIST_WIDE);                                                  \
+        else                                                                                                 \
+            test_blocks(work, first, end, kind, LIST_COVERED);                                               \
     }
 
 DEFINE_SCAN(triangles_untested, .edges = 3, .samples = 1)

@@ -13,14 +13,20 @@ ALWAYS_INLINE struct vertex load_vertex(const struct setup *setup, int corner)
     return (struct vertex){words[0] >> 8, words[1] >> 8, (vf)words[2], (vf)words[3]};
 }
 
-ALWAYS_INLINE void store_depth(const struct setup *setup, struct plane depth)
+ALWAYS_INLINE void store_depth(struct setup *setup, struct plane depth)
 {
     const struct shader *shader = setup->work->shader;
-    store_plane(setup, &setup->primitives->depth, depth);
-    for (int sample = 0; shader->samples > 1 && sample < shader->samples; sample++)
-        vf_store(setup->primitives->depth_to_sample[sample] + setup->slot,
-                 (depth.x * (float)shader->sample_x[sample] + depth.y * (float)shader->sample_y[sample]) *
-                     (1.0F / SUBPIXELS));
+    store_plane(setup, setup->primitives->depth, setup->depth = depth);
+    if (shader->samples == 1)
+        return;
+    vi steps[MAX_SAMPLES];
+    UNROLLED
+    for (int sample = 0; sample < MAX_SAMPLES; sample++)
+        steps[sample] =
+            (vi)((depth.x * (float)shader->sample_x[sample] + depth.y * (float)shader->sample_y[sample]) *
+                 (1.0F / SUBPIXELS));
+    vi_store_records(setup->primitives->depth_to_sample + setup->slot,
+                     sizeof *setup->primitives->depth_to_sample, steps[0], steps[1], steps[2], steps[3]);
 }
 
 /* The distance in pixels from `from`, along a direction and scaled by its length. */
@@ -68,23 +74,23 @@ ALWAYS_INLINE struct plane store_edge(struct setup *setup, int number, struct po
     vi constant = (narrow ? vi_splat(0) : vi_round(vf_clamp(value.high, -65, 65)) * (1 << 24)) +
                   (value.low >> 8) + (fraction >> 8) - (grow & size >> 1);
 
-    struct edges *edges = &setup->primitives->edges[number];
-    vi_store(edges->x + setup->slot, x);
-    vi_store(edges->y + setup->slot, y);
-    vi_store(edges->constant + setup->slot, constant);
-    vi_store(edges->as_halves + setup->slot, vi_join_halves(x, y << 16));
+    struct edges *edges = &setup->work->outlines.edges[number];
+    vi_store(edges->x, x);
+    vi_store(edges->y, y);
+    vi_store(edges->constant, constant);
+    vi_store(edges->as_halves, vi_join_halves(x, y << 16));
     setup->edge_sizes |= size;
     vi reach = {0};
     const struct shader *shader = setup->work->shader;
     for (int sample = 0; shader->samples > 1 && sample < shader->samples; sample++) {
-        vi_store(edges->to_sample[sample] + setup->slot,
+        vi_store(edges->to_sample[sample],
                  ((fraction & 255) + x * shader->sample_x[sample] + y * shader->sample_y[sample]) >>
                      PIPE_SUBPIXEL_BITS);
         reach = (size >> 1) + 1;
     }
     vi least = falls + falls + falls - reach;
-    vi_store(edges->least + setup->slot, least);
-    vi_store(edges->most + setup->slot, least + size + size + size + reach + reach);
+    vi_store(edges->least, least);
+    vi_store(edges->most, least + size + size + size + reach + reach);
     return (struct plane){vf_from_int(x) * SUBPIXELS, vf_from_int(y) * SUBPIXELS,
                           wide_to_float(value, narrow)};
 }
@@ -92,7 +98,7 @@ ALWAYS_INLINE struct plane store_edge(struct setup *setup, int number, struct po
 /* After the edges. Returns the lanes whose box is not empty. */
 ALWAYS_INLINE vi store_box(const struct setup *setup, const struct point *corners, int count)
 {
-    const struct tile_work *work = setup->work;
+    struct tile_work *work = setup->work;
     int reach = work->shader->samples > 1 || work->shader->smooth ? SUBPIXELS / 2 : 0;
     struct point low = corners[0], high = corners[0];
     UNROLLED
@@ -108,10 +114,10 @@ ALWAYS_INLINE vi store_box(const struct setup *setup, const struct point *corner
         vi_min((high.x - setup->origin.x + (reach - 1)) >> PIPE_SUBPIXEL_BITS, vi_splat(work->bounds.x1 - 1));
     vi y1 =
         vi_min((high.y - setup->origin.y + (reach - 1)) >> PIPE_SUBPIXEL_BITS, vi_splat(work->bounds.y1 - 1));
-    vi across = (x1 >> 2) - (x0 >> 2), up = (y1 >> 2) - (y0 >> 2),
-       large = (across | up | setup->edge_sizes >> 13) > 3;
-    vi_store(setup->primitives->boxes + setup->slot,
-             (x0 >> 2 | y0 >> 2 << 4) | across << 8 | up << 16 | large << 24);
+    vi across = (x1 >> 2) - (x0 >> 2), up = (y1 >> 2) - (y0 >> 2);
+    vi_store(work->outlines.boxes, (x0 >> 2 | y0 >> 2 << 4) | across << 8 | up << 16);
+    work->outlines.edge_count = count;
+    work->outlines.narrow = !vi_signs(setup->edge_sizes > INT16_MAX);
     return ~((x0 > x1) | (y0 > y1));
 }
 
@@ -149,7 +155,7 @@ ALWAYS_INLINE unsigned store_triangles(struct setup *setup, const struct vertex 
         weights[(k + 2) % 3] = plane_scale(edge, scale);
         if (shader->smooth)
             store_plane(
-                setup, &primitives->shape[k],
+                setup, primitives->shape[k],
                 plane_raise(plane_scale(edge, (vf)((vi)(-1 / (vf_abs(edge.x) + vf_abs(edge.y))) & fades)),
                             vf_select(fades, vf_splat(0.5F), vf_splat(1))));
     }
@@ -242,7 +248,7 @@ static vi outline_thin_line(const struct setup *setup, const struct vertex *star
     }
     vf step = vf_select(backwards, vf_splat(-1), vf_splat(1));
     struct plane count = plane_from(setup, corners[0], (vf)((vi)step & ~steep), (vf)((vi)step & steep));
-    store_plane(setup, &setup->primitives->shape[0],
+    store_plane(setup, setup->primitives->shape[0],
                 plane_raise(count, vf_from_int(setup->flags & ENTRY_STIPPLE)));
     return boundaries[1] > boundaries[0];
 }
@@ -270,9 +276,9 @@ static vi outline_exact_line(const struct setup *setup, const struct vertex *sta
     struct point from = {start->x, start->y};
     struct plane along = plane_from(setup, from, dx, dy);
     vf half_length = length * (0.5F / SUBPIXELS);
-    store_plane(setup, &primitives->shape[0], plane_raise(along, vf_from_int(setup->flags & ENTRY_STIPPLE)));
-    store_plane(setup, &primitives->shape[1], plane_raise(along, -half_length));
-    store_plane(setup, &primitives->shape[2], plane_from(setup, from, -dy, dx));
+    store_plane(setup, primitives->shape[0], plane_raise(along, vf_from_int(setup->flags & ENTRY_STIPPLE)));
+    store_plane(setup, primitives->shape[1], plane_raise(along, -half_length));
+    store_plane(setup, primitives->shape[2], plane_from(setup, from, -dy, dx));
     vf_store(primitives->half_length + setup->slot, half_length);
     return length > 0;
 }
@@ -312,8 +318,8 @@ static unsigned set_up_points(struct setup *setup)
         vi odd = half & SUBPIXELS / 2, even = odd ^ SUBPIXELS / 2;
         center = (struct point){((center.x + even) & ~255) + odd, ((center.y + even) & ~255) + odd};
     }
-    store_plane(setup, &setup->primitives->shape[1], plane_from(setup, center, vf_splat(1), vf_splat(0)));
-    store_plane(setup, &setup->primitives->shape[2], plane_from(setup, center, vf_splat(0), vf_splat(1)));
+    store_plane(setup, setup->primitives->shape[1], plane_from(setup, center, vf_splat(1), vf_splat(0)));
+    store_plane(setup, setup->primitives->shape[2], plane_from(setup, center, vf_splat(0), vf_splat(1)));
     vf_store(setup->primitives->half_length + setup->slot, size / 2);
     return store_rectangle(setup, (struct point){center.x - half, center.y - half},
                            (struct point){center.x + half, center.y + half}, &vertex);
@@ -341,23 +347,22 @@ static unsigned set_up_pixels(struct setup *setup, vi groups)
 
     vf origin_x = vf_from_int(setup->origin.x) / SUBPIXELS,
        origin_y = vf_from_int(setup->origin.y) / SUBPIXELS;
-    store_plane(setup, &primitives->shape[1], (struct plane){1 / zoom_x, {0}, (origin_x - x) / zoom_x});
-    store_plane(setup, &primitives->shape[2], (struct plane){{0}, 1 / zoom_y, (origin_y - y) / zoom_y});
+    store_plane(setup, primitives->shape[1], (struct plane){1 / zoom_x, {0}, (origin_x - x) / zoom_x});
+    store_plane(setup, primitives->shape[2], (struct plane){{0}, 1 / zoom_y, (origin_y - y) / zoom_y});
     struct vertex vertex = load_vertex(setup, 0);
     return store_rectangle(
         setup, (struct point){to_subpixels(x), to_subpixels(y)},
         (struct point){to_subpixels(x + zoom_x * width), to_subpixels(y + zoom_y * height)}, &vertex);
 }
 
-unsigned tile_set_up(struct tile_work *work, const struct bin_entry *entries, int count)
+unsigned tile_set_up(struct setup *setup, struct tile_work *work, const struct bin_entry *entries, int count)
 {
-    struct setup setup;
-    setup.work = work;
-    setup.primitives = &work->primitives;
-    setup.slot = work->slots_used;
-    setup.edge_sizes = vi_splat(0);
-    setup.origin = (struct point){vi_splat(work->tile_x * TILE_SIZE * SUBPIXELS + SUBPIXELS / 2),
-                                  vi_splat(work->tile_y * TILE_SIZE * SUBPIXELS + SUBPIXELS / 2)};
+    setup->work = work;
+    setup->primitives = &work->primitives;
+    setup->slot = work->slots_used;
+    setup->edge_sizes = vi_splat(0);
+    setup->origin = (struct point){vi_splat(work->tile_x * TILE_SIZE * SUBPIXELS + SUBPIXELS / 2),
+                                   vi_splat(work->tile_y * TILE_SIZE * SUBPIXELS + SUBPIXELS / 2)};
 
     _Alignas(64) uint32_t numbers[LANES];
     vi_store(numbers, vi_min(vi_lane_numbers(), vi_splat(count - 1)));
@@ -365,18 +370,15 @@ unsigned tile_set_up(struct tile_work *work, const struct bin_entry *entries, in
     vi_load_records(fields, entries, numbers, sizeof *entries);
     UNROLLED
     for (int corner = 0; corner < 3; corner++) {
-        vi_store(setup.places[corner], fields[corner]);
-        vi_store(work->primitives.vertices[corner] + setup.slot, fields[corner]);
+        vi_store(setup->places[corner], fields[corner]);
+        vi_store(work->primitives.vertices[corner] + setup->slot, fields[corner]);
     }
-    setup.flags = (vi)((vu)fields[3] >> 16);
+    setup->flags = (vi)((vu)fields[3] >> 16);
 
     enum shape shape = work->shader->shape;
-    unsigned live = shape == SHAPE_TRIANGLE ? set_up_triangles(&setup)
-                    : shape == SHAPE_LINE   ? set_up_lines(&setup)
-                    : shape == SHAPE_POINT  ? set_up_points(&setup)
-                                            : set_up_pixels(&setup, fields[3] & 0xffff);
-    live &= (1U << count) - 1;
-    if (live && work->shader->stage_count)
-        tile_set_up_varyings(&setup);
-    return live;
+    unsigned live = shape == SHAPE_TRIANGLE ? set_up_triangles(setup)
+                    : shape == SHAPE_LINE   ? set_up_lines(setup)
+                    : shape == SHAPE_POINT  ? set_up_points(setup)
+                                            : set_up_pixels(setup, fields[3] & 0xffff);
+    return live & ((1U << count) - 1);
 }

@@ -23,13 +23,19 @@ struct setup {
     /* For the varyings: the second and third vertex's weights without perspective, and each vertex's q. */
     struct plane weights[2];
     vf q[3];
+    struct plane depth;
 };
 
-ALWAYS_INLINE void store_plane(const struct setup *setup, struct planes *planes, struct plane plane)
+ALWAYS_INLINE void store_varying(const struct setup *setup, struct slot_plane *slots, struct plane change,
+                                 vf first)
 {
-    vf_store(planes->x + setup->slot, plane.x);
-    vf_store(planes->y + setup->slot, plane.y);
-    vf_store(planes->constant + setup->slot, plane.constant);
+    vi_store_records(slots + setup->slot, sizeof *slots, (vi)change.x, (vi)change.y, (vi)change.constant,
+                     (vi)first);
+}
+
+ALWAYS_INLINE void store_plane(const struct setup *setup, struct slot_plane *slots, struct plane plane)
+{
+    store_varying(setup, slots, plane, plane.constant);
 }
 
 ALWAYS_INLINE struct plane plane_scale(struct plane plane, vf scale)
@@ -44,6 +50,11 @@ ALWAYS_INLINE struct plane plane_raise(struct plane plane, vf by)
 {
     return (struct plane){plane.x, plane.y, plane.constant + by};
 }
+
+/* setup.c. Fills the outlines, and a vector of slots from `slots_used` on, but for their varyings. Returns a
+ * bit for each primitive that may cover something. */
+unsigned tile_set_up(struct setup *setup, struct tile_work *work, const struct bin_entry *entries, int count)
+    KERNEL_SYMBOL(tile_set_up);
 
 /* varyings.c */
 void tile_set_up_varyings(const struct setup *setup) KERNEL_SYMBOL(tile_set_up_varyings);

@@ -62,6 +62,8 @@ DECLARE_STAGE(stage_program);
 stage_function *stage_choose_output(const struct shader *shader, bool opaque)
     KERNEL_SYMBOL(stage_choose_output);
 
+bool stage_replaces_color(stage_function *output) KERNEL_SYMBOL(stage_replaces_color);
+
 /* The lanes of vector `h` of the block at x, y that are inside the rectangle. */
 ALWAYS_INLINE vi lanes_inside(struct pipe_rect rect, int x, int y, int h)
 {

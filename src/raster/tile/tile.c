@@ -1,4 +1,5 @@
 #include "raster/reuse.h"
+#include "raster/tile/setup.h"
 
 uint32_t *tile_open(struct tile_work *work, enum target target)
 {
@@ -21,21 +22,13 @@ static uint32_t *use_target(struct tile_work *work, enum target target)
     return image_tile_blocks(tile_image(work, target), tile_index(work, target));
 }
 
-void tile_shade_batch(struct tile_work *work)
-{
-    const struct shader *shader = work->shader;
-    for (const struct stage *stage = shader->stages;
-         work->count && stage < shader->stages + shader->stage_count; stage++)
-        stage->run(work, stage);
-    work->count = 0;
-    work->has_w = false;
-}
-
 static void finish_shader(struct tile_work *work)
 {
     if (!work->shader)
         return;
-    tile_shade_batch(work);
+    /* Late tests change what the next shader's early ones read. */
+    if (tests_any(work->shader->late))
+        tile_shade_queue(work);
     if (work->samples_passed)
         work->shader->state->query->samples += work->samples_passed;
     work->samples_passed = 0;
@@ -90,6 +83,20 @@ static void prefetch_vertices(const struct bins *bins, struct bin_range range)
     }
 }
 
+void tile_queue_entries(struct tile_work *work, const struct bin_entry *entries, int count)
+{
+    struct setup setup;
+    int first = work->queue.count;
+    tile_scan(work, tile_set_up(&setup, work, entries, count));
+    if (!work->shader->stage_count)
+        work->queue.count = first;
+    if (work->queue.count == first)
+        return;
+    tile_set_up_varyings(&setup);
+    tile_note_queued(work, first);
+    work->slots_used += count;
+}
+
 static void forget_coarse_depth(struct tile_work *work)
 {
     work->coarse.known = false;
@@ -102,6 +109,7 @@ static void draw_entries(struct tile_work *work, const struct bins *bins, struct
         const struct bin_group *group = &bins->groups[range.first->group];
         if (!group->shader) {
             finish_shader(work);
+            tile_shade_queue(work);
             forget_coarse_depth(work);
             if (group->compose)
                 tile_compose(work, group->compose);
@@ -113,16 +121,13 @@ static void draw_entries(struct tile_work *work, const struct bins *bins, struct
         if (group->shader != work->shader)
             start_shader(work, group->shader);
         int count = tile_take_entries(work, bins, range);
-        if (work->slots_used + LANES > PRIMITIVE_SLOTS)
-            tile_shade_batch(work);
-        if (!work->count)
-            work->slots_used = 0;
-        unsigned live = tile_set_up(work, range.first, count);
-        range.first += count;
-        prefetch_vertices(bins, range);
+        prefetch_vertices(bins, (struct bin_range){range.first + count, range.end});
         tile_update_coarse_depth(work);
-        work->scan(work, work->slots_used, live);
-        work->slots_used += count;
+        tile_queue_entries(work, range.first, count);
+        range.first += count;
+        if (work->slots_used + LANES > PRIMITIVE_SLOTS ||
+            work->queue.count >= (tests_any(work->shader->late) ? 4 * BATCH_BLOCKS : QUEUED_BLOCKS))
+            tile_shade_queue(work);
     }
 }
 
@@ -152,6 +157,7 @@ enum tile_outcome tile_draw(struct tile_work *work, const struct pipe_pass *pass
         draw_entries(work, bins, range);
     }
     finish_shader(work);
+    tile_shade_queue(work);
     if (signature_is_known(recipe.signature))
         reuse_remember(work, &recipe);
     return work->shaded ? TILE_SHADED : TILE_UNTOUCHED;

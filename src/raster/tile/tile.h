@@ -1,6 +1,5 @@
-/* Draws one tile. Primitives are set up a vector at a time, then scanned one by one into 4x4 blocks. The
- * blocks that pass the early tests queue up, from any number of primitives, and go through the stages as a
- * batch. */
+/* Draws one tile. Primitives are set up and scanned into 4x4 blocks, a vector at a time. The blocks that pass
+ * the early tests queue up, from many primitives and shaders, and later go through the stages in batches. */
 #pragma once
 
 #include "program/run.h"
@@ -17,21 +16,24 @@ struct tile_targets {
 
 enum {
     MAX_EDGES = 4,
-    PRIMITIVE_SLOTS = 48,
+    PRIMITIVE_SLOTS = 256,
+    SLOT_STRIDE = PRIMITIVE_SLOTS + 16, /* so that one slot's arrays fall in different cache sets */
+    QUEUED_BLOCKS = 4096,               /* at this many, they are shaded */
     COLOR_REGISTERS = 20,
 };
 
-/* x * pixel_x + y * pixel_y + constant, at the centres of the tile's pixels. */
-struct planes {
-    float x[PRIMITIVE_SLOTS], y[PRIMITIVE_SLOTS], constant[PRIMITIVE_SLOTS];
+/* x * pixel_x + y * pixel_y + constant, at the centres of the tile's pixels. A varying's value is `first`
+ * plus that over q. */
+struct slot_plane {
+    float x, y, constant, first;
 };
 
-/* The same in integers, negative inside. */
+/* The same in integers, negative inside, for each lane of a vector of primitives. */
 struct edges {
-    int32_t x[PRIMITIVE_SLOTS], y[PRIMITIVE_SLOTS], constant[PRIMITIVE_SLOTS];
-    int32_t as_halves[PRIMITIVE_SLOTS];                    /* x and y, for a small primitive */
-    int32_t least[PRIMITIVE_SLOTS], most[PRIMITIVE_SLOTS]; /* over a block's samples, from its first pixel */
-    int32_t to_sample[MAX_SAMPLES][PRIMITIVE_SLOTS];       /* from a pixel's centre */
+    int32_t x[LANES], y[LANES], constant[LANES];
+    int32_t as_halves[LANES];              /* x and y, if they are narrow */
+    int32_t least[LANES], most[LANES];     /* over a block's samples, from its first pixel */
+    int32_t to_sample[MAX_SAMPLES][LANES]; /* from a pixel's centre */
 };
 
 /* Where perspective cannot shift a colour by a quarter of a step, it is a plane in wrapping 16-bit channels,
@@ -39,17 +41,24 @@ struct edges {
 struct color_planes {
     struct {
         int16_t x[4], y[4];
-    } slopes[PRIMITIVE_SLOTS];
+    } slopes[SLOT_STRIDE];
     struct {
         int16_t constant[4];
         int32_t is_plane, unused;
-    } starts[PRIMITIVE_SLOTS];
+    } starts[SLOT_STRIDE];
 };
 
 /* The blocks that a primitive may touch. */
 struct box {
-    uint8_t place, more_across, more_up;
-    int8_t large; /* negative if it spans more than 4x4 blocks, or an edge needs more than 16 bits */
+    uint8_t place, more_across, more_up, unused;
+};
+
+/* The vector of primitives that is being scanned. */
+struct outlines {
+    _Alignas(64) struct edges edges[MAX_EDGES];
+    struct box boxes[LANES];
+    int edge_count;
+    bool narrow; /* every edge's steps have 16 bits */
 };
 
 /* A block's number in the tile, and its primitive. */
@@ -57,43 +66,51 @@ struct queued {
     uint8_t place, slot;
 };
 
+struct queue {
+    int count, run_count;
+    bool may_hide;
+    struct queued_run {
+        const struct shader *shader;
+        const uint32_t *words;
+        int first;
+    } runs[PRIMITIVE_SLOTS];
+    struct queued blocks[QUEUED_BLOCKS + LANES * (TILE_BLOCKS + 1)];
+    coverage_bits coverage[QUEUED_BLOCKS + LANES * (TILE_BLOCKS + 1)];
+};
+
 struct tile_work;
-/* Scans the primitives whose bits are set, counting from `first_slot`. */
-typedef void scan_function(struct tile_work *work, int first_slot, unsigned slots);
+/* Edges may cross the blocks of the first two. Those of the last are all one primitive's. */
+enum scan_list { LIST_NARROW, LIST_WIDE, LIST_COVERED };
+typedef void scan_function(struct tile_work *work, enum scan_list list, const struct queued *first,
+                           const struct queued *end);
 
 /* The primitives that queued blocks belong to. */
 struct primitives {
-    struct edges edges[MAX_EDGES];
-    struct box boxes[PRIMITIVE_SLOTS];
-    int32_t back[PRIMITIVE_SLOTS]; /* 1 for a back face */
-    struct planes depth, q;
-    float depth_to_sample[MAX_SAMPLES][PRIMITIVE_SLOTS];
-    uint32_t vertices[3][PRIMITIVE_SLOTS];
-    struct planes weights[2]; /* of the second and third vertex, times q */
+    _Alignas(64) struct slot_plane depth[SLOT_STRIDE], q[SLOT_STRIDE];
+    float depth_to_sample[SLOT_STRIDE][MAX_SAMPLES];
+    int32_t back[SLOT_STRIDE]; /* 1 for a back face */
+    uint32_t vertices[3][SLOT_STRIDE];
+    struct slot_plane weights[2][SLOT_STRIDE]; /* of the second and third vertex, times q */
     struct color_planes colors[2];
     struct unscaled_texels {
-        int32_t first[PRIMITIVE_SLOTS];  /* the one at the tile's first pixel */
-        int32_t stride[PRIMITIVE_SLOTS]; /* to the one a pixel up; 0 if the texture has to be sampled */
+        int32_t first[SLOT_STRIDE];  /* the one at the tile's first pixel */
+        int32_t stride[SLOT_STRIDE]; /* to the one a pixel up; 0 if the texture has to be sampled */
     } unscaled[PIPE_MAX_TEXCOORDS];
 
     /* Smooth triangles: the coverage by each edge. Lines: the stipple count, then the distance from the
      * middle along and across. Points: the last two are the distance from the centre. Pixels: they are the
      * source's. */
-    struct planes shape[3];
-    float half_length[PRIMITIVE_SLOTS]; /* of a line or a point */
-    const struct pipe_pixels_command *pixels[PRIMITIVE_SLOTS];
+    struct slot_plane shape[3][SLOT_STRIDE];
+    float half_length[SLOT_STRIDE]; /* of a line or a point */
+    const struct pipe_pixels_command *pixels[SLOT_STRIDE];
 
-    /* By a word's place in the vertex. Its value is `first` plus `change` over q. */
-    struct varying_planes {
-        struct planes change;
-        float first[PRIMITIVE_SLOTS];
-    } varyings[MAX_VERTEX_WORDS];
+    struct slot_plane varyings[MAX_VERTEX_WORDS][SLOT_STRIDE]; /* by a word's place in the vertex */
 };
 
 struct coarse_depth {
     bool known, rejects;
-    int blocks_written;                                   /* since it was found */
-    float farthest[TILE_BLOCKS + 4 * TILE_BLOCKS_ACROSS]; /* a patch may hang over the tile's edge */
+    int blocks_written; /* since it was found */
+    float farthest[TILE_BLOCKS];
 };
 
 struct tile_work {
@@ -111,14 +128,15 @@ struct tile_work {
     uint64_t samples_passed;
 
     struct coarse_depth coarse;
+    struct outlines outlines;
     int slots_used;
     struct primitives primitives;
+    struct queue queue;
 
-    /* The batch. */
+    /* The batch, which is a part of the queue. */
     int count;
-    struct queued queued[BATCH_BLOCKS];
-    vi coverage[BATCH_VECTORS]; /* a pixel's sign bit is set if it is covered; multisampled, bit n is sample n
-                                 */
+    const struct queued *queued;
+    coverage_bits *coverage;
     bool has_w;
     vf w[BATCH_VECTORS]; /* 1 / q */
     vf coords[3][BATCH_VECTORS];
@@ -161,10 +179,9 @@ ALWAYS_INLINE vf pixel_y(unsigned place, int h)
 ALWAYS_INLINE vi place_as_halves(unsigned place) { return vi_splat(tile_places_as_halves[place]); }
 
 /* A plane's values over a block. */
-ALWAYS_INLINE void plane_over_block(vf values[BLOCK_VECTORS], const struct planes *planes, int slot,
-                                    unsigned place)
+ALWAYS_INLINE void plane_over_block(vf values[BLOCK_VECTORS], const struct slot_plane *plane, unsigned place)
 {
-    vf across = planes->x[slot] * pixel_x(place) + planes->constant[slot], up = vf_splat(planes->y[slot]);
+    vf across = plane->x * pixel_x(place) + plane->constant, up = vf_splat(plane->y);
     FOR_EACH_VECTOR (h)
         values[h] = across + up * pixel_y(place, h);
 }
@@ -178,8 +195,9 @@ enum tile_outcome tile_draw(struct tile_work *work, const struct pipe_pass *pass
 /* Makes the first entry's shader the tile's, and returns how many entries, up to a vector, share it. */
 int tile_take_entries(struct tile_work *work, const struct bins *bins, struct bin_range range)
     KERNEL_SYMBOL(tile_take_entries);
-/* Runs the stages on the queued blocks. */
-void tile_shade_batch(struct tile_work *work) KERNEL_SYMBOL(tile_shade_batch);
+/* Sets up and scans a vector of entries with the tile's shader. There must be room in the queue. */
+void tile_queue_entries(struct tile_work *work, const struct bin_entry *entries, int count)
+    KERNEL_SYMBOL(tile_queue_entries);
 uint32_t *tile_open(struct tile_work *work, enum target target) KERNEL_SYMBOL(tile_open);
 
 static inline struct image *tile_image(const struct tile_work *work, enum target target)
@@ -210,10 +228,11 @@ struct bin_group tile_compose_group(const struct pipe_compose_command *command)
 void tile_compose(struct tile_work *work, const struct pipe_compose_command *command)
     KERNEL_SYMBOL(tile_compose);
 
-/* setup.c. Fills a vector of slots from `slots_used` on, and returns a bit for each that may cover something.
- */
-unsigned tile_set_up(struct tile_work *work, const struct bin_entry *entries, int count)
-    KERNEL_SYMBOL(tile_set_up);
+/* queue.c */
+/* After a scan has queued the blocks from `first` on. */
+void tile_note_queued(struct tile_work *work, int first) KERNEL_SYMBOL(tile_note_queued);
+/* Empties the queue, and frees the slots. */
+void tile_shade_queue(struct tile_work *work) KERNEL_SYMBOL(tile_shade_queue);
 
 /* unscaled.c */
 bool tile_may_be_unscaled(const struct shader *shader, int unit) KERNEL_SYMBOL(tile_may_be_unscaled);
@@ -227,3 +246,5 @@ void tile_update_coarse_depth(struct tile_work *work) KERNEL_SYMBOL(tile_update_
 
 /* scan.c */
 void tile_choose_scan(struct tile_work *work) KERNEL_SYMBOL(tile_choose_scan);
+/* Scans the outlines whose bits are set. Their slots start at `slots_used`. */
+void tile_scan(struct tile_work *work, unsigned lanes) KERNEL_SYMBOL(tile_scan);

@@ -21,12 +21,11 @@ bool tile_may_be_unscaled(const struct shader *shader, int unit)
 /* A coordinate's plane in texels, and whether all of the primitive is inside the image along it. */
 static vi find_texel_plane(const struct setup *setup, int place, float scale, float size, struct plane *plane)
 {
-    const struct varying_planes *given = &setup->primitives->varyings[place];
-    int slot = setup->slot;
-    *plane = plane_scale((struct plane){vf_load(given->change.x + slot), vf_load(given->change.y + slot),
-                                        vf_load(given->change.constant + slot)},
-                         scale / setup->q[0]);
-    plane->constant += vf_load(given->first + slot) * scale;
+    vi given[4];
+    vi_load_consecutive_records(given, setup->primitives->varyings[place] + setup->slot,
+                                sizeof(struct slot_plane));
+    *plane = plane_scale((struct plane){(vf)given[0], (vf)given[1], (vf)given[2]}, scale / setup->q[0]);
+    plane->constant += (vf)given[3] * scale;
     vi inside = vi_splat(-1);
     for (int corner = 0; corner < 3; corner++) {
         vf position = (vf)vi_gather_listed(setup->work->words + place, setup->places[corner]) * scale;

@@ -19,11 +19,9 @@ static void set_up_floats(const struct setup *setup, const struct plane weights[
         for (int k = 0; k < 4; k++) {
             if (place + k >= layout->end)
                 break;
-            struct varying_planes *planes = &setup->primitives->varyings[place + k];
             vf first = (vf)words[0][k];
-            vf_store(planes->first + setup->slot, first);
-            store_plane(setup, &planes->change,
-                        weigh(weights, (vf)words[1][k] - first, (vf)words[2][k] - first));
+            store_varying(setup, setup->primitives->varyings[place + k],
+                          weigh(weights, (vf)words[1][k] - first, (vf)words[2][k] - first), first);
         }
     }
 }
@@ -98,7 +96,7 @@ void tile_set_up_varyings(const struct setup *setup)
     const vf *q = setup->q;
     const struct plane weights[2] = {plane_scale(setup->weights[0], q[1]),
                                      plane_scale(setup->weights[1], q[2])};
-    store_plane(setup, &setup->primitives->q,
+    store_plane(setup, setup->primitives->q,
                 plane_raise(weigh(setup->weights, q[1] - q[0], q[2] - q[0]), q[0]));
     set_up_floats(setup, weights);
     if (shader->unscaled_units)
@@ -109,5 +107,5 @@ void tile_set_up_varyings(const struct setup *setup)
         if (shader->smooth_colors[k])
             all_planes &= set_up_color(setup, VARYING_COLOR + k);
     for (int k = 0; k < 2 && vi_signs(all_planes) != ALL_LANES; k++)
-        store_plane(setup, &setup->primitives->weights[k], weights[k]);
+        store_plane(setup, setup->primitives->weights[k], weights[k]);
 }
