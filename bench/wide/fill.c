@@ -1,10 +1,11 @@
-/* The cost of a fragment: four depth-tested layers of large triangles, in perspective, back to front. */
+/* The cost of a fragment: four depth-tested layers of large triangles, in perspective, back to front. Depth
+ * is cleared between them, which keeps Firefly from skipping those that end up hidden. */
 #include "wide.h"
 
 enum { LAYERS = 4, CELLS = 4, TEXTURE_SIZE = 256, VOLUME_SIZE = 64, TEXTURE_REPEATS = 4 };
 
 struct fill {
-    bool flat, front_to_back, no_depth, depth_only, alpha_test, stencil, specular, shadow;
+    bool flat, overdrawn, front_to_back, no_depth, depth_only, alpha_test, stencil, specular, shadow;
     int units, samples;
     GLenum target, format, filter, wrap; /* 0 for 2D, RGBA8, trilinear and repeat */
     float texel_scale;                   /* 0 for about a texel a pixel */
@@ -151,6 +152,8 @@ static void draw(const struct row *row, int frame)
     for (int i = 0; i < LAYERS; i++) {
         int layer = fill->front_to_back ? i : LAYERS - 1 - i;
         float distance = 4 + 2 * layer;
+        if (i && !fill->overdrawn && !fill->front_to_back)
+            glClear(GL_DEPTH_BUFFER_BIT);
         glLoadIdentity();
         glScalef(distance, distance, distance);
         glTranslatef(0, 0, -1);
@@ -188,6 +191,7 @@ const struct row fill_rows[] = {
     FILL("smooth-no-depth", .no_depth = true),
     FILL("smooth-blended", .blend = {GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA}),
     FILL("depth-only", .depth_only = true),
+    FILL("overdrawn", .units = 1, .overdrawn = true),
     FILL("hidden", .units = 1, .front_to_back = true),
     FILL("filter-nearest", .units = 1, .filter = GL_NEAREST),
     FILL("filter-linear", .units = 1, .filter = GL_LINEAR),

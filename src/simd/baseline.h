@@ -57,9 +57,9 @@ ALWAYS_INLINE vs vs_scale(vs a, vs b)
     return (vs)((high << 1) + (((low >> 14) + 1) >> 1));
 }
 
-ALWAYS_INLINE vs vs_weigh_bytes(vs weights, vs values)
+ALWAYS_INLINE vs vs_weigh_bytes(vs values, vs weights)
 {
-    vs low = (weights & 255) * ((vs)((vus)values << 8) >> 8), high = (vs)((vus)weights >> 8) * (values >> 8);
+    vs low = (values & 255) * ((vs)((vus)weights << 8) >> 8), high = (vs)((vus)values >> 8) * (weights >> 8);
     return (vs)simde_mm_adds_epi16((native_int)low, (native_int)high);
 }
 

@@ -119,7 +119,7 @@ ALWAYS_INLINE vi vi_shuffle_bytes(vi v, quarter numbers)
 #ifndef SIMD_OWN_SHORT_OPERATIONS
 /* a * b / 32768, rounded. */
 SIMD_INTEGER_OPERATION(vs, vs_scale, mulhrs_epi16)
-/* The sum of each lane's two unsigned byte weights times its two signed byte values. */
+/* The sum of each lane's two unsigned byte values times its two signed byte weights. */
 SIMD_INTEGER_OPERATION(vs, vs_weigh_bytes, maddubs_epi16)
 
 /* Within each quarter: 16-bit lane `first` four times, then lane `second` four times. */

@@ -53,6 +53,7 @@ struct pipe_image *image_create(const struct pipe_image_desc *desc, enum pipe_pa
         .last_pair = (uint32_t)(desc->width + 2) * (desc->height + 1) * desc->depth - 2,
         .row_strides = desc->width << 16 | 1,
         .last_texel = (uint32_t)desc->width * desc->height * desc->depth - 1,
+        .last_texels = (desc->height - 1) << 16 | (desc->width - 1),
         .scale = {256.0F * desc->width, 256.0F * desc->height, 128.0F * desc->height},
         .tiles_across = across,
         .tiles_down = down,

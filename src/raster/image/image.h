@@ -37,6 +37,10 @@ enum {
     for (int index = 0; index < BLOCK_VECTORS; index++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/* The x and y of each lane in vector `h` of a block, from the block's first pixel. */
+ALWAYS_INLINE vi lane_x(void) { return vi_lane_numbers() & 3; }
+ALWAYS_INLINE vi lane_y(int h) { return (vi_lane_numbers() >> 2) + h * QUARTERS; }
+
 static inline struct signature signature_of_fill(uint32_t value) { return (struct signature){value, 1}; }
 
 enum tile_form {
@@ -56,8 +60,8 @@ struct tile {
 struct image {
     struct pipe_image base;
 
-    /* Entry (i, j) holds texel (i - 1, j - 1) byte-interleaved with the one above it, wrapping round, with
-     * the top bit of each byte flipped. So 16 bytes at any entry are a whole 2x2 footprint. */
+    /* Entry (i, j) holds texel (i - 1, j - 1) byte-interleaved with the one above it, wrapping round. So 16
+     * bytes at any entry are a whole 2x2 footprint. */
     uint64_t *_Atomic pairs;
     int32_t pair_strides; /* entries in a row, in the high half; 1 in the low */
     uint32_t last_pair;
@@ -67,6 +71,7 @@ struct image {
     uint32_t *rows;
     int32_t row_strides; /* as for the pairs */
     uint32_t last_texel;
+    int32_t last_texels; /* of a column, in the high half; and of a row */
     uint8_t *packed;
     atomic_bool unexpanded; /* samplers must not read the rows: some tiles are only packed */
     bool written;

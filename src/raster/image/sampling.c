@@ -76,7 +76,7 @@ static void pair_row(const struct image *image, uint64_t *pairs, int layer, int 
                    *above = image_row(image, layer, j < height ? j : 0);
     uint64_t *row = pairs + ((size_t)layer * (height + 1) + j) * (width + 2) + 1;
     for (int x = x0; x < x1; x += LANES) {
-        vi lower = vi_load(below + x) ^ (int32_t)0x80808080, upper = vi_load(above + x) ^ (int32_t)0x80808080;
+        vi lower = vi_load(below + x), upper = vi_load(above + x);
         uint64_t tail[LANES], *to = x + LANES <= x1 ? row + x : tail;
         vi_store_strided(to, 32, vi_zip_low_bytes(lower, upper));
         vi_store_strided(to + 2, 32, vi_zip_high_bytes(lower, upper));
@@ -175,9 +175,8 @@ void image_pair_footprints(const struct image *image, vi addresses, uint64_t foo
         vi texels[2];
         UNROLLED
         for (int row = 0; row < 2; row++)
-            texels[row] = (unexpanded ? packed_fetch(image, columns[side], rows[row])
-                                      : vi_gather(image->rows, rows[row] * width + columns[side])) ^
-                          (int32_t)0x80808080;
+            texels[row] = unexpanded ? packed_fetch(image, columns[side], rows[row])
+                                     : vi_gather(image->rows, rows[row] * width + columns[side]);
         entries[0][side] = vi_zip_low_bytes(texels[0], texels[1]);
         entries[1][side] = vi_zip_high_bytes(texels[0], texels[1]);
     }

@@ -62,22 +62,17 @@ ALWAYS_INLINE void find_addresses(struct sampler *restrict sampler, const struct
             if (how.wrap == ANY_WRAP)
                 sampler->border_shares[i] = vi_round((1 - inside) * COLOR_ONE);
             *(vu *)(sampler->addresses + i * LANES) = vu_min(address, last);
-            /* The low half becomes the two rows' weights, as bytes out of 128, and the high half the weight
-             * across. */
             if (linear)
-                sampler->fractions[i] = (vi)((vus)(vi_join_halves((vi)y, (vi)(x << 16)) & 0x00ff007f) *
-                                                 (vus)vi_splat(128 << 16 | 255) +
-                                             (vus)vi_splat(128));
+                sampler->fractions[i] = filter_weights(vi_join_halves((vi)x, (vi)(y << 16)));
         }
     }
 }
 
 ALWAYS_INLINE vs filter_two(vi first, vi second, vs row_weights, vs across)
 {
-    const int16_t unbias = 128 * 128;
-    vs left = vs_weigh_bytes(row_weights, (vs)vi_zip_low_pairs(first, second)),
-       right = vs_weigh_bytes(row_weights, (vs)vi_zip_high_pairs(first, second));
-    return channels_mix(left, right, across) + unbias;
+    vs minus_left = vs_weigh_bytes((vs)vi_zip_low_pairs(first, second), row_weights),
+       minus_right = vs_weigh_bytes((vs)vi_zip_high_pairs(first, second), row_weights);
+    return vs_scale(minus_left - minus_right, across) - minus_left;
 }
 
 ALWAYS_INLINE struct colors fetch_linear(const uint64_t *pairs, const uint32_t *addresses, vi fractions)
@@ -87,8 +82,8 @@ ALWAYS_INLINE struct colors fetch_linear(const uint64_t *pairs, const uint32_t *
     for (int k = 0; k < 4; k++)
         footprints[k] = vi_load_scattered(pairs, addresses + k, sizeof *pairs);
     return (struct colors){
-        filter_two(footprints[0], footprints[1], vs_spread(fractions, 0, 2), vs_spread(fractions, 1, 3)),
-        filter_two(footprints[2], footprints[3], vs_spread(fractions, 4, 6), vs_spread(fractions, 5, 7))};
+        filter_two(footprints[0], footprints[1], vs_spread(fractions, 1, 3), vs_spread(fractions, 0, 2)),
+        filter_two(footprints[2], footprints[3], vs_spread(fractions, 5, 7), vs_spread(fractions, 4, 6))};
 }
 
 /* Gives a job on an unexpanded image rows of its own, with just its texels. */
@@ -122,24 +117,16 @@ ALWAYS_INLINE void fetch(struct sampler *restrict sampler, const struct job_queu
         FOR_EACH_VECTOR (h) {
             int i = number * BLOCK_VECTORS + h;
             const uint32_t *addresses = sampler->addresses + i * LANES;
-            struct colors texels;
-            if (filter == PIPE_FILTER_NEAREST && !bordered) {
-                vi words = vi_gather_listed(rows, addresses);
-                texels = (struct colors){(vs)vi_zip_low_bytes(vi_splat(0), words),
-                                         (vs)vi_zip_high_bytes(vi_splat(0), words)};
-            } else {
-                texels = filter == PIPE_FILTER_LINEAR ? fetch_linear(pairs, addresses, sampler->fractions[i])
-                                                      : texel_unpack(vi_gather_listed(rows, addresses));
-                if (solid)
-                    texels = colors_mix(
-                        texels,
-                        fetch_linear(pairs, sampler->upper_addresses + i * LANES, sampler->fractions[i]),
-                        colors_spread(sampler->upper_weights[i]));
-                if (bordered)
-                    texels = colors_mix(texels, (struct colors){border, border},
-                                        colors_spread(sampler->border_shares[i]));
-                texels = texel_double(texels);
-            }
+            struct colors texels = filter == PIPE_FILTER_LINEAR
+                                       ? fetch_linear(pairs, addresses, sampler->fractions[i])
+                                       : texel_unpack(vi_gather_listed(rows, addresses));
+            if (solid)
+                texels = colors_mix(
+                    texels, fetch_linear(pairs, sampler->upper_addresses + i * LANES, sampler->fractions[i]),
+                    colors_spread(sampler->upper_weights[i]));
+            if (bordered)
+                texels = colors_mix(texels, (struct colors){border, border},
+                                    colors_spread(sampler->border_shares[i]));
             add_to_sum(sum + h, texels,
                        kind == JOB_LANES ? colors_spread(sampler->lane_weights[filter][i]) : weights, kind);
         }
@@ -169,11 +156,15 @@ static void find_pairs(struct sampler *sampler, const struct job_queue *queue)
             !(pairs = image_request_pairs(image)))
             pairs = gather_footprints(sampler, image, number);
         sampler->pairs[number] = pairs;
+        /* The block's diagonal. Here many more misses overlap than would in the filtering. */
+        UNROLLED
+        for (int pixel = 0; pixel < BLOCK_PIXELS; pixel += BLOCK_SIZE + 1)
+            __builtin_prefetch(pairs + sampler->addresses[number * BLOCK_PIXELS + pixel]);
     }
 }
 
-ALWAYS_INLINE void run_jobs(struct sampler *sampler, const struct job_queue *queue, enum pipe_filter filter,
-                            enum job_kind kind)
+ALWAYS_INLINE void address_jobs(struct sampler *sampler, const struct job_queue *queue,
+                                enum pipe_filter filter)
 {
     bool solid = sampler->sampling.texture->target == PIPE_TEXTURE_3D;
     int wrap = sampler->wrap[0] == sampler->wrap[1] && (!solid || sampler->wrap[0] == sampler->wrap[2])
@@ -193,7 +184,12 @@ ALWAYS_INLINE void run_jobs(struct sampler *sampler, const struct job_queue *que
         find_addresses(sampler, queue, (struct addressing){filter, PIPE_WRAP_EDGE, .shifted = true});
     else
         find_addresses(sampler, queue, (struct addressing){filter, ANY_WRAP, .shifted = true});
+}
 
+ALWAYS_INLINE void fetch_jobs(struct sampler *sampler, const struct job_queue *queue, enum pipe_filter filter,
+                              enum job_kind kind)
+{
+    bool solid = sampler->sampling.texture->target == PIPE_TEXTURE_3D;
     if (filter == PIPE_FILTER_LINEAR)
         find_pairs(sampler, queue);
     vi any_border = {0};
@@ -212,6 +208,16 @@ ALWAYS_INLINE void run_jobs(struct sampler *sampler, const struct job_queue *que
         fetch(sampler, queue, filter, JOB_LANES, false, false);
 }
 
+void sampler_fetch(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)
+{
+    struct job_queue *queue = &sampler->queues[filter][kind];
+    if (filter == PIPE_FILTER_LINEAR)
+        fetch_jobs(sampler, queue, PIPE_FILTER_LINEAR, kind);
+    else
+        fetch_jobs(sampler, queue, PIPE_FILTER_NEAREST, kind);
+    queue->count = 0;
+}
+
 void sampler_run_jobs(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)
 {
     struct job_queue *queue = &sampler->queues[filter][kind];
@@ -220,9 +226,12 @@ void sampler_run_jobs(struct sampler *sampler, enum pipe_filter filter, enum job
         sampler_run_depth_jobs(sampler, filter, kind);
     else if (texture->border)
         sampler_run_taps(sampler, filter, kind);
-    else if (filter == PIPE_FILTER_LINEAR)
-        run_jobs(sampler, queue, PIPE_FILTER_LINEAR, kind);
-    else
-        run_jobs(sampler, queue, PIPE_FILTER_NEAREST, kind);
+    else {
+        if (filter == PIPE_FILTER_LINEAR)
+            address_jobs(sampler, queue, PIPE_FILTER_LINEAR);
+        else
+            address_jobs(sampler, queue, PIPE_FILTER_NEAREST);
+        sampler_fetch(sampler, filter, kind);
+    }
     queue->count = 0;
 }

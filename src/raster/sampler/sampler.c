@@ -26,7 +26,7 @@ ALWAYS_INLINE struct gradient find_gradient(const vf *coords)
 
 struct plan {
     _Alignas(64) int32_t level[BATCH_BLOCKS], next_weight[BATCH_BLOCKS], filter[BATCH_BLOCKS];
-    /* Anisotropic filtering spreads probes along the footprint's longer side. */
+
     int32_t probes[BATCH_BLOCKS], probe_weight[BATCH_BLOCKS];
     float step[2][BATCH_BLOCKS];
     uint8_t faces[BATCH_BLOCKS];
@@ -51,25 +51,20 @@ ALWAYS_INLINE bool plan_levels(const struct sampling *sampling, struct plan *res
             across += r.across * r.across * (depth * depth);
             up += r.up * r.up * (depth * depth);
         }
-        vf square = vf_max(across, up);
-        vf share = vf_splat(1);
+        struct levels levels;
         if (anisotropic) {
-            /* No more probes than the footprint is long, in widths or in texels. */
-            vf ratio = vf_clamp(vf_sqrt(square / vf_max(vf_min(across, up), vf_splat(1))), 1,
-                                MIN(texture->sampler.max_anisotropy, PIPE_MAX_ANISOTROPY));
-            vi probes = vi_round(ratio);
-            square /= ratio * ratio;
-            share = 1 / vf_from_int(probes);
-            several |= (probes > 1) & (vi_lane_numbers() < sampling->blocks - block);
-            vi_store(plan->probes + block, probes);
-            vi_store(plan->probe_weight + block, vi_round(share * FULL_WEIGHT));
-            vf_store(plan->step[0] + block, vf_select(across > up, s.across, s.up) * share);
-            vf_store(plan->step[1] + block, vf_select(across > up, t.across, t.up) * share);
+            struct probes probes = choose_probes(texture, across, up);
+            levels = probes.levels;
+            several |= (probes.count > 1) & (vi_lane_numbers() < sampling->blocks - block);
+            vi_store(plan->probes + block, probes.count);
+            vi_store(plan->probe_weight + block, probes.weight);
+            vf_store(plan->step[0] + block, vf_select(across > up, s.across, s.up) * probes.share);
+            vf_store(plan->step[1] + block, vf_select(across > up, t.across, t.up) * probes.share);
+        } else {
+            levels = choose_levels(texture, vf_max(across, up), vf_splat(0));
         }
-        struct levels levels = choose_levels(texture, square, vf_splat(0));
         vi_store(plan->level + block, levels.level);
-        vi_store(plan->next_weight + block,
-                 anisotropic ? vi_round(vf_from_int(levels.next_weight) * share) : levels.next_weight);
+        vi_store(plan->next_weight + block, levels.next_weight);
         vi_store(plan->filter + block, levels.filter);
     }
     return vi_signs(several);
@@ -245,13 +240,10 @@ void sampler_run(struct sampler *sampler, const struct sampling *sampling)
     if (UNLIKELY(sampler->trace) && !count_fetches(sampler->trace, sampling))
         return;
     const struct pipe_texture_desc *texture = sampling->texture;
-    bool flat = texture->target != PIPE_TEXTURE_CUBE && texture->target != PIPE_TEXTURE_3D;
     sampler->sampling = *sampling;
     sampler->bordered = sampler_has_border(texture);
     sampler->shifted = false;
-    bool anisotropic = flat && texture->sampler.max_anisotropy > 1 && !sampling->bias &&
-                       texture->sampler.min_filter == PIPE_FILTER_LINEAR &&
-                       texture->sampler.mip_filter != PIPE_FILTER_NONE;
+    bool anisotropic = sampler_is_anisotropic(texture) && !sampling->bias;
     adapt_coordinates(sampler);
 
     bool by_quad = (sampling->computed || sampling->bias) && sampler_needs_lod(texture) && !anisotropic;

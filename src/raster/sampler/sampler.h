@@ -21,7 +21,7 @@ struct sampling {
     struct colors *colors; /* NULL to leave a depth texture's results in the sampler's `depths` */
 };
 
-/* 257 / 2: multiplying by this, over 2^16, turns a byte times 256 into a colour channel. */
+/* 257 * 128: multiplying by this, over 2^15, turns a byte times 128 into a colour channel. */
 enum { FULL_WEIGHT = 32896 };
 
 struct job {
@@ -98,6 +98,9 @@ void sampler_plan_quads(struct sampler *sampler, const struct sampling *given, u
 /* filter.c: runs and empties a queue, with taps.c and depth.c for the images that have no pairs. */
 void sampler_run_jobs(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)
     KERNEL_SYMBOL(sampler_run_jobs);
+/* The second half of that, for jobs whose addresses are known. */
+void sampler_fetch(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)
+    KERNEL_SYMBOL(sampler_fetch);
 void sampler_run_depth_jobs(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)
     KERNEL_SYMBOL(sampler_run_depth_jobs);
 void sampler_run_taps(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)
@@ -130,4 +133,33 @@ ALWAYS_INLINE struct levels choose_levels(const struct pipe_texture_desc *textur
     if (state->mip_filter == PIPE_FILTER_NEAREST)
         fixed = (fixed + 127) & ~255;
     return (struct levels){fixed >> 8, (fixed & 255) * 257 >> 1, filter};
+}
+
+static inline bool sampler_is_anisotropic(const struct pipe_texture_desc *texture)
+{
+    const struct pipe_sampler *state = &texture->sampler;
+    return state->max_anisotropy > 1 && state->min_filter == PIPE_FILTER_LINEAR &&
+           state->mip_filter != PIPE_FILTER_NONE && texture->target != PIPE_TEXTURE_CUBE &&
+           texture->target != PIPE_TEXTURE_3D;
+}
+
+/* Anisotropic filtering spreads probes along the footprint's longer side. */
+struct probes {
+    vi count, weight;
+    vf share;
+    struct levels levels;
+};
+
+/* From the squared lengths of the footprint's sides. */
+ALWAYS_INLINE struct probes choose_probes(const struct pipe_texture_desc *texture, vf across, vf up)
+{
+    /* No more probes than the footprint is long, in widths or in texels. */
+    vf square = vf_max(across, up),
+       ratio = vf_clamp(vf_sqrt(square / vf_max(vf_min(across, up), vf_splat(1))), 1,
+                        MIN(texture->sampler.max_anisotropy, PIPE_MAX_ANISOTROPY));
+    vi count = vi_round(ratio);
+    vf share = 1 / vf_from_int(count);
+    struct levels levels = choose_levels(texture, square / (ratio * ratio), vf_splat(0));
+    levels.next_weight = vi_round(vf_from_int(levels.next_weight) * share);
+    return (struct probes){count, vi_round(share * FULL_WEIGHT), share, levels};
 }

@@ -43,7 +43,7 @@ void sampler_run_taps(struct sampler *sampler, enum pipe_filter filter, enum job
                                     colors_spread(slices.fraction << 7));
             texels = colors_mix(texels, (struct colors){border, border},
                                 colors_spread(vi_round((1 - at.inside) * COLOR_ONE)));
-            add_to_sum(sampler->sampling.colors + job->block * BLOCK_VECTORS + h, texel_double(texels),
+            add_to_sum(sampler->sampling.colors + job->block * BLOCK_VECTORS + h, texels,
                        colors_spread(at.weights), kind);
         }
     }

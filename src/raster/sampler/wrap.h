@@ -118,15 +118,25 @@ ALWAYS_INLINE struct colors texel_unpack(vi texels)
                            (vs)vi_zip_high_bytes(texels, vi_splat(0)) << 7};
 }
 
-ALWAYS_INLINE struct colors texel_double(struct colors texels)
+/* From the place between two columns, out of 256, and in the high half that between two rows, out of 128. The
+ * low half becomes the weight across, and the high half the rows' weights as bytes. Those are negated, since
+ * a byte has room for -128 but not for 128. */
+ALWAYS_INLINE vi filter_weights(vi places)
 {
-    return (struct colors){texels.low + texels.low, texels.high + texels.high};
+    return (vi)((vus)(places & 0x007f00ff) * (vus)vi_splat(-255 * 65536 + 128) + (vus)vi_splat(128 << 16));
 }
 
-/* Weighs texels, whose channels are bytes times 256, and starts or adds to their sum. */
+/* Weighs texels, and starts or adds to their sum. Only the weights of further jobs are sure to fit 15 bits.
+ */
 ALWAYS_INLINE void add_to_sum(struct colors *sum, struct colors texels, struct colors weights,
                               enum job_kind kind)
 {
-    struct colors part = COLORS_EACH(vs_multiply_high, texels, weights);
+    struct colors part;
+    if (kind == JOB_MORE) {
+        part = COLORS_EACH(vs_scale, texels, weights);
+    } else {
+        struct colors excess = {weights.low ^ INT16_MIN, weights.high ^ INT16_MIN};
+        part = COLORS_EACH(vs_add_saturated, texels, COLORS_EACH(vs_scale, texels, excess));
+    }
     *sum = kind == JOB_FIRST ? part : COLORS_EACH(vs_add_saturated, *sum, part);
 }

@@ -1,5 +1,4 @@
 /* The stages that bring the vertices' values to the fragments. */
-#include "raster/scratch.h"
 #include "raster/tile/stages.h"
 
 static void find_w(struct tile_work *restrict work)
@@ -24,7 +23,7 @@ ALWAYS_INLINE void interpolate_block(vf values[BLOCK_VECTORS], const struct slot
         values[h] = first + change[h] * w[h];
 }
 
-static bool is_sprite_coordinate(const struct shader *shader, int varying)
+bool stage_is_sprite_coordinate(const struct shader *shader, int varying)
 {
     const struct pipe_rasterizer *rasterizer = shader->state->rasterizer;
     return shader->shape == SHAPE_POINT && rasterizer->point_sprite && varying >= VARYING_TEXCOORD0 &&
@@ -46,7 +45,7 @@ static void find_sprite_coordinate(const struct tile_work *work, int axis, vf *o
 void stage_interpolate(struct tile_work *restrict work, int varying, int component, vf *restrict out)
 {
     int place = work->shader->layout.places[varying][component];
-    bool sprite = is_sprite_coordinate(work->shader, varying);
+    bool sprite = stage_is_sprite_coordinate(work->shader, varying);
     if (sprite && component < 2) {
         find_sprite_coordinate(work, component, out);
     } else if (sprite || !place) {
@@ -87,10 +86,10 @@ ALWAYS_INLINE void interpolate_coordinates(struct tile_work *restrict work, int 
     }
 }
 
-static void find_coordinates(struct tile_work *work, int varying)
+void stage_find_coordinates(struct tile_work *work, int varying)
 {
     const uint8_t *places = work->shader->layout.places[varying];
-    bool sprite = is_sprite_coordinate(work->shader, varying);
+    bool sprite = stage_is_sprite_coordinate(work->shader, varying);
     find_w(work);
     if (sprite || !places[1]) {
         for (int axis = 0; axis < 3; axis++)
@@ -111,31 +110,6 @@ static void find_coordinates(struct tile_work *work, int varying)
     } else {
         interpolate_coordinates(work, places[0], 2, false);
     }
-}
-
-static void sample_texture(struct tile_work *work, const struct stage *stage)
-{
-    find_coordinates(work, VARYING_TEXCOORD0 + stage->number);
-    sampler_run(&work->sampler, &(struct sampling){
-                                    .scratch = CONTAINER_OF(work, struct scratch, tile),
-                                    .texture = &work->shader->state->textures[stage->number]->desc,
-                                    .unit = stage->number,
-                                    .blocks = work->count,
-                                    .coverage = work->coverage,
-                                    .coords = {work->coords[0], work->coords[1], work->coords[2]},
-                                    .colors = work->colors[stage->out],
-                                });
-}
-
-void stage_texture(struct tile_work *work, const struct stage *stage)
-{
-    int unscaled =
-        work->shader->unscaled_units >> stage->number & 1 ? tile_count_unscaled(work, stage->number) : 0;
-    /* In a mixed batch those blocks are done twice, so that their bits do not depend on their company. */
-    if (unscaled < work->count)
-        sample_texture(work, stage);
-    if (unscaled)
-        tile_load_unscaled(work, stage->number, work->colors[stage->out]);
 }
 
 ALWAYS_INLINE vs corner_color(const struct tile_work *work, const struct stage *stage, int slot, int corner)

@@ -92,6 +92,7 @@ ALWAYS_INLINE void test_blocks(struct tile_work *work, const struct queued *firs
     const struct primitives *primitives = &work->primitives;
     const struct slot_plane only_depth = primitives->depth[first_slot + first->slot];
     const struct stencil_test only_stencil = shader->stencil[primitives->back[first_slot + first->slot]];
+    const uint32_t *colors_ahead = work->colors_ahead;
     size_t count = work->queue.count;
     if (list == LIST_COVERED)
         kind.edges = 0;
@@ -119,6 +120,7 @@ ALWAYS_INLINE void test_blocks(struct tile_work *work, const struct queued *firs
             continue;
         *(uint16_t *)&work->queue.blocks[count] = (uint16_t)(*(const uint16_t *)first + (first_slot << 8));
         work->queue.coverage[count] = coverage;
+        __builtin_prefetch(colors_ahead + listed.place * BLOCK_PIXELS, 1);
         count += coverage != 0;
     }
     work->queue.count = (int)count;

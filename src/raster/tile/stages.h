@@ -21,15 +21,23 @@ void stages_compile_output(struct stage_list *list, const struct shader *shader)
 
 #define DECLARE_STAGE(name) stage_function name KERNEL_SYMBOL(name)
 
-/* interpolate.c. The colour stages take a varying, and the texture stage a unit. */
+/* interpolate.c. The colour stages take a varying. */
 
 DECLARE_STAGE(stage_flat_color);
 DECLARE_STAGE(stage_smooth_color);
-DECLARE_STAGE(stage_texture);
+
 DECLARE_STAGE(stage_fog);
 /* One component of a varying that is not a colour. */
 void stage_interpolate(struct tile_work *work, int varying, int component, vf *out)
     KERNEL_SYMBOL(stage_interpolate);
+
+/* Fills `coords`, with the division by q done. */
+void stage_find_coordinates(struct tile_work *work, int varying) KERNEL_SYMBOL(stage_find_coordinates);
+bool stage_is_sprite_coordinate(const struct shader *shader, int varying)
+    KERNEL_SYMBOL(stage_is_sprite_coordinate);
+
+/* texture.c. It takes a unit. */
+DECLARE_STAGE(stage_texture);
 
 /* combine.c */
 DECLARE_STAGE(stage_constant);

@@ -138,6 +138,9 @@ enum tile_outcome tile_draw(struct tile_work *work, const struct pipe_pass *pass
     work->tile_x = tile_x;
     work->tile_y = tile_y;
     work->shaded = false;
+    work->colors_ahead = targets->color_count ? image_tile_blocks(tile_image(work, TARGET_COLOR),
+                                                                  tile_index(work, TARGET_COLOR))
+                                              : (const uint32_t *)work->colors;
     forget_coarse_depth(work);
     memset(work->blocks, 0, sizeof work->blocks);
     struct recipe recipe = {0};

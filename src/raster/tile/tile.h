@@ -68,7 +68,8 @@ struct queued {
 
 struct queue {
     int count, run_count;
-    bool may_hide;
+    bool may_hide, has_unscaled;
+    bool costly; /* shading a block takes much longer than finding out whether it is hidden */
     struct queued_run {
         const struct shader *shader;
         const uint32_t *words;
@@ -117,6 +118,7 @@ struct tile_work {
     const struct tile_targets *targets;
     int tile_x, tile_y;
     uint32_t *blocks[TARGET_COUNT]; /* NULL until the tile is opened for writing */
+    const uint32_t *colors_ahead;   /* the scan prefetches these for the shading */
     uint32_t *depth, *stencil;      /* as the shader needs them */
 
     const struct shader *shader;
@@ -141,7 +143,8 @@ struct tile_work {
     vf w[BATCH_VECTORS]; /* 1 / q */
     vf coords[3][BATCH_VECTORS];
     struct colors colors[COLOR_REGISTERS][BATCH_VECTORS];
-    vi replaced[BATCH_VECTORS]; /* depths, or stencil references */
+    struct colors leftover[BATCH_VECTORS]; /* for the blocks that the sampler takes pixel by pixel */
+    vi replaced[BATCH_VECTORS];            /* depths, or stencil references */
     struct sampler sampler;
     vf program_inputs[PROGRAM_SLOTS * 4][BATCH_VECTORS], program_outputs[5][BATCH_VECTORS];
 };
@@ -151,11 +154,16 @@ struct tile_work {
     for (int block = 0, block##_count = (work)->count; block < block##_count; block++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* The x and y of each lane in vector `h` of a block, from the block's first pixel. */
-ALWAYS_INLINE vi lane_x(void) { return vi_lane_numbers() & 3; }
-ALWAYS_INLINE vi lane_y(int h) { return (vi_lane_numbers() >> 2) + h * QUARTERS; }
+static inline void tile_start_batch(struct tile_work *work, const struct queued *queued,
+                                    coverage_bits *coverage, int count)
+{
+    work->queued = queued;
+    work->coverage = coverage;
+    work->count = count;
+    work->has_w = false;
+}
 
-/* The same, from the tile's first pixel. */
+/* A block's first pixel, from the tile's. */
 ALWAYS_INLINE int place_x(unsigned place) { return (int)(place % TILE_BLOCKS_ACROSS * BLOCK_SIZE); }
 ALWAYS_INLINE int place_y(unsigned place) { return (int)(place / TILE_BLOCKS_ACROSS * BLOCK_SIZE); }
 
@@ -236,8 +244,9 @@ void tile_shade_queue(struct tile_work *work) KERNEL_SYMBOL(tile_shade_queue);
 
 /* unscaled.c */
 bool tile_may_be_unscaled(const struct shader *shader, int unit) KERNEL_SYMBOL(tile_may_be_unscaled);
-/* These count, and load the texels of, the batch's blocks that show the unit's texture at its own size. */
-int tile_count_unscaled(const struct tile_work *work, int unit) KERNEL_SYMBOL(tile_count_unscaled);
+/* These give a bit for, and load the texels of, the batch's blocks that show the unit's texture at its own
+ * size. */
+uint32_t tile_find_unscaled(const struct tile_work *work, int unit) KERNEL_SYMBOL(tile_find_unscaled);
 void tile_load_unscaled(const struct tile_work *work, int unit, struct colors *out)
     KERNEL_SYMBOL(tile_load_unscaled);
 

@@ -55,6 +55,7 @@ static void set_up_unit(const struct setup *setup, int unit, vi unscaled)
     unscaled &= vf_abs(planes[0].x - 1) + vf_abs(planes[0].y) < SLOPE_TOLERANCE;
     unscaled &= vf_abs(planes[1].x) + vf_abs(vf_abs(planes[1].y) - 1) < SLOPE_TOLERANCE;
 
+    setup->work->queue.has_unscaled |= vi_signs(unscaled) != 0;
     struct unscaled_texels *out = &setup->primitives->unscaled[unit];
     vi_store(out->first + setup->slot, texels[1] * sizes[0] + texels[0]);
     vi_store(out->stride + setup->slot,
@@ -65,6 +66,7 @@ void tile_set_up_unscaled(const struct setup *setup)
 {
     vi flat = (setup->q[0] == setup->q[1]) & (setup->q[0] == setup->q[2]);
     FOR_EACH_BIT (unit, setup->work->shader->unscaled_units) {
+
         if (vi_signs(flat))
             set_up_unit(setup, (int)unit, flat);
         else
@@ -72,12 +74,12 @@ void tile_set_up_unscaled(const struct setup *setup)
     }
 }
 
-int tile_count_unscaled(const struct tile_work *work, int unit)
+uint32_t tile_find_unscaled(const struct tile_work *work, int unit)
 {
-    int count = 0;
+    uint32_t blocks = 0;
     FOR_EACH_BLOCK (block, work)
-        count += work->primitives.unscaled[unit].stride[work->queued[block].slot] != 0;
-    return count;
+        blocks |= (uint32_t)(work->primitives.unscaled[unit].stride[work->queued[block].slot] != 0) << block;
+    return blocks;
 }
 
 void tile_load_unscaled(const struct tile_work *restrict work, int unit, struct colors *restrict out)

@@ -1,0 +1,29 @@
+/* Sampling for coordinates that are interpolated. Most of the work is then done once for each block, a vector
+ * of blocks at a time, and a pixel's place is a 16-bit offset from its block's middle. */
+#pragma once
+
+#include "raster/sampler/sampler.h"
+
+enum { BLOCK_GROUPS = BATCH_BLOCKS / LANES };
+
+/* Each lane is a block. At x, y pixels from its middle, a coordinate is
+ * middle + (across * x + up * y) / (1 + bend_across * x + bend_up * y). */
+struct block_coords {
+    struct block_axis {
+        vf middle, across, up;
+    } axes[2];
+    vf bend_across, bend_up;
+    vi face;
+};
+
+static inline bool sampler_takes_blocks(const struct pipe_texture_desc *texture)
+{
+    return texture->target != PIPE_TEXTURE_3D && !texture->border &&
+           image_is_color(image_of(texture->images[0][0]));
+}
+
+/* `blocks` has a bit for each block to sample. Returns those that are left for sampler_run: they are too
+ * steep or too bent for 16 bits, or they reach an edge that needs more than a mask or a clamp. */
+uint32_t sampler_run_blocks(struct sampler *sampler, const struct pipe_texture_desc *texture,
+                            const struct block_coords coords[BLOCK_GROUPS], uint32_t blocks,
+                            struct colors *colors) KERNEL_SYMBOL(sampler_run_blocks);

@@ -1,0 +1,158 @@
+/* The stage that samples a texture. Each block goes the quickest way that suits it, whatever its company. */
+#include "raster/sampler/blocks.h"
+#include "raster/sampler/cube.h"
+#include "raster/scratch.h"
+#include "raster/tile/stages.h"
+
+/* Each lane is a block. */
+struct blocks {
+    _Alignas(64) uint32_t slots[LANES];
+    vf x, y; /* of the middle */
+};
+
+ALWAYS_INLINE struct block_axis load_plane(const struct slot_plane *planes, const struct blocks *blocks,
+                                           vf *first)
+{
+    vi words[4];
+    vi_load_records(words, planes, blocks->slots, sizeof *planes);
+    *first = (vf)words[3];
+    return (struct block_axis){(vf)words[0] * blocks->x + (vf)words[2] + (vf)words[1] * blocks->y,
+                               (vf)words[0], (vf)words[1]};
+}
+
+/* A coordinate times q, which is a plane. */
+ALWAYS_INLINE struct block_axis load_times_q(const struct tile_work *work, int place,
+                                             const struct blocks *blocks, struct block_axis q)
+{
+    if (!place)
+        return (struct block_axis){0};
+    vf first;
+    struct block_axis change = load_plane(work->primitives.varyings[place], blocks, &first);
+    return (struct block_axis){change.middle + first * q.middle, change.across + first * q.across,
+                               change.up + first * q.up};
+}
+
+/* The coordinates are `first` plus one plane over another. */
+ALWAYS_INLINE void divide(struct block_coords *out, const struct block_axis above[2], struct block_axis below,
+                          const vf first[2])
+{
+    vf scale = 1 / below.middle;
+    out->bend_across = below.across * scale;
+    out->bend_up = below.up * scale;
+    UNROLLED
+    for (int axis = 0; axis < 2; axis++) {
+        vf ratio = above[axis].middle * scale;
+        out->axes[axis] =
+            (struct block_axis){first[axis] + ratio, (above[axis].across - ratio * below.across) * scale,
+                                (above[axis].up - ratio * below.up) * scale};
+    }
+}
+
+static void find_on_face(struct block_coords *out, const struct block_axis given[3], vf q)
+{
+    struct direction middle, across, up;
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++) {
+        middle.v[axis] = given[axis].middle;
+        across.v[axis] = given[axis].across;
+        up.v[axis] = given[axis].up;
+    }
+    struct face face = find_face(middle);
+    middle = towards(face, middle);
+    across = towards(face, across);
+    up = towards(face, up);
+    /* Past the horizon the direction is reversed, and a NaN leaves the block to its pixels. */
+    vf half = (vf)((vi)vf_splat(0.5F) | (q <= 0));
+    divide(out,
+           (const struct block_axis[2]){{middle.v[0], across.v[0], up.v[0]},
+                                        {middle.v[1], across.v[1], up.v[1]}},
+           (struct block_axis){2 * middle.v[2], 2 * across.v[2], 2 * up.v[2]}, (const vf[2]){half, half});
+    out->face = face_number(face) * PIPE_MAX_LEVELS;
+}
+
+static void find_block_coords(const struct tile_work *work, const uint8_t places[4], bool cube,
+                              struct block_coords *restrict out)
+{
+    typedef uint16_t halves __attribute__((vector_size(2 * LANES), aligned(1)));
+    for (int block = 0; block < work->count; block += LANES, out++) {
+        vi queued = __builtin_convertvector(*(const halves *)(work->queued + block), vi);
+        struct blocks blocks = {.x = vf_from_int(queued << 2 & 60) + 1.5F,
+                                .y = vf_from_int(queued >> 2 & 60) + 1.5F};
+        vi_store(blocks.slots, queued >> 8);
+        vf unused, first[2] = {0};
+        struct block_axis q = load_plane(work->primitives.q, &blocks, &unused), planes[3] = {0};
+        out->face = vi_splat(0);
+        if (cube) {
+            for (int axis = 0; axis < 3; axis++)
+                planes[axis] = load_times_q(work, places[axis], &blocks, q);
+            find_on_face(out, planes, q.middle);
+        } else if (places[3]) {
+            for (int axis = 0; axis < 2; axis++)
+                planes[axis] = load_times_q(work, places[axis], &blocks, q);
+            divide(out, planes, load_times_q(work, places[3], &blocks, q), first);
+        } else {
+            planes[0] = load_plane(work->primitives.varyings[places[0]], &blocks, &first[0]);
+            if (places[1])
+                planes[1] = load_plane(work->primitives.varyings[places[1]], &blocks, &first[1]);
+            divide(out, planes, q, first);
+        }
+    }
+}
+
+static void sample_pixels(struct tile_work *work, int unit, struct colors *out)
+{
+    stage_find_coordinates(work, VARYING_TEXCOORD0 + unit);
+    sampler_run(&work->sampler, &(struct sampling){
+                                    .scratch = CONTAINER_OF(work, struct scratch, tile),
+                                    .texture = &work->shader->state->textures[unit]->desc,
+                                    .unit = unit,
+                                    .blocks = work->count,
+                                    .coverage = work->coverage,
+                                    .coords = {work->coords[0], work->coords[1], work->coords[2]},
+                                    .colors = out,
+                                });
+}
+
+/* Makes a batch of just those blocks for a while. */
+static void sample_leftover(struct tile_work *work, int unit, uint32_t blocks, struct colors *out)
+{
+    const struct queued *all_queued = work->queued;
+    coverage_bits *all_coverage = work->coverage, coverage[BATCH_BLOCKS];
+    struct queued queued[BATCH_BLOCKS];
+    int all = work->count, count = 0;
+    FOR_EACH_BIT (block, blocks) {
+        queued[count] = all_queued[block];
+        coverage[count++] = all_coverage[block];
+    }
+    tile_start_batch(work, queued, coverage, count);
+    sample_pixels(work, unit, work->leftover);
+    tile_start_batch(work, all_queued, all_coverage, all);
+    count = 0;
+    FOR_EACH_BIT (block, blocks)
+        memcpy(out + block * BLOCK_VECTORS, work->leftover + count++ * BLOCK_VECTORS,
+               BLOCK_VECTORS * sizeof *out);
+}
+
+void stage_texture(struct tile_work *work, const struct stage *stage)
+{
+    const struct shader *shader = work->shader;
+    const int unit = stage->number, varying = VARYING_TEXCOORD0 + unit;
+    const struct pipe_texture_desc *texture = &shader->state->textures[unit]->desc;
+    struct colors *out = work->colors[stage->out];
+    const uint32_t all = UINT32_MAX >> (32 - work->count);
+    uint32_t left = all;
+    if (work->queue.has_unscaled && shader->unscaled_units >> unit & 1) {
+        left &= ~tile_find_unscaled(work, unit);
+        tile_load_unscaled(work, unit, out);
+    }
+    if (left && !work->sampler.trace && sampler_takes_blocks(texture) &&
+        !stage_is_sprite_coordinate(shader, varying)) {
+        struct block_coords coords[BLOCK_GROUPS];
+        find_block_coords(work, shader->layout.places[varying], texture->target == PIPE_TEXTURE_CUBE, coords);
+        left = sampler_run_blocks(&work->sampler, texture, coords, left, out);
+    }
+    if (left == all)
+        sample_pixels(work, unit, out);
+    else if (left)
+        sample_leftover(work, unit, left, out);
+}
