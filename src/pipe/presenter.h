@@ -23,5 +23,8 @@ struct pipe_presenter {
      * before only inside `damage`, whose y goes up. There may be no damage at all. */
     void (*show)(struct pipe_presenter *presenter, const struct pipe_frame *frame,
                  const struct pipe_rect *damage, int damage_count);
+    /* NULL, or the rest of `show`: waking the display's process, which often takes the caller's CPU. So that
+     * rendering can go on meanwhile, this alone may overlap the calls for later frames. */
+    void (*send)(struct pipe_presenter *presenter);
     void *history; /* the back end's; starts as NULL, and the presenter frees it with free() */
 };

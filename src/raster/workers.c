@@ -233,12 +233,20 @@ static bool run_pass(struct scratch *scratch)
     crew.pass_running = true;
     unlock();
     crew.kernels->run_pass(scratch, pass);
+    struct pipe_presenter *presenter = pass->output.presenter;
+    presenter = presenter && presenter->send ? ref_take(presenter) : NULL;
     pipe_pass_destroy(pass);
     lock();
     crew.pass_running = false;
     crew.queued_bytes -= bytes;
     crew.finished = fence;
-    announce(0);
+    announce(presenter && pass_is_ready());
+    if (presenter) {
+        unlock();
+        presenter->send(presenter);
+        ref_drop(presenter);
+        lock();
+    }
     return true;
 }
 
@@ -258,9 +266,12 @@ static bool run_segment(struct scratch *scratch)
     return true;
 }
 
-/* The oldest work first. */
+/* The oldest work first, but for the geometry of passes that are complete: with that done early, one pass
+ * follows another at once. */
 static bool help(struct scratch *scratch)
 {
+    if (crew.pass_running && crew.segments && crew.segments->pass == crew.passes)
+        return run_segment(scratch);
     return help_with_loop(scratch) || run_pass(scratch) || run_segment(scratch);
 }
 

@@ -45,6 +45,7 @@ struct x11_target {
     int last_slot;
     int64_t last_show_time;
     uint8_t *strip;
+    atomic_bool sending; /* a thread may have lost its CPU to the server, with the connection locked */
 };
 
 static size_t slot_bytes(const struct slot *slot) { return (size_t)slot->width * slot->height * 4; }
@@ -99,17 +100,24 @@ static bool slot_is_idle(xcb_connection_t *xcb, struct slot *slot, bool wait)
     return true;
 }
 
+/* Showing a frame has just read them, so there is no need to wait for its sender. */
+static void read_events_unless_sending(struct x11_target *target)
+{
+    if (!target->sending)
+        x11_read_events(target->connection);
+}
+
 static bool acquire(struct pipe_presenter *presenter, struct pipe_frame *frame)
 {
     struct x11_target *target = (struct x11_target *)presenter;
     struct x11_connection *connection = target->connection;
-    x11_read_events(connection);
     if (x11_target_is_lost(&target->base))
         return false;
 
     /* The last buffer is the cheapest to bring up to date, if the server has finished with it. */
     int index = target->last_slot;
-    if (target->slots[index].segment && !slot_is_idle(connection->xcb, &target->slots[index], false))
+    if (target->slots[index].segment &&
+        (target->sending || !slot_is_idle(connection->xcb, &target->slots[index], false)))
         index = (index + 1) % SLOT_COUNT;
     struct slot *slot = &target->slots[index];
     slot_is_idle(connection->xcb, slot, true);
@@ -168,6 +176,7 @@ static void show(struct pipe_presenter *presenter, const struct pipe_frame *fram
     struct slot *slot = &target->slots[frame->slot];
     struct pipe_rect whole = {0, 0, frame->width, frame->height};
     int64_t now = clock_now();
+    x11_read_events(target->connection);
     if (atomic_exchange(&target->watch.stale, false) || now - target->last_show_time > IDLE_TIME) {
         damage = &whole;
         damage_count = 1;
@@ -179,7 +188,16 @@ static void show(struct pipe_presenter *presenter, const struct pipe_frame *fram
     for (int i = 0; i < damage_count; i++)
         put_rect(target, slot, &damage[i]);
     slot->receipt = xcb_get_input_focus(target->connection->xcb).sequence;
+    /* Asked now, so that the next frame can start without the connection. */
+    slot_is_idle(target->connection->xcb, &target->slots[(frame->slot + 1) % SLOT_COUNT], false);
+    target->sending = true;
+}
+
+static void send_frame(struct pipe_presenter *presenter)
+{
+    struct x11_target *target = (struct x11_target *)presenter;
     xcb_flush(target->connection->xcb);
+    target->sending = false;
 }
 
 /* The program's requests may have mapped the window, or drawn on it. Most frames follow none. */
@@ -201,7 +219,10 @@ static void get_size(struct target *base, enum target_check check, int *width, i
             x11_round_trip(target->connection);
         target->request_at_size = request;
     }
-    x11_read_events(target->connection);
+    if (check == TARGET_CHECK_NEWS)
+        read_events_unless_sending(target);
+    else
+        x11_read_events(target->connection);
     unsigned size = target->watch.size;
     *width = (int)(size >> 16);
     *height = (int)(size & 0xffff);
@@ -210,7 +231,7 @@ static void get_size(struct target *base, enum target_check check, int *width, i
 static bool effects_toggled(struct target *base)
 {
     struct x11_target *target = (struct x11_target *)base;
-    x11_read_events(target->connection);
+    read_events_unless_sending(target);
     unsigned presses = target->connection->hotkey.presses - target->presses_seen;
     target->presses_seen += presses;
     return presses % 2 && x11_has_keyboard(target->connection->xcb, target->watch.window);
@@ -313,7 +334,7 @@ static int create_target(Display *display, Drawable drawable, bool is_window, st
     if (!target)
         return BadAlloc;
     target->base = (struct target){
-        .presenter = {.acquire = acquire, .show = show},
+        .presenter = {.acquire = acquire, .show = show, .send = send_frame},
         .get_size = get_size,
         .before_frame = before_frame,
         .effects_toggled = effects_toggled,
