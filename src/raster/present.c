@@ -4,10 +4,18 @@
 
 enum { ON_DISPLAY = PIPE_MAX_FRAME_SLOTS, MAX_TILES_DOWN = PIPE_MAX_IMAGE_SIZE / TILE_SIZE };
 
+/* The cells of a slot's tile that hold only `color`. They need not be written again while they stay so. */
+struct background {
+    struct signature signature; /* of the contents that this was found for */
+    uint64_t cells;
+    uint32_t color;
+};
+
 struct history {
     int width, height;
     uint64_t frame;                /* names the last one acquired */
     struct signature signatures[]; /* of the tiles in each slot, then of those on display; zeros match none */
+    /* Then the backgrounds of the tiles in each slot. */
 };
 
 static struct history *find_history(struct pipe_presenter *presenter, const struct image *image)
@@ -17,8 +25,9 @@ static struct history *find_history(struct pipe_presenter *presenter, const stru
     if (history && history->width == desc->width && history->height == desc->height)
         return history;
     free(history);
-    history = presenter->history =
-        calloc(1, sizeof *history + (ON_DISPLAY + 1) * image_tile_count(image) * sizeof(struct signature));
+    history = presenter->history = calloc(
+        1, sizeof *history + image_tile_count(image) * ((ON_DISPLAY + 1) * sizeof(struct signature) +
+                                                        PIPE_MAX_FRAME_SLOTS * sizeof(struct background)));
     if (history) {
         history->width = desc->width;
         history->height = desc->height;
@@ -30,16 +39,17 @@ void present_begin(struct presentation *presentation, const struct pipe_output *
 {
     struct image *image = image_of(output->source.image);
     *presentation =
-        (struct presentation){image,
-                              output->presenter,
-                              {.width = image->base.desc.width, .height = image->base.desc.height},
-                              NULL,
-                              0};
+        (struct presentation){.image = image,
+                              .presenter = output->presenter,
+                              .frame = {.width = image->base.desc.width, .height = image->base.desc.height}};
     struct history *history = output->presenter ? find_history(output->presenter, image) : NULL;
     if (!history || !output->presenter->acquire(output->presenter, &presentation->frame))
         return;
     history->frame = image_new_signature().low;
     presentation->in_buffer = history->signatures + presentation->frame.slot * image_tile_count(image);
+    presentation->backgrounds =
+        (struct background *)(history->signatures + (ON_DISPLAY + 1) * image_tile_count(image)) +
+        presentation->frame.slot * image_tile_count(image);
     if (presentation->frame.slot_is_new)
         memset(presentation->in_buffer, 0, image_tile_count(image) * sizeof(struct signature));
 }
@@ -51,9 +61,14 @@ void present_tile(const struct presentation *presentation, int tile_x, int tile_
     if (!presentation->in_buffer ||
         signature_equal(presentation->in_buffer[index], image->tiles[index].signature))
         return;
-    struct pipe_rect rect = rect_intersect(tile_rect(tile_x, tile_y), rect_of_image(&image->base));
-    image_read(image, 0, rect, ALL_SAMPLES, memory_at(presentation->frame.memory, rect.x0, rect.y0));
-    presentation->in_buffer[index] = image->tiles[index].signature;
+    struct background *old = &presentation->backgrounds[index],
+                      now = {image->tiles[index].signature, image_find_plain_cells(image, index),
+                             image->tiles[index].fill};
+    bool alike = old->color == now.color && signature_is_known(old->signature) &&
+                 signature_equal(old->signature, presentation->in_buffer[index]);
+    image_show_tile(image, index, alike ? old->cells & now.cells : 0, presentation->frame.memory);
+    presentation->in_buffer[index] = now.signature;
+    *old = now;
 }
 
 /* One rectangle for each row of tiles, or for several rows that changed alike. */

@@ -190,6 +190,13 @@ uint32_t *image_open_tile(struct image *image, int index) KERNEL_SYMBOL(image_op
 /* Reading ALL_SAMPLES averages colours, and takes the first depth or stencil. */
 void image_read(const struct image *image, int layer, struct pipe_rect rect, int sample,
                 struct pipe_memory to) KERNEL_SYMBOL(image_read);
+/* A tile has 64 cells, row by row, each a cache line wide in a frame and a block high. These give and take a
+ * bit for each. The first finds some or all of the cells that hold only the value of the tile's last clear.
+ */
+uint64_t image_find_plain_cells(const struct image *image, int index) KERNEL_SYMBOL(image_find_plain_cells);
+/* As image_read, for all of a tile in PIPE_LAYOUT_BGRA. It may leave out the cells that are `skipped`. */
+void image_show_tile(const struct image *image, int index, uint64_t skipped, struct pipe_memory frame)
+    KERNEL_SYMBOL(image_show_tile);
 /* The image must have rows or blocks allocated; blocks, if it is multisampled. */
 void image_write(struct image *image, int layer, struct pipe_rect rect, int sample, const uint32_t *words,
                  ptrdiff_t stride, struct signature signature) KERNEL_SYMBOL(image_write);

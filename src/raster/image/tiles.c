@@ -139,6 +139,68 @@ void image_read(const struct image *image, int layer, struct pipe_rect rect, int
             convert_row(to.pixels, image_row(image, layer, y) + rect.x0, rect.x1 - rect.x0, to.layout);
 }
 
+enum { CELL_WIDTH = 16, CELLS_ACROSS = TILE_SIZE / CELL_WIDTH, CELL_PIXELS = CELL_WIDTH * BLOCK_SIZE };
+
+uint64_t image_find_plain_cells(const struct image *image, int index)
+{
+    const struct tile *tile = &image->tiles[index];
+    if (tile->forms & TILE_CLEARED)
+        return UINT64_MAX;
+    if (!(tile->forms & TILE_IN_BLOCKS) || image->split)
+        return 0;
+    const uint32_t *cell = image_tile_blocks(image, index);
+    uint64_t plain = 0;
+    for (int number = 0; number < TILE_PIXELS / CELL_PIXELS; number++, cell += CELL_PIXELS) {
+        if (*cell != tile->fill)
+            continue;
+        vi different = {0};
+        UNROLLED
+        for (int at = 0; at < CELL_PIXELS; at += LANES)
+            different |= vi_load(cell + at) ^ (int32_t)tile->fill;
+        plain |= (uint64_t)(vi_signs(different == 0) == ALL_LANES) << number;
+    }
+    return plain;
+}
+
+static struct pipe_memory memory_of_cell(struct pipe_memory corner, int number)
+{
+    return memory_at(corner, number % CELLS_ACROSS * CELL_WIDTH, number / CELLS_ACROSS * BLOCK_SIZE);
+}
+
+void image_show_tile(const struct image *image, int index, uint64_t skipped, struct pipe_memory frame)
+{
+    enum { CELLS_AHEAD = 8 };
+    const struct tile *tile = &image->tiles[index];
+    struct pipe_rect rect = place_of_tile(image, index).rect;
+    struct pipe_memory corner = memory_at(frame, rect.x0, rect.y0);
+    int height = rect.y1 - rect.y0;
+    bool cleared = tile->forms & TILE_CLEARED;
+    if (rect.x1 - rect.x0 < TILE_SIZE || height % BLOCK_SIZE ||
+        !(cleared || (tile->forms & TILE_IN_BLOCKS && !image->split))) {
+        image_read(image, 0, rect, ALL_SAMPLES, corner);
+        return;
+    }
+
+    _Alignas(64) uint32_t fill[CELL_PIXELS];
+    for (int at = 0; at < CELL_PIXELS; at += LANES)
+        vi_store(fill + at, vi_splat((int32_t)tile->fill));
+    uint64_t cells = ~skipped & UINT64_MAX >> (TILE_SIZE - height) / BLOCK_SIZE * CELLS_ACROSS, ahead = cells;
+    /* The display read these lines last, and they are too far apart for the processor to foresee. */
+    for (int step = -CELLS_AHEAD; cells; step++, ahead &= ahead - 1) {
+        for (int y = 0; ahead && y < BLOCK_SIZE; y++)
+            __builtin_prefetch(memory_at(memory_of_cell(corner, __builtin_ctzll(ahead)), 0, y).pixels, 1);
+        if (step < 0)
+            continue;
+        int number = __builtin_ctzll(cells);
+        const uint32_t *from = cleared ? fill : image_tile_blocks(image, index) + number * CELL_PIXELS;
+        UNROLLED
+        for (int y = 0; y < BLOCK_SIZE; y++)
+            gather_row(memory_at(memory_of_cell(corner, number), 0, y).pixels, from + y * BLOCK_SIZE,
+                       CELL_WIDTH, true);
+        cells &= cells - 1;
+    }
+}
+
 static void write_blocks(uint32_t *blocks, struct pipe_rect rect, const uint32_t *words, ptrdiff_t stride)
 {
     for (int y = rect.y0; y < rect.y1; y++, words += stride)
