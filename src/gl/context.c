@@ -78,7 +78,7 @@ void gl_context_destroy(struct gl_context *context)
     free(context);
 }
 
-static uint64_t flush(struct gl_context *context, const char *reason)
+static void end_drawing(struct gl_context *context)
 {
     gl_flush_vertices(context);
     struct gl_drawable *drawable = context->draw_drawable;
@@ -88,18 +88,19 @@ static uint64_t flush(struct gl_context *context, const char *reason)
         if (drawable && drawable->show_front)
             drawable->show_front(drawable, context->pipe);
     }
-    return pipe_flush(context->pipe, reason);
 }
 
 void gl_Flush(struct gl_context *context)
 {
-    flush(context, "glFlush");
+    end_drawing(context);
+    pipe_flush(context->pipe, "glFlush");
     gl_report_faults(context);
 }
 
 void gl_Finish(struct gl_context *context)
 {
-    pipe_fence_wait(context->screen, flush(context, "glFinish"));
+    end_drawing(context);
+    pipe_finish(context->pipe, "glFinish");
     struct gl_drawable *drawable = context->draw_drawable;
     if (drawable && drawable->wait_for_display)
         drawable->wait_for_display(drawable);
@@ -123,8 +124,10 @@ static void set_drawables(struct gl_context *context, struct gl_drawable *draw, 
 void gl_make_current(struct gl_context *context, struct gl_drawable *draw, struct gl_drawable *read)
 {
     struct gl_context *previous = gl_current;
-    if (previous)
-        flush(previous, "make current");
+    if (previous) {
+        end_drawing(previous);
+        pipe_flush(previous->pipe, "make current");
+    }
     if (context)
         set_drawables(context, draw, read);
     if (previous && previous != context)

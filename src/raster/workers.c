@@ -43,6 +43,7 @@ struct scratch_header {
 struct room {
     pthread_cond_t door;
     int spinning, sleeping;
+    int called; /* how many sleepers to wake, once the lock is free for them */
 };
 
 static struct {
@@ -72,7 +73,24 @@ static struct {
 };
 
 static void lock(void) { pthread_mutex_lock(&crew.lock); }
-static void unlock(void) { pthread_mutex_unlock(&crew.lock); }
+
+static void wake(struct room *room, int called, int sleeping)
+{
+    if (called && called >= sleeping)
+        pthread_cond_broadcast(&room->door);
+    else
+        for (int i = 0; i < called; i++)
+            pthread_cond_signal(&room->door);
+}
+
+static void unlock(void)
+{
+    int idle = crew.idle.called, idle_sleeping = crew.idle.sleeping, waiting = crew.waiting.called;
+    crew.idle.called = crew.waiting.called = 0;
+    pthread_mutex_unlock(&crew.lock);
+    wake(&crew.waiting, waiting, waiting);
+    wake(&crew.idle, idle, idle_sleeping);
+}
 
 /* All the static functions below are entered and left with the lock held. */
 
@@ -119,15 +137,13 @@ static void cpu_relax(void)
 static void await_news(struct room *room)
 {
     unsigned seen = crew.news;
-    if (crew.cpus > 1 && !(crew.halted && crew.finished == crew.submitted)) {
-        room->spinning++;
-        unlock();
-        for (int round = 0;
-             round < SPIN_ROUNDS && atomic_load_explicit(&crew.news, memory_order_relaxed) == seen; round++)
-            cpu_relax();
-        lock();
-        room->spinning--;
-    }
+    int rounds = crew.cpus > 1 && !(crew.halted && crew.finished == crew.submitted) ? SPIN_ROUNDS : 0;
+    room->spinning++;
+    unlock();
+    for (; rounds && atomic_load_explicit(&crew.news, memory_order_relaxed) == seen; rounds--)
+        cpu_relax();
+    lock();
+    room->spinning--;
     if (crew.news == seen) {
         room->sleeping++;
         pthread_cond_wait(&room->door, &crew.lock);
@@ -165,14 +181,9 @@ static bool start_thread(void)
 static void announce(int wanted)
 {
     crew.news++;
-    if (crew.waiting.sleeping)
-        pthread_cond_broadcast(&crew.waiting.door);
+    crew.waiting.called = crew.waiting.sleeping;
     wanted -= crew.idle.spinning + crew.waiting.spinning + crew.waiting.sleeping;
-    if (wanted >= crew.idle.sleeping)
-        pthread_cond_broadcast(&crew.idle.door);
-    else
-        for (int i = 0; i < wanted; i++)
-            pthread_cond_signal(&crew.idle.door);
+    crew.idle.called = MIN(crew.idle.called + MAX(wanted, 0), crew.idle.sleeping);
     for (wanted -= crew.idle.sleeping; wanted > 0 && crew.threads < crew.max_threads; wanted--) {
         if (start_thread())
             crew.threads++;

@@ -3,15 +3,16 @@
 #include "util/macros.h"
 
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 enum {
     SMALLEST_SHIFT = 10,
     LARGEST_SHIFT = SANITIZED ? 0 : 26, /* a sanitizer must see each block's size and lifetime */
     MAX_KEPT_BYTES = 96 << 20,
-    EXACT_SLOTS = 6,
-    SMALLEST_EXACT = 256 << 10,
-    LARGEST_EXACT = 20 << 20,
+    EXACT_SIZES = 24,
+    SMALLEST_EXACT = 16 << 10,
+    MAX_EXACT_BYTES = SANITIZED ? 0 : 72 << 20,
 };
 
 struct spare {
@@ -22,10 +23,12 @@ static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static struct spare *spares[LARGEST_SHIFT + 1];
 static size_t kept_bytes;
 
-static struct exact_spare {
-    void *block;
+static struct shelf {
     size_t size;
-} exact_spares[EXACT_SLOTS]; /* the newest first */
+    struct spare *spares; /* never NULL */
+} shelves[EXACT_SIZES];   /* the one that was added to last comes first */
+static int shelf_count;
+static size_t shelved_bytes;
 
 void pool_lock(void) { pthread_mutex_lock(&lock); }
 void pool_unlock(void) { pthread_mutex_unlock(&lock); }
@@ -67,31 +70,62 @@ void pool_free(void *block, size_t size)
     free(block);
 }
 
+static bool is_shelved(size_t size) { return size >= SMALLEST_EXACT && size <= MAX_EXACT_BYTES / 2; }
+
+static struct shelf *find_shelf(size_t size)
+{
+    struct shelf *shelf = shelves;
+    while (shelf < shelves + shelf_count && shelf->size != size)
+        shelf++;
+    return shelf;
+}
+
+static struct spare *take_from(struct shelf *shelf)
+{
+    struct spare *spare = shelf->spares;
+    shelved_bytes -= shelf->size;
+    shelf->spares = spare->next;
+    if (!shelf->spares)
+        memmove(shelf, shelf + 1, (shelves + --shelf_count - shelf) * sizeof *shelf);
+    return spare;
+}
+
+/* Frees the oldest blocks until no more than this is kept, and there is a free shelf. */
+static void trim_shelves(size_t bytes)
+{
+    while (shelved_bytes > bytes || shelf_count == EXACT_SIZES)
+        free(take_from(&shelves[shelf_count - 1]));
+}
+
 void *pool_allocate_exact(size_t size)
 {
     void *block = NULL;
-    pool_lock();
-    for (int slot = 0; slot < EXACT_SLOTS && !block; slot++) {
-        if (exact_spares[slot].size == size) {
-            block = exact_spares[slot].block;
-            exact_spares[slot] = (struct exact_spare){0};
-        }
+    if (is_shelved(size)) {
+        pool_lock();
+        struct shelf *shelf = find_shelf(size);
+        if (shelf < shelves + shelf_count)
+            block = take_from(shelf);
+        else /* so that what is kept does not add to the peak */
+            trim_shelves(shelved_bytes - MIN(size, shelved_bytes));
+        pool_unlock();
     }
-    pool_unlock();
     return block ? block : malloc(size);
 }
 
 void pool_free_exact(void *block, size_t size)
 {
-    struct exact_spare moving = {block, size};
-    if (!SANITIZED && size >= SMALLEST_EXACT && size <= LARGEST_EXACT) {
-        pool_lock();
-        for (int slot = 0; slot < EXACT_SLOTS && moving.block; slot++) {
-            struct exact_spare older = exact_spares[slot];
-            exact_spares[slot] = moving;
-            moving = older;
-        }
-        pool_unlock();
+    if (!block || !is_shelved(size)) {
+        free(block);
+        return;
     }
-    free(moving.block);
+    pool_lock();
+    trim_shelves(MAX_EXACT_BYTES - size);
+    struct shelf *shelf = find_shelf(size);
+    bool is_new = shelf == shelves + shelf_count;
+    ((struct spare *)block)->next = is_new ? NULL : shelf->spares;
+    memmove(shelves + 1, shelves, (shelf - shelves) * sizeof *shelf);
+    shelves[0] = (struct shelf){size, block};
+    shelf_count += is_new;
+    shelved_bytes += size;
+    pool_unlock();
 }

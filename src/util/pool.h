@@ -11,8 +11,8 @@ void *pool_allocate(size_t size);
 /* `size` is what the block was allocated with. NULL is allowed. */
 void pool_free(void *block, size_t size);
 
-/* The same for texels, which are too many to round up: only the last few large blocks are kept, for requests
- * of just their size. That is what streaming textures make. */
+/* The same for texels, which are too many to round up: large blocks are kept for requests of just their size.
+ * That is what streaming textures make. */
 void *pool_allocate_exact(size_t size);
 void pool_free_exact(void *block, size_t size);
 

@@ -241,11 +241,12 @@ static void make_depths(const struct pixel_array *array, const union elements *e
     } else if (type->is_signed) {
         for (int i = 0; i < count; i++)
             words[i] = quantize_depth((2.0 * elements->integers[i] + 1) * step + bias);
-    } else if (!array->transfer) {
-        /* Only signed integers have vector conversions, and these need no clamping. */
-        for (int i = 0; i < count; i++)
-            words[i] =
-                (int32_t)(((elements->integers[i] ^ INT32_MIN) + 0x1p31) * step * PIPE_MAX_DEPTH + 0.5);
+    } else if (!array->transfer && type->size == 4) {
+        /* The depth is (bits - bits / 0x01010101) / 256, rounded. */
+        for (int i = 0; i < count; i++) {
+            uint32_t bits = elements->bits[i], top = bits >> 24;
+            words[i] = (bits - top - (bits > top * 0x01010101) + 128) >> 8;
+        }
     } else {
         for (int i = 0; i < count; i++)
             words[i] = quantize_depth(elements->bits[i] * step + bias);

@@ -203,7 +203,13 @@ void image_show_tile(const struct image *image, int index, uint64_t skipped, str
 
 static void write_blocks(uint32_t *blocks, struct pipe_rect rect, const uint32_t *words, ptrdiff_t stride)
 {
-    for (int y = rect.y0; y < rect.y1; y++, words += stride)
+    int y = rect.y0;
+    for (; rect.x1 - rect.x0 == TILE_SIZE && y < rect.y1; y++, words += stride) {
+        UNROLLED
+        for (int x = 0; x < TILE_SIZE; x += LANES)
+            vi_store_strided(blocks + pixel_in_tile(x, y), BLOCK_PIXELS * sizeof *blocks, vi_load(words + x));
+    }
+    for (; y < rect.y1; y++, words += stride)
         for (int x = rect.x0; x < rect.x1;) {
             uint32_t *to = blocks + pixel_in_tile(x, y);
             if (x % BLOCK_SIZE == 0 && x + LANES <= rect.x1) {
