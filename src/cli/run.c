@@ -2,6 +2,7 @@
 #include "cli/executable.h"
 #include "cli/launch.h"
 #include "util/log.h"
+#include "util/path.h"
 #include "util/settings.h"
 
 #include <errno.h>
@@ -41,6 +42,16 @@ static struct option *create_options(void)
     return options;
 }
 
+/* Games often start through a script that changes folder. */
+static void anchor_path(const char *variable)
+{
+    const char *name = getenv(variable) ?: "";
+    char path[PATH_MAX];
+    name += strspn(name, SETTINGS_BLANKS);
+    if (*name && path_make_absolute(path, name))
+        setenv(variable, path, 1);
+}
+
 static int run_with_options(int argc, char **argv, const struct option *options)
 {
     struct settings checked = {0};
@@ -60,6 +71,8 @@ static int run_with_options(int argc, char **argv, const struct option *options)
     }
     if (!launch_prepare_environment())
         return EXIT_FAILURE;
+    anchor_path("FIREFLY_REPORT");
+    anchor_path("FIREFLY_CONSTANTS");
     enum executable_verdict verdict = executable_examine(argv[optind]);
     if (verdict == EXECUTABLE_FOREIGN || verdict == EXECUTABLE_PRIVILEGED)
         log_line("%s %s", argv[optind], executable_describe(verdict));

@@ -6,6 +6,7 @@
 #include "util/clock.h"
 #include "util/fpu.h"
 #include "util/log.h"
+#include "util/path.h"
 #include "util/settings.h"
 #include "util/signals.h"
 
@@ -92,10 +93,8 @@ static void start(void)
     profile_init(&profile);
     if (!settings->report)
         return;
-    char folder[PATH_MAX];
-    bool relative = *settings->report != '/' && getcwd(folder, sizeof folder);
-    snprintf(state.path, sizeof state.path, "%s%s%s", relative ? folder : "", relative ? "/" : "",
-             settings->report);
+    if (!path_make_absolute(state.path, settings->report))
+        snprintf(state.path, sizeof state.path, "%s", settings->report);
     state.process = getpid();
     atexit(save_at_exit);
 }

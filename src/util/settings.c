@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char blanks[] = " \t\r\n";
-
 struct word {
     const char *name;
     unsigned value;
@@ -149,7 +147,7 @@ static bool parse_effects_key(const char *text, struct settings *settings)
         modifiers |= word->value;
         text += length + strspn(text + length, "+ \t");
     }
-    if (!*text || strpbrk(text, blanks))
+    if (!*text || strpbrk(text, SETTINGS_BLANKS))
         return false;
     settings->effects_key = ascii_same(text, "none") ? NULL : text;
     settings->effects_modifiers = modifiers;
@@ -217,9 +215,9 @@ bool setting_apply(const struct setting *setting, const char *text, struct setti
     /* The copies are kept: settings may point into them, and the program may rewrite its environment. */
     static char *copies[ARRAY_COUNT(setting_table)];
 
-    text += strspn(text, blanks);
+    text += strspn(text, SETTINGS_BLANKS);
     size_t length = strlen(text);
-    while (length && strchr(blanks, text[length - 1]))
+    while (length && strchr(SETTINGS_BLANKS, text[length - 1]))
         length--;
     if (!length)
         return true;

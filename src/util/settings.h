@@ -18,8 +18,9 @@ enum key_modifier { KEY_SHIFT = 1 << 0, KEY_CONTROL = 1 << 1, KEY_ALT = 1 << 2, 
 
 enum { SETTINGS_MAX_THREADS = 64, SETTINGS_MAX_SWAP_INTERVAL = 1000, SETTINGS_MAX_OBJECT_BUDGET = 1 << 20 };
 
-/* What may stand between the words of a list. */
-#define SETTINGS_SEPARATORS ",: \t\r\n"
+/* What may stand around a value, and between the words of a list. */
+#define SETTINGS_BLANKS " \t\r\n"
+#define SETTINGS_SEPARATORS ",:" SETTINGS_BLANKS
 
 struct settings {
     int threads;                   /* worker threads; 0 renders on the calling thread */

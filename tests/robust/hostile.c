@@ -41,15 +41,12 @@ static int integer(void)
                               INT_MAX - 40, INT_MIN, INT_MIN + 40);
 }
 
-/* Small, or too large to be accepted. */
-static int side(void) { return byte() < 250 ? below(MAX_SIDE) : ANY(int, -1, 16387, INT_MAX, INT_MIN); }
-
-/* A display list must copy a sub-image before it can know that the texture is too small for it. */
-static int side_of_part(void)
+/* Small, or too large to be accepted. A display list copies an image before it looks at its size. */
+static int side(void)
 {
     GLint list = 0;
     glGetIntegerv(GL_LIST_INDEX, &list);
-    return list ? below(MAX_SIDE) : side();
+    return byte() < 250 || list ? below(MAX_SIDE) : ANY(int, -1, 16387, INT_MAX, INT_MIN);
 }
 
 static const float *reals(int count)
@@ -190,8 +187,7 @@ static void change_texture(void)
         glCopyTexSubImage2D(target, 0, integer(), integer(), integer(), integer(), integer(), integer());
         break;
     case 10:
-        glTexSubImage2D(target, 0, integer(), integer(), side_of_part(), side_of_part(), GL_RGBA, GL_FLOAT,
-                        memory);
+        glTexSubImage2D(target, 0, integer(), integer(), side(), side(), GL_RGBA, GL_FLOAT, memory);
         break;
     case 11: upload_bytes(target); break;
     case 12: upload_blocks(target); break;

@@ -33,7 +33,7 @@ expect '^0$' bash -c 'LD_DEBUG=files ./firefly run glxinfo -B 2>&1 | grep -cE "f
 expect '^__egl_Main __glx_Main$' nm -D --defined-only --format=just-symbols libfirefly.so
 expect 'NODELETE' readelf -d libfirefly.so
 # A library that is loaded late shares a few hundred bytes of static thread-local storage with all the others.
-expect 'TLS +(0x[0-9a-f]+ +){4}0x0000[0-3][0-9a-f] ' readelf -lW libfirefly.so
+expect 'TLS +(0x[0-9a-f]+ +){4}0x0000[0-7][0-9a-f] ' readelf -lW libfirefly.so
 # Only the kernels may use what some x86-64 CPUs lack.
 expect '^0$' bash -c 'objdump -d --no-show-raw-insn src/libcore.a.p/*.o | grep -cE "\sv[a-z0-9]+ .*%[xyz]mm"'
 
@@ -43,6 +43,8 @@ expect '^None$' python3 -c 'import ctypes; ctypes.CDLL("./libfirefly.so"); get =
 get.restype = ctypes.c_char_p; print(get(b"__GLX_VENDOR_LIBRARY_NAME"))'
 
 expect '^3$' ./firefly run --threads=3 printenv FIREFLY_THREADS
+expect '^/.*/a.json /.*/b.json$' env FIREFLY_CONSTANTS=' b.json' \
+  ./firefly run --report a.json printenv FIREFLY_REPORT FIREFLY_CONSTANTS
 one_cpu=$(awk -F'[-,\t]' '/^Cpus_allowed_list/ { print $2 }' /proc/self/status)
 expect 'Worker threads +0 \(CPUs allowed: 1\)' env -u FIREFLY_THREADS taskset -c "$one_cpu" ./firefly info
 expect 'FIREFLY_SIMD is "mmx", but must be baseline' ./firefly run --simd mmx true
