@@ -35,6 +35,8 @@ enum pipe_format {
 
 enum { PIPE_MAX_DEPTH = 0xffffff };
 
+#define OPAQUE_ALPHA 0xff000000U
+
 struct pipe_image_desc {
     enum pipe_format format;
     int width, height, depth; /* at least 1; a texture's border counts, and may pass the size limit */

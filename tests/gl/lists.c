@@ -147,11 +147,41 @@ static void another_thread_may_delete_a_running_list(UNUSED void **state)
     assert_false(glIsList(1));
 }
 
+static void generic_arrays_are_compiled_while_programs_are_off(UNUSED void **state)
+{
+    static const float corners[] = {-1, -1, 1, -1, 1, 1, -1, 1}, greens[] = {0, 1, 0, 1, 0, 1, 0, 1};
+    static const char text[] =
+        "!!ARBvp1.0 MOV result.position, vertex.position; MOV result.color, vertex.attrib[6]; END";
+    glVertexPointer(2, GL_FLOAT, 0, corners);
+    glEnableClientState(GL_VERTEX_ARRAY);
+    glVertexAttribPointerARB(6, 2, GL_FLOAT, GL_FALSE, 0, greens);
+    glEnableVertexAttribArrayARB(6);
+    glNewList(1, GL_COMPILE);
+    glDrawArrays(GL_QUADS, 0, 4);
+    glEndList();
+    glNewList(2, GL_COMPILE);
+    glBegin(GL_QUADS);
+    for (int i = 0; i < 4; i++)
+        glArrayElement(i);
+    glEnd();
+    glEndList();
+
+    glProgramStringARB(GL_VERTEX_PROGRAM_ARB, GL_PROGRAM_FORMAT_ASCII_ARB, sizeof text - 1, text);
+    glEnable(GL_VERTEX_PROGRAM_ARB);
+    for (GLuint list = 1; list <= 2; list++) {
+        glVertexAttrib3fARB(6, 1, 0, 0);
+        glClear(GL_COLOR_BUFFER_BIT);
+        glCallList(list);
+        assert_pixel(9, 9, rgba(0, 255, 0, 255));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         GL_TEST(early_vertices_take_the_color_at_the_call),
         GL_TEST(a_list_may_hold_half_a_primitive),
+        GL_TEST(generic_arrays_are_compiled_while_programs_are_off),
         GL_TEST(errors_come_when_the_list_runs),
         GL_TEST(recursion_ends_at_the_nesting_limit),
         GL_TEST(a_list_is_replaced_only_at_its_end),

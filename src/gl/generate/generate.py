@@ -47,7 +47,9 @@ def convert_components(row: Row, variant: Variant) -> Conversion:
     function = f"gl_normalize_{variant.type[2:]}" if scaled else "(GLfloat)"
     arguments = [f"{function}({value})" for value in values] + ["0", "0", "0", "1"][len(given):]
     if variant.vector:
-        return Conversion([Parameter(f"const {variant.type} *", "v")], arguments)
+        # Programs walk through arrays with these, too slowly for the processor to run far ahead.
+        ahead = "__builtin_prefetch((const void *)((uintptr_t)v + 1024));" if "begin" in row.flags else ""
+        return Conversion([Parameter(f"const {variant.type} *", "v")], arguments, ahead)
     return Conversion([Parameter(variant.type, name) for name in given], arguments)
 
 

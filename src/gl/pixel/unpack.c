@@ -1,8 +1,6 @@
 /* From the program's pixels to words. */
 #include "gl/pixel/kernels.h"
 
-#define OPAQUE 0xff000000u
-
 ALWAYS_INLINE void unpack_triples(const uint8_t *restrict bytes, int count, uint32_t *restrict words,
                                   bool reversed)
 {
@@ -10,10 +8,10 @@ ALWAYS_INLINE void unpack_triples(const uint8_t *restrict bytes, int count, uint
 #pragma GCC unroll 4
     for (ptrdiff_t i = 0; i < last; i++) {
         uint32_t word = *(const unaligned_32 *)&bytes[3 * i];
-        words[i] = (reversed ? __builtin_bswap32(word) >> 8 : word) | OPAQUE;
+        words[i] = (reversed ? __builtin_bswap32(word) >> 8 : word) | OPAQUE_ALPHA;
     }
     bytes += 3 * last;
-    words[last] = bytes[reversed ? 2 : 0] | bytes[1] << 8 | bytes[reversed ? 0 : 2] << 16 | OPAQUE;
+    words[last] = bytes[reversed ? 2 : 0] | bytes[1] << 8 | bytes[reversed ? 0 : 2] << 16 | OPAQUE_ALPHA;
 }
 
 /* For fields of up to 6 bits, a 16-bit fraction gives value * 255 / maximum rounded exactly. */
@@ -21,7 +19,7 @@ static void unpack_shorts(const struct pixel_array *array, const unaligned_16 *r
                           uint32_t *restrict words)
 {
     const struct pixel_type *type = array->type;
-    uint32_t masks[4] = {0}, shifts[4] = {0}, factors[4] = {0}, opaque = type->fields == 3 ? OPAQUE : 0;
+    uint32_t masks[4] = {0}, shifts[4] = {0}, factors[4] = {0}, opaque = type->fields == 3 ? OPAQUE_ALPHA : 0;
     for (int field = 0; field < type->fields; field++) {
         int channel = array->format->channels[field];
         masks[channel] = (1u << type->bits[field]) - 1;
@@ -61,7 +59,7 @@ static void unpack_shortcut(const struct pixel_array *array, const uint8_t *rest
         break;
     case SHORTCUT_LUMINANCE:
         for (int i = 0; i < count; i++)
-            words[i] = bytes[i] * 0x010101u | OPAQUE;
+            words[i] = bytes[i] * 0x010101u | OPAQUE_ALPHA;
         break;
     case SHORTCUT_LUMINANCE_ALPHA:
         for (int i = 0; i < count; i++)

@@ -13,8 +13,6 @@
 
 enum { TEXELS = S3TC_BLOCK * S3TC_BLOCK };
 
-#define OPAQUE 0xff000000u
-
 struct color_block {
     uint16_t ends[2];
     uint32_t selectors;
@@ -59,11 +57,11 @@ static void encode_block(enum pipe_packing codec, uint8_t *bytes, uint32_t texel
 {
     uint64_t alphas = 0;
     unsigned holes = 0;
-    uint32_t solid = OPAQUE;
+    uint32_t solid = OPAQUE_ALPHA;
     for (int i = 0; i < TEXELS && codec != PIPE_PACKING_DXT5; i++) {
         uint32_t alpha = texels[i] >> 24;
         alphas |= (uint64_t)((alpha + 8) / 17) << 4 * i;
-        texels[i] |= OPAQUE;
+        texels[i] |= OPAQUE_ALPHA;
         if (codec == PIPE_PACKING_DXT1_RGBA && alpha < 128)
             holes |= 1u << i;
         else

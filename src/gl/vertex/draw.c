@@ -25,14 +25,16 @@ NEVER_INLINE void merge_generic_arrays(struct gl_context *context, struct gl_arr
     }
 }
 
-/* Returns false if a buffer is mapped, which is an error, or empty. */
-ALWAYS_INLINE bool view_arrays(struct gl_context *context, bool compile, struct gl_array_view *view)
+/* Returns false if a buffer is mapped, which is an error, or empty. With `compile` the error is recorded. */
+ALWAYS_INLINE bool view_arrays(struct gl_context *context, bool compile, bool for_list,
+                               struct gl_array_view *view)
 {
     struct gl_arrays *arrays = &context->vertex.arrays;
     uint64_t usable = arrays->enabled & arrays->readable;
-    /* The fixed function reads only generic array 0. */
+    /* The fixed function reads only generic array 0. A list may yet run under a program, so it also takes
+     * those that hide no conventional array. */
     if (usable >> GL_SLOT_GENERIC0 && !context->program.stages[PROGRAM_VERTEX].enabled)
-        usable &= (2ULL << GL_SLOT_GENERIC0) - 1;
+        usable &= ((2ULL << GL_SLOT_GENERIC0) - 1) | (for_list ? ~usable << GL_SLOT_GENERIC0 : 0);
 
     for (uint64_t rest = usable & arrays->buffered; rest; rest &= rest - 1) {
         int slot = __builtin_ctzll(rest);
@@ -123,7 +125,7 @@ void gl_ArrayElement(struct gl_context *context, GLint index)
     struct gl_array_view view;
     bool only_compile = context->list.compiling && !context->list.executing;
     context->command = "glArrayElement";
-    if (!view_arrays(context, only_compile, &view))
+    if (!view_arrays(context, only_compile, context->list.compiling, &view))
         return;
     const struct gl_arrays *arrays = &context->vertex.arrays;
     if (UNLIKELY((arrays->enabled & arrays->readable) >> GL_SLOT_COLOR_INDEX & 1) && !only_compile)
@@ -154,7 +156,8 @@ ALWAYS_INLINE bool prepare(struct gl_context *context, bool compile, GLenum mode
     }
     if (!compile)
         gl_flush_vertices(context);
-    if (!(compile ? gl_compile_draw(context) : gl_validate(context)) || !view_arrays(context, compile, view))
+    if (!(compile ? gl_compile_draw(context) : gl_validate(context)) ||
+        !view_arrays(context, compile, compile, view))
         return false;
     /* Programs for other drivers count on a vertex program needing no array 0. */
     return view->enabled & 1U << PIPE_ATTRIB_POSITION ||

@@ -77,9 +77,15 @@ ALWAYS_INLINE void load_words(vi words[4], const struct pipe_element *element, c
 ALWAYS_INLINE void fetch_floats(const struct geometry *geometry, struct pipe_element element, float *out[4],
                                 int size)
 {
+    /* Another core has often just copied a draw's vertices. The next cluster's follow these. */
+    bool streams = geometry->command->kind == PIPE_COMMAND_DRAW && geometry->count > CLUSTER_VERTICES / 2;
     for (int i = 0, count = geometry->count; i < count; i += LANES) {
         vi words[4];
         load_words(words, &element, geometry->indices + i);
+        UNROLLED
+        for (int lane = 0; lane < LANES; lane += 2)
+            if (streams)
+                __builtin_prefetch(vertex_address(&element, geometry->indices[i + lane] + CLUSTER_VERTICES));
         UNROLLED
         for (int component = 0; component < size; component++)
             vi_store(out[component] + i, words[component]);

@@ -29,8 +29,6 @@ enum {
     ALL_SAMPLES = -1,
 };
 
-#define OPAQUE_ALPHA 0xff000000U
-
 /* NOLINTBEGIN(bugprone-macro-parentheses): `index` is declared here. */
 #define FOR_EACH_VECTOR(index)                                                                               \
     UNROLLED                                                                                                 \
