@@ -27,6 +27,8 @@ struct bound_state {
     struct pipe_query *query;
 };
 
+enum { HELD_CACHE_SIZE = 256, SHARED_SNAPSHOTS = 128 };
+
 /* Copies of the bound state in the open pass. NULL where there is none yet, or the state has changed. */
 struct snapshots {
     const void *viewport, *transform, *clip, *lighting, *texgen[PIPE_MAX_TEXCOORDS], *rasterizer, *stipple;
@@ -35,9 +37,11 @@ struct snapshots {
     const struct pipe_pixel_state *pixel_state;
     uint32_t pixel_inputs; /* the part of pixel_state that vertex_state was made for */
     uint32_t attribs;      /* what vertex_state reads */
+    /* Earlier copies of pixel state, by a hash of their bytes. Programs come back to the same few, which the
+     * back end then compiles once and finds in its caches. */
+    const void *earlier[SHARED_SNAPSHOTS];
+    uint16_t earlier_sizes[SHARED_SNAPSHOTS];
 };
-
-enum { HELD_CACHE_SIZE = 256 };
 
 struct pipe_context {
     struct pipe_screen *screen;
@@ -91,7 +95,8 @@ uint32_t snapshot_draw_state(struct pipe_context *context, struct pipe_command *
 struct pipe_rect bound_scissor(const struct bound_state *bound);
 
 /* usage.c */
-/* Sets `shades`, `color_sum`, the varyings and the textures. Returns the units that are sampled. */
+/* Sets `shades`, `color_sum`, the varyings and the textures, from zeros. Returns the units that are sampled.
+ */
 uint32_t usage_find_varyings(const struct bound_state *bound, struct pipe_pixel_state *state);
 uint32_t usage_find_attribs(const struct bound_state *bound, uint32_t varyings);
 

@@ -37,10 +37,7 @@ static bool shades(const struct bound_state *bound)
 uint32_t usage_find_varyings(const struct bound_state *bound, struct pipe_pixel_state *state)
 {
     const struct program *program = bound->programs[PROGRAM_FRAGMENT];
-    uint8_t *masks = memset(state->varying_masks, 0, sizeof state->varying_masks);
-    memset(state->textures, 0, sizeof state->textures);
-    state->varyings = 0;
-    state->color_sum = false;
+    uint8_t *masks = state->varying_masks;
     state->shades = shades(bound);
     if (!state->shades)
         return 0;

@@ -139,6 +139,7 @@ void geometry_run_segment(struct scratch *scratch, struct pipe_segment *segment)
     struct geometry *geometry = &scratch->geometry;
     struct pipe_pass *pass = segment->pass;
     start_job(scratch, &pass->framebuffer, NULL);
+    memset(geometry->earlier_shaders, 0, sizeof geometry->earlier_shaders);
     geometry->binner.signs = reuse_is_wanted(&pass->framebuffer);
     struct segment_counts *counts = count_start_segment(segment);
     for (const struct pipe_command *command = segment->commands; command; command = command->next) {

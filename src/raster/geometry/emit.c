@@ -7,17 +7,26 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Compiles the shader unless the last one for this shape still serves. Returns false when memory runs out. */
+static bool serves(const struct shader *shader, const struct geometry *geometry, enum shape shape)
+{
+    return shader && shader->state == geometry->pixel_state && shader->shape == shape &&
+           memcmp(&shader->layout, &geometry->layout, sizeof shader->layout) == 0;
+}
+
+/* Compiles the shader unless an earlier one of this segment serves. Returns false when memory runs out. */
 static bool start_group(struct geometry *geometry, enum shape shape)
 {
     struct binner *binner = &geometry->binner;
-    struct shader *shader = geometry->shaders[shape];
-    if (!shader || shader->state != geometry->pixel_state ||
-        memcmp(&shader->layout, &geometry->layout, sizeof shader->layout) != 0) {
-        shader = geometry->shaders[shape] = shader_compile(&binner->arena, geometry->pixel_state,
-                                                           geometry->framebuffer, &geometry->layout, shape);
+    /* Counted shaders belong to one command. */
+    size_t place = (((uintptr_t)geometry->pixel_state * 0x9e3779b97f4a7c15 >> 32) + shape) % EARLIER_SHADERS;
+    struct shader **kept = geometry->counts ? &geometry->shaders[shape] : &geometry->earlier_shaders[place];
+    struct shader *shader = geometry->shaders[shape] = *kept;
+    if (!serves(shader, geometry, shape)) {
+        shader = shader_compile(&binner->arena, geometry->pixel_state, geometry->framebuffer,
+                                &geometry->layout, shape);
         if (UNLIKELY(geometry->counts) && shader)
-            shader = geometry->shaders[shape] = count_with_shader(&binner->arena, shader, geometry->counts);
+            shader = count_with_shader(&binner->arena, shader, geometry->counts);
+        *kept = geometry->shaders[shape] = shader;
         binner->failed |= !shader;
         if (!shader)
             return false;

@@ -44,6 +44,8 @@ struct light {
     bool local, attenuated, spot, shiny;
 };
 
+enum { EARLIER_SHADERS = 64 };
+
 struct geometry {
     /* The command. */
     const struct pipe_command *command;
@@ -95,7 +97,7 @@ struct geometry {
     /* Their records, and what draws them. */
     struct vertex_layout layout;
     uint32_t first_word;
-    struct shader *shaders[SHAPE_COUNT];
+    struct shader *shaders[SHAPE_COUNT], *earlier_shaders[EARLIER_SHADERS];
     int groups[SHAPE_COUNT]; /* this cluster's, or -1 */
 
     struct binner binner;
