@@ -68,7 +68,13 @@ struct pipe_context {
 };
 
 /* Work is measured in vertices. */
-enum { SEGMENT_COST = 4096, COMMAND_COST = 24, CACHED_PASS_COST = 96 << 10, PIXELS_FOR_A_COST = 8 };
+enum {
+    SEGMENT_COST = 4096,
+    COMMAND_COST = 24,
+    TEXTURE_COST = 80,
+    CACHED_PASS_COST = 96 << 10,
+    PIXELS_FOR_A_COST = 8
+};
 
 /* Past these a pass is drawn, so that a program that never flushes uses bounded memory. */
 enum { MAX_PASS_BYTES = 48 << 20, MAX_PASS_COST = 8 << 20 };

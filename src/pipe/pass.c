@@ -62,6 +62,7 @@ bool encoder_hold(struct pipe_context *context, struct pipe_held **list, const v
     *held = (struct pipe_held){*list, ref_take(object)};
     *list = held;
     *cached = object;
+    context->pass_cost += list == &context->pass->textures ? TEXTURE_COST : 0;
     return true;
 }
 
