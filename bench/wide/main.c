@@ -3,7 +3,7 @@
 
 int main(int argc, char **argv)
 {
-    static const struct row *const tables[] = {fill_rows,  geometry_rows, call_rows,
-                                               pixel_rows, texture_rows, size_rows,     NULL};
+    static const struct row *const tables[] = {fill_rows,    geometry_rows, call_rows, pixel_rows,
+                                               texture_rows, size_rows,     NULL};
     return bench_main(argc, argv, tables);
 }

@@ -56,7 +56,8 @@ static struct {
     struct scratch_header *spares;
 
     struct pipe_segment *segments, *last_segment;
-    int queued_segments, unfinished_segments;
+    int queued_segments;
+    int unfinished_jobs; /* segments, and frames that are being sent */
     struct pipe_pass *passes, *last_pass;
     size_t queued_bytes;
     bool pass_running;
@@ -253,10 +254,13 @@ static bool run_pass(struct scratch *scratch)
     crew.finished = fence;
     announce(presenter && pass_is_ready());
     if (presenter) {
+        crew.unfinished_jobs++;
         unlock();
         presenter->send(presenter);
         ref_drop(presenter);
         lock();
+        crew.unfinished_jobs--;
+        announce(0);
     }
     return true;
 }
@@ -272,7 +276,7 @@ static bool run_segment(struct scratch *scratch)
     crew.kernels->run_segment(scratch, segment);
     lock();
     segment->pass->unfinished_segments--;
-    crew.unfinished_segments--;
+    crew.unfinished_jobs--;
     announce(0);
     return true;
 }
@@ -316,16 +320,16 @@ static void allow_interruptions(const struct interruptions *before)
     pthread_sigmask(SIG_SETMASK, &before->signals, NULL);
 }
 
-/* Has the program's thread work until the passes up to `fence` are done and few enough segments are left. */
-static void help_until(uint64_t fence, int segments_left)
+/* Has the program's thread work until the passes up to `fence` are done and few enough jobs are left. */
+static void help_until(uint64_t fence, int jobs_left)
 {
-    if (crew.finished >= fence && crew.unfinished_segments <= segments_left)
+    if (crew.finished >= fence && crew.unfinished_jobs <= jobs_left)
         return;
     struct interruptions interruptions;
     hold_interruptions(&interruptions);
     uint64_t fpu = fpu_enter();
     struct scratch *scratch = borrow_scratch();
-    while (crew.finished < fence || crew.unfinished_segments > segments_left) {
+    while (crew.finished < fence || crew.unfinished_jobs > jobs_left) {
         if (!scratch || !help(scratch))
             await_news(&crew.waiting);
         if (!scratch)
@@ -356,7 +360,7 @@ void workers_submit_segment(struct pipe_segment *segment, bool wait_follows)
     crew.last_segment = segment;
     crew.halted = false;
     crew.queued_segments++;
-    crew.unfinished_segments++;
+    crew.unfinished_jobs++;
     segment->pass->unfinished_segments++;
     if (!wait_follows) {
         announce(1);
@@ -485,7 +489,7 @@ void workers_share(int count, int64_t pixels, pipe_work *work, void *data)
 static void before_fork(void)
 {
     lock();
-    while (crew.finished < crew.submitted || crew.unfinished_segments)
+    while (crew.finished < crew.submitted || crew.unfinished_jobs)
         help_until(crew.submitted, 0);
     pool_lock();
 }

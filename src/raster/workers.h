@@ -17,6 +17,6 @@ unsigned workers_feedback(const struct pipe_command *command, struct pipe_feedba
 
 typedef void workers_item(struct scratch *scratch, void *data, int index);
 
-/* For the running pass: does `count` items in any order, and returns when all are done. `pixels` estimates
- * the whole, as pixels to copy; small work is not worth waking anyone for. */
+/* For the running pass, and for workers_share: does `count` items in any order, and returns when all are
+ * done. `pixels` estimates the whole, as pixels to copy; small work is not worth waking anyone for. */
 void workers_for(struct scratch *scratch, int count, int64_t pixels, workers_item *item, void *data);

@@ -235,6 +235,24 @@ static void depth_and_stencil_survive_a_round_trip(UNUSED void **state)
     assert_rect(0, 0, HARNESS_SIZE, HARNESS_SIZE, 0);
 }
 
+static void integer_depths_round_to_nearest(UNUSED void **state)
+{
+    enum { COUNT = 4096 };
+    static uint32_t given[COUNT], kept[COUNT];
+    static uint16_t shorts[COUNT];
+    fill_randomly(given, sizeof given);
+    given[0] = 0;
+    given[1] = UINT32_MAX;
+    glTexImage1D(GL_TEXTURE_1D, 0, GL_DEPTH_COMPONENT, COUNT, 0, GL_DEPTH_COMPONENT, GL_UNSIGNED_INT, given);
+    glGetTexImage(GL_TEXTURE_1D, 0, GL_DEPTH_COMPONENT, GL_UNSIGNED_INT, kept);
+    glGetTexImage(GL_TEXTURE_1D, 0, GL_DEPTH_COMPONENT, GL_UNSIGNED_SHORT, shorts);
+    for (int i = 0; i < COUNT; i++) {
+        uint64_t depth = ((uint64_t)given[i] * 0xffffff + UINT32_MAX / 2) / UINT32_MAX;
+        assert_int_equal(kept[i] >> 8, depth);
+        assert_int_equal(shorts[i], (depth * UINT16_MAX + 0xffffff / 2) / 0xffffff);
+    }
+}
+
 static void indices_are_shifted_offset_and_mapped(UNUSED void **state)
 {
     static const GLushort reds[4] = {0, 0x4040, 0x8080, 0xffff};
@@ -324,6 +342,7 @@ int main(void)
         GL_TEST(packing_follows_the_specification_and_writes_nothing_else),
         GL_TEST(instruction_sets_convert_alike),
         GL_TEST(depth_and_stencil_survive_a_round_trip),
+        GL_TEST(integer_depths_round_to_nearest),
         GL_TEST(indices_are_shifted_offset_and_mapped),
         GL_TEST(read_luminance_is_the_sum_of_the_colours),
         GL_TEST(the_stipple_obeys_the_storage_modes),
