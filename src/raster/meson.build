@@ -1,6 +1,7 @@
 core_sources += files('screen.c', 'workers.c')
 kernel_sources += files(
-  'bins.c', 'deferred.c', 'kernels.c', 'pass.c', 'present.c', 'reuse.c', 'shader.c',
+  'bins.c', 'kernels.c', 'pass.c', 'present.c', 'reuse.c', 'shader.c',
+  'deferred/bounds.c', 'deferred/deferred.c', 'deferred/list.c',
   'filter/fetch.c', 'filter/filter.c', 'filter/plan.c', 'filter/shade.c', 'filter/signature.c',
   'geometry/clip.c', 'geometry/cull.c', 'geometry/draw.c', 'geometry/emit.c', 'geometry/feedback.c',
   'geometry/fetch.c', 'geometry/light.c', 'geometry/pack.c', 'geometry/shade.c', 'geometry/transform.c',

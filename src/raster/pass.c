@@ -3,7 +3,7 @@
 #include "raster/pass.h"
 
 #include "raster/count/count.h"
-#include "raster/deferred.h"
+#include "raster/deferred/deferred.h"
 #include "raster/filter/filter.h"
 #include "raster/present.h"
 #include "raster/reuse.h"
@@ -54,9 +54,13 @@ static bool prepare_inputs(struct scratch *scratch, const struct pipe_pass *pass
     for (const struct pipe_held *held = pass->textures; held; held = held->next) {
         const struct pipe_texture_desc *texture = &((const struct pipe_texture *)held->object)->desc;
         for (int face = 0; face < pipe_texture_faces(texture); face++)
-            for (int level = 0; level < texture->levels; level++)
-                if (!image_prepare_for_sampling(scratch, image_of(texture->images[face][level])))
+            for (int level = 0; level < texture->levels; level++) {
+                struct image *image = image_of(texture->images[face][level]);
+                if (!image_prepare_for_sampling(scratch, image))
                     return false;
+                if (texture->sampler.compare)
+                    deferred_find_bounds(scratch, image);
+            }
     }
     for (const struct pipe_held *held = pass->images; held; held = held->next)
         if (!pass_settle(scratch, held->object) ||
@@ -65,7 +69,7 @@ static bool prepare_inputs(struct scratch *scratch, const struct pipe_pass *pass
     return true;
 }
 
-static bool starts_by_clearing_depth(const struct pipe_pass *pass)
+bool pass_starts_by_clearing_depth(const struct pipe_pass *pass)
 {
     const struct pipe_command *first = pass->segments->commands;
     return pass->segments->result && first->kind == PIPE_COMMAND_CLEAR && first->clear->clear.clear_depth &&
@@ -82,7 +86,7 @@ static bool prepare_targets(struct scratch *scratch, struct run *run)
         if (framebuffer->color[i].image)
             surfaces[TARGET_COLOR + run->targets.color_count++] = framebuffer->color[i];
     run->targets.signature = image_new_signature();
-    if (framebuffer->depth.image && starts_by_clearing_depth(run->pass))
+    if (framebuffer->depth.image && pass_starts_by_clearing_depth(run->pass))
         deferred_drop(image_of(framebuffer->depth.image));
     for (int target = 0; target < TARGET_COUNT; target++) {
         struct image *image = image_of(surfaces[target].image);

@@ -10,3 +10,4 @@ void pass_free_bins(struct pipe_pass *pass) KERNEL_SYMBOL(pass_free_bins);
 /* Gives an image its real contents, if they are deferred, packed or in a presented frame. Do this before any
  * use of an image but sampling. NULL is allowed. Returns false when memory runs out. */
 bool pass_settle(struct scratch *scratch, struct image *image) KERNEL_SYMBOL(pass_settle);
+bool pass_starts_by_clearing_depth(const struct pipe_pass *pass) KERNEL_SYMBOL(pass_starts_by_clearing_depth);

@@ -40,8 +40,9 @@ static void place_samples(struct shader *shader, bool mirrored)
     static const int8_t two[][2] = {{2, 2}, {-2, -2}}, four[][2] = {{-1, -3}, {3, -1}, {-3, 1}, {1, 3}};
     const int8_t(*pattern)[2] = shader->samples == 2 ? two : four;
     for (int sample = 0; sample < shader->samples; sample++) {
-        shader->sample_x[sample] = (int8_t)(pattern[sample][0] * SUBPIXELS / 8);
-        shader->sample_y[sample] = (int8_t)(pattern[sample][1] * (mirrored ? -SUBPIXELS : SUBPIXELS) / 8);
+        int x = pattern[sample][0], y = mirrored ? -pattern[sample][1] : pattern[sample][1];
+        shader->sample_places[sample] = (struct sample_place){
+            (float)x / 8, (float)y / 8, (x * SUBPIXELS / 8 & 0xffff) + y * SUBPIXELS / 8 * 65536};
     }
 }
 
@@ -61,6 +62,7 @@ static struct stencil_test compile_stencil(const struct pipe_stencil_face *face,
         [STENCIL_DEPTH_FAILED] = depth ? face->depth_fail : PIPE_STENCIL_KEEP,
         [STENCIL_PASSED] = face->pass};
     struct stencil_test test = {.comparison = comparison_of(face->func),
+                                .always = face->func == PIPE_ALWAYS,
                                 .reference = face->reference,
                                 .value_mask = face->value_mask};
     for (int outcome = 0; face->write_mask && outcome <= STENCIL_PASSED; outcome++) {
@@ -68,6 +70,8 @@ static struct stencil_test compile_stencil(const struct pipe_stencil_face *face,
             continue;
         test.write_mask = face->write_mask;
         test.operations[test.operation_count] = operations[chosen[outcome]];
+        test.operations[test.operation_count].overwrites =
+            !operations[chosen[outcome]].keep && face->write_mask == 255;
         test.operations[test.operation_count++].outcome = outcome;
     }
     return test;

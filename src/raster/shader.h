@@ -45,11 +45,13 @@ enum stencil_outcome { STENCIL_FAILED, STENCIL_DEPTH_FAILED, STENCIL_PASSED, STE
 
 struct stencil_test {
     struct comparison comparison;
+    bool always;
     int32_t reference, value_mask, write_mask;
     int operation_count; /* of those that change something */
     /* The new value is ((old & keep) ^ (flip | reference & replace)) + add, clamped. */
     struct stencil_operation {
         enum stencil_outcome outcome;
+        bool overwrites; /* no bit of the old value matters */
         int32_t keep, flip, replace, add, low, high;
     } operations[STENCIL_OUTCOMES];
 };
@@ -85,7 +87,10 @@ struct shader {
     bool exact_shape; /* lines and points are not fitted to the pixel grid */
 
     int samples;
-    int8_t sample_x[MAX_SAMPLES], sample_y[MAX_SAMPLES]; /* subpixels from the centre */
+    struct sample_place {
+        float x, y;        /* pixels from the centre */
+        int32_t as_halves; /* subpixels, with y in the high half */
+    } sample_places[MAX_SAMPLES];
 
     struct tests early, late; /* before and after the stages that can drop a fragment */
     bool replaces_depth;

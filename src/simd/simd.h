@@ -159,6 +159,13 @@ ALWAYS_INLINE void vi_load_records(vi fields[4], const void *base, const uint32_
     vi_transpose(fields);
 }
 
+/* The same, with the offsets in a vector. */
+ALWAYS_INLINE void vi_gather_records(vi fields[4], const void *base, vi offsets, size_t scale)
+{
+    __asm__("" : "+m"(offsets)); /* loading them back is cheaper than extracting them */
+    vi_load_records(fields, base, (const uint32_t *)&offsets, scale);
+}
+
 /* Quarter q of the result is the 16 bytes at base + q * stride. */
 ALWAYS_INLINE vi vi_load_strided(const void *base, ptrdiff_t stride)
 {

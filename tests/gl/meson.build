@@ -2,7 +2,7 @@
 gl_tests = []
 gl_tests += ['arrays', 'feedback', 'lists', 'submission']
 gl_tests += 'drawable'
-gl_tests += ['rasterization', 'shadow_maps']
+gl_tests += ['filtering', 'overdraw', 'rasterization', 'shadow_maps']
 gl_tests += ['framebuffers', 'image_fuzz', 'pixel_formats', 'pixel_rectangles', 'texture_environments', 'textures']
 gl_tests += ['packed_textures', 'stream']
 gl_tests += 'vertex_unit'

@@ -1,6 +1,8 @@
 /* A depth texture gives the same samples whether its tiles were drawn at once, deferred, or never drawn. */
 #include "harness.h"
 
+#include <math.h>
+
 enum { MAP_SIZE = 1024 };
 
 static GLuint framebuffer;
@@ -36,6 +38,65 @@ static void draw_map(unsigned seed, bool clear)
     glEnd();
 }
 
+struct ground {
+    float height, slope_x, slope_y;
+};
+
+static float ground_at(struct ground ground, float x, float y)
+{
+    return ground.height + ground.slope_x * x + ground.slope_y * y;
+}
+
+/* A floor with a few things on it. `toward` is the sign of the way to the light. */
+static void draw_ground(struct ground ground, float toward)
+{
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    glViewport(1, 1, MAP_SIZE - 2, MAP_SIZE - 2);
+    glDisable(GL_TEXTURE_2D);
+    glEnable(GL_DEPTH_TEST);
+    glDepthFunc(toward < 0 ? GL_LESS : GL_GEQUAL);
+    glClearDepth(toward < 0);
+    glClear(GL_DEPTH_BUFFER_BIT);
+    glEnable(GL_POLYGON_OFFSET_FILL);
+    glPolygonOffset(-toward * random_float(0, 3), -toward * random_float(0, 12));
+    glBegin(GL_QUADS);
+    for (int cell = 0; cell < 9 * 9 + 12; cell++) {
+        bool raised = cell >= 9 * 9;
+        float size = raised ? random_float(0, 0.2F) : 0.25F,
+              lift = raised ? toward * random_float(0, 0.001F) : 0;
+        float x = raised ? random_float(-1, 1) : (float)(cell % 9 - 5) * size,
+              y = raised ? random_float(-1, 1) : floorf((float)cell / 9 - 4) * size;
+        for (int k = 0; k < 4; k++) {
+            float corner_x = x + size * (float)(k == 1 || k == 2), corner_y = y + size * (float)(k > 1);
+            glVertex3f(corner_x, corner_y, ground_at(ground, corner_x, corner_y) + lift);
+        }
+    }
+    glEnd();
+    glDisable(GL_POLYGON_OFFSET_FILL);
+}
+
+static uint32_t *sample_ground(struct ground ground)
+{
+    glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    glViewport(0, 0, HARNESS_SIZE, HARNESS_SIZE);
+    glDisable(GL_DEPTH_TEST);
+    glEnable(GL_TEXTURE_2D);
+    glBegin(GL_TRIANGLE_STRIP);
+    for (int corner = 0; corner < 4; corner++) {
+        float x = corner % 2 ? 1.07F : -1.1F, y = corner > 1 ? 1.13F : -1.05F, scale = 0.5F - 1.0F / MAP_SIZE;
+        glTexCoord3f(0.5F + x * scale, 0.5F + y * scale, 0.5F + ground_at(ground, x, y) / 2);
+        glVertex2i(corner % 2 * 2 - 1, corner / 2 * 2 - 1);
+    }
+    glEnd();
+    return read_pixels(0, 0, HARNESS_SIZE, HARNESS_SIZE);
+}
+
+static void draw_every_tile(void)
+{
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    assert_true(read_depth(MAP_SIZE / 2, MAP_SIZE / 2) <= 1);
+}
+
 static uint32_t *sample_map(float span)
 {
     glBindFramebuffer(GL_FRAMEBUFFER, 0);
@@ -64,9 +125,7 @@ static void deferred_tiles_give_the_same_samples(UNUSED void **state)
         draw_map(seed + 100, !(seed & 4));
         uint32_t *deferred = sample_map(span);
 
-        /* Reading the map makes all of its tiles real. */
-        glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
-        assert_true(read_depth(MAP_SIZE / 2, MAP_SIZE / 2) <= 1);
+        draw_every_tile();
         uint32_t *drawn = sample_map(span);
         assert_memory_equal(deferred, drawn, HARNESS_SIZE * HARNESS_SIZE * sizeof *drawn);
         free(deferred);
@@ -74,23 +133,45 @@ static void deferred_tiles_give_the_same_samples(UNUSED void **state)
     }
 }
 
-static void a_sampled_map_is_not_drawn_again(UNUSED void **state)
+/* The floor shades itself wherever the offset is too small, so comparisons are as close as they can be. */
+static void bounds_settle_only_what_is_certain(UNUSED void **state)
 {
-    const struct pipe_statistics *statistics = pipe_statistics(gl_current_pipe());
+    create_map();
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_R_TO_TEXTURE);
+    for (unsigned seed = 1; seed <= 48; seed++) {
+        random_seed(seed);
+        GLint wrap = (const GLint[]){GL_CLAMP_TO_EDGE, GL_CLAMP_TO_EDGE, GL_CLAMP_TO_BORDER,
+                                     GL_REPEAT}[random_int(0, 3)];
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, wrap);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, wrap);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, seed & 1 ? GL_LINEAR : GL_NEAREST);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_COMPARE_FUNC, seed & 2 ? GL_LEQUAL : GL_GEQUAL);
+        float slope = (const float[]){0, 0.001F, 0.6F}[seed % 3];
+        struct ground ground = {random_float(-0.9F, 0.9F), random_float(-slope, slope),
+                                random_float(-slope, slope)};
+        draw_ground(ground, seed & 2 ? -1 : 1);
+        uint32_t *deferred = sample_ground(ground);
+        draw_every_tile();
+        uint32_t *drawn = sample_ground(ground);
+        assert_memory_equal(deferred, drawn, HARNESS_SIZE * HARNESS_SIZE * sizeof *drawn);
+        free(deferred);
+        free(drawn);
+    }
+}
+
+static void a_sampled_map_is_not_drawn(UNUSED void **state)
+{
     create_map();
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     draw_map(1, true);
     free(sample_map(1));
-    uint64_t shaded = statistics->tiles_shaded;
-    assert_true(shaded > 200);
-    draw_map(2, true);
-    free(sample_map(1));
-    assert_int_equal(statistics->tiles_shaded, shaded + 1);
+    assert_int_equal(pipe_statistics(gl_current_pipe())->tiles_shaded, 1);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {GL_TEST(deferred_tiles_give_the_same_samples),
-                                       GL_TEST(a_sampled_map_is_not_drawn_again)};
+                                       GL_TEST(bounds_settle_only_what_is_certain),
+                                       GL_TEST(a_sampled_map_is_not_drawn)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,7 +1,7 @@
 /* An image's life and memory. */
 #include "raster/image/image.h"
 
-#include "raster/deferred.h"
+#include "raster/deferred/deferred.h"
 #include "raster/workers.h"
 #include "util/pool.h"
 

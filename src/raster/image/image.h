@@ -85,9 +85,7 @@ struct image {
     pthread_mutex_t pairing;
     atomic_uint frames_without_reuse;
 
-    /* Depth images only: see deferred.h. */
-    bool sampled;
-    struct deferred *deferred;
+    struct deferred *deferred; /* of a depth image */
 
     /* The contents are really those of a frame that was presented. */
     struct {
@@ -150,6 +148,14 @@ static inline struct pipe_rect tiles_of(struct pipe_rect rect)
 static inline int pixel_in_tile(int x, int y)
 {
     return (y & 60) << 6 | (x & 60) << 2 | (y & 3) << 2 | (x & 3);
+}
+
+/* A tile with several samples is too large to stay in cache from one pass to the next. */
+ALWAYS_INLINE void prefetch_samples(const uint32_t *block, int first, int samples)
+{
+    UNROLLED
+    for (int sample = first; sample < samples; sample++)
+        __builtin_prefetch(block + sample * TILE_PIXELS);
 }
 
 /* Gives each sample of a block a copy of the first. */
@@ -215,8 +221,6 @@ bool image_update_rows(struct scratch *scratch, struct image *image, struct pipe
  * that has been little sampled is left unexpanded. */
 bool image_prepare_for_sampling(struct scratch *scratch, struct image *image)
     KERNEL_SYMBOL(image_prepare_for_sampling);
-void image_prepare_depth_tile(struct image *image, int index) KERNEL_SYMBOL(image_prepare_depth_tile);
-/* Any worker may call these four, on a prepared image. */
 /* For a block that is to be filtered. Returns the pairs, or NULL while it is not worth making them, another
  * worker is doing so, or there is no memory. */
 const uint64_t *image_request_pairs(struct image *image) KERNEL_SYMBOL(image_request_pairs);

@@ -34,16 +34,9 @@ static void fill_rows(void *image, int layer, struct pipe_rect part)
     image_fill_rows(image, image_tile_index(image, layer, part.x0 >> TILE_SHIFT, part.y0 >> TILE_SHIFT));
 }
 
-void image_prepare_depth_tile(struct image *image, int index)
+static void fill_blocks(void *image, int layer, struct pipe_rect part)
 {
-    if (!(image->tiles[index].forms & TILE_CLEARED))
-        image_fill_blocks(image, index);
-}
-
-static void fill_depth_blocks(void *image, int layer, struct pipe_rect part)
-{
-    image_prepare_depth_tile(image,
-                             image_tile_index(image, layer, part.x0 >> TILE_SHIFT, part.y0 >> TILE_SHIFT));
+    image_fill_blocks(image, image_tile_index(image, layer, part.x0 >> TILE_SHIFT, part.y0 >> TILE_SHIFT));
 }
 
 static bool all_tiles_have(const struct image *image, unsigned forms, struct pipe_rect rect, int first_layer,
@@ -122,7 +115,7 @@ static void reconsider_pairs(struct image *image, int64_t changed)
 
 bool image_prepare_for_sampling(struct scratch *scratch, struct image *image)
 {
-    if (rect_is_empty(image->stale))
+    if (rect_is_empty(image->stale) || image->deferred)
         return true;
     int first_layer = image->stale_layers[0], layers = image->stale_layers[1] - first_layer;
     if (image_is_color(image)) {
@@ -138,9 +131,9 @@ bool image_prepare_for_sampling(struct scratch *scratch, struct image *image)
     } else {
         if (!image_allocate_blocks(image))
             return false;
-        image->sampled = true;
-        if (!all_tiles_have(image, TILE_CLEARED | TILE_IN_BLOCKS, image->stale, first_layer, layers))
-            image_for_each_tile(scratch, image->stale, first_layer, layers, fill_depth_blocks, image);
+
+        if (!all_tiles_have(image, TILE_IN_BLOCKS, image->stale, first_layer, layers))
+            image_for_each_tile(scratch, image->stale, first_layer, layers, fill_blocks, image);
     }
     image->stale = (struct pipe_rect){0};
     return true;

@@ -5,10 +5,8 @@
 
 #include "raster/sampler/wrap.h"
 
-enum { PLACE_BITS = 10, PLACE_TEXEL = 1 << PLACE_BITS, MAX_TEXELS_A_PIXEL = 15 };
+enum { PLACE_BITS = 10, PLACE_TEXEL = 1 << PLACE_BITS, MAX_STEP = 15, MAX_REACH = 23 /* texels */ };
 
-/* From a block's middle to its farthest pixel, along one of the screen's axes. */
-#define BLOCK_REACH ((BLOCK_SIZE - 1) / 2.0F)
 #define MAX_BEND 0.25F
 
 /* Each lane is a block. */
@@ -29,7 +27,8 @@ struct plan {
     /* Changes over two pixels. */
     _Alignas(64) int32_t across[BATCH_BLOCKS], up[BATCH_BLOCKS],
         bend_across[BATCH_BLOCKS], bend_up[BATCH_BLOCKS];
-    vs back_to_middle[BATCH_VECTORS]; /* from each pixel, in its block's first level */
+    int32_t middle_x[BATCH_BLOCKS], middle_y[BATCH_BLOCKS]; /* in those two pixels, over 2^15 */
+    vs back_to_middle[BATCH_VECTORS];                       /* from each pixel, in its block's first level */
 };
 
 /* One probe of one level, for each block. */
@@ -104,29 +103,38 @@ ALWAYS_INLINE vi plan_group(struct plan *restrict plan, const struct block_coord
     plan_levels(plan, group, axes, anisotropic);
     group->face = coords->face;
 
-    vf bend = (vf_abs(coords->bend_across) + vf_abs(coords->bend_up)) * BLOCK_REACH, steepest = {0};
-    vi usable = bend < MAX_BEND, across[2], up[2];
+    vf bend = vf_abs(coords->bend_across) * coords->reach_across + vf_abs(coords->bend_up) * coords->reach_up,
+       farthest = {0};
+    vi usable = (bend < MAX_BEND) & (vf_max(vf_abs(coords->bend_across), vf_abs(coords->bend_up)) < 0.499F),
+       across[2], up[2];
     UNROLLED
     for (int axis = 0; axis < 2; axis++) {
         vf size = group->size[axis] = halve(vf_splat(plan->size[axis]), group->levels.level),
            middle = group->middle[axis] = axes[axis].middle,
-           slope = vf_abs(axes[axis].across) + vf_abs(axes[axis].up);
+           reach =
+               vf_abs(axes[axis].across) * coords->reach_across + vf_abs(axes[axis].up) * coords->reach_up;
         across[axis] = vi_round(axes[axis].across * (size * (2 * PLACE_TEXEL)));
         up[axis] = vi_round(axes[axis].up * (size * (2 * PLACE_TEXEL)));
-        steepest = vf_max(steepest, slope * size);
-        usable &= slope * size < MAX_TEXELS_A_PIXEL;
+        usable &= vf_max(vf_abs(axes[axis].across), vf_abs(axes[axis].up)) * size < MAX_STEP;
+        farthest = vf_max(farthest, reach * size);
+        usable &= reach * size < MAX_REACH;
         if (target != PIPE_TEXTURE_CUBE && (plan->masks[axis] || plan->wrap[axis] == PIPE_WRAP_EDGE)) {
             usable &= ~vi_unordered(middle, middle);
             continue;
         }
         /* All of it must be inside, and with it the probes and a texel of the next level. */
-        vf room = 0.5F - vf_abs(middle - 0.5F) - slope * (BLOCK_REACH / (1 - MAX_BEND) + 0.5F * anisotropic);
+        vf room = 0.5F - vf_abs(middle - 0.5F) - reach * (1 + bend * (1 / (1 - MAX_BEND)));
+        if (anisotropic)
+            room -= vf_abs(group->probe_step[axis]) * vf_from_int(group->probes) * 0.5F;
         usable &= room * size > (plan->wrap[axis] == PIPE_WRAP_EDGE ? 0.0F : 1.5F);
     }
-    vf shift = steepest * (BLOCK_REACH * PLACE_TEXEL) * bend;
+    vf shift = farthest * PLACE_TEXEL * bend;
     usable &= shift * bend * bend < 2;
 
     int first = number * LANES;
+    vi middle = (vi)((vs)coords->twice_middle << 13);
+    vi_store(plan->middle_x + first, join(middle, middle));
+    vi_store(plan->middle_y + first, vi_join_halves(middle >> 16, middle));
     vi_store(plan->across + first, join(across[0], across[1]));
     vi_store(plan->up + first, join(up[0], up[1]));
     vi bent = shift > 1, bend_across = vi_round(coords->bend_across * 0x1p16F) & bent,
@@ -191,25 +199,26 @@ ALWAYS_INLINE void place_group(struct layer *restrict layer, const struct plan *
 
 ALWAYS_INLINE vs word_of(const int32_t *words, unsigned block) { return (vs)vi_splat(words[block]); }
 
-/* From each pixel back to the middle, for changes over two pixels. */
-ALWAYS_INLINE vs change_to_middle(vs across, vs up, int h)
+/* From a pixel to the middle. This wraps round, but only for pixels that do not matter. */
+ALWAYS_INLINE vs to_middle(const int32_t *middles, unsigned block, vi pixels)
 {
-    vi x = (3 - 2 * lane_x()) << 13, y = (3 - 2 * lane_y(h)) << 13;
-    return vs_scale(across, (vs)((x & 0xffff) | x << 16)) + vs_scale(up, (vs)((y & 0xffff) | y << 16));
+    return word_of(middles, block) - (vs)(pixels << 14 | pixels << 30);
 }
 
-ALWAYS_INLINE vs find_place(struct plan *plan, const struct layer *layer, unsigned block, int h,
-                            struct kind kind)
+ALWAYS_INLINE void find_offsets(vs back[BLOCK_VECTORS], const struct plan *plan, unsigned block, bool bent)
 {
-    vs *kept = &plan->back_to_middle[block * BLOCK_VECTORS + h], back = *kept;
-    if (kind.first) {
-        back = change_to_middle(word_of(plan->across, block), word_of(plan->up, block), h);
-        if (kind.bent) {
-            vs bend = change_to_middle(word_of(plan->bend_across, block), word_of(plan->bend_up, block), h);
-            back += vs_scale(back, bend + vs_scale(bend, bend));
-        }
-        *kept = back;
+    vs x = to_middle(plan->middle_x, block, lane_x());
+    FOR_EACH_VECTOR (h) {
+        vs y = to_middle(plan->middle_y, block, lane_y(h));
+        back[h] = vs_scale(word_of(plan->across, block), x) + vs_scale(word_of(plan->up, block), y);
+        vs bend = vs_scale(word_of(plan->bend_across, block), x) + vs_scale(word_of(plan->bend_up, block), y);
+        if (bent)
+            back[h] += vs_scale(back[h], bend + vs_scale(bend, bend));
     }
+}
+
+ALWAYS_INLINE vs find_place(const struct layer *layer, unsigned block, vs back, struct kind kind)
+{
     vs middle = word_of(layer->place, block);
     vs place = kind.next ? vs_add_saturated(middle, vs_scale(back, word_of(layer->shrink, block)))
                          : vs_subtract_saturated(middle, back);
@@ -233,9 +242,17 @@ ALWAYS_INLINE void add_jobs(struct sampler *restrict sampler, struct plan *restr
         job->weight = layer->weight[block];
         vs mask = (vs)vi_splat(image->last_texels) | (kind.clamps ? unmasked : vs_splat(0));
         vi strides = vi_splat(linear ? image->pair_strides : image->row_strides);
+        vs places[BLOCK_VECTORS], middle = word_of(layer->texel, block);
+        vs back[BLOCK_VECTORS], *kept = plan->back_to_middle + (size_t)block * BLOCK_VECTORS;
+        if (kind.first)
+            find_offsets(back, plan, block, kind.bent);
+        FOR_EACH_VECTOR (h)
+            places[h] = find_place(layer, block, kind.first ? back[h] : kept[h], kind);
         FOR_EACH_VECTOR (h) {
-            vs place = find_place(plan, layer, block, h, kind);
-            vs texels = ((place >> PLACE_BITS) + word_of(layer->texel, block)) & mask;
+            if (kind.first)
+                kept[h] = back[h];
+
+            vs place = places[h], texels = ((place >> PLACE_BITS) + middle) & mask;
             vi_store(sampler->addresses + number * BLOCK_PIXELS + h * LANES,
                      vi_multiply_halves((vi)texels, strides));
 

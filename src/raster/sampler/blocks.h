@@ -14,6 +14,8 @@ struct block_coords {
     } axes[2];
     vf bend_across, bend_up;
     vi face;
+    vi twice_middle;           /* from the block's first pixel, with x in the low half */
+    vf reach_across, reach_up; /* the pixels that matter are no farther than this from the middle */
 };
 
 static inline bool sampler_takes_blocks(const struct pipe_texture_desc *texture)

@@ -1,159 +1,258 @@
 /* Runs jobs on depth images, straight from the tiles that they were drawn in: a shadow map is never copied.
  */
-#include "raster/deferred.h"
+#include "raster/deferred/deferred.h"
 #include "raster/sampler/wrap.h"
 
+enum { DENSE_STEP = 9 }; /* texels from pixel to pixel, below which a tile is worth drawing at once */
+
+/* What is the same for every job. */
 struct lookup {
-    struct scratch *scratch;
-    struct image *image;
-    unsigned lanes; /* that matter */
-    bool compares;
+    enum pipe_filter filter;
+    enum job_kind kind;
+    bool usual; /* a comparison in one level, without border texels, clamped along both axes */
+    bool bordered, compares;
     struct comparison comparison;
-    vi reference[BLOCK_VECTORS];
-    struct footprint at[BLOCK_VECTORS];
 };
 
-ALWAYS_INLINE vi column_in_tile(vi x) { return (x & 60) << 2 | (x & 3); }
-ALWAYS_INLINE vi row_in_tile(vi y) { return (y & 60) << 6 | (y & 3) << 2; }
+struct block {
+    struct footprint at[BLOCK_VECTORS];
+    vi reference[BLOCK_VECTORS];
+};
 
-ALWAYS_INLINE void read_tile(const struct lookup *lookup, int index, const vi *x, const vi *y,
-                             const vi *wanted, vi *depths)
+ALWAYS_INLINE vi to_depth(vf value) { return vi_round(vf_clamp(value, 0, 1) * PIPE_MAX_DEPTH); }
+
+ALWAYS_INLINE void find_block(struct block *block, const struct sampler *sampler, struct lookup lookup,
+                              int number)
 {
-    struct image *image = lookup->image;
-    if (image->deferred && deferred_find_depths(lookup->scratch, image, index, x, y, wanted, depths))
-        return;
-    const struct tile *tile = &image->tiles[index];
-    FOR_EACH_VECTOR (h)
-        depths[h] = tile->forms & TILE_CLEARED ? vi_splat((int32_t)tile->fill)
-                                               : vi_gather(image_tile_blocks(image, index),
-                                                           row_in_tile(y[h]) | column_in_tile(x[h]));
+    const vf *references = sampler->sampling.coords[2] +
+                           sampler->queues[lookup.filter][lookup.kind].jobs[number].block * BLOCK_VECTORS;
+    FOR_EACH_VECTOR (h) {
+        block->reference[h] = to_depth(references[h]);
+        find_footprint(&block->at[h], sampler, number, h, lookup.filter, lookup.kind, lookup.usual,
+                       lookup.bordered);
+    }
 }
 
-ALWAYS_INLINE vf depth_result(const struct lookup *lookup, int h, vi depths)
+ALWAYS_INLINE vf depth_result(struct lookup lookup, vi reference, vi depths)
 {
-    return lookup->compares
-               ? (vf)((vi)vf_splat(1) & compare(lookup->comparison, lookup->reference[h], depths))
-               : vf_from_int(depths) * (1.0F / PIPE_MAX_DEPTH);
-}
-
-/* One corner of every lane's footprint, a tile at a time. */
-static void tap(const struct lookup *lookup, bool right, bool upper, vf *results)
-{
-    const struct image *image = lookup->image;
-    vi x[BLOCK_VECTORS], y[BLOCK_VECTORS], tiles[BLOCK_VECTORS], depths[BLOCK_VECTORS];
-    FOR_EACH_VECTOR (h) {
-        x[h] = right ? lookup->at[h].across.second : lookup->at[h].across.first;
-        y[h] = upper ? lookup->at[h].up.second : lookup->at[h].up.first;
-        tiles[h] =
-            vi_multiply_halves(y[h] >> TILE_SHIFT, vi_splat(image->tiles_across)) + (x[h] >> TILE_SHIFT);
-        depths[h] = vi_splat(0);
-    }
-    for (unsigned left = lookup->lanes; left;) {
-        int index = ((const int32_t *)tiles)[__builtin_ctz(left)];
-        vi wanted[BLOCK_VECTORS], found[BLOCK_VECTORS];
-        FOR_EACH_VECTOR (h) {
-            wanted[h] = (tiles[h] == index) & lanes_of_bits(lookup->lanes, h);
-            left &= ~(vi_signs(wanted[h]) << h * LANES);
-        }
-        read_tile(lookup, index, x, y, wanted, found);
-        FOR_EACH_VECTOR (h)
-            depths[h] |= found[h] & wanted[h];
-    }
-    FOR_EACH_VECTOR (h)
-        results[h] = depth_result(lookup, h, depths[h]);
-}
-
-/* The usual case: every footprint is in one tile, which has been drawn. */
-ALWAYS_INLINE bool tap_one_tile(const struct lookup *lookup, enum pipe_filter filter,
-                                vf results[4][BLOCK_VECTORS])
-{
-    const struct image *image = lookup->image;
-    int lane = __builtin_ctz(lookup->lanes | 1 << (BLOCK_PIXELS - 1));
-    vi places[BLOCK_VECTORS];
-    FOR_EACH_VECTOR (h)
-        places[h] = lookup->at[h].across.first | lookup->at[h].up.first << 16;
-    int x = ((const int32_t *)places)[lane] & 0xffff, y = ((const int32_t *)places)[lane] >> 16;
-    unsigned elsewhere = 0;
-    FOR_EACH_VECTOR (h) {
-        const struct footprint *at = &lookup->at[h];
-        vi differences = (at->across.first ^ x) | (at->up.first ^ y);
-        if (filter == PIPE_FILTER_LINEAR)
-            differences |= (at->across.second ^ x) | (at->up.second ^ y);
-        elsewhere |= vi_signs(differences > TILE_SIZE - 1) << h * LANES;
-    }
-    int index = image_tile_index(image, 0, x >> TILE_SHIFT, y >> TILE_SHIFT);
-    if (elsewhere & lookup->lanes || (image->deferred && !deferred_is_drawn(image, index)) ||
-        image->tiles[index].forms & TILE_CLEARED)
-        return false;
-    const uint32_t *blocks = image_tile_blocks(image, index);
-    FOR_EACH_VECTOR (h) {
-        const struct footprint *at = &lookup->at[h];
-        const vi columns[2] = {column_in_tile(at->across.first), column_in_tile(at->across.second)};
-        const vi rows[2] = {row_in_tile(at->up.first), row_in_tile(at->up.second)};
-        UNROLLED
-        for (int corner = 0; corner < 4; corner++)
-            if (!corner || filter == PIPE_FILTER_LINEAR)
-                results[corner][h] =
-                    depth_result(lookup, h, vi_gather(blocks, rows[corner / 2] | columns[corner % 2]));
-    }
-    return true;
+    return lookup.compares ? (vf)((vi)vf_splat(1) & compare(lookup.comparison, reference, depths))
+                           : vf_from_int(depths) * (1.0F / PIPE_MAX_DEPTH);
 }
 
 ALWAYS_INLINE vf mix(vf from, vf to, vf weight) { return from + (to - from) * weight; }
-ALWAYS_INLINE vi to_depth(vf value) { return vi_round(vf_clamp(value, 0, 1) * PIPE_MAX_DEPTH); }
 
-ALWAYS_INLINE void run_job(struct sampler *restrict sampler, int number, enum pipe_filter filter,
-                           enum job_kind kind, struct comparison comparison, bool clamped)
+ALWAYS_INLINE void add_result(struct sampler *restrict sampler, struct lookup lookup, const struct job *job,
+                              const struct block *block, int h, vf value)
 {
-    const struct job *job = &sampler->queues[filter][kind].jobs[number];
-    int first = job->block * BLOCK_VECTORS;
-    struct lookup own, *lookup = &own;
-    own.scratch = sampler->sampling.scratch;
-    own.image = job->image;
-    own.lanes = sampler_live_lanes(&sampler->sampling, job->block);
-    own.compares = sampler->sampling.texture->sampler.compare;
-    own.comparison = comparison;
+    const struct footprint *at = &block->at[h];
+    if (lookup.bordered)
+        value = mix(value,
+                    depth_result(lookup, block->reference[h],
+                                 to_depth(vf_splat(sampler->sampling.texture->sampler.border_color[0]))),
+                    1 - at->inside);
+    if (!lookup.usual)
+        value *= vf_from_int(at->weights) / FULL_WEIGHT;
+    vf *sum = &sampler->depths[job->block * BLOCK_VECTORS + h];
+    *sum = lookup.kind == JOB_FIRST ? value : *sum + value;
+}
+
+ALWAYS_INLINE void filter_corners(struct sampler *restrict sampler, struct lookup lookup,
+                                  const struct job *job, const struct block *block, int h,
+                                  const vi corners[4])
+{
+    const struct footprint *at = &block->at[h];
+    vi reference = block->reference[h];
+    vf value = depth_result(lookup, reference, corners[0]),
+       across = vf_from_int(at->across.fraction) * (1.0F / TEXEL);
+    if (lookup.filter == PIPE_FILTER_LINEAR)
+        value = mix(mix(value, depth_result(lookup, reference, corners[1]), across),
+                    mix(depth_result(lookup, reference, corners[2]),
+                        depth_result(lookup, reference, corners[3]), across),
+                    vf_from_int(at->up.fraction) * (1.0F / TEXEL));
+    add_result(sampler, lookup, job, block, h, value);
+}
+
+/* An image's bounds, in every lane. */
+struct limits {
+    const struct slot_plane *nearest;
+    vi tile_strides, cleared, first_drawn, last_drawn; /* places have x in the low half */
+    vf sign, farthest;
+};
+
+static struct limits limits_of(const struct image *image, const struct depth_bounds *bounds)
+{
+    const struct pipe_rect drawn = bounds->drawn;
+    return (struct limits){bounds->nearest,
+                           vi_splat(image->tiles_across << 16 | 1),
+                           vi_splat(bounds->cleared),
+                           vi_splat(drawn.y0 << 16 | drawn.x0),
+                           (vi)((vs)vi_splat(drawn.y1 << 16 | drawn.x1) - 1),
+                           vf_splat(bounds->sign),
+                           vf_splat((float)bounds->cleared * bounds->sign)};
+}
+
+/* Returns, by their signs, the lanes that give what the cleared depth would, whatever was drawn. */
+ALWAYS_INLINE vi settle(const struct limits *limits, struct lookup lookup, const struct footprint *at,
+                        vi reference)
+{
+    vi x = at->across.first, y = at->up.first, first = x | y << 16, last = first, plane[4];
+    vi_gather_records(plane, limits->nearest,
+                      vi_multiply_halves((vi)((vs)first >> TILE_SHIFT), limits->tile_strides),
+                      sizeof *limits->nearest);
+    vf distance = vf_from_int(reference) * limits->sign;
+    vf rise =
+        (vf)plane[0] * vf_from_int(x & (TILE_SIZE - 1)) + (vf)plane[1] * vf_from_int(y & (TILE_SIZE - 1));
+    if (lookup.filter == PIPE_FILTER_LINEAR)
+        last = (vi)((vs)first - ((vs)(at->across.fraction | at->up.fraction << 16) > 0));
+    vi outside = (vi)(((vs)last - (vs)limits->first_drawn) | ((vs)limits->last_drawn - (vs)first));
+    return ((distance - (vf)plane[2] < rise) & (distance < limits->farthest)) | outside | outside << 16;
+}
+
+/* Gives the job the results for a cleared image. Returns the pixels for which those may be wrong. */
+ALWAYS_INLINE unsigned try_bounds(struct sampler *restrict sampler, struct lookup lookup, int number,
+                                  const struct limits *limits)
+{
+    const struct job *job = &sampler->queues[lookup.filter][lookup.kind].jobs[number];
+    struct block block;
+    find_block(&block, sampler, lookup, number);
+    vi settled[BLOCK_VECTORS];
     FOR_EACH_VECTOR (h) {
-        lookup->reference[h] = to_depth(sampler->sampling.coords[2][first + h]);
-        find_footprint(&lookup->at[h], sampler, number, h, filter, kind, clamped);
+        settled[h] = settle(limits, lookup, &block.at[h], block.reference[h]);
+        add_result(sampler, lookup, job, &block, h,
+                   depth_result(lookup, block.reference[h], limits->cleared));
     }
-    vf corners[4][BLOCK_VECTORS];
-    if (!tap_one_tile(lookup, filter, corners)) {
-        /* A copy, so that the usual case can keep its own in registers. */
-        const struct lookup copy = own;
-        for (int corner = 0; corner < (filter == PIPE_FILTER_LINEAR ? 4 : 1); corner++)
-            tap(&copy, corner & 1, corner & 2, corners[corner]);
-    }
+    return ~pixels_of_signs(settled);
+}
+
+ALWAYS_INLINE vi column_offset(vi x, bool in_tile)
+{
+    return (in_tile ? vi_splat(0) : (x & -TILE_SIZE) << TILE_SHIFT) | (x & 60) << 2 | (x & 3);
+}
+
+ALWAYS_INLINE vi row_offset(const struct image *image, vi y, bool in_tile)
+{
+    vi tiles = vi_multiply_halves(y >> TILE_SHIFT, vi_splat(image->tiles_across)) << 2 * TILE_SHIFT;
+    return (in_tile ? vi_splat(0) : tiles) | (y & 60) << 6 | (y & 3) << 2;
+}
+
+/* From one tile's blocks, or from the whole image's. */
+ALWAYS_INLINE void gather_corners(struct sampler *restrict sampler, struct lookup lookup,
+                                  const struct job *job, const struct block *block, const uint32_t *blocks,
+                                  bool in_tile)
+{
     FOR_EACH_VECTOR (h) {
-        const struct footprint *at = &lookup->at[h];
-        vf value = corners[0][h], across = vf_from_int(at->across.fraction) * (1.0F / TEXEL);
-        if (filter == PIPE_FILTER_LINEAR)
-            value = mix(mix(value, corners[1][h], across), mix(corners[2][h], corners[3][h], across),
-                        vf_from_int(at->up.fraction) * (1.0F / TEXEL));
-        if (sampler->bordered)
-            value = mix(value,
-                        depth_result(lookup, h,
-                                     to_depth(vf_splat(sampler->sampling.texture->sampler.border_color[0]))),
-                        1 - at->inside);
-        if (kind != JOB_FIRST || job->weight != FULL_WEIGHT)
-            value *= vf_from_int(at->weights) / FULL_WEIGHT;
-        sampler->depths[first + h] = kind == JOB_FIRST ? value : sampler->depths[first + h] + value;
+        const struct footprint *at = &block->at[h];
+        const vi columns[2] = {column_offset(at->across.first, in_tile),
+                               column_offset(at->across.second, in_tile)};
+        const vi rows[2] = {row_offset(job->image, at->up.first, in_tile),
+                            row_offset(job->image, at->up.second, in_tile)};
+        vi corners[4] = {0};
+        UNROLLED
+        for (int corner = 0; corner < 4; corner++)
+            if (!corner || lookup.filter == PIPE_FILTER_LINEAR)
+                corners[corner] = vi_gather(blocks, rows[corner / 2] + columns[corner % 2]);
+        filter_corners(sampler, lookup, job, block, h, corners);
     }
+}
+
+static bool are_near(uint32_t a, uint32_t b)
+{
+    return (a + DENSE_STEP - b) % 65536 <= 2 * DENSE_STEP &&
+           (a >> 16) + DENSE_STEP - (b >> 16) <= 2 * DENSE_STEP;
+}
+
+ALWAYS_INLINE void read_deferred(struct sampler *restrict sampler, struct lookup lookup,
+                                 const struct job *job, const struct block *block, unsigned live,
+                                 unsigned needed)
+{
+    struct image *image = job->image;
+    _Alignas(64) uint32_t firsts[BLOCK_PIXELS], seconds[BLOCK_PIXELS];
+    FOR_EACH_VECTOR (h) {
+        const struct footprint *at = &block->at[h];
+        vi first = at->across.first | at->up.first << 16;
+        vi_store(firsts + h * LANES, first);
+        vi_store(seconds + h * LANES,
+                 lookup.filter == PIPE_FILTER_LINEAR ? at->across.second | at->up.second << 16 : first);
+    }
+    int pixel = __builtin_ctz(needed);
+    uint32_t one = firsts[pixel];
+    vi elsewhere[BLOCK_VECTORS];
+    FOR_EACH_VECTOR (h)
+        elsewhere[h] =
+            (((vi_load(firsts + h * LANES) ^ (int32_t)one) | (vi_load(seconds + h * LANES) ^ (int32_t)one)) &
+             0x7fc07fc0) > 0;
+    int index = image_tile_index(image, 0, (int)(one & 0xffff) >> TILE_SHIFT, (int)(one >> 16) >> TILE_SHIFT);
+    if (are_near(one, firsts[pixel ^ 1]) && are_near(one, firsts[pixel ^ BLOCK_SIZE]))
+        deferred_draw(sampler->sampling.scratch, image, index);
+    if (deferred_is_drawn(image, index) && !(pixels_of_signs(elsewhere) & live)) {
+        gather_corners(sampler, lookup, job, block, image_tile_blocks(image, index), true);
+        return;
+    }
+
+    const struct depth_bounds *bounds = deferred_bounds(image);
+    _Alignas(64) quarter footprints[BLOCK_PIXELS];
+    for (int lane = 0; lane < BLOCK_PIXELS; lane += QUARTERS)
+        vi_store(footprints + lane, vi_splat(bounds ? bounds->cleared : 0));
+    deferred_read_footprints(sampler->sampling.scratch, image, needed, firsts, seconds, footprints);
+    FOR_EACH_VECTOR (h) {
+        vi corners[4];
+        vi_load_consecutive_records(corners, footprints + h * LANES, sizeof *footprints);
+        filter_corners(sampler, lookup, job, block, h, corners);
+    }
+}
+
+ALWAYS_INLINE void run_jobs(struct sampler *restrict sampler, struct lookup lookup)
+{
+    const struct job_queue *queue = &sampler->queues[lookup.filter][lookup.kind];
+    struct open_job {
+        uint8_t number;
+        uint16_t needed;
+    } open[QUEUED_JOBS];
+    const struct image *image = queue->jobs->image;
+    const struct depth_bounds *bounds = lookup.usual ? deferred_bounds(image) : NULL;
+    const struct limits limits = bounds ? limits_of(image, bounds) : (struct limits){0};
+    int count = 0;
+    for (int number = 0, end = queue->count; number < end; number++) {
+        unsigned needed = sampler_live_lanes(&sampler->sampling, queue->jobs[number].block);
+        if (bounds)
+            needed &= try_bounds(sampler, lookup, number, &limits);
+        open[count] = (struct open_job){number, needed};
+        count += needed != 0;
+    }
+    for (int i = 0; i < count; i++) {
+        const struct job *job = &queue->jobs[open[i].number];
+        struct block block;
+        find_block(&block, sampler, lookup, open[i].number);
+        if (job->image->deferred)
+            read_deferred(sampler, lookup, job, &block, sampler_live_lanes(&sampler->sampling, job->block),
+                          open[i].needed);
+        else
+            gather_corners(sampler, lookup, job, &block, job->image->blocks, false);
+    }
+}
+
+ALWAYS_INLINE void run_usual_jobs(struct sampler *sampler, enum pipe_filter filter,
+                                  struct comparison comparison)
+{
+    if (sampler->bordered)
+        run_jobs(sampler, (struct lookup){filter, JOB_FIRST, true, true, true, comparison});
+    else
+        run_jobs(sampler, (struct lookup){filter, JOB_FIRST, true, false, true, comparison});
 }
 
 void sampler_run_depth_jobs(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)
 {
     const struct pipe_texture_desc *texture = sampler->sampling.texture;
     struct comparison comparison = comparison_of(texture->sampler.compare_func);
-    bool clamped = !texture->border;
+    bool usual = !texture->border && texture->sampler.compare && !sampler_needs_lod(texture) &&
+                 kind == JOB_FIRST && texture->target != PIPE_TEXTURE_CUBE && !sampler->shifted;
     for (int axis = 0; axis < 2; axis++)
-        clamped &= sampler->wrap[axis] != PIPE_WRAP_REPEAT && sampler->wrap[axis] != PIPE_WRAP_MIRROR;
-    for (int number = 0; number < sampler->queues[filter][kind].count; number++) {
-        if (!clamped)
-            run_job(sampler, number, filter, kind, comparison, false);
-        else if (filter == PIPE_FILTER_LINEAR)
-            run_job(sampler, number, PIPE_FILTER_LINEAR, kind, comparison, true);
-        else
-            run_job(sampler, number, PIPE_FILTER_NEAREST, kind, comparison, true);
-    }
+        usual &= sampler->wrap[axis] != PIPE_WRAP_REPEAT && sampler->wrap[axis] != PIPE_WRAP_MIRROR;
+    if (!usual)
+        run_jobs(sampler, (struct lookup){filter, kind, false, sampler->bordered, texture->sampler.compare,
+                                          comparison});
+    else if (filter == PIPE_FILTER_LINEAR)
+        run_usual_jobs(sampler, PIPE_FILTER_LINEAR, comparison);
+    else
+        run_usual_jobs(sampler, PIPE_FILTER_NEAREST, comparison);
 }

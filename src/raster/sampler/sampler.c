@@ -9,8 +9,6 @@ struct gradient {
     vf across, up;
 };
 
-enum { GRADIENT_LANES = 15 << 6 };
-
 ALWAYS_INLINE struct gradient find_gradient(const vf *coords)
 {
     /* Pixels 6 to 9 are at (2, 1), (3, 1), (0, 2) and (1, 2), so one load serves. */
@@ -29,7 +27,6 @@ struct plan {
 
     int32_t probes[BATCH_BLOCKS], probe_weight[BATCH_BLOCKS];
     float step[2][BATCH_BLOCKS];
-    uint8_t faces[BATCH_BLOCKS];
 };
 
 /* Returns whether any block needs more than one probe. */
@@ -70,11 +67,9 @@ ALWAYS_INLINE bool plan_levels(const struct sampling *sampling, struct plan *res
     return vi_signs(several);
 }
 
-enum plan_kind { PLAN_FLAT, PLAN_PROBES, PLAN_CUBE };
-
 /* Adds one probe of each listed block, without a branch that depends on the block. */
 ALWAYS_INLINE void add_probe_jobs(struct sampler *restrict sampler, const struct plan *plan,
-                                  const uint8_t *blocks, int count, int probe, enum plan_kind kind)
+                                  const uint8_t *blocks, int count, int probe, bool spread)
 {
     const struct pipe_texture_desc *texture = sampler->sampling.texture;
     struct job_queue *nearest = &sampler->queues[PIPE_FILTER_NEAREST][JOB_FIRST],
@@ -83,13 +78,13 @@ ALWAYS_INLINE void add_probe_jobs(struct sampler *restrict sampler, const struct
     struct job *next_nearest = nearest->jobs, *next_linear = linear->jobs,
                *next_more = more->jobs + more->count;
     for (int i = 0; i < count; i++) {
-        int block = kind == PLAN_FLAT ? i : blocks[i], face = kind == PLAN_CUBE ? plan->faces[block] : 0,
-            level = plan->level[block], next_weight = plan->next_weight[block];
-        struct job job = {image_of(texture->images[face][level]),
+        int block = spread ? blocks[i] : i, level = plan->level[block],
+            next_weight = plan->next_weight[block];
+        struct job job = {image_of(texture->images[0][level]),
                           block,
-                          (kind == PLAN_PROBES ? plan->probe_weight[block] : FULL_WEIGHT) - next_weight,
+                          (spread ? plan->probe_weight[block] : FULL_WEIGHT) - next_weight,
                           {0}};
-        for (int axis = 0; kind == PLAN_PROBES && axis < 2; axis++)
+        for (int axis = 0; spread && axis < 2; axis++)
             job.shift[axis] = plan->step[axis][block] * (0.5F * (float)(2 * probe + 1 - plan->probes[block]));
         if (probe) {
             *next_more++ = job;
@@ -100,7 +95,7 @@ ALWAYS_INLINE void add_probe_jobs(struct sampler *restrict sampler, const struct
             next_nearest += 1 - is_linear;
         }
         if (texture->sampler.mip_filter == PIPE_FILTER_LINEAR) {
-            job.image = image_of(texture->images[face][level + (next_weight != 0)]);
+            job.image = image_of(texture->images[0][level + (next_weight != 0)]);
             job.weight = next_weight;
             *next_more = job;
             next_more += next_weight != 0;
@@ -127,7 +122,7 @@ static void plan_probes(struct sampler *sampler, const struct plan *plan)
     int count = sampler->sampling.blocks;
     for (int block = 0; block < count; block++)
         blocks[block] = block;
-    add_probe_jobs(sampler, plan, blocks, count, 0, PLAN_PROBES);
+    add_probe_jobs(sampler, plan, blocks, count, 0, true);
     for (int probe = 1; count; probe++) {
         int left = 0;
         for (int i = 0; i < count; i++) {
@@ -137,7 +132,7 @@ static void plan_probes(struct sampler *sampler, const struct plan *plan)
         count = left;
         if (sampler->queues[PIPE_FILTER_LINEAR][JOB_MORE].count + 2 * count > QUEUED_JOBS)
             run_queues(sampler);
-        add_probe_jobs(sampler, plan, blocks, count, probe, PLAN_PROBES);
+        add_probe_jobs(sampler, plan, blocks, count, probe, true);
     }
 }
 
@@ -149,17 +144,15 @@ static void plan_blocks(struct sampler *sampler, bool anisotropic)
     if (sampler->shifted)
         plan_probes(sampler, &plan);
     else
-        add_probe_jobs(sampler, &plan, NULL, sampler->sampling.blocks, 0, PLAN_FLAT);
+        add_probe_jobs(sampler, &plan, NULL, sampler->sampling.blocks, 0, false);
 }
 
-/* A block whose pixels all see one face is a block of that face's image. Returns a bit for each of the
- * others. */
+/* Without levels to choose, a block whose pixels all see one face is a block of that face's image. Returns a
+ * bit for each of the others. */
 static uint32_t plan_cube_blocks(struct sampler *sampler, const struct sampling *given)
 {
-    struct plan plan;
-    uint8_t blocks[BATCH_BLOCKS];
+    struct job_queue *queue = &sampler->queues[given->texture->sampler.mag_filter][JOB_FIRST];
     uint32_t mixed = 0;
-    int count = 0;
     for (int block = 0; block < given->blocks; block++) {
         unsigned live = sampler_live_lanes(given, block), others = 0;
         int first = block * BLOCK_VECTORS, lane = __builtin_ctz(live | 1 << (BLOCK_PIXELS - 1));
@@ -177,15 +170,12 @@ static uint32_t plan_cube_blocks(struct sampler *sampler, const struct sampling 
             sampler->coords[1][first + h] = t * scale + 0.5F;
             others |= vi_signs(vf_max(vf_abs(s), vf_abs(t)) >= ahead) << h * LANES;
         }
-        /* The pixels that choose the level must be on the face too. */
-        bool is_mixed = others & (live | (sampler_needs_lod(given->texture) ? GRADIENT_LANES : 0));
-        plan.faces[block] = number;
-        blocks[count] = block;
-        count += !is_mixed;
+        bool is_mixed = others & live;
+        queue->jobs[queue->count] = (struct job){
+            .image = image_of(given->texture->images[number][0]), .block = block, .weight = FULL_WEIGHT};
+        queue->count += !is_mixed;
         mixed |= (uint32_t)is_mixed << block;
     }
-    plan_levels(&sampler->sampling, &plan, false);
-    add_probe_jobs(sampler, &plan, blocks, count, 0, PLAN_CUBE);
     return mixed;
 }
 
@@ -252,7 +242,8 @@ void sampler_run(struct sampler *sampler, const struct sampling *sampling)
         const struct sampling given = sampler->sampling;
         sampler->sampling.coords[0] = sampler->coords[0];
         sampler->sampling.coords[1] = sampler->coords[1];
-        sampler_plan_quads(sampler, &given, by_quad ? all : plan_cube_blocks(sampler, &given));
+        sampler_plan_quads(sampler, &given,
+                           sampler_needs_lod(texture) ? all : plan_cube_blocks(sampler, &given));
     } else if (by_quad) {
         sampler_plan_quads(sampler, &sampler->sampling, all);
     } else if (anisotropic || sampler_needs_lod(texture)) {

@@ -32,7 +32,7 @@ void sampler_run_taps(struct sampler *sampler, enum pipe_filter filter, enum job
         const struct job *job = &queue->jobs[number];
         for (int h = 0; h < BLOCK_VECTORS; h++) {
             struct footprint at;
-            find_footprint(&at, sampler, number, h, filter, kind, false);
+            find_footprint(&at, sampler, number, h, filter, kind, false, sampler->bordered);
             bool solid = sampler->sampling.texture->target == PIPE_TEXTURE_3D;
             struct texels slices = solid ? find_slices(sampler, job, h, sampler->wrap[2],
                                                        sampler->sampling.texture->border, filter, &at.inside)

@@ -76,9 +76,11 @@ struct footprint {
     vf inside;
 };
 
-/* `clamped` promises that both axes clamp, and that the image has no border texels. */
+/* `clamped` promises that both axes clamp, that the job is not shifted, and that the image has no border
+ * texels. */
 ALWAYS_INLINE void find_footprint(struct footprint *footprint, const struct sampler *sampler, int number,
-                                  int h, enum pipe_filter filter, enum job_kind kind, bool clamped)
+                                  int h, enum pipe_filter filter, enum job_kind kind, bool clamped,
+                                  bool bordered)
 {
     const struct job *job = &sampler->queues[filter][kind].jobs[number];
     const struct pipe_texture_desc *texture = sampler->sampling.texture;
@@ -90,14 +92,16 @@ ALWAYS_INLINE void find_footprint(struct footprint *footprint, const struct samp
     for (int axis = 0; axis < 2; axis++) {
         int border = clamped || (axis && texture->target == PIPE_TEXTURE_1D) ? 0 : texture->border;
         float size = job->image->scale[axis] - (float)(2 * border * TEXEL);
-        vf coordinate = sampler->sampling.coords[axis][job->block * BLOCK_VECTORS + h] + job->shift[axis];
+        vf coordinate = sampler->sampling.coords[axis][job->block * BLOCK_VECTORS + h];
+        if (!clamped)
+            coordinate += job->shift[axis];
         enum pipe_wrap wrap = clamped ? PIPE_WRAP_EDGE : sampler->wrap[axis];
         vf position = wrap_coordinate(coordinate, wrap, size);
         *(axis ? &footprint->up : &footprint->across) =
             find_texels(position, wrap, counts[axis], size, border, filter);
-        if (clamped && sampler->wrap[axis] == PIPE_WRAP_CLAMP)
+        if (clamped && bordered && sampler->wrap[axis] == PIPE_WRAP_CLAMP)
             position = vf_clamp(position, 0, size);
-        if (sampler->bordered)
+        if (bordered)
             footprint->inside *= share_inside(position, sampler->wrap[axis], size, filter);
     }
 }

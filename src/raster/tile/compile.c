@@ -1,5 +1,6 @@
 /* Lists the stages for a shader's state. */
 #include "raster/tile/stages.h"
+#include "util/settings.h"
 
 enum { NONE = -1 };
 
@@ -177,9 +178,28 @@ static bool gives_opaque(const struct compiler *compiler, const struct pipe_comb
            (func->op != PIPE_COMBINE_MODULATE || is_opaque(compiler, func->operands[1]));
 }
 
+/* As in a pass that adds a light, where the light does not reach. */
+static bool leaves_primary_black(const struct compiler *compiler, const struct pipe_combiner *combiner)
+{
+    const struct pipe_combine_func *rgb = &combiner->rgb;
+    if (!compiler->shader->layout.black || compiler->shader->shape == SHAPE_PIXELS + PIPE_PIXELS_COLOR ||
+        settings_get()->counts || rgb->op != PIPE_COMBINE_MODULATE || rgb->shift ||
+        !rgb_gives_alpha(compiler))
+        return false;
+    for (int k = 0; k < 2; k++)
+        if (is_primary(compiler, rgb->operands[k]) && !rgb->operands[k].invert && !rgb->operands[k].alpha &&
+            is_opaque_texture(compiler, rgb->operands[!k]))
+            return true;
+    return false;
+}
+
 static void add_combiner(struct compiler *compiler, const struct pipe_combiner *combiner)
 {
     compiler->combiner = combiner;
+    if (leaves_primary_black(compiler, combiner)) {
+        compiler->previous = NONE;
+        return;
+    }
     for (int unit = 0; unit < PIPE_MAX_TEXCOORDS; unit++)
         compiler->textures[unit] = NONE;
     bool alone = rgb_gives_alpha(compiler);

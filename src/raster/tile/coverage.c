@@ -155,6 +155,9 @@ void stage_late_tests(struct tile_work *work, UNUSED const struct stage *stage)
     struct tests tests = work->shader->late;
     const struct tests written = {.depth = true, .depth_write = true};
     bool plain = tests.depth_write && !tests.stencil && !tests.counts;
+    /* As in a later pass over the same surfaces. The early test has then done all that this one would. */
+    if (plain && !work->queue.changes_depth)
+        return;
     if (work->shader->samples == 1 && plain)
         run_late_tests(work, written, 1);
     else if (work->shader->samples == 1)

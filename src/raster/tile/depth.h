@@ -31,8 +31,9 @@ ALWAYS_INLINE void test_depth_and_stencil(struct tile_work *work, struct tests t
     if (tests.stencil) {
         FOR_EACH_VECTOR (h) {
             old[h] = ((const vi *)(work->stencil + at))[h];
-            vi passed =
-                compare(test->comparison, references[h] & test->value_mask, old[h] & test->value_mask);
+            vi passed = test->always ? vi_splat(-1)
+                                     : compare(test->comparison, references[h] & test->value_mask,
+                                               old[h] & test->value_mask);
             outcomes[STENCIL_FAILED][h] = covered[h] & ~passed;
             outcomes[STENCIL_DEPTH_FAILED][h] = covered[h] &= passed;
         }
@@ -54,11 +55,13 @@ ALWAYS_INLINE void test_depth_and_stencil(struct tile_work *work, struct tests t
                        : operation.outcome == STENCIL_FAILED
                            ? outcomes[STENCIL_FAILED][h]
                            : outcomes[STENCIL_DEPTH_FAILED][h] & ~covered[h];
-            vi value = vi_clamp(
-                ((old[h] & operation.keep) ^ (operation.flip | (references[h] & operation.replace))) +
-                    operation.add,
-                operation.low, operation.high);
-            stored[h] = vi_select(lanes, old[h] ^ ((old[h] ^ value) & write_mask), stored[h]);
+            vi value = references[h] & operation.replace;
+            if (!operation.overwrites) {
+                value = vi_clamp(((old[h] & operation.keep) ^ (operation.flip | value)) + operation.add,
+                                 operation.low, operation.high);
+                value = old[h] ^ ((old[h] ^ value) & write_mask);
+            }
+            stored[h] = vi_select(lanes, value, stored[h]);
         }
     }
     if (tests.counts) {

@@ -173,12 +173,16 @@ ALWAYS_INLINE void write_samples(const struct output *output, struct kind kind, 
     split_block(block, split, samples);
     const coverage_bits bits = *coverage;
     FOR_EACH_VECTOR (h) {
-        struct colors color = source[h];
+        /* The samples are a multiple of 4 KiB apart, so a load would wait for the store before it. */
+        vi *stored = (vi *)block + h, pixels[MAX_SAMPLES];
         UNROLLED
-        for (int sample = 0; sample < MAX_SAMPLES; sample++)
-            if (sample < 2 || samples > 2)
-                write_vector(output, kind, color, (vi *)(block + sample * TILE_PIXELS) + h,
-                             coverage_signs(&bits, sample, h));
+        for (int sample = 0; sample < samples; sample++) {
+            pixels[sample] = stored[sample * (TILE_PIXELS / LANES)];
+            write_vector(output, kind, source[h], &pixels[sample], coverage_signs(&bits, sample, h));
+        }
+        UNROLLED
+        for (int sample = 0; sample < samples; sample++)
+            stored[sample * (TILE_PIXELS / LANES)] = pixels[sample];
     }
 }
 
@@ -187,6 +191,7 @@ ALWAYS_INLINE void write_batch(struct tile_work *restrict work, const struct sta
     const struct pipe_blend *blend = work->shader->state->blend;
     const struct colors *colors = work->colors[stage->in[0]];
     const struct queued *queued = work->queued;
+    const int samples = work->shader->samples;
     const coverage_bits *coverage = work->coverage;
     for (int target = TARGET_COLOR; target < TARGET_COLOR + work->targets->color_count; target++) {
         const struct image *image = tile_image(work, target);
@@ -202,11 +207,16 @@ ALWAYS_INLINE void write_batch(struct tile_work *restrict work, const struct sta
         uint32_t *blocks = work->blocks[target] ? work->blocks[target] : tile_open(work, target);
         uint8_t *split =
             kind.multisampled ? image->split + (size_t)tile_index(work, target) * TILE_BLOCKS : NULL;
+        for (int block = 0; kind.multisampled && samples == MAX_SAMPLES && block < work->count; block++)
+            prefetch_samples(blocks + queued[block].place * BLOCK_PIXELS, 1, MAX_SAMPLES);
         FOR_EACH_BLOCK (block, work) {
             int place = queued[block].place, i = block * BLOCK_VECTORS;
-            if (kind.multisampled) {
+            if (kind.multisampled && samples == 2) {
                 write_samples(&output, kind, colors + i, coverage + block, blocks + place * BLOCK_PIXELS,
-                              split + place, image->base.desc.samples);
+                              split + place, 2);
+            } else if (kind.multisampled) {
+                write_samples(&output, kind, colors + i, coverage + block, blocks + place * BLOCK_PIXELS,
+                              split + place, MAX_SAMPLES);
             } else {
                 FOR_EACH_VECTOR (h)
                     write_vector(&output, kind, colors[i + h], (vi *)blocks + place * BLOCK_VECTORS + h,

@@ -49,7 +49,7 @@ void tile_shade_queue(struct tile_work *work)
         shade_run(work, &queue->runs[number],
                   number + 1 < queue->run_count ? queue->runs[number + 1].first : queue->count);
     queue->count = queue->run_count = work->slots_used = 0;
-    queue->may_hide = queue->costly = queue->has_unscaled = false;
+    queue->may_hide = queue->changes_depth = queue->costly = queue->has_unscaled = false;
     work->shader = shader;
     work->words = words;
 }

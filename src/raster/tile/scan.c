@@ -7,6 +7,7 @@
 #include "raster/tile/stages.h"
 
 enum {
+    PREFETCH_DISTANCE = 4,   /* blocks */
     TRIMMED_BOX_BLOCKS = 12, /* from this size it pays to look for hidden blocks */
     FILLED_BOX_SIZE = 7,     /* and from this, for blocks that no edge crosses */
 };
@@ -16,8 +17,9 @@ struct kind {
     int edges, samples;
     bool general; /* follows the shader in everything; if not, the rest are fixed */
     bool depth, depth_write;
-    bool stencil;    /* with at most two operations that change it */
-    bool depth_only; /* nothing is queued */
+    bool stencil;     /* with at most two operations that change it */
+    bool depth_only;  /* nothing is queued */
+    bool looks_ahead; /* finds out whether a late test would write anything */
 };
 
 /* What is the same for every block. Kept apart from the tile, so that stores cannot be thought to change it.
@@ -28,6 +30,7 @@ struct scan {
     uint32_t *depths;
     struct tests tests;
     bool bounds_cut_blocks;
+    vi changes;
 };
 
 /* A block, before its tests. */
@@ -39,11 +42,10 @@ struct block {
     vf depth[BLOCK_VECTORS];
 };
 
-ALWAYS_INLINE unsigned test_sample(const struct scan *scan, struct kind kind, const struct block *block,
-                                   int sample)
+ALWAYS_INLINE unsigned test_sample(struct scan *scan, struct kind kind, const struct block *block, int sample)
 {
     struct tile_work *work = scan->work;
-    size_t at = (size_t)(sample * TILE_BLOCKS + block->place) * BLOCK_PIXELS;
+    size_t at = (size_t)block->place * BLOCK_PIXELS + (size_t)sample * TILE_PIXELS;
     vi covered[BLOCK_VECTORS], depths[BLOCK_VECTORS], references[BLOCK_VECTORS];
     FOR_EACH_VECTOR (h) {
         covered[h] = vi_splat(-1);
@@ -65,9 +67,12 @@ ALWAYS_INLINE unsigned test_sample(const struct scan *scan, struct kind kind, co
         test_depth_and_stencil(work, kind.general ? scan->tests : fixed, block->stencil,
                                kind.general ? STENCIL_OUTCOMES : 2, at, depths, references, covered);
     } else if (kind.depth) {
-        FOR_EACH_VECTOR (h)
-            covered[h] = test_depth(scan->comparison, kind.depth_write, (vi *)(scan->depths + at) + h,
-                                    depths[h], covered[h]);
+        FOR_EACH_VECTOR (h) {
+            vi *stored = (vi *)(scan->depths + at) + h;
+            covered[h] = test_depth(scan->comparison, kind.depth_write, stored, depths[h], covered[h]);
+            if (kind.looks_ahead)
+                scan->changes |= vi_select(covered[h], depths[h] - *stored, vi_splat(0));
+        }
     }
     return pixels_of_signs(covered);
 }
@@ -86,8 +91,8 @@ ALWAYS_INLINE void test_blocks(struct tile_work *work, const struct queued *firs
                                struct kind kind, enum scan_list list)
 {
     const struct shader *shader = work->shader;
-    const struct scan scan = {work, shader->depth_comparison, work->depth, shader->early,
-                              work->bounds_cut_blocks};
+    struct scan scan = {work,          shader->depth_comparison, work->depth,
+                        shader->early, work->bounds_cut_blocks,  {0}};
     const int first_slot = work->slots_used;
     const struct primitives *primitives = &work->primitives;
     const struct slot_plane only_depth = primitives->depth[first_slot + first->slot];
@@ -99,6 +104,10 @@ ALWAYS_INLINE void test_blocks(struct tile_work *work, const struct queued *firs
     for (; first < end; first++) {
         const struct queued listed = *first;
         size_t slot = first_slot + listed.slot;
+        if (kind.samples > 1 && kind.depth && !kind.general)
+            prefetch_samples(scan.depths +
+                                 first[MIN(end - first - 1, PREFETCH_DISTANCE)].place * BLOCK_PIXELS,
+                             0, kind.samples);
         struct block block = {
             listed.slot,
             listed.place,
@@ -124,6 +133,8 @@ ALWAYS_INLINE void test_blocks(struct tile_work *work, const struct queued *firs
         count += coverage != 0;
     }
     work->queue.count = (int)count;
+    work->queue.changes_depth |=
+        kind.looks_ahead ? vi_signs(scan.changes != 0) != 0 : shader->late.depth_write;
 }
 
 static void test_list(struct tile_work *work, enum scan_list list, const struct queued *first,
@@ -192,6 +203,7 @@ void tile_scan(struct tile_work *work, unsigned lanes)
 enum variant {
     UNTESTED,
     TESTED,
+    TESTED_AHEAD,
     WRITTEN,
     DEPTH_ONLY,
     STENCIL_UNTESTED,
@@ -216,6 +228,7 @@ enum variant {
 
 DEFINE_SCAN(triangles_untested, .edges = 3, .samples = 1)
 DEFINE_SCAN(triangles_tested, .edges = 3, .samples = 1, .depth = true)
+DEFINE_SCAN(triangles_ahead, .edges = 3, .samples = 1, .depth = true, .looks_ahead = true)
 DEFINE_SCAN(triangles_written, .edges = 3, .samples = 1, .depth = true, .depth_write = true)
 DEFINE_SCAN(triangles_depth_only, .edges = 3, .samples = 1, .depth = true, .depth_write = true,
             .depth_only = true)
@@ -227,8 +240,11 @@ DEFINE_SCAN(triangles_general, .edges = 3, .samples = 1, .depth = true, .general
 DEFINE_SCAN(triangles_2x_general, .edges = 3, .samples = 2, .depth = true, .general = true)
 DEFINE_SCAN(triangles_4x_untested, .edges = 3, .samples = 4)
 DEFINE_SCAN(triangles_4x_tested, .edges = 3, .samples = 4, .depth = true)
+DEFINE_SCAN(triangles_4x_ahead, .edges = 3, .samples = 4, .depth = true, .looks_ahead = true)
 DEFINE_SCAN(triangles_4x_written, .edges = 3, .samples = 4, .depth = true, .depth_write = true)
 DEFINE_SCAN(triangles_4x_stencil, .edges = 3, .samples = 4, .stencil = true)
+DEFINE_SCAN(triangles_4x_stencil_written, .edges = 3, .samples = 4, .stencil = true, .depth = true,
+            .depth_write = true)
 DEFINE_SCAN(triangles_4x_general, .edges = 3, .samples = 4, .depth = true, .general = true)
 DEFINE_SCAN(others_untested, .edges = 4, .samples = 1)
 DEFINE_SCAN(others_tested, .edges = 4, .samples = 1, .depth = true)
@@ -248,7 +264,7 @@ static enum variant choose_variant(const struct tile_work *work)
         return tests.depth_write ? STENCIL_WRITTEN : tests.depth ? STENCIL_TESTED : STENCIL_UNTESTED;
     if (tests.depth_write)
         return shader->stage_count ? WRITTEN : DEPTH_ONLY;
-    return tests.depth ? TESTED : UNTESTED;
+    return !tests.depth ? UNTESTED : shader->late.depth_write ? TESTED_AHEAD : TESTED;
 }
 
 void tile_choose_scan(struct tile_work *work)
@@ -258,6 +274,7 @@ void tile_choose_scan(struct tile_work *work)
     static scan_function *const scans[2][MAX_SAMPLES + 1][VARIANT_COUNT] = {
         [true][1] = {[UNTESTED] = triangles_untested,
                      [TESTED] = triangles_tested,
+                     [TESTED_AHEAD] = triangles_ahead,
                      [WRITTEN] = triangles_written,
                      [DEPTH_ONLY] = triangles_depth_only,
                      [STENCIL_UNTESTED] = triangles_stencil,
@@ -267,12 +284,15 @@ void tile_choose_scan(struct tile_work *work)
         [true][2] = {[GENERAL] = triangles_2x_general},
         [true][4] = {[UNTESTED] = triangles_4x_untested,
                      [TESTED] = triangles_4x_tested,
+                     [TESTED_AHEAD] = triangles_4x_ahead,
                      [WRITTEN] = triangles_4x_written,
                      [DEPTH_ONLY] = triangles_4x_written,
                      [STENCIL_UNTESTED] = triangles_4x_stencil,
+                     [STENCIL_WRITTEN] = triangles_4x_stencil_written,
                      [GENERAL] = triangles_4x_general},
         [false][1] = {[UNTESTED] = others_untested,
                       [TESTED] = others_tested,
+                      [TESTED_AHEAD] = others_tested,
                       [WRITTEN] = others_written,
                       [GENERAL] = others_general},
         [false][2] = {[GENERAL] = others_2x_general},

@@ -23,8 +23,7 @@ ALWAYS_INLINE void store_depth(struct setup *setup, struct plane depth)
     UNROLLED
     for (int sample = 0; sample < MAX_SAMPLES; sample++)
         steps[sample] =
-            (vi)((depth.x * (float)shader->sample_x[sample] + depth.y * (float)shader->sample_y[sample]) *
-                 (1.0F / SUBPIXELS));
+            (vi)(depth.x * shader->sample_places[sample].x + depth.y * shader->sample_places[sample].y);
     vi_store_records(setup->primitives->depth_to_sample + setup->slot,
                      sizeof *setup->primitives->depth_to_sample, steps[0], steps[1], steps[2], steps[3]);
 }
@@ -82,10 +81,16 @@ ALWAYS_INLINE struct plane store_edge(struct setup *setup, int number, struct po
     setup->edge_sizes |= size;
     vi reach = {0};
     const struct shader *shader = setup->work->shader;
-    for (int sample = 0; shader->samples > 1 && sample < shader->samples; sample++) {
-        vi_store(edges->to_sample[sample],
-                 ((fraction & 255) + x * shader->sample_x[sample] + y * shader->sample_y[sample]) >>
-                     PIPE_SUBPIXEL_BITS);
+    if (shader->samples > 1) {
+        /* A 24-bit step takes two multiplications of halves. */
+        vi low = narrow ? vi_join_halves(x, y << 16) : vi_join_halves(x, y << 16) & 0x00ff00ff,
+           high = vi_join_halves(x >> 8, y << 8);
+        UNROLLED
+        for (int sample = 0; sample < MAX_SAMPLES; sample++) {
+            vi place = vi_splat(shader->sample_places[sample].as_halves);
+            vi step = ((fraction & 255) + vi_multiply_halves(low, place)) >> PIPE_SUBPIXEL_BITS;
+            vi_store(edges->to_sample[sample], narrow ? step : step + vi_multiply_halves(high, place));
+        }
         reach = (size >> 1) + 1;
     }
     vi least = falls + falls + falls - reach;
@@ -96,7 +101,7 @@ ALWAYS_INLINE struct plane store_edge(struct setup *setup, int number, struct po
 }
 
 /* After the edges. Returns the lanes whose box is not empty. */
-ALWAYS_INLINE vi store_box(const struct setup *setup, const struct point *corners, int count)
+ALWAYS_INLINE vi store_box(struct setup *setup, const struct point *corners, int count)
 {
     struct tile_work *work = setup->work;
     int reach = work->shader->samples > 1 || work->shader->smooth ? SUBPIXELS / 2 : 0;
@@ -116,6 +121,7 @@ ALWAYS_INLINE vi store_box(const struct setup *setup, const struct point *corner
         vi_min((high.y - setup->origin.y + (reach - 1)) >> PIPE_SUBPIXEL_BITS, vi_splat(work->bounds.y1 - 1));
     vi across = (x1 >> 2) - (x0 >> 2), up = (y1 >> 2) - (y0 >> 2);
     vi_store(work->outlines.boxes, (x0 >> 2 | y0 >> 2 << 4) | across << 8 | up << 16);
+    setup->box = x0 | x1 << 8 | y0 << 16 | y1 << 24;
     work->outlines.edge_count = count;
     work->outlines.narrow = !vi_signs(setup->edge_sizes > INT16_MAX);
     return ~((x0 > x1) | (y0 > y1));
@@ -355,19 +361,18 @@ static unsigned set_up_pixels(struct setup *setup, vi groups)
         (struct point){to_subpixels(x + zoom_x * width), to_subpixels(y + zoom_y * height)}, &vertex);
 }
 
-unsigned tile_set_up(struct setup *setup, struct tile_work *work, const struct bin_entry *entries, int count)
+unsigned tile_set_up(struct setup *setup, struct tile_work *work, vi tile_x, const struct bin_entry *entries,
+                     int count)
 {
     setup->work = work;
     setup->primitives = &work->primitives;
     setup->slot = work->slots_used;
     setup->edge_sizes = vi_splat(0);
-    setup->origin = (struct point){vi_splat(work->tile_x * TILE_SIZE * SUBPIXELS + SUBPIXELS / 2),
+    setup->origin = (struct point){tile_x * (TILE_SIZE * SUBPIXELS) + SUBPIXELS / 2,
                                    vi_splat(work->tile_y * TILE_SIZE * SUBPIXELS + SUBPIXELS / 2)};
 
-    _Alignas(64) uint32_t numbers[LANES];
-    vi_store(numbers, vi_min(vi_lane_numbers(), vi_splat(count - 1)));
     vi fields[4];
-    vi_load_records(fields, entries, numbers, sizeof *entries);
+    vi_gather_records(fields, entries, vi_min(vi_lane_numbers(), vi_splat(count - 1)), sizeof *entries);
     UNROLLED
     for (int corner = 0; corner < 3; corner++) {
         vi_store(setup->places[corner], fields[corner]);

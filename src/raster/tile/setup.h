@@ -24,6 +24,7 @@ struct setup {
     struct plane weights[2];
     vf q[3];
     struct plane depth;
+    vi box; /* the pixels that may be covered: bytes for the first and last x, and then y */
 };
 
 ALWAYS_INLINE void store_varying(const struct setup *setup, struct slot_plane *slots, struct plane change,
@@ -52,9 +53,9 @@ ALWAYS_INLINE struct plane plane_raise(struct plane plane, vf by)
 }
 
 /* setup.c. Fills the outlines, and a vector of slots from `slots_used` on, but for their varyings. Returns a
- * bit for each primitive that may cover something. */
-unsigned tile_set_up(struct setup *setup, struct tile_work *work, const struct bin_entry *entries, int count)
-    KERNEL_SYMBOL(tile_set_up);
+ * bit for each primitive that may cover something. Each may be in a tile of its own, in the work's row. */
+unsigned tile_set_up(struct setup *setup, struct tile_work *work, vi tile_x, const struct bin_entry *entries,
+                     int count) KERNEL_SYMBOL(tile_set_up);
 
 /* varyings.c */
 void tile_set_up_varyings(const struct setup *setup) KERNEL_SYMBOL(tile_set_up_varyings);

@@ -6,18 +6,52 @@
 
 /* Each lane is a block. */
 struct blocks {
-    _Alignas(64) uint32_t slots[LANES];
+    const struct queued *queued;
     vf x, y; /* of the middle */
 };
+
+ALWAYS_INLINE void load_records(vi words[4], const struct slot_plane *planes, const struct queued *queued)
+{
+    UNROLLED
+    for (int k = 0; k < 4; k++) {
+        const void *at[QUARTERS];
+        UNROLLED
+        for (int q = 0; q < QUARTERS; q++)
+            at[q] = planes + queued[4 * q + k].slot;
+        words[k] = vi_from_quarters(at);
+    }
+    vi_transpose(words);
+}
+
+ALWAYS_INLINE struct block_axis evaluate(const vi words[4], const struct blocks *blocks)
+{
+    return (struct block_axis){(vf)words[0] * blocks->x + (vf)words[2] + (vf)words[1] * blocks->y,
+                               (vf)words[0], (vf)words[1]};
+}
 
 ALWAYS_INLINE struct block_axis load_plane(const struct slot_plane *planes, const struct blocks *blocks,
                                            vf *first)
 {
     vi words[4];
-    vi_load_records(words, planes, blocks->slots, sizeof *planes);
+    load_records(words, planes, blocks->queued);
     *first = (vf)words[3];
-    return (struct block_axis){(vf)words[0] * blocks->x + (vf)words[2] + (vf)words[1] * blocks->y,
-                               (vf)words[0], (vf)words[1]};
+    return evaluate(words, blocks);
+}
+
+/* Finds the part of each block that its primitive's box holds. Far outside a small triangle, its planes mean
+ * little. */
+ALWAYS_INLINE struct blocks find_parts(struct block_coords *out, const struct queued *queued, vi boxes)
+{
+    typedef uint16_t halves __attribute__((vector_size(2 * LANES), aligned(1)));
+    vi places = __builtin_convertvector(*(const halves *)queued, vi);
+    vs corner = (vs)((places << 2 | places << 14) & 0x003c003c), first = vs_max((vs)boxes & 255, corner),
+       last = vs_min((vs)boxes >> 8, corner + 3);
+    vi twice_middle = (vi)(first + last), size = (vi)(last - first);
+    out->twice_middle = (vi)((vs)twice_middle - corner - corner);
+    out->reach_across = vf_from_int(size & 0xffff) * 0.5F;
+    out->reach_up = vf_from_int(size >> 16) * 0.5F;
+    return (struct blocks){queued, vf_from_int(twice_middle & 0xffff) * 0.5F,
+                           vf_from_int(twice_middle >> 16) * 0.5F};
 }
 
 /* A coordinate times q, which is a plane. */
@@ -73,14 +107,12 @@ static void find_on_face(struct block_coords *out, const struct block_axis given
 static void find_block_coords(const struct tile_work *work, const uint8_t places[4], bool cube,
                               struct block_coords *restrict out)
 {
-    typedef uint16_t halves __attribute__((vector_size(2 * LANES), aligned(1)));
     for (int block = 0; block < work->count; block += LANES, out++) {
-        vi queued = __builtin_convertvector(*(const halves *)(work->queued + block), vi);
-        struct blocks blocks = {.x = vf_from_int(queued << 2 & 60) + 1.5F,
-                                .y = vf_from_int(queued >> 2 & 60) + 1.5F};
-        vi_store(blocks.slots, queued >> 8);
-        vf unused, first[2] = {0};
-        struct block_axis q = load_plane(work->primitives.q, &blocks, &unused), planes[3] = {0};
+        vi words[4];
+        load_records(words, work->primitives.q, work->queued + block);
+        const struct blocks blocks = find_parts(out, work->queued + block, words[3]);
+        vf first[2] = {0};
+        struct block_axis q = evaluate(words, &blocks), planes[3] = {0};
         out->face = vi_splat(0);
         if (cube) {
             for (int axis = 0; axis < 3; axis++)

@@ -43,6 +43,19 @@ static void select_shader(struct tile_work *work, const struct shader *shader)
     work->bounds_cut_blocks = (bounds.x0 | bounds.y0 | bounds.x1 | bounds.y1) % BLOCK_SIZE;
 }
 
+/* Another core wrote the vertices, and they are scattered: ask for them a vector of primitives ahead. */
+static void prefetch_vertices(const struct bins *bins, const struct bin_entry *entry,
+                              const struct bin_entry *end)
+{
+    __asm__ volatile(""); /* or GCC drops calls to this, as having no effect */
+    for (end = entry + MIN(end - entry, LANES); entry < end; entry++) {
+        UNROLLED
+        for (int corner = 0; corner < 3; corner++)
+            __builtin_prefetch(bins->words + entry->vertices[corner]);
+        __builtin_prefetch(bins->groups[entry->group].shader);
+    }
+}
+
 int tile_take_entries(struct tile_work *work, const struct bins *bins, struct bin_range range)
 {
     const struct shader *shader = bins->groups[range.first->group].shader;
@@ -55,9 +68,10 @@ int tile_take_entries(struct tile_work *work, const struct bins *bins, struct bi
     /* Groups follow one another, unless front and back faces are drawn as different shapes. */
     const enum pipe_fill *fill = shader->state->rasterizer->fill;
     if (range.first[most - 1].group == range.first->group && fill[PIPE_FRONT] == fill[PIPE_BACK])
-        return most;
+        count = most;
     while (count < most && bins->groups[range.first[count].group].shader == shader)
         count++;
+    prefetch_vertices(bins, range.first + count, range.end);
     return count;
 }
 
@@ -71,23 +85,11 @@ static void start_shader(struct tile_work *work, const struct shader *shader)
     work->shaded = true;
 }
 
-/* Another core wrote the vertices, and they are scattered: ask for the next primitives' while these are
- * drawn. */
-static void prefetch_vertices(const struct bins *bins, struct bin_range range)
-{
-    for (const struct bin_entry *entry = range.first, *end = entry + MIN(range.end - entry, LANES);
-         entry < end; entry++) {
-        __builtin_prefetch(bins->words + entry->vertices[0]);
-        __builtin_prefetch(bins->words + entry->vertices[1]);
-        __builtin_prefetch(bins->groups[entry->group].shader);
-    }
-}
-
 void tile_queue_entries(struct tile_work *work, const struct bin_entry *entries, int count)
 {
     struct setup setup;
     int first = work->queue.count;
-    tile_scan(work, tile_set_up(&setup, work, entries, count));
+    tile_scan(work, tile_set_up(&setup, work, vi_splat(work->tile_x), entries, count));
     if (!work->shader->stage_count)
         work->queue.count = first;
     if (work->queue.count == first)
@@ -121,7 +123,7 @@ static void draw_entries(struct tile_work *work, const struct bins *bins, struct
         if (group->shader != work->shader)
             start_shader(work, group->shader);
         int count = tile_take_entries(work, bins, range);
-        prefetch_vertices(bins, (struct bin_range){range.first + count, range.end});
+
         tile_update_coarse_depth(work);
         tile_queue_entries(work, range.first, count);
         range.first += count;
@@ -129,6 +131,25 @@ static void draw_entries(struct tile_work *work, const struct bins *bins, struct
             work->queue.count >= (tests_any(work->shader->late) ? 4 * BATCH_BLOCKS : QUEUED_BLOCKS))
             tile_shade_queue(work);
     }
+}
+
+struct part {
+    const struct bins *bins; /* NULL after the last */
+    struct bin_range range;
+};
+
+static struct part next_part(const struct tile_work *work, const struct pipe_segment **segment)
+{
+    for (; *segment; *segment = (*segment)->next) {
+        struct part part = {(*segment)->result, bins_of_tile((*segment)->result, work->tile_x, work->tile_y)};
+        if (part.range.first < part.range.end) {
+            __builtin_prefetch(part.range.first);
+            __builtin_prefetch(part.range.first + LANES / 2);
+            *segment = (*segment)->next;
+            return part;
+        }
+    }
+    return (struct part){0};
 }
 
 enum tile_outcome tile_draw(struct tile_work *work, const struct pipe_pass *pass,
@@ -147,17 +168,14 @@ enum tile_outcome tile_draw(struct tile_work *work, const struct pipe_pass *pass
     if (targets->reuse && reuse_tile(work, pass, &recipe))
         return TILE_REUSED;
 
-    /* Each segment's entries are asked for while those of the one before are drawn. */
+    /* While one segment is drawn, the next one's first vertices are on their way, and the entries of the one
+     * after. */
     const struct pipe_segment *segment = pass->segments;
-    for (struct bin_range range = bins_of_tile(segment->result, tile_x, tile_y), next = {0}; segment;
-         range = next) {
-        const struct bins *bins = segment->result;
-        do {
-            segment = segment->next;
-            next = bins_of_tile(segment ? segment->result : NULL, tile_x, tile_y);
-        } while (segment && next.first == next.end);
-        __builtin_prefetch(next.first);
-        draw_entries(work, bins, range);
+    for (struct part part = {0}, next = next_part(work, &segment), after = next_part(work, &segment);
+         part.bins || next.bins; part = next, next = after, after = next_part(work, &segment)) {
+        if (next.bins)
+            prefetch_vertices(next.bins, next.range.first, next.range.end);
+        draw_entries(work, part.bins, part.range);
     }
     finish_shader(work);
     tile_shade_queue(work);

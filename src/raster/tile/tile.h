@@ -69,7 +69,8 @@ struct queued {
 struct queue {
     int count, run_count;
     bool may_hide, has_unscaled;
-    bool costly; /* shading a block takes much longer than finding out whether it is hidden */
+    bool changes_depth; /* a late test may have something to write */
+    bool costly;        /* shading a block takes much longer than finding out whether it is hidden */
     struct queued_run {
         const struct shader *shader;
         const uint32_t *words;
@@ -87,7 +88,8 @@ typedef void scan_function(struct tile_work *work, enum scan_list list, const st
 
 /* The primitives that queued blocks belong to. */
 struct primitives {
-    _Alignas(64) struct slot_plane depth[SLOT_STRIDE], q[SLOT_STRIDE];
+    _Alignas(64) struct slot_plane depth[SLOT_STRIDE];
+    struct slot_plane q[SLOT_STRIDE]; /* in place of `first`, the bits of struct setup's box */
     float depth_to_sample[SLOT_STRIDE][MAX_SAMPLES];
     int32_t back[SLOT_STRIDE]; /* 1 for a back face */
     uint32_t vertices[3][SLOT_STRIDE];

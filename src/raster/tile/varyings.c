@@ -96,8 +96,8 @@ void tile_set_up_varyings(const struct setup *setup)
     const vf *q = setup->q;
     const struct plane weights[2] = {plane_scale(setup->weights[0], q[1]),
                                      plane_scale(setup->weights[1], q[2])};
-    store_plane(setup, setup->primitives->q,
-                plane_raise(weigh(setup->weights, q[1] - q[0], q[2] - q[0]), q[0]));
+    store_varying(setup, setup->primitives->q,
+                  plane_raise(weigh(setup->weights, q[1] - q[0], q[2] - q[0]), q[0]), (vf)setup->box);
     set_up_floats(setup, weights);
     if (shader->unscaled_units)
         tile_set_up_unscaled(setup);

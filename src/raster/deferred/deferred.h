@@ -1,0 +1,38 @@
+/* Deferred tiles. Little of a shadow map is ever sampled, so a pass that only draws depth is kept instead of
+ * run. Most comparisons are settled by a plane that bounds each tile's primitives. For the rest, the tile's
+ * triangles are listed, and depths are worked out for the sampled texels only. A tile that is looked at
+ * enough is drawn. */
+#pragma once
+
+#include "raster/tile/tile.h"
+
+struct depth_bounds {
+    int32_t cleared;        /* the depth where nothing was drawn */
+    struct pipe_rect drawn; /* holds all that was */
+    float sign;             /* depths times this grow with distance */
+    /* For each tile: no primitive is nearer than this in the 2x2 texels from a place on. NULL if that is
+     * unknown. */
+    struct slot_plane *nearest;
+};
+
+/* Takes over the pass's bins, and returns true, if the pass can wait. `tiles` is where it draws. */
+bool deferred_keep(struct pipe_pass *pass, const struct tile_targets *targets, struct pipe_rect tiles)
+    KERNEL_SYMBOL(deferred_keep);
+
+/* Before a pass that compares with the image's depths. */
+void deferred_find_bounds(struct scratch *scratch, struct image *image) KERNEL_SYMBOL(deferred_find_bounds);
+
+/* These are for the sampler, in the middle of another tile. */
+const struct depth_bounds *deferred_bounds(const struct image *image) KERNEL_SYMBOL(deferred_bounds);
+bool deferred_is_drawn(const struct image *image, int index) KERNEL_SYMBOL(deferred_is_drawn);
+void deferred_draw(struct scratch *scratch, struct image *image, int index) KERNEL_SYMBOL(deferred_draw);
+/* For each pixel in `lanes`, gives the depths of its footprint, row by row. The words hold its first and its
+ * second column in the low half, and its rows in the high. */
+void deferred_read_footprints(struct scratch *scratch, struct image *image, unsigned lanes,
+                              const uint32_t *firsts, const uint32_t *seconds, quarter depths[BLOCK_PIXELS])
+    KERNEL_SYMBOL(deferred_read_footprints);
+
+/* Before any other use of the image, the tiles that are left must be drawn, or dropped if they will be
+ * cleared. */
+void deferred_finish(struct scratch *scratch, struct image *image) KERNEL_SYMBOL(deferred_finish);
+void deferred_drop(struct image *image) KERNEL_SYMBOL(deferred_drop);

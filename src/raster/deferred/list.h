@@ -1,0 +1,16 @@
+/* One tile's triangles, set up, for finding the depths of a few texels without drawing the rest. */
+#pragma once
+
+#include "raster/tile/tile.h"
+
+struct triangle_list;
+
+/* For the tile that `work` is at. Returns 0 if it has too many entries. */
+size_t triangle_list_bytes(const struct tile_work *work, const struct pipe_pass *pass)
+    KERNEL_SYMBOL(triangle_list_bytes);
+/* Returns false unless the tile gets a clear, and then filled triangles with one depth function and one
+ * scissor. */
+bool triangle_list_make(struct triangle_list *list, size_t bytes, struct tile_work *work,
+                        const struct pipe_pass *pass) KERNEL_SYMBOL(triangle_list_make);
+/* The 2x2 texels from x, y on in the tile, with the bits that drawing would give. */
+quarter triangle_list_read(const struct triangle_list *list, int x, int y) KERNEL_SYMBOL(triangle_list_read);
