@@ -17,7 +17,7 @@ WIDTH, HEIGHT = 150, 131
 ROW_BYTES = WIDTH * 4
 SCENE_BYTES = ROW_BYTES * HEIGHT
 # A scene differs if more than this share of its pixels are further apart than this in any channel.
-STEPS, SHARE = 8, 0.02
+STEPS, SHARE = 8, 0.005
 # Scenes held in memory at once.
 BATCH = 250
 

@@ -128,7 +128,10 @@ void scene_set_fragment_state(bool portable)
     glFogfv(GL_FOG_COLOR, values);
     glFogf(GL_FOG_DENSITY, values[3] / 2);
     glFogf(GL_FOG_END, 4);
-    set_enabled(GL_SCISSOR_TEST, one_in(6));
+    /* llvmpipe writes samples of the pixels to the left of the box, and below it. */
+    GLint multisampled;
+    glGetIntegerv(GL_SAMPLE_BUFFERS, &multisampled);
+    set_enabled(GL_SCISSOR_TEST, one_in(6) && !(portable && multisampled));
     random_floats(values, 4, 0, 60);
     glScissor((int)values[0], (int)values[1], (int)values[2] + 40, (int)values[3] + 40);
     set_enabled(GL_COLOR_SUM, one_in(8));
