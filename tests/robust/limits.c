@@ -125,7 +125,7 @@ static void images(UNUSED void **state)
     static const GLubyte palette[2 * 65536];
     assert_refused(
         glColorTableEXT(GL_TEXTURE_2D, GL_RGBA, sizeof palette, GL_LUMINANCE, GL_UNSIGNED_BYTE, palette),
-        GL_INVALID_VALUE);
+        GL_TABLE_TOO_LARGE);
     glBindRenderbufferEXT(GL_RENDERBUFFER, 1);
     assert_refused(glRenderbufferStorage(GL_RENDERBUFFER, GL_RGBA8, SIDE + 1, 1), GL_INVALID_VALUE);
     assert_refused(glRenderbufferStorageMultisample(GL_RENDERBUFFER, 5, GL_RGBA8, 1, 1), GL_INVALID_VALUE);

@@ -84,7 +84,7 @@ static void pack_pixels(struct gl_context *context, struct packing_job *job)
     bool as_given = pixel_array_has_packing(job->array, job->packing);
     int64_t texels = (int64_t)box_texels(box);
     pipe_share_work(context->pipe, pipe_packed_units(job->packing, box->height) * box->depth,
-                    as_given                                ? texels / 16
+                    as_given                                ? texels / 32
                     : pipe_packing_has_blocks(job->packing) ? texels * COMPRESSING_EFFORT
                                                             : texels,
                     as_given ? copy_rows : convert_rows, job);
