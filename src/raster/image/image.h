@@ -221,10 +221,10 @@ bool image_update_rows(struct scratch *scratch, struct image *image, struct pipe
  * that has been little sampled is left unexpanded. */
 bool image_prepare_for_sampling(struct scratch *scratch, struct image *image)
     KERNEL_SYMBOL(image_prepare_for_sampling);
-/* For a block that is to be filtered. Returns the pairs, or NULL while it is not worth making them, another
- * worker is doing so, or there is no memory. */
-const uint64_t *image_request_pairs(struct image *image) KERNEL_SYMBOL(image_request_pairs);
-/* The same for the rows of a packed image, of which `jobs` blocks are to be sampled. */
+/* For `jobs` blocks that are to be filtered. Returns the pairs, or NULL while it is not worth making them,
+ * another worker is doing so, or there is no memory. */
+const uint64_t *image_request_pairs(struct image *image, int jobs) KERNEL_SYMBOL(image_request_pairs);
+/* The same for the rows of a packed image. */
 const uint32_t *image_request_rows(struct image *image, int jobs) KERNEL_SYMBOL(image_request_rows);
 /* Works out the entry of the pairs at each lane's address, and the one after it. */
 void image_pair_footprints(const struct image *image, vi addresses, uint64_t footprints[2 * LANES])

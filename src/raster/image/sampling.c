@@ -157,7 +157,9 @@ vi image_packed_texels(const struct image *image, vi addresses)
 void image_pair_footprints(const struct image *image, vi addresses, uint64_t footprints[2 * LANES])
 {
     int width = image->base.desc.width, height = image->base.desc.height;
-    vi i, j, first_row = divide(divide(addresses, width + 2, &i), height + 1, &j) * height;
+    vi i, j = divide(addresses, width + 2, &i), first_row = {0};
+    if (image->base.desc.depth > 1)
+        first_row = divide(j, height + 1, &j) * height;
     i = vi_min(i, vi_splat(width));
     const vi columns[2] = {i - 1 + ((i == 0) & width), i & (i < width)},
              rows[2] = {first_row + j - 1 + ((j == 0) & height), first_row + (j & (j < height))};
@@ -210,9 +212,9 @@ const uint32_t *image_request_rows(struct image *image, int jobs)
     return image->unexpanded ? NULL : image->rows;
 }
 
-const uint64_t *image_request_pairs(struct image *image)
+const uint64_t *image_request_pairs(struct image *image, int jobs)
 {
-    if (!count_jobs(image, 1) || image->pairs || pthread_mutex_trylock(&image->pairing) != 0)
+    if (!count_jobs(image, jobs) || image->pairs || pthread_mutex_trylock(&image->pairing) != 0)
         return image->pairs;
     uint64_t *pairs = image->pairs;
     if (!pairs && expand_all(image) && (pairs = pool_allocate_exact(image_pair_bytes(image)))) {

@@ -149,12 +149,18 @@ static const uint64_t *gather_footprints(struct sampler *sampler, const struct i
 
 static void find_pairs(struct sampler *sampler, const struct job_queue *queue)
 {
-    for (int number = 0, count = queue->count; number < count; number++) {
+    for (int number = 0, counted = 0, count = queue->count; number < count; number++) {
         struct image *image = queue->jobs[number].image;
         const uint64_t *pairs = atomic_load_explicit(&image->pairs, memory_order_acquire);
-        if (UNLIKELY(!pairs || atomic_load_explicit(&image->jobs_before_pairing, memory_order_relaxed) > 0) &&
-            !(pairs = image_request_pairs(image)))
-            pairs = gather_footprints(sampler, image, number);
+        if (UNLIKELY(!pairs || atomic_load_explicit(&image->jobs_before_pairing, memory_order_relaxed) > 0)) {
+            /* Workers share the image's count, so a run of jobs is counted at once. */
+            if (number >= counted) {
+                for (counted = number + 1; counted < count && queue->jobs[counted].image == image;)
+                    counted++;
+                pairs = image_request_pairs(image, counted - number);
+            }
+            pairs = pairs ?: gather_footprints(sampler, image, number);
+        }
         sampler->pairs[number] = pairs;
         /* The block's diagonal. Here many more misses overlap than would in the filtering. */
         UNROLLED
