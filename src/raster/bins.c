@@ -113,11 +113,13 @@ void binner_add_line(struct binner *binner, struct bin_entry entry, struct pipe_
 
 static struct pipe_rect find_tiles(const struct binned *binned, size_t count)
 {
-    struct pipe_rect tiles = {INT32_MAX, INT32_MAX, 0, 0};
-    for (const struct binned *end = binned + count; binned < end; binned++)
-        tiles = (struct pipe_rect){MIN(tiles.x0, binned->tile_x), MIN(tiles.y0, binned->tile_y),
-                                   MAX(tiles.x1, binned->tile_x), MAX(tiles.y1, binned->tile_y)};
-    return (struct pipe_rect){tiles.x0, tiles.y0, tiles.x1 + 1, tiles.y1 + 1};
+    vs low = vs_splat(INT16_MAX), high = {0};
+    for (const struct binned *end = binned + count; binned < end; binned++) {
+        vs tile = (vs)vi_splat(*(const int32_t *)&binned->tile_x);
+        low = vs_min(low, tile);
+        high = vs_max(high, tile);
+    }
+    return (struct pipe_rect){low[0], low[1], high[0] + 1, high[1] + 1};
 }
 
 /* A counting sort by tile, which keeps each tile's entries in order. */

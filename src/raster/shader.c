@@ -148,6 +148,7 @@ struct shader *shader_compile(struct arena *arena, const struct pipe_pixel_state
 
     struct stage_list list;
     stages_compile_shading(&list, &shader);
+    shader.colors_read = list.colors_read;
     compile_tests(&shader, framebuffer, list.drops_fragments);
     stages_compile_output(&list, &shader);
     find_targets(&shader);

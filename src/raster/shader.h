@@ -73,6 +73,7 @@ struct stage {
     stage_function *run;
     uint8_t out, in[3]; /* colour registers */
     uint8_t number;     /* a varying, a texture unit or a shift */
+    bool modulates;     /* a colour multiplies `out`, and does not replace it */
     int16_t color[4];
 };
 
@@ -97,6 +98,7 @@ struct shader {
     struct comparison depth_comparison;
     struct stencil_test stencil[2];
 
+    uint8_t colors_read;    /* a bit for the primary, and one for the secondary */
     bool smooth_colors[2];  /* the primary and the secondary are interpolated */
     uint8_t unscaled_units; /* the textures that some primitives may show at their own size */
     bool writes_color, keeps_alpha;

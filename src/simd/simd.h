@@ -215,6 +215,23 @@ ALWAYS_INLINE vi lanes_of_bits(unsigned bits, int h)
     return (vi_load(lane_bits + h * LANES) & (int32_t)bits) > 0;
 }
 
+/* Writes `first` plus the number of each set bit, of which there are at most LANES, and returns how many. It
+ * has no branches, and may write four entries past them. */
+ALWAYS_INLINE int list_bits(uint16_t *list, unsigned bits, int first)
+{
+    static const uint64_t numbers[16] = {
+        0, 0,       1,       0x10000,     2,       0x20000,     0x20001,     0x200010000,
+        3, 0x30000, 0x30001, 0x300010000, 0x30002, 0x300020000, 0x300020001, 0x3000200010000};
+    int count = 0;
+    UNROLLED
+    for (int q = 0; q < QUARTERS; q++, bits >>= 4) {
+        uint64_t four = numbers[bits & 15] + (uint64_t)(first + 4 * q) * 0x1000100010001;
+        memcpy(list + count, &four, sizeof four);
+        count += __builtin_popcount(bits & 15);
+    }
+    return count;
+}
+
 ALWAYS_INLINE int32_t vi_or_lanes(vi v)
 {
     union {

@@ -95,7 +95,7 @@ struct shader *count_with_shader(struct arena *arena, const struct shader *shade
         return NULL;
     outline->stages[outline->stage_count++] = (struct stage){.run = stage_count_rasterized};
     outline->layout.end = outline->layout.first_float;
-    outline->smooth_colors[0] = outline->smooth_colors[1] = false;
+    outline->colors_read = 0;
     copy->stages[copy->stage_count++] = (struct stage){.run = stage_count_passed};
     copy->counts = outline->counts = counts;
     copy->outline = outline;

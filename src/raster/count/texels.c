@@ -127,9 +127,10 @@ static void find_levels(struct fetch *fetch, const struct sampling *sampling, in
         }
         quad[0] = quad[1] = quad[BLOCK_SIZE] = quad[BLOCK_SIZE + 1] = MAX(across, up);
     }
+    const struct level_rule rule = level_rule_of(sampling->texture);
     FOR_EACH_VECTOR (h) {
         struct levels levels =
-            choose_levels(sampling->texture, vf_load(squares + h * LANES),
+            choose_levels(&rule, vf_load(squares + h * LANES),
                           sampling->bias ? sampling->bias[block * BLOCK_VECTORS + h] : vf_splat(0));
         for (int lane = 0; lane < LANES; lane++) {
             fetch->level[h * LANES + lane] = levels.level[lane];

@@ -62,7 +62,7 @@ bool deferred_keep(struct pipe_pass *pass, const struct tile_targets *targets, s
     memset(deferred, 0, header);
     deferred->pass = ref_take(pass);
     deferred->bytes = bytes;
-    deferred->used = header + count * sizeof(struct slot_plane);
+    deferred->used = ALIGN_UP(header + count * sizeof(struct slot_plane), POOL_ALIGNMENT);
     image->deferred = deferred;
     image->version = image_new_signature().low;
     return true;
@@ -156,7 +156,8 @@ ALWAYS_INLINE quarter read_in_tile(struct scratch *scratch, struct image *image,
     bool wraps = columns[1] < columns[0] || rows[2] < rows[0];
     const struct triangle_list *list = look_at(scratch, image, index, wraps);
     if (list)
-        return triangle_list_read(list, columns[0] - (x & -TILE_SIZE), rows[0] - (y & -TILE_SIZE));
+        return triangle_list_read(list, columns[0] - (x & -TILE_SIZE), rows[0] - (y & -TILE_SIZE),
+                                  columns[0] == columns[3] && rows[0] == rows[3]);
     const int32_t *blocks = (const int32_t *)image_tile_blocks(image, index);
     quarter depths;
     UNROLLED

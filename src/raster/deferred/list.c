@@ -3,68 +3,69 @@
 #include "raster/tile/depth.h"
 #include "raster/tile/setup.h"
 
-enum { MAX_LISTED = 512, ROUGH_EDGE_SIZE = 1 << 14, FAR_OUTSIDE = 1 << 30 };
+enum { MAX_VECTORS = 64, SPARE_VECTORS = 2 /* for changes of state within a segment */ };
 
-/* Each edge carries a term of the depth's plane. */
-struct exact_edge {
-    int32_t x, y, constant;
-    float depth;
-};
-
-/* For each edge: its steps, scaled to 16 bits; and a constant that puts it outside all that a footprint may
- * touch. */
-enum {
-    ROUGH_FIELDS = 2 * 3,
-    TRIANGLE_BYTES = 3 * sizeof(struct exact_edge) + ROUGH_FIELDS * sizeof(int32_t)
+/* Each lane is a triangle. Depths are times the list's sign, so that the least wins. */
+struct triangles {
+    struct {
+        vi x, y, constant;
+    } edges[3];
+    struct plane depth;
 };
 
 struct triangle_list {
     int count, capacity;
     int32_t cleared;
-    struct comparison comparison;
+    float sign;
     struct pipe_rect bounds;
-    int32_t rough[]; /* a field at a time, and then the exact edges */
+    /* For each vector: a bit for each column of blocks that it reaches, then for each row. */
+    _Alignas(64) int32_t spans[MAX_VECTORS];
+    struct triangles vectors[];
 };
-
-static struct exact_edge *exact_edges(const struct triangle_list *list)
-{
-    return (struct exact_edge *)(list->rough + ROUGH_FIELDS * list->capacity);
-}
 
 size_t triangle_list_bytes(const struct tile_work *work, const struct pipe_pass *pass)
 {
-    size_t capacity = LANES;
+    size_t capacity = SPARE_VECTORS;
     for (const struct pipe_segment *segment = pass->segments; segment; segment = segment->next) {
         struct bin_range range = bins_of_tile(segment->result, work->tile_x, work->tile_y);
-        capacity += range.end - range.first;
+        capacity += DIVIDE_UP(range.end - range.first, LANES);
     }
-    return capacity <= MAX_LISTED ? sizeof(struct triangle_list) + capacity * TRIANGLE_BYTES : 0;
+    return capacity <= MAX_VECTORS ? sizeof(struct triangle_list) + capacity * sizeof(struct triangles) : 0;
 }
 
-static void add_triangles(struct triangle_list *list, struct tile_work *work, const struct bin_entry *entries,
+static vi span_bits(vi first, vi more) { return (bit_of_sixteen(more) * 2 - 1) * bit_of_sixteen(first); }
+
+/* Returns false if a depth may be NaN, which has no place in an order. */
+static bool add_triangles(struct triangle_list *list, struct tile_work *work, const struct bin_entry *entries,
                           int count)
 {
     struct setup setup;
     vi live = lanes_of_bits(tile_set_up(&setup, work, vi_splat(work->tile_x), entries, count), 0);
-    const vf depth[3] = {setup.depth.x, setup.depth.y, setup.depth.constant};
+    struct triangles *triangles = &list->vectors[list->count];
     UNROLLED
     for (int k = 0; k < 3; k++) {
         const struct edges *edges = &work->outlines.edges[k];
-        vi x = vi_load(edges->x), y = vi_load(edges->y), constant = vi_load(edges->constant);
-        vi_store_records(exact_edges(list) + 3 * list->count + k, 3 * sizeof(struct exact_edge), x, y,
-                         constant, (vi)depth[k]);
-
-        vf scale = ROUGH_EDGE_SIZE / (vf_abs(vf_from_int(x)) + vf_abs(vf_from_int(y)) + 1);
-        x = vi_round(vf_from_int(x) * scale);
-        y = vi_round(vf_from_int(y) * scale);
-        /* Each rounding is off by up to a half for each texel across the tile. */
-        constant = vi_round(vf_clamp(vf_from_int(constant) * scale, -FAR_OUTSIDE, FAR_OUTSIDE)) +
-                   vi_min(x, vi_splat(0)) + vi_min(y, vi_splat(0)) - (TILE_SIZE + 4);
-        int32_t *rough = list->rough + 2 * k * list->capacity + list->count;
-        vi_store(rough, vi_join_halves(x, y << 16));
-        vi_store(rough + list->capacity, vi_select(live, constant, vi_splat(FAR_OUTSIDE)));
+        triangles->edges[k].x = vi_load(edges->x) & live;
+        triangles->edges[k].y = vi_load(edges->y) & live;
+        triangles->edges[k].constant = vi_load(edges->constant) & live;
     }
-    list->count += count;
+    triangles->depth = plane_scale(setup.depth, vf_splat(list->sign));
+    vi boxes = vi_load(work->outlines.boxes);
+    list->spans[list->count++] =
+        vi_or_lanes((span_bits(boxes, boxes >> 8) | span_bits(boxes >> 4, boxes >> 16) << 16) & live);
+    vf size = vf_abs(setup.depth.x) + vf_abs(setup.depth.y) + vf_abs(setup.depth.constant);
+    return !vi_signs(live & ~(size < 0x1p60F));
+}
+
+/* 0 unless the result is simply the least or the greatest depth. */
+static float sign_of(const struct shader *shader)
+{
+    enum pipe_compare func = shader->state->depth_stencil->depth_func;
+    if (shader->shape != SHAPE_TRIANGLE || !shader->early.depth_write)
+        return 0;
+    return func == PIPE_LESS || func == PIPE_LEQUAL      ? 1.0F
+           : func == PIPE_GREATER || func == PIPE_GEQUAL ? -1.0F
+                                                         : 0;
 }
 
 static bool add_entries(struct triangle_list *list, struct tile_work *work, const struct bins *bins,
@@ -74,23 +75,21 @@ static bool add_entries(struct triangle_list *list, struct tile_work *work, cons
         const struct bin_group *group = &bins->groups[range.first->group];
         if (group->clear) {
             struct clear_effect effect = tile_clear_effect(work, group->clear, TARGET_DEPTH);
-            if (!effect.complete)
+            if (!effect.complete || list->count)
                 return false;
             list->cleared = (int32_t)effect.value;
-            list->count = 0;
             range.first++;
             continue;
         }
-        const struct shader *shader = group->shader;
         int count = tile_take_entries(work, bins, range);
-        if (list->cleared < 0 || shader->shape != SHAPE_TRIANGLE || !shader->early.depth_write ||
-            (list->count &&
-             (memcmp(&list->comparison, &shader->depth_comparison, sizeof list->comparison) != 0 ||
-              !rect_equal(list->bounds, work->bounds))))
+        float sign = sign_of(group->shader);
+        if (list->cleared < 0 || sign == 0 || list->count == list->capacity ||
+            (list->count && (sign != list->sign || !rect_equal(list->bounds, work->bounds))))
             return false;
         list->bounds = work->bounds;
-        list->comparison = shader->depth_comparison;
-        add_triangles(list, work, range.first, count);
+        list->sign = sign;
+        if (!add_triangles(list, work, range.first, count))
+            return false;
         range.first += count;
     }
     return true;
@@ -99,51 +98,69 @@ static bool add_entries(struct triangle_list *list, struct tile_work *work, cons
 bool triangle_list_make(struct triangle_list *list, size_t bytes, struct tile_work *work,
                         const struct pipe_pass *pass)
 {
-    *list = (struct triangle_list){.capacity = (int)((bytes - sizeof *list) / TRIANGLE_BYTES), .cleared = -1};
+    *list = (struct triangle_list){.capacity = (int)((bytes - sizeof *list) / sizeof *list->vectors),
+                                   .cleared = -1};
     bool listed = true;
     for (const struct pipe_segment *segment = pass->segments; listed && segment; segment = segment->next)
         listed = add_entries(list, work, segment->result,
                              bins_of_tile(segment->result, work->tile_x, work->tile_y));
-    for (int field = 0; field < ROUGH_FIELDS; field++)
-        vi_store(list->rough + field * list->capacity + list->count, vi_splat(field % 2 ? FAR_OUTSIDE : 0));
     work->shader = NULL;
     return listed && list->cleared >= 0;
 }
 
-/* A bit for each of up to 64 triangles that may touch the footprint. */
-ALWAYS_INLINE uint64_t find_candidates(const struct triangle_list *list, int first, vi place)
+/* The blocks that hold `size` texels from `first` on, as bits. */
+ALWAYS_INLINE uint32_t blocks_from(int first, int size)
 {
-    uint64_t candidates = 0;
-    const ptrdiff_t step = list->capacity;
-    for (int at = 0, end = MIN(list->count - first, 64); at < end; at += LANES) {
-        const int32_t *rough = list->rough + first + at;
-        vi touches = vi_splat(-1);
-        UNROLLED
-        for (int k = 0; k < 3; k++)
-            touches &= vi_multiply_halves(place, vi_load(rough + 2 * k * step)) +
-                       vi_load(rough + (2 * k + 1) * step);
-        candidates |= (uint64_t)vi_signs(touches) << at;
-    }
-    return candidates;
+    return (1U << MAX(first, 0) / BLOCK_SIZE | 1U << (first + size - 1) / BLOCK_SIZE) & 0xffff;
 }
 
-quarter triangle_list_read(const struct triangle_list *list, int x, int y)
+/* A bit for each vector that may touch the texels. */
+ALWAYS_INLINE uint64_t find_near(const struct triangle_list *list, int x, int y, int size)
 {
-    const vi place = vi_splat((x & 0xffff) + y * 65536), across = x + (vi_lane_numbers() & 1),
-             up = y + (vi_lane_numbers() >> 1 & 1);
-    const vi inside = (across >= list->bounds.x0) & (across < list->bounds.x1) & (up >= list->bounds.y0) &
-                      (up < list->bounds.y1);
-    vi depths = vi_splat(list->cleared);
-    for (int first = 0; first < list->count; first += 64)
-        for (uint64_t left = find_candidates(list, first, place); left; left &= left - 1) {
-            const struct exact_edge *edges = exact_edges(list) + 3 * (first + __builtin_ctzll(left));
-            vi covered = inside;
+    const vi span = vi_splat((int32_t)(blocks_from(x, size) | blocks_from(y, size) << 16));
+    uint64_t near = 0;
+    for (int first = 0; first < list->count; first += LANES)
+        near |= (uint64_t)vi_signs((vi)((vs)(vi_load(list->spans + first) & span) == 0) == 0) << first;
+    return near;
+}
+
+ALWAYS_INLINE quarter read_texels(const struct triangle_list *list, int x, int y, int size)
+{
+    const vf cleared = vf_splat((float)list->cleared * list->sign);
+    vf least[4] = {cleared, cleared, cleared, cleared};
+    for (uint64_t left = find_near(list, x, y, size); left; left &= left - 1) {
+        const struct triangles *triangles = &list->vectors[__builtin_ctzll(left)];
+        UNROLLED
+        for (int corner = 0; corner < size * size; corner++) {
+            vi covered = vi_splat(-1);
             UNROLLED
             for (int k = 0; k < 3; k++)
-                covered &= edges[k].x * across + edges[k].y * up + edges[k].constant;
-            vf depth =
-                edges[0].depth * vf_from_int(across) + edges[2].depth + edges[1].depth * vf_from_int(up);
-            test_depth(list->comparison, true, &depths, depth_round(depth), covered);
+                covered &= triangles->edges[k].x * x + triangles->edges[k].y * y +
+                           triangles->edges[k].constant + (triangles->edges[k].x & -(corner % 2)) +
+                           (triangles->edges[k].y & -(corner / 2));
+            vf depth = plane_at(triangles->depth, vf_splat((float)(x + corner % 2)),
+                                vf_splat((float)(y + (corner > 1))));
+            least[corner] = vf_min(vf_select(covered, depth, cleared), least[corner]);
         }
-    return __builtin_shufflevector(depths, depths, 0, 1, 2, 3);
+    }
+
+    vi corners[4];
+    UNROLLED
+    for (int corner = 0; corner < 4; corner++)
+        corners[corner] = (vi)least[size > 1 ? corner : 0];
+    vi_transpose(corners);
+    vf depths = vf_min(vf_min((vf)corners[0], (vf)corners[1]), vf_min((vf)corners[2], (vf)corners[3]));
+    UNROLLED
+    for (int q = 1; q < QUARTERS; q++)
+        depths = vf_min(depths, (vf)vi_repeat_quarter(((const quarter *)&depths)[q]));
+    const vi across = x + (vi_lane_numbers() & (size - 1)), up = y + (vi_lane_numbers() >> 1 & (size - 1));
+    vi inside = (across >= list->bounds.x0) & (across < list->bounds.x1) & (up >= list->bounds.y0) &
+                (up < list->bounds.y1);
+    vi result = vi_select(inside, depth_round(depths * list->sign), vi_splat(list->cleared));
+    return __builtin_shufflevector(result, result, 0, 1, 2, 3);
+}
+
+quarter triangle_list_read(const struct triangle_list *list, int x, int y, bool single)
+{
+    return single ? read_texels(list, x, y, 1) : read_texels(list, x, y, 2);
 }

@@ -37,16 +37,11 @@ ALWAYS_INLINE int add_survivors(uint16_t *restrict survivors, int count, int fir
 {
     vi numbers = vi_lane_numbers() + first;
     unsigned kept = vi_signs(keep & (numbers < primitive_count));
-    if (!kept)
-        return count;
-    _Alignas(64) int32_t values[LANES];
-    vi_store(values, numbers | (clipped & SURVIVOR_CLIPPED));
-    UNROLLED
-    for (int lane = 0; lane < LANES; lane++) {
-        survivors[count] = values[lane];
-        count += (int)(kept >> lane & 1);
-    }
-    return count;
+
+    int added = list_bits(survivors + count, kept, first);
+    FOR_EACH_BIT (lane, kept & vi_signs(clipped))
+        survivors[count + __builtin_popcount(kept & ((1U << lane) - 1))] |= SURVIVOR_CLIPPED;
+    return count + added;
 }
 
 /* Samples lie on a grid. These are the first and last grid lines that [low, high) holds inside the bounds. */
@@ -126,6 +121,8 @@ static void cull_triangles(struct geometry *geometry)
         vi positive = ((left > right) | unsure) & keep_positive,
            negative = ((left < right) | unsure) & keep_negative;
         vi keep = (positive | negative) & codes.in_view;
+        if (!vi_signs(keep))
+            continue;
         if (filled)
             keep &= find_tiles(geometry->tiles + i, a, b, c, 0, samples, bounds, true) | codes.clipped;
         any_positive |= positive & keep;

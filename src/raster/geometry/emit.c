@@ -244,31 +244,57 @@ static void bin_survivor(struct geometry *geometry, int survivor)
         bin_point(geometry, vertices[0], vertices[0], 0);
 }
 
-/* Culling has found these primitives' tiles, and most have only one. */
+/* Culling has found these primitives' tiles, and most have only one or two. Returns the first survivor that
+ * has more. */
+ALWAYS_INLINE int bin_small_ones(struct geometry *geometry, enum shape shape, const uint32_t *records,
+                                 int first)
+{
+    const int count = geometry->survivor_count;
+    const struct pipe_cluster *cluster = geometry->cluster;
+    const uint8_t *corners[3] = {cluster->corners[0], cluster->corners[1], cluster->corners[2]};
+    const uint16_t group = geometry->groups[shape];
+    struct binner *binner = &geometry->binner;
+    struct binned *start =
+                      binner_reserve(binner, &binner->binned, 2 * (size_t)(count - first), sizeof *start),
+                  *binned = start;
+    if (!start)
+        return count;
+    for (; first < count; first++) {
+        int survivor = geometry->survivors[first];
+        uint32_t tiles = geometry->tiles[survivor & SURVIVOR_NUMBER], span = (tiles >> 16) - (tiles & 0xffff);
+        if (UNLIKELY((survivor & SURVIVOR_CLIPPED) | (span & ~0x101) | (span == 0x101)))
+            break;
+        uint32_t a = records[corners[0][survivor]],
+                 b = shape == SHAPE_POINT ? a : records[corners[1][survivor]];
+        struct bin_entry entry = shape == SHAPE_TRIANGLE
+                                     ? (struct bin_entry){{a, b, records[corners[2][survivor]]}, group, 0}
+                                     : (struct bin_entry){{b, a, b}, group, 0};
+        binned[0] = (struct binned){entry, tiles & 255, tiles >> 8 & 255};
+        binned[1] = (struct binned){entry, tiles >> 16 & 255, tiles >> 24};
+        binned += 1 + (span != 0);
+    }
+    binner->binned.count += binned - start;
+    return first;
+}
+
 ALWAYS_INLINE void bin_by_tiles(struct geometry *geometry, enum shape shape)
 {
-    uint16_t group = geometry->groups[shape];
-    for (int i = 0; i < geometry->survivor_count; i++) {
+    _Alignas(64) uint32_t records[COLUMN_LENGTH];
+    for (int vertex = 0; vertex < geometry->cluster->vertex_count; vertex += LANES) {
+        typedef uint8_t bytes __attribute__((vector_size(LANES), aligned(1)));
+        vi shaded = geometry->compacted
+                        ? __builtin_convertvector(*(const bytes *)(geometry->shaded_as + vertex), vi)
+                        : vi_lane_numbers() + vertex;
+        vi_store(records + vertex, vi_multiply_halves(shaded, vi_splat(geometry->layout.words)) +
+                                       (int32_t)geometry->first_word);
+    }
+    for (int i = 0; (i = bin_small_ones(geometry, shape, records, i)) < geometry->survivor_count; i++) {
         int survivor = geometry->survivors[i];
-        uint32_t tiles = geometry->tiles[survivor & SURVIVOR_NUMBER], span = (tiles >> 16) - (tiles & 0xffff);
-        if (UNLIKELY(survivor & SURVIVOR_CLIPPED || (shape != SHAPE_TRIANGLE && span > 1 && span != 256))) {
+        if (survivor & SURVIVOR_CLIPPED || shape != SHAPE_TRIANGLE)
             bin_survivor(geometry, survivor);
-            continue;
-        }
-        uint32_t first = record_of(geometry, 0, survivor),
-                 second = shape == SHAPE_POINT ? first : record_of(geometry, 1, survivor);
-        struct bin_entry entry =
-            shape == SHAPE_TRIANGLE
-                ? (struct bin_entry){{first, second, record_of(geometry, 2, survivor)}, group, 0}
-                : (struct bin_entry){{second, first, second}, group, 0};
-        if (span > 1 && span != 256) {
-            binner_add_triangle(&geometry->binner, entry, geometry->shaders[shape]->bounds, 0);
-            continue;
-        }
-        int x = (int)(tiles & 255), y = (int)(tiles >> 8 & 255);
-        binner_add(&geometry->binner, entry, x, y);
-        if (span)
-            binner_add(&geometry->binner, entry, x + (span == 1), y + (span == 256));
+        else
+            bin_triangle(geometry, record_of(geometry, 0, survivor), record_of(geometry, 1, survivor),
+                         record_of(geometry, 2, survivor), 0);
     }
 }
 

@@ -23,6 +23,7 @@ struct plan {
     bool masks[2]; /* the axis repeats, and its size is a power of two */
     bool bent;
     uint32_t linear, two_levels;
+    struct level_rule rule;
     struct group groups[BLOCK_GROUPS];
     /* Changes over two pixels. */
     _Alignas(64) int32_t across[BATCH_BLOCKS], up[BATCH_BLOCKS],
@@ -59,10 +60,10 @@ ALWAYS_INLINE void plan_levels(const struct plan *plan, struct group *group, con
     vf across = axes[0].across * axes[0].across * width + axes[1].across * axes[1].across * height,
        up = axes[0].up * axes[0].up * width + axes[1].up * axes[1].up * height;
     if (!anisotropic) {
-        group->levels = choose_levels(texture, vf_max(across, up), vf_splat(0));
+        group->levels = choose_levels(&plan->rule, vf_max(across, up), vf_splat(0));
         return;
     }
-    struct probes probes = choose_probes(texture, across, up);
+    struct probes probes = choose_probes(texture, &plan->rule, across, up);
     group->levels = probes.levels;
     group->probes = probes.count;
     group->probe_weight = probes.weight;
@@ -331,6 +332,7 @@ uint32_t sampler_run_blocks(struct sampler *sampler, const struct pipe_texture_d
     const int sizes[2] = {texture->images[0][0]->desc.width, texture->images[0][0]->desc.height};
     struct plan plan; /* too large to clear */
     plan.texture = sampler->sampling.texture = texture;
+    plan.rule = level_rule_of(texture);
     plan.bent = false;
     plan.linear = plan.two_levels = 0;
     for (int axis = 0; axis < 2; axis++) {

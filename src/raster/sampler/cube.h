@@ -24,16 +24,7 @@ ALWAYS_INLINE vi face_number(struct face face)
     return 4 - (face.is_x & 4) - (face.is_y & 2) - (face.sign >> 31);
 }
 
-/* For each face, where the specification's sc, tc and |ma| come from. */
-static const struct face_axes {
-    uint8_t axes[3];
-    float signs[3];
-} face_axes[6] = {
-    {{2, 1, 0}, {-1, -1, 1}}, {{2, 1, 0}, {1, -1, -1}}, {{0, 2, 1}, {1, 1, 1}},
-    {{0, 2, 1}, {1, -1, -1}}, {{0, 1, 2}, {1, -1, 1}},  {{0, 1, 2}, {-1, -1, -1}},
-};
-
-/* The same, with a face for each lane. */
+/* The specification's sc, tc and |ma|. */
 ALWAYS_INLINE struct direction towards(struct face face, struct direction d)
 {
     vi x = (vi)d.v[0], y = (vi)d.v[1], z = (vi)d.v[2];

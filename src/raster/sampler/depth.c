@@ -1,157 +1,165 @@
 /* Runs jobs on depth images, straight from the tiles that they were drawn in: a shadow map is never copied.
- */
+ * Each step is a loop of its own, since one long chain for each job would leave the processor waiting. */
 #include "raster/deferred/deferred.h"
 #include "raster/sampler/wrap.h"
 
-enum { DENSE_STEP = 9 }; /* texels from pixel to pixel, below which a tile is worth drawing at once */
+enum {
+    DENSE_STEP = 9
+}; /* texels from pixel to pixel, below which a deferred tile is worth drawing at once */
 
-/* What is the same for every job. */
-struct lookup {
+/* What is the same for every job. The steps are specialised for the usual case. */
+struct kind {
     enum pipe_filter filter;
-    enum job_kind kind;
-    bool usual; /* a comparison in one level, without border texels, clamped along both axes */
+    enum job_kind job;
+    bool usual; /* a comparison in one level that has no border texels, and clamps along both axes */
     bool bordered, compares;
     struct comparison comparison;
-};
-
-struct block {
-    struct footprint at[BLOCK_VECTORS];
-    vi reference[BLOCK_VECTORS];
+    vf *results;
 };
 
 ALWAYS_INLINE vi to_depth(vf value) { return vi_round(vf_clamp(value, 0, 1) * PIPE_MAX_DEPTH); }
-
-ALWAYS_INLINE void find_block(struct block *block, const struct sampler *sampler, struct lookup lookup,
-                              int number)
-{
-    const vf *references = sampler->sampling.coords[2] +
-                           sampler->queues[lookup.filter][lookup.kind].jobs[number].block * BLOCK_VECTORS;
-    FOR_EACH_VECTOR (h) {
-        block->reference[h] = to_depth(references[h]);
-        find_footprint(&block->at[h], sampler, number, h, lookup.filter, lookup.kind, lookup.usual,
-                       lookup.bordered);
-    }
-}
-
-ALWAYS_INLINE vf depth_result(struct lookup lookup, vi reference, vi depths)
-{
-    return lookup.compares ? (vf)((vi)vf_splat(1) & compare(lookup.comparison, reference, depths))
-                           : vf_from_int(depths) * (1.0F / PIPE_MAX_DEPTH);
-}
-
 ALWAYS_INLINE vf mix(vf from, vf to, vf weight) { return from + (to - from) * weight; }
 
-ALWAYS_INLINE void add_result(struct sampler *restrict sampler, struct lookup lookup, const struct job *job,
-                              const struct block *block, int h, vf value)
+ALWAYS_INLINE void find_places(struct lookups *lookups, struct sampler *sampler, struct kind kind,
+                               bool bordered)
 {
-    const struct footprint *at = &block->at[h];
-    if (lookup.bordered)
-        value = mix(value,
-                    depth_result(lookup, block->reference[h],
-                                 to_depth(vf_splat(sampler->sampling.texture->sampler.border_color[0]))),
-                    1 - at->inside);
-    if (!lookup.usual)
-        value *= vf_from_int(at->weights) / FULL_WEIGHT;
-    vf *sum = &sampler->depths[job->block * BLOCK_VECTORS + h];
-    *sum = lookup.kind == JOB_FIRST ? value : *sum + value;
+    const struct job_queue *queue = &sampler->queues[kind.filter][kind.job];
+    struct extent extent = extent_of(sampler, queue->jobs->image, kind.usual);
+    for (int number = 0, count = queue->count; number < count; number++) {
+        const struct job job = queue->jobs[number];
+        if (!kind.usual)
+            extent = extent_of(sampler, job.image, false);
+        FOR_EACH_VECTOR (h) {
+            int i = number * BLOCK_VECTORS + h;
+            struct footprint at;
+            find_footprint(&at, sampler, &extent, &job, h, kind.filter, kind.usual, bordered);
+            lookups->references[i] = to_depth(sampler->sampling.coords[2][job.block * BLOCK_VECTORS + h]);
+            lookups->firsts[i] = at.across.first | at.up.first << 16;
+            if (kind.filter == PIPE_FILTER_LINEAR) {
+                lookups->seconds[i] = at.across.second | at.up.second << 16;
+                lookups->fractions[i] = at.across.fraction | at.up.fraction << 16;
+            }
+            if (bordered)
+                sampler->border_shares[i] = (vi)(1 - at.inside);
+        }
+    }
 }
 
-ALWAYS_INLINE void filter_corners(struct sampler *restrict sampler, struct lookup lookup,
-                                  const struct job *job, const struct block *block, int h,
-                                  const vi corners[4])
+ALWAYS_INLINE vf result_of(struct kind kind, vi reference, vi depths)
 {
-    const struct footprint *at = &block->at[h];
-    vi reference = block->reference[h];
-    vf value = depth_result(lookup, reference, corners[0]),
-       across = vf_from_int(at->across.fraction) * (1.0F / TEXEL);
-    if (lookup.filter == PIPE_FILTER_LINEAR)
-        value = mix(mix(value, depth_result(lookup, reference, corners[1]), across),
-                    mix(depth_result(lookup, reference, corners[2]),
-                        depth_result(lookup, reference, corners[3]), across),
-                    vf_from_int(at->up.fraction) * (1.0F / TEXEL));
-    add_result(sampler, lookup, job, block, h, value);
+    return kind.compares ? (vf)((vi)vf_splat(1) & compare(kind.comparison, reference, depths))
+                         : vf_from_int(depths) * (1.0F / PIPE_MAX_DEPTH);
 }
 
-/* An image's bounds, in every lane. */
-struct limits {
-    const struct slot_plane *nearest;
-    vi tile_strides, cleared, first_drawn, last_drawn; /* places have x in the low half */
-    vf sign, farthest;
+ALWAYS_INLINE vf filter_corners(const struct lookups *lookups, struct kind kind, int i, const vi corners[4])
+{
+    vi reference = lookups->references[i];
+    if (kind.filter == PIPE_FILTER_NEAREST)
+        return result_of(kind, reference, corners[0]);
+    vi fractions = lookups->fractions[i];
+    if (!kind.compares) {
+        vf across = vf_from_int(fractions & 0xffff) * (1.0F / TEXEL), depths[4];
+        UNROLLED
+        for (int corner = 0; corner < 4; corner++)
+            depths[corner] = result_of(kind, reference, corners[corner]);
+        return mix(mix(depths[0], depths[1], across), mix(depths[2], depths[3], across),
+                   vf_from_int(fractions >> 16) * (1.0F / TEXEL));
+    }
+    /* The lower row is in the low half. */
+    vs left = (vs)vi_join_halves(compare(kind.comparison, reference, corners[0]),
+                                 compare(kind.comparison, reference, corners[2])),
+       right = (vs)vi_join_halves(compare(kind.comparison, reference, corners[1]),
+                                  compare(kind.comparison, reference, corners[3]));
+    vs across = (vs)vi_join_halves(fractions, fractions << 16);
+    vi rows = (vi)((left & (TEXEL - across)) + (right & across)),
+       up = vi_join_halves(TEXEL - (fractions >> 16), fractions);
+    return vf_from_int(vi_multiply_halves(rows, up)) * (1.0F / (TEXEL * TEXEL));
+}
+
+/* Gives every job the results for a cleared image, and leaves open only the pixels for which those may be
+ * wrong. */
+ALWAYS_INLINE void settle_by_bounds(struct lookups *lookups, const struct image *image,
+                                    const struct depth_bounds *bounds, struct kind kind)
+{
+    const struct slot_plane *planes = bounds->nearest;
+    const vi tile_strides = vi_splat(image->tiles_across << 16 | 1), cleared = vi_splat(bounds->cleared);
+    const vs first_drawn = (vs)vi_splat(bounds->drawn.y0 << 16 | bounds->drawn.x0),
+             last_drawn = (vs)vi_splat(bounds->drawn.y1 << 16 | bounds->drawn.x1) - 1;
+    const vf sign = vf_splat(bounds->sign), farthest = vf_from_int(cleared) * sign;
+    const int count = lookups->open_count;
+    for (int i = 0; i < count * BLOCK_VECTORS; i++)
+        lookups->offsets[0][i] = vi_multiply_halves((vi)((vs)lookups->firsts[i] >> TILE_SHIFT), tile_strides);
+    int left = 0;
+    for (int number = 0; number < count; number++) {
+        vi settled[BLOCK_VECTORS];
+        FOR_EACH_VECTOR (h) {
+            int i = number * BLOCK_VECTORS + h;
+            vi first = lookups->firsts[i], plane[4];
+            vi_load_records(plane, planes, (const uint32_t *)&lookups->offsets[0][i], sizeof *planes);
+            vf distance = vf_from_int(lookups->references[i]) * sign;
+            vf rise = (vf)plane[0] * vf_from_int(first & (TILE_SIZE - 1)) +
+                      (vf)plane[1] * vf_from_int(first >> 16 & (TILE_SIZE - 1));
+            vs last =
+                kind.filter == PIPE_FILTER_LINEAR ? (vs)first - ((vs)lookups->fractions[i] > 0) : (vs)first;
+            vi outside = (vi)((last - first_drawn) | (last_drawn - (vs)first));
+            settled[h] = ((distance - (vf)plane[2] < rise) & (distance < farthest)) | outside | outside << 16;
+            kind.results[i] = result_of(kind, lookups->references[i], cleared);
+        }
+        unsigned needed = lookups->open[number].needed & ~pixels_of_signs(settled);
+        lookups->open[left] = (struct open_job){number, needed};
+        left += needed != 0;
+    }
+    lookups->open_count = left;
+}
+
+/* What a column and a row add to a word's offset, in the same halves. */
+struct parts {
+    vi in_tile, tiles;
 };
 
-static struct limits limits_of(const struct image *image, const struct depth_bounds *bounds)
+ALWAYS_INLINE struct parts parts_of(vi places)
 {
-    const struct pipe_rect drawn = bounds->drawn;
-    return (struct limits){bounds->nearest,
-                           vi_splat(image->tiles_across << 16 | 1),
-                           vi_splat(bounds->cleared),
-                           vi_splat(drawn.y0 << 16 | drawn.x0),
-                           (vi)((vs)vi_splat(drawn.y1 << 16 | drawn.x1) - 1),
-                           vf_splat(bounds->sign),
-                           vf_splat((float)bounds->cleared * bounds->sign)};
+    return (struct parts){(vi)((vs)(places & 0x003c003c) * (vs)vi_splat(64 << 16 | 4) +
+                               (vs)(places & 0x00030003) * (vs)vi_splat(4 << 16 | 1)),
+                          (vi)((vs)places >> TILE_SHIFT)};
 }
 
-/* Returns, by their signs, the lanes that give what the cleared depth would, whatever was drawn. */
-ALWAYS_INLINE vi settle(const struct limits *limits, struct lookup lookup, const struct footprint *at,
-                        vi reference)
+/* From the image's first word, or with no `tile_strides` from the first of each corner's tile. */
+ALWAYS_INLINE void find_offsets(struct lookups *lookups, struct kind kind, int number, const vi *tile_strides)
 {
-    vi x = at->across.first, y = at->up.first, first = x | y << 16, last = first, plane[4];
-    vi_gather_records(plane, limits->nearest,
-                      vi_multiply_halves((vi)((vs)first >> TILE_SHIFT), limits->tile_strides),
-                      sizeof *limits->nearest);
-    vf distance = vf_from_int(reference) * limits->sign;
-    vf rise =
-        (vf)plane[0] * vf_from_int(x & (TILE_SIZE - 1)) + (vf)plane[1] * vf_from_int(y & (TILE_SIZE - 1));
-    if (lookup.filter == PIPE_FILTER_LINEAR)
-        last = (vi)((vs)first - ((vs)(at->across.fraction | at->up.fraction << 16) > 0));
-    vi outside = (vi)(((vs)last - (vs)limits->first_drawn) | ((vs)limits->last_drawn - (vs)first));
-    return ((distance - (vf)plane[2] < rise) & (distance < limits->farthest)) | outside | outside << 16;
-}
-
-/* Gives the job the results for a cleared image. Returns the pixels for which those may be wrong. */
-ALWAYS_INLINE unsigned try_bounds(struct sampler *restrict sampler, struct lookup lookup, int number,
-                                  const struct limits *limits)
-{
-    const struct job *job = &sampler->queues[lookup.filter][lookup.kind].jobs[number];
-    struct block block;
-    find_block(&block, sampler, lookup, number);
-    vi settled[BLOCK_VECTORS];
     FOR_EACH_VECTOR (h) {
-        settled[h] = settle(limits, lookup, &block.at[h], block.reference[h]);
-        add_result(sampler, lookup, job, &block, h,
-                   depth_result(lookup, block.reference[h], limits->cleared));
+        int i = number * BLOCK_VECTORS + h;
+        struct parts first = parts_of(lookups->firsts[i]),
+                     second = kind.filter == PIPE_FILTER_LINEAR ? parts_of(lookups->seconds[i]) : first;
+        vi offsets[4];
+        UNROLLED
+        for (int corner = 0; corner < 3; corner++) {
+            struct parts column = corner == 1 ? second : first, row = corner == 2 ? second : first;
+            struct parts parts = {vi_join_halves(column.in_tile, row.in_tile),
+                                  vi_join_halves(column.tiles, row.tiles)};
+            offsets[corner] = vi_multiply_halves(parts.in_tile, vi_splat(1 << 16 | 1));
+            if (tile_strides)
+                offsets[corner] += vi_multiply_halves(parts.tiles, *tile_strides) << 2 * TILE_SHIFT;
+        }
+        offsets[3] = offsets[1] + offsets[2] - offsets[0];
+        UNROLLED
+        for (int corner = 0; corner < 4; corner++)
+            if (!corner || kind.filter == PIPE_FILTER_LINEAR)
+                lookups->offsets[corner][i] = offsets[corner];
     }
-    return ~pixels_of_signs(settled);
 }
 
-ALWAYS_INLINE vi column_offset(vi x, bool in_tile)
-{
-    return (in_tile ? vi_splat(0) : (x & -TILE_SIZE) << TILE_SHIFT) | (x & 60) << 2 | (x & 3);
-}
-
-ALWAYS_INLINE vi row_offset(const struct image *image, vi y, bool in_tile)
-{
-    vi tiles = vi_multiply_halves(y >> TILE_SHIFT, vi_splat(image->tiles_across)) << 2 * TILE_SHIFT;
-    return (in_tile ? vi_splat(0) : tiles) | (y & 60) << 6 | (y & 3) << 2;
-}
-
-/* From one tile's blocks, or from the whole image's. */
-ALWAYS_INLINE void gather_corners(struct sampler *restrict sampler, struct lookup lookup,
-                                  const struct job *job, const struct block *block, const uint32_t *blocks,
-                                  bool in_tile)
+ALWAYS_INLINE void gather_corners(struct lookups *lookups, struct kind kind, int number,
+                                  const uint32_t *words)
 {
     FOR_EACH_VECTOR (h) {
-        const struct footprint *at = &block->at[h];
-        const vi columns[2] = {column_offset(at->across.first, in_tile),
-                               column_offset(at->across.second, in_tile)};
-        const vi rows[2] = {row_offset(job->image, at->up.first, in_tile),
-                            row_offset(job->image, at->up.second, in_tile)};
+        int i = number * BLOCK_VECTORS + h;
         vi corners[4] = {0};
         UNROLLED
         for (int corner = 0; corner < 4; corner++)
-            if (!corner || lookup.filter == PIPE_FILTER_LINEAR)
-                corners[corner] = vi_gather(blocks, rows[corner / 2] + columns[corner % 2]);
-        filter_corners(sampler, lookup, job, block, h, corners);
+            if (!corner || kind.filter == PIPE_FILTER_LINEAR)
+                corners[corner] = vi_gather_listed(words, (const uint32_t *)&lookups->offsets[corner][i]);
+        kind.results[i] = filter_corners(lookups, kind, i, corners);
     }
 }
 
@@ -161,98 +169,120 @@ static bool are_near(uint32_t a, uint32_t b)
            (a >> 16) + DENSE_STEP - (b >> 16) <= 2 * DENSE_STEP;
 }
 
-ALWAYS_INLINE void read_deferred(struct sampler *restrict sampler, struct lookup lookup,
-                                 const struct job *job, const struct block *block, unsigned live,
-                                 unsigned needed)
+/* Returns the words of the one tile that holds all of a job's live footprints, if it is drawn. Otherwise
+ * reads what is needed a pixel at a time. */
+ALWAYS_INLINE const uint32_t *read_deferred(struct lookups *lookups, const struct sampler *sampler,
+                                            struct kind kind, struct open_job open)
 {
-    struct image *image = job->image;
-    _Alignas(64) uint32_t firsts[BLOCK_PIXELS], seconds[BLOCK_PIXELS];
-    FOR_EACH_VECTOR (h) {
-        const struct footprint *at = &block->at[h];
-        vi first = at->across.first | at->up.first << 16;
-        vi_store(firsts + h * LANES, first);
-        vi_store(seconds + h * LANES,
-                 lookup.filter == PIPE_FILTER_LINEAR ? at->across.second | at->up.second << 16 : first);
-    }
-    int pixel = __builtin_ctz(needed);
-    uint32_t one = firsts[pixel];
+    const struct job *job = &sampler->queues[kind.filter][kind.job].jobs[open.number];
+    const int at = open.number * BLOCK_VECTORS, pixel = __builtin_ctz(open.needed | 1 << (BLOCK_PIXELS - 1));
+    const vi *firsts = lookups->firsts + at,
+             *seconds = kind.filter == PIPE_FILTER_LINEAR ? lookups->seconds + at : firsts;
+    const uint32_t *places = (const uint32_t *)firsts, one = places[pixel];
     vi elsewhere[BLOCK_VECTORS];
     FOR_EACH_VECTOR (h)
-        elsewhere[h] =
-            (((vi_load(firsts + h * LANES) ^ (int32_t)one) | (vi_load(seconds + h * LANES) ^ (int32_t)one)) &
-             0x7fc07fc0) > 0;
-    int index = image_tile_index(image, 0, (int)(one & 0xffff) >> TILE_SHIFT, (int)(one >> 16) >> TILE_SHIFT);
-    if (are_near(one, firsts[pixel ^ 1]) && are_near(one, firsts[pixel ^ BLOCK_SIZE]))
-        deferred_draw(sampler->sampling.scratch, image, index);
-    if (deferred_is_drawn(image, index) && !(pixels_of_signs(elsewhere) & live)) {
-        gather_corners(sampler, lookup, job, block, image_tile_blocks(image, index), true);
-        return;
-    }
+        elsewhere[h] = (((firsts[h] ^ (int32_t)one) | (seconds[h] ^ (int32_t)one)) & 0x7fc07fc0) > 0;
+    int index =
+        image_tile_index(job->image, 0, (int)(one & 0xffff) >> TILE_SHIFT, (int)(one >> 16) >> TILE_SHIFT);
+    if (open.needed && are_near(one, places[pixel ^ 1]) && are_near(one, places[pixel ^ BLOCK_SIZE]))
+        deferred_draw(sampler->sampling.scratch, job->image, index);
+    if (deferred_is_drawn(job->image, index) &&
+        !(pixels_of_signs(elsewhere) & sampler_live_lanes(&sampler->sampling, job->block)))
+        return image_tile_blocks(job->image, index);
 
-    const struct depth_bounds *bounds = deferred_bounds(image);
+    const struct depth_bounds *bounds = deferred_bounds(job->image);
     _Alignas(64) quarter footprints[BLOCK_PIXELS];
     for (int lane = 0; lane < BLOCK_PIXELS; lane += QUARTERS)
         vi_store(footprints + lane, vi_splat(bounds ? bounds->cleared : 0));
-    deferred_read_footprints(sampler->sampling.scratch, image, needed, firsts, seconds, footprints);
+    deferred_read_footprints(sampler->sampling.scratch, job->image, open.needed, places,
+                             (const uint32_t *)seconds, footprints);
     FOR_EACH_VECTOR (h) {
         vi corners[4];
         vi_load_consecutive_records(corners, footprints + h * LANES, sizeof *footprints);
-        filter_corners(sampler, lookup, job, block, h, corners);
+        kind.results[at + h] = filter_corners(lookups, kind, at + h, corners);
+    }
+    return NULL;
+}
+
+ALWAYS_INLINE void read_open_jobs(struct lookups *lookups, const struct sampler *sampler, struct kind kind)
+{
+    const uint32_t *words[QUEUED_JOBS];
+    const int count = lookups->open_count;
+    for (int k = 0; k < count; k++) {
+        const struct open_job open = lookups->open[k];
+        const struct image *image = sampler->queues[kind.filter][kind.job].jobs[open.number].image;
+        const vi tile_strides = vi_splat(image->tiles_across << 16 | 1);
+        words[k] = image->deferred ? read_deferred(lookups, sampler, kind, open) : image->blocks;
+        if (!image->deferred)
+            find_offsets(lookups, kind, open.number, &tile_strides);
+        else if (words[k])
+            find_offsets(lookups, kind, open.number, NULL);
+    }
+    for (int k = 0; k < count; k++)
+        if (words[k])
+            gather_corners(lookups, kind, lookups->open[k].number, words[k]);
+}
+
+ALWAYS_INLINE void add_results(struct sampler *sampler, const struct lookups *lookups, struct kind kind)
+{
+    const struct job_queue *queue = &sampler->queues[kind.filter][kind.job];
+    const vi border = to_depth(vf_splat(sampler->sampling.texture->sampler.border_color[0]));
+    for (int number = 0, count = queue->count; number < count; number++) {
+        const struct job *job = &queue->jobs[number];
+        FOR_EACH_VECTOR (h) {
+            int i = number * BLOCK_VECTORS + h;
+            vf value = lookups->results[i], *sum = &sampler->depths[job->block * BLOCK_VECTORS + h];
+            if (kind.bordered)
+                value = mix(value, result_of(kind, lookups->references[i], border),
+                            (vf)sampler->border_shares[i]);
+            if (!kind.usual)
+                value *= vf_from_int(job_weights(sampler, number, h, kind.filter, kind.job)) / FULL_WEIGHT;
+            *sum = kind.job == JOB_FIRST ? value : *sum + value;
+        }
     }
 }
 
-ALWAYS_INLINE void run_jobs(struct sampler *restrict sampler, struct lookup lookup)
+ALWAYS_INLINE void run_jobs(struct sampler *sampler, struct lookups *lookups, struct kind kind)
 {
-    const struct job_queue *queue = &sampler->queues[lookup.filter][lookup.kind];
-    struct open_job {
-        uint8_t number;
-        uint16_t needed;
-    } open[QUEUED_JOBS];
-    const struct image *image = queue->jobs->image;
-    const struct depth_bounds *bounds = lookup.usual ? deferred_bounds(image) : NULL;
-    const struct limits limits = bounds ? limits_of(image, bounds) : (struct limits){0};
-    int count = 0;
-    for (int number = 0, end = queue->count; number < end; number++) {
-        unsigned needed = sampler_live_lanes(&sampler->sampling, queue->jobs[number].block);
-        if (bounds)
-            needed &= try_bounds(sampler, lookup, number, &limits);
-        open[count] = (struct open_job){number, needed};
-        count += needed != 0;
-    }
-    for (int i = 0; i < count; i++) {
-        const struct job *job = &queue->jobs[open[i].number];
-        struct block block;
-        find_block(&block, sampler, lookup, open[i].number);
-        if (job->image->deferred)
-            read_deferred(sampler, lookup, job, &block, sampler_live_lanes(&sampler->sampling, job->block),
-                          open[i].needed);
-        else
-            gather_corners(sampler, lookup, job, &block, job->image->blocks, false);
-    }
-}
-
-ALWAYS_INLINE void run_usual_jobs(struct sampler *sampler, enum pipe_filter filter,
-                                  struct comparison comparison)
-{
-    if (sampler->bordered)
-        run_jobs(sampler, (struct lookup){filter, JOB_FIRST, true, true, true, comparison});
+    const struct job_queue *queue = &sampler->queues[kind.filter][kind.job];
+    if (kind.bordered)
+        find_places(lookups, sampler, kind, true);
     else
-        run_jobs(sampler, (struct lookup){filter, JOB_FIRST, true, false, true, comparison});
+        find_places(lookups, sampler, kind, false);
+    /* Usually each block is one job, in order, and its result is final. */
+    bool final = kind.usual && !kind.bordered;
+    kind.results = final ? sampler->depths : lookups->results;
+    lookups->open_count = queue->count;
+    for (int number = 0; number < queue->count; number++)
+        lookups->open[number] =
+            (struct open_job){number, sampler_live_lanes(&sampler->sampling, queue->jobs[number].block)};
+    const struct depth_bounds *bounds = kind.usual ? deferred_bounds(queue->jobs->image) : NULL;
+    if (bounds)
+        settle_by_bounds(lookups, queue->jobs->image, bounds, kind);
+    read_open_jobs(lookups, sampler, kind);
+    if (!final)
+        add_results(sampler, lookups, kind);
 }
 
-void sampler_run_depth_jobs(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)
+void sampler_run_depth_jobs(struct sampler *sampler, enum pipe_filter filter, enum job_kind job)
 {
     const struct pipe_texture_desc *texture = sampler->sampling.texture;
-    struct comparison comparison = comparison_of(texture->sampler.compare_func);
+    struct lookups *lookups = &sampler->lookups;
+    const struct comparison comparison = comparison_of(texture->sampler.compare_func);
     bool usual = !texture->border && texture->sampler.compare && !sampler_needs_lod(texture) &&
-                 kind == JOB_FIRST && texture->target != PIPE_TEXTURE_CUBE && !sampler->shifted;
+                 job == JOB_FIRST && texture->target != PIPE_TEXTURE_CUBE && !sampler_is_anisotropic(texture);
     for (int axis = 0; axis < 2; axis++)
         usual &= sampler->wrap[axis] != PIPE_WRAP_REPEAT && sampler->wrap[axis] != PIPE_WRAP_MIRROR;
     if (!usual)
-        run_jobs(sampler, (struct lookup){filter, kind, false, sampler->bordered, texture->sampler.compare,
-                                          comparison});
+        run_jobs(
+            sampler, lookups,
+            (struct kind){filter, job, false, sampler->bordered, texture->sampler.compare, comparison, NULL});
     else if (filter == PIPE_FILTER_LINEAR)
-        run_usual_jobs(sampler, PIPE_FILTER_LINEAR, comparison);
+        run_jobs(
+            sampler, lookups,
+            (struct kind){PIPE_FILTER_LINEAR, JOB_FIRST, true, sampler->bordered, true, comparison, NULL});
     else
-        run_usual_jobs(sampler, PIPE_FILTER_NEAREST, comparison);
+        run_jobs(
+            sampler, lookups,
+            (struct kind){PIPE_FILTER_NEAREST, JOB_FIRST, true, sampler->bordered, true, comparison, NULL});
 }

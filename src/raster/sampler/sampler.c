@@ -2,7 +2,6 @@
 #include "raster/sampler/sampler.h"
 
 #include "raster/count/count.h"
-#include "raster/sampler/cube.h"
 
 /* How a coordinate changes from pixel to pixel, in the middle of each of a vector of blocks. */
 struct gradient {
@@ -36,6 +35,7 @@ ALWAYS_INLINE bool plan_levels(const struct sampling *sampling, struct plan *res
     const struct pipe_image_desc *base = &texture->images[0][0]->desc;
     float width = (float)(base->width - 2 * texture->border),
           height = (float)(base->height - 2 * texture->border);
+    const struct level_rule rule = level_rule_of(texture);
     vi several = {0};
     for (int block = 0; block < sampling->blocks; block += LANES) {
         struct gradient s = find_gradient(sampling->coords[0] + block * BLOCK_VECTORS);
@@ -50,7 +50,7 @@ ALWAYS_INLINE bool plan_levels(const struct sampling *sampling, struct plan *res
         }
         struct levels levels;
         if (anisotropic) {
-            struct probes probes = choose_probes(texture, across, up);
+            struct probes probes = choose_probes(texture, &rule, across, up);
             levels = probes.levels;
             several |= (probes.count > 1) & (vi_lane_numbers() < sampling->blocks - block);
             vi_store(plan->probes + block, probes.count);
@@ -58,7 +58,7 @@ ALWAYS_INLINE bool plan_levels(const struct sampling *sampling, struct plan *res
             vf_store(plan->step[0] + block, vf_select(across > up, s.across, s.up) * probes.share);
             vf_store(plan->step[1] + block, vf_select(across > up, t.across, t.up) * probes.share);
         } else {
-            levels = choose_levels(texture, vf_max(across, up), vf_splat(0));
+            levels = choose_levels(&rule, vf_max(across, up), vf_splat(0));
         }
         vi_store(plan->level + block, levels.level);
         vi_store(plan->next_weight + block, levels.next_weight);
@@ -147,38 +147,6 @@ static void plan_blocks(struct sampler *sampler, bool anisotropic)
         add_probe_jobs(sampler, &plan, NULL, sampler->sampling.blocks, 0, false);
 }
 
-/* Without levels to choose, a block whose pixels all see one face is a block of that face's image. Returns a
- * bit for each of the others. */
-static uint32_t plan_cube_blocks(struct sampler *sampler, const struct sampling *given)
-{
-    struct job_queue *queue = &sampler->queues[given->texture->sampler.mag_filter][JOB_FIRST];
-    uint32_t mixed = 0;
-    for (int block = 0; block < given->blocks; block++) {
-        unsigned live = sampler_live_lanes(given, block), others = 0;
-        int first = block * BLOCK_VECTORS, lane = __builtin_ctz(live | 1 << (BLOCK_PIXELS - 1));
-        struct direction one;
-        UNROLLED
-        for (int axis = 0; axis < 3; axis++)
-            one.v[axis] = vf_splat(((const float *)(given->coords[axis] + first))[lane]);
-        int number = face_number(find_face(one))[0];
-        const struct face_axes *face = &face_axes[number];
-        FOR_EACH_VECTOR (h) {
-            vf ahead = given->coords[face->axes[2]][first + h] * face->signs[2], scale = 0.5F / ahead;
-            vf s = given->coords[face->axes[0]][first + h] * face->signs[0],
-               t = given->coords[face->axes[1]][first + h] * face->signs[1];
-            sampler->coords[0][first + h] = s * scale + 0.5F;
-            sampler->coords[1][first + h] = t * scale + 0.5F;
-            others |= vi_signs(vf_max(vf_abs(s), vf_abs(t)) >= ahead) << h * LANES;
-        }
-        bool is_mixed = others & live;
-        queue->jobs[queue->count] = (struct job){
-            .image = image_of(given->texture->images[number][0]), .block = block, .weight = FULL_WEIGHT};
-        queue->count += !is_mixed;
-        mixed |= (uint32_t)is_mixed << block;
-    }
-    return mixed;
-}
-
 static void plan_base_level(struct sampler *sampler)
 {
     const struct pipe_texture_desc *texture = sampler->sampling.texture;
@@ -219,9 +187,10 @@ static void depths_to_colors(const struct sampler *sampler)
         ones[channel] = sampling->texture->sampler.depth_swizzle[channel] == PIPE_ONE ? COLOR_ONE : 0;
     }
     vs mask = vs_repeat_four(taken), rest = vs_repeat_four(ones);
-    for (int i = 0; i < sampling->blocks * BLOCK_VECTORS; i++) {
+    struct colors *colors = sampling->colors;
+    for (int i = 0, count = sampling->blocks * BLOCK_VECTORS; i < count; i++) {
         struct colors value = colors_spread(channels_from_floats(sampler->depths[i]));
-        sampling->colors[i] = (struct colors){(value.low & mask) | rest, (value.high & mask) | rest};
+        colors[i] = (struct colors){(value.low & mask) | rest, (value.high & mask) | rest};
     }
 }
 
@@ -237,15 +206,14 @@ void sampler_run(struct sampler *sampler, const struct sampling *sampling)
     adapt_coordinates(sampler);
 
     bool by_quad = (sampling->computed || sampling->bias) && sampler_needs_lod(texture) && !anisotropic;
-    uint32_t all = UINT32_MAX >> (32 - sampling->blocks);
+
     if (texture->target == PIPE_TEXTURE_CUBE) {
         const struct sampling given = sampler->sampling;
         sampler->sampling.coords[0] = sampler->coords[0];
         sampler->sampling.coords[1] = sampler->coords[1];
-        sampler_plan_quads(sampler, &given,
-                           sampler_needs_lod(texture) ? all : plan_cube_blocks(sampler, &given));
+        sampler_plan_quads(sampler, &given);
     } else if (by_quad) {
-        sampler_plan_quads(sampler, &sampler->sampling, all);
+        sampler_plan_quads(sampler, &sampler->sampling);
     } else if (anisotropic || sampler_needs_lod(texture)) {
         plan_blocks(sampler, anisotropic);
     } else {

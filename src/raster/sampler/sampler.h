@@ -43,6 +43,21 @@ struct job_queue {
     struct job jobs[QUEUED_JOBS];
 };
 
+enum { JOB_VECTORS = QUEUED_JOBS * BLOCK_VECTORS };
+
+/* For the pixels of jobs on depth images. Places hold a column in the low half, and a row in the high. */
+struct lookups {
+    vi firsts[JOB_VECTORS], seconds[JOB_VECTORS], fractions[JOB_VECTORS], references[JOB_VECTORS];
+    vf results[JOB_VECTORS];
+    vi offsets[4][JOB_VECTORS]; /* of the corners, among the image's words */
+
+    /* The jobs that are still to be read, and their pixels. */
+    int open_count;
+    struct open_job {
+        uint16_t number, needed;
+    } open[QUEUED_JOBS];
+};
+
 struct sampler {
     struct sampling sampling; /* with the coordinates as the jobs take them */
     enum pipe_wrap wrap[3];
@@ -62,6 +77,7 @@ struct sampler {
     vi lane_weights[2][BATCH_VECTORS];
     vf coords[2][BATCH_VECTORS];
     vf depths[BATCH_VECTORS];
+    struct lookups lookups;
 };
 
 static inline int sampler_axes(const struct pipe_texture_desc *texture)
@@ -91,8 +107,8 @@ ALWAYS_INLINE unsigned sampler_live_lanes(const struct sampling *sampling, int b
 /* sampler.c */
 void sampler_run(struct sampler *sampler, const struct sampling *sampling) KERNEL_SYMBOL(sampler_run);
 
-/* quads.c: makes the jobs when lanes of one block may want different images. `blocks` has a bit for each. */
-void sampler_plan_quads(struct sampler *sampler, const struct sampling *given, uint32_t blocks)
+/* quads.c: makes the jobs when lanes of one block may want different images. */
+void sampler_plan_quads(struct sampler *sampler, const struct sampling *given)
     KERNEL_SYMBOL(sampler_plan_quads);
 
 /* filter.c: runs and empties a queue, with taps.c and depth.c for the images that have no pairs. */
@@ -120,19 +136,38 @@ static inline bool sampler_needs_lod(const struct pipe_texture_desc *texture)
            (state->mip_filter != PIPE_FILTER_NONE && texture->levels > 1);
 }
 
-/* `square` is the squared length of a pixel's footprint, in texels of the base level. */
-ALWAYS_INLINE struct levels choose_levels(const struct pipe_texture_desc *texture, vf square, vf bias)
+/* What choosing levels needs of a texture, in every lane. */
+struct level_rule {
+    vf bias, least, most;
+    vi last, rounding, kept; /* in 256ths of a level */
+    vi min_filter, mag_filter;
+};
+
+ALWAYS_INLINE struct level_rule level_rule_of(const struct pipe_texture_desc *texture)
 {
     const struct pipe_sampler *state = &texture->sampler;
+    bool nearest = state->mip_filter == PIPE_FILTER_NEAREST;
+    return (struct level_rule){
+        vf_splat(state->lod_bias),
+        vf_clamp(vf_splat(state->min_lod), -1, PIPE_MAX_LEVELS),
+        vf_clamp(vf_splat(state->max_lod), -1, PIPE_MAX_LEVELS),
+        vi_splat(state->mip_filter == PIPE_FILTER_NONE ? 0 : (texture->levels - 1) * 256),
+        vi_splat(nearest ? 127 : 0),
+        vi_splat(nearest ? ~255 : ~0),
+        vi_splat(state->min_filter),
+        vi_splat(state->mag_filter),
+    };
+}
+
+/* `square` is the squared length of a pixel's footprint, in texels of the base level. */
+ALWAYS_INLINE struct levels choose_levels(const struct level_rule *rule, vf square, vf bias)
+{
     /* The logarithm is linear between powers of two, as in most hardware. */
-    vf lod =
-        vf_from_int((vi)vf_clamp(square, 0, 0x1p100F) - (127 << 23)) * 0x1p-24F + (bias + state->lod_bias);
-    vi fixed = vi_round(vf_clamp(vf_clamp(lod, state->min_lod, state->max_lod), -1, PIPE_MAX_LEVELS) * 256);
-    vi filter = vi_select(fixed > 0, vi_splat(state->min_filter), vi_splat(state->mag_filter));
-    fixed = vi_clamp(fixed, 0, state->mip_filter == PIPE_FILTER_NONE ? 0 : (texture->levels - 1) * 256);
-    if (state->mip_filter == PIPE_FILTER_NEAREST)
-        fixed = (fixed + 127) & ~255;
-    return (struct levels){fixed >> 8, (fixed & 255) * 257 >> 1, filter};
+    vf lod = vf_from_int((vi)vf_max(square, vf_splat(0)) - (127 << 23)) * 0x1p-24F + (bias + rule->bias);
+    vi fixed = vi_round(vf_min(vf_max(lod, rule->least), rule->most) * 256);
+    vi filter = vi_select(-fixed, rule->min_filter, rule->mag_filter);
+    fixed = (vi_min(vi_max(fixed, vi_splat(0)), rule->last) + rule->rounding) & rule->kept;
+    return (struct levels){fixed >> 8, ((fixed & 255) << 7) + ((fixed & 255) >> 1), filter};
 }
 
 static inline bool sampler_is_anisotropic(const struct pipe_texture_desc *texture)
@@ -151,7 +186,8 @@ struct probes {
 };
 
 /* From the squared lengths of the footprint's sides. */
-ALWAYS_INLINE struct probes choose_probes(const struct pipe_texture_desc *texture, vf across, vf up)
+ALWAYS_INLINE struct probes choose_probes(const struct pipe_texture_desc *texture,
+                                          const struct level_rule *rule, vf across, vf up)
 {
     /* No more probes than the footprint is long, in widths or in texels. */
     vf square = vf_max(across, up),
@@ -159,7 +195,7 @@ ALWAYS_INLINE struct probes choose_probes(const struct pipe_texture_desc *textur
                         MIN(texture->sampler.max_anisotropy, PIPE_MAX_ANISOTROPY));
     vi count = vi_round(ratio);
     vf share = 1 / vf_from_int(count);
-    struct levels levels = choose_levels(texture, square / (ratio * ratio), vf_splat(0));
+    struct levels levels = choose_levels(rule, square / (ratio * ratio), vf_splat(0));
     levels.next_weight = vi_round(vf_from_int(levels.next_weight) * share);
     return (struct probes){count, vi_round(share * FULL_WEIGHT), share, levels};
 }

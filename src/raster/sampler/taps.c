@@ -30,9 +30,10 @@ void sampler_run_taps(struct sampler *sampler, enum pipe_filter filter, enum job
     vs border = texel_border_color(sampler);
     for (int number = 0; number < queue->count; number++) {
         const struct job *job = &queue->jobs[number];
+        const struct extent extent = extent_of(sampler, job->image, false);
         for (int h = 0; h < BLOCK_VECTORS; h++) {
             struct footprint at;
-            find_footprint(&at, sampler, number, h, filter, kind, false, sampler->bordered);
+            find_footprint(&at, sampler, &extent, job, h, filter, false, sampler->bordered);
             bool solid = sampler->sampling.texture->target == PIPE_TEXTURE_3D;
             struct texels slices = solid ? find_slices(sampler, job, h, sampler->wrap[2],
                                                        sampler->sampling.texture->border, filter, &at.inside)
@@ -44,7 +45,7 @@ void sampler_run_taps(struct sampler *sampler, enum pipe_filter filter, enum job
             texels = colors_mix(texels, (struct colors){border, border},
                                 colors_spread(vi_round((1 - at.inside) * COLOR_ONE)));
             add_to_sum(sampler->sampling.colors + job->block * BLOCK_VECTORS + h, texels,
-                       colors_spread(at.weights), kind);
+                       colors_spread(job_weights(sampler, number, h, filter, kind)), kind);
         }
     }
 }

@@ -72,33 +72,49 @@ ALWAYS_INLINE struct texels find_slices(const struct sampler *sampler, const str
 /* Everything that one vector of a job reads. */
 struct footprint {
     struct texels across, up;
-    vi weights;
     vf inside;
 };
 
-/* `clamped` promises that both axes clamp, that the job is not shifted, and that the image has no border
- * texels. */
-ALWAYS_INLINE void find_footprint(struct footprint *footprint, const struct sampler *sampler, int number,
-                                  int h, enum pipe_filter filter, enum job_kind kind, bool clamped,
-                                  bool bordered)
+ALWAYS_INLINE vi job_weights(const struct sampler *sampler, int number, int h, enum pipe_filter filter,
+                             enum job_kind kind)
 {
-    const struct job *job = &sampler->queues[filter][kind].jobs[number];
+    return kind == JOB_LANES ? sampler->lane_weights[filter][number * BLOCK_VECTORS + h]
+                             : vi_splat(sampler->queues[filter][kind].jobs[number].weight);
+}
+
+/* An image's axes, as find_texels takes them. */
+struct extent {
+    int count[2], border[2];
+    float size[2];
+};
+
+/* `clamped` promises that both axes clamp, that jobs are not shifted, and that the image has no border
+ * texels. */
+ALWAYS_INLINE struct extent extent_of(const struct sampler *sampler, const struct image *image, bool clamped)
+{
     const struct pipe_texture_desc *texture = sampler->sampling.texture;
-    const int counts[2] = {job->image->base.desc.width, job->image->base.desc.height};
-    footprint->weights =
-        kind == JOB_LANES ? sampler->lane_weights[filter][number * BLOCK_VECTORS + h] : vi_splat(job->weight);
+    int across = clamped ? 0 : texture->border, up = texture->target == PIPE_TEXTURE_1D ? 0 : across;
+    return (struct extent){
+        {image->base.desc.width, image->base.desc.height},
+        {across, up},
+        {image->scale[0] - (float)(2 * across * TEXEL), image->scale[1] - (float)(2 * up * TEXEL)}};
+}
+
+ALWAYS_INLINE void find_footprint(struct footprint *footprint, const struct sampler *sampler,
+                                  const struct extent *extent, const struct job *job, int h,
+                                  enum pipe_filter filter, bool clamped, bool bordered)
+{
     footprint->inside = vf_splat(1);
     UNROLLED
     for (int axis = 0; axis < 2; axis++) {
-        int border = clamped || (axis && texture->target == PIPE_TEXTURE_1D) ? 0 : texture->border;
-        float size = job->image->scale[axis] - (float)(2 * border * TEXEL);
+        float size = extent->size[axis];
         vf coordinate = sampler->sampling.coords[axis][job->block * BLOCK_VECTORS + h];
         if (!clamped)
             coordinate += job->shift[axis];
         enum pipe_wrap wrap = clamped ? PIPE_WRAP_EDGE : sampler->wrap[axis];
         vf position = wrap_coordinate(coordinate, wrap, size);
         *(axis ? &footprint->up : &footprint->across) =
-            find_texels(position, wrap, counts[axis], size, border, filter);
+            find_texels(position, wrap, extent->count[axis], size, extent->border[axis], filter);
         if (clamped && bordered && sampler->wrap[axis] == PIPE_WRAP_CLAMP)
             position = vf_clamp(position, 0, size);
         if (bordered)

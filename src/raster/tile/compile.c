@@ -46,6 +46,7 @@ static int add_color(struct compiler *compiler, enum program_varying varying)
     struct stage *stage =
         add(compiler->list, flat ? stage_flat_color : stage_smooth_color, new_register(compiler), 0, 0);
     stage->number = varying;
+    compiler->list->colors_read |= 1 << (varying - VARYING_COLOR);
     return stage->out;
 }
 
@@ -130,7 +131,12 @@ static bool is_opaque_texture(const struct compiler *compiler, struct pipe_opera
 {
     const struct pipe_texture *texture =
         operand.source < PIPE_SOURCE_PRIMARY ? compiler->state->textures[operand.source] : NULL;
-    return texture && !operand.invert && texture->desc.images[0][0]->desc.format == PIPE_FORMAT_RGBX8 &&
+    if (!texture || operand.invert)
+        return false;
+    const struct pipe_image *base = texture->desc.images[0][0];
+    if (!image_is_color(image_of(base)))
+        return texture->desc.sampler.depth_swizzle[3] == PIPE_ONE;
+    return base->desc.format == PIPE_FORMAT_RGBX8 &&
            (texture->desc.sampler.border_color[3] >= 1 || !sampler_has_border(&texture->desc));
 }
 
@@ -258,13 +264,33 @@ static void add_multisample_operations(struct compiler *compiler)
         add_dropping(list, stage_sample_coverage);
 }
 
+/* Where a colour is found only to multiply another, one stage does both. */
+static void join_modulation(struct stage_list *list)
+{
+    for (struct stage *color = list->stages, *end = color + list->count; color + 1 < end; color++) {
+        const struct stage product = color[1];
+        bool joins = (color->run == stage_flat_color || color->run == stage_smooth_color) &&
+                     product.run == stage_modulate && product.in[1] == color->out &&
+                     product.in[0] == product.out && product.out != color->out && list->color != color->out;
+        for (const struct stage *later = color + 2; joins && later < end; later++)
+            joins = !memchr(later->in, color->out, sizeof later->in);
+        if (!joins)
+            continue;
+        color->modulates = true;
+        color->out = product.out;
+        memmove(color + 1, color + 2, (end - color - 2) * sizeof *color);
+        list->count--;
+        return;
+    }
+}
+
 void stages_compile_shading(struct stage_list *list, const struct shader *shader)
 {
     const struct pipe_pixel_state *state = shader->state;
     const struct pipe_fragment *fragment = state->fragment;
     struct compiler compiler = {
         .list = list, .shader = shader, .state = state, .primary = NONE, .previous = NONE};
-    list->count = list->color = 0;
+    list->count = list->color = list->colors_read = 0;
     list->opaque = list->drops_fragments = false;
 
     if (shader->shape == SHAPE_TRIANGLE && state->rasterizer->polygon_stipple)
@@ -295,6 +321,7 @@ void stages_compile_shading(struct stage_list *list, const struct shader *shader
         !(list->opaque &&
           compare(comparison_of(fragment->alpha_func), vi_splat(255), vi_splat(reference))[0]))
         add_dropping(list, stage_alpha_test)->number = reference;
+    join_modulation(list);
 }
 
 void stages_compile_output(struct stage_list *list, const struct shader *shader)

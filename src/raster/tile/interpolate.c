@@ -112,27 +112,37 @@ void stage_find_coordinates(struct tile_work *work, int varying)
     }
 }
 
-ALWAYS_INLINE vs corner_color(const struct tile_work *work, const struct stage *stage, int slot, int corner)
+/* A colour stage may multiply what is in its register, and so save a stage. */
+ALWAYS_INLINE void put_color(struct colors *out, struct colors color, bool modulates)
 {
-    const struct vertex_layout *layout = &work->shader->layout;
-    return vs_repeat_four(work->words + layout->places[stage->number][0] +
-                          work->primitives.back[slot] * layout->back +
-                          work->primitives.vertices[corner][slot]);
+    *out = modulates ? COLORS_EACH(channels_multiply, *out, color) : color;
 }
 
-void stage_flat_color(struct tile_work *restrict work, const struct stage *restrict stage)
+ALWAYS_INLINE void flat_color(struct tile_work *restrict work, const struct stage *restrict stage,
+                              bool modulates)
 {
+    const struct corner_colors *corners = work->primitives.colors[stage->number - VARYING_COLOR].corners;
+    const struct queued *queued = work->queued;
+    struct colors *out = work->colors[stage->out];
     FOR_EACH_BLOCK (block, work) {
-        vs color = corner_color(work, stage, work->queued[block].slot, 0);
+        struct colors color = colors_repeat(corners[queued[block].slot].first);
         FOR_EACH_VECTOR (h)
-            work->colors[stage->out][block * BLOCK_VECTORS + h] = (struct colors){color, color};
+            put_color(out++, color, modulates);
     }
+}
+
+void stage_flat_color(struct tile_work *work, const struct stage *stage)
+{
+    if (stage->modulates)
+        flat_color(work, stage, true);
+    else
+        flat_color(work, stage, false);
 }
 
 ALWAYS_INLINE vs clamp_and_double(vs half) { return vs_max(vs_add_saturated(half, half), vs_splat(0)); }
 
 ALWAYS_INLINE void color_from_plane(struct colors *out, const struct color_planes *planes,
-                                    struct queued block)
+                                    struct queued block, bool modulates)
 {
     vs start = vs_repeat_four(planes->starts[block.slot].constant);
     vs across = vs_repeat_four(planes->slopes[block.slot].x),
@@ -142,7 +152,8 @@ ALWAYS_INLINE void color_from_plane(struct colors *out, const struct color_plane
        high = low + across + across;
     FOR_EACH_VECTOR (h) {
         vs rise = up * (vs)vi_load(tile_row_channels + 8 * (place_y(block.place) + h * QUARTERS));
-        out[h] = (struct colors){clamp_and_double(low + rise), clamp_and_double(high + rise)};
+        put_color(out + h, (struct colors){clamp_and_double(low + rise), clamp_and_double(high + rise)},
+                  modulates);
     }
 }
 
@@ -172,42 +183,59 @@ ALWAYS_INLINE void find_weights(vi *out, const struct primitives *primitives, st
 
 /* In two loops, because the division's wait would otherwise hold up everything after it. */
 ALWAYS_INLINE void colors_from_corners(struct tile_work *restrict work, const struct stage *restrict stage,
-                                       const uint8_t *blocks, int count, int headroom)
+                                       const uint8_t *blocks, int count, int headroom, bool modulates)
 {
+    const struct color_planes *planes = &work->primitives.colors[stage->number - VARYING_COLOR];
     vi weights[BATCH_VECTORS];
     for (int i = 0; i < count; i++)
         find_weights(weights + i * BLOCK_VECTORS, &work->primitives, work->queued[blocks[i]],
                      (float)(32768 >> headroom));
     for (int i = 0; i < count; i++) {
         int slot = work->queued[blocks[i]].slot;
-        vs first = corner_color(work, stage, slot, 0), second = corner_color(work, stage, slot, 1) - first,
-           third = corner_color(work, stage, slot, 2) - first;
+        vs first = vs_repeat_four(planes->corners[slot].first),
+           second = vs_repeat_four(planes->changes[slot].second),
+           third = vs_repeat_four(planes->changes[slot].third);
         struct colors *out = work->colors[stage->out] + blocks[i] * BLOCK_VECTORS;
         FOR_EACH_VECTOR (h) {
             vi both = weights[i * BLOCK_VECTORS + h];
-            out[h] = (struct colors){
-                weigh_colors(first, second, third, vs_spread(both, 0, 1), vs_spread(both, 4, 5), headroom),
-                weigh_colors(first, second, third, vs_spread(both, 2, 3), vs_spread(both, 6, 7), headroom)};
+            put_color(out + h,
+                      (struct colors){weigh_colors(first, second, third, vs_spread(both, 0, 1),
+                                                   vs_spread(both, 4, 5), headroom),
+                                      weigh_colors(first, second, third, vs_spread(both, 2, 3),
+                                                   vs_spread(both, 6, 7), headroom)},
+                      modulates);
         }
     }
 }
 
-void stage_smooth_color(struct tile_work *restrict work, const struct stage *restrict stage)
+ALWAYS_INLINE void smooth_color(struct tile_work *restrict work, const struct stage *restrict stage,
+                                bool modulates)
 {
     const struct color_planes *planes = &work->primitives.colors[stage->number - VARYING_COLOR];
+    const struct queued *queued = work->queued;
+    struct colors *out = work->colors[stage->out];
     uint8_t others[BATCH_BLOCKS];
     int count = 0;
     FOR_EACH_BLOCK (block, work) {
-        struct queued queued = work->queued[block];
-        if (planes->starts[queued.slot].is_plane)
-            color_from_plane(work->colors[stage->out] + block * BLOCK_VECTORS, planes, queued);
+        if (planes->starts[queued[block].slot].is_plane)
+            color_from_plane(out + block * BLOCK_VECTORS, planes, queued[block], modulates);
         else
             others[count++] = block;
     }
     if (work->shader->samples > 1)
-        colors_from_corners(work, stage, others, count, 4);
+        colors_from_corners(work, stage, others, count, 4, modulates);
     else
-        colors_from_corners(work, stage, others, count, 0);
+        colors_from_corners(work, stage, others, count, 0, modulates);
+}
+
+void stage_smooth_color(struct tile_work *work, const struct stage *stage)
+{
+    if (!work->queue.colors_vary)
+        stage_flat_color(work, stage);
+    else if (stage->modulates)
+        smooth_color(work, stage, true);
+    else
+        smooth_color(work, stage, false);
 }
 
 /* e^-x for x >= 0, to one part in 10,000: plenty for eight bits. */

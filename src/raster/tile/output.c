@@ -8,6 +8,7 @@ struct kind {
     enum {
         FIXED_FACTORS,
         ANY_FACTORS,
+        LOGIC,
         ANYTHING
     } scope; /* the first two add; only the first has all channels alike */
     enum pipe_factor source, destination;
@@ -25,6 +26,7 @@ struct output {
     struct factors factors[2];
     struct pipe_blend blend;
     vs constant;
+    vi logic[4];
     int32_t mask, ones; /* the bits to write, and those to set */
 };
 
@@ -52,6 +54,9 @@ ALWAYS_INLINE vs weigh(vs value, enum pipe_factor factor, vs source, vs destinat
 
 ALWAYS_INLINE vs blend_channels(struct pipe_blend_func func, vs source, vs destination, vs constant)
 {
+    if (func.equation == PIPE_ADD && func.source == PIPE_FACTOR_SRC_ALPHA &&
+        func.destination == PIPE_FACTOR_INV_SRC_ALPHA)
+        return channels_mix(source, destination, channels_invert(channels_of_alpha(source)));
     if (func.equation == PIPE_MIN)
         return vs_min(source, destination);
     if (func.equation == PIPE_MAX)
@@ -78,11 +83,15 @@ static bool same_func(struct pipe_blend_func a, struct pipe_blend_func b)
     return a.equation == b.equation && a.source == b.source && a.destination == b.destination;
 }
 
-ALWAYS_INLINE vi apply_logic(unsigned table, vi source, vi destination)
+/* Any operation is destination & (a ^ source & b) ^ c ^ source & d. Masked bits keep the destination. */
+ALWAYS_INLINE void compile_logic(vi terms[4], unsigned table, int32_t mask)
 {
-    return (source & destination & -(int)(table & 1)) | (source & ~destination & -(int)(table >> 1 & 1)) |
-           (~source & destination & -(int)(table >> 2 & 1)) |
-           (~source & ~destination & -(int)(table >> 3 & 1));
+    int32_t both = -(int)(table & 1), source = -(int)(table >> 1 & 1), destination = -(int)(table >> 2 & 1),
+            neither = -(int)(table >> 3 & 1);
+    terms[0] = vi_splat((destination ^ neither) | ~mask);
+    terms[1] = vi_splat((both ^ source ^ destination ^ neither) & mask);
+    terms[2] = vi_splat(neither & mask);
+    terms[3] = vi_splat((source ^ neither) & mask);
 }
 
 static struct factors compile_factors(const struct pipe_blend *blend, const int16_t constant[4],
@@ -139,7 +148,12 @@ ALWAYS_INLINE vi combine(const struct output *output, struct kind kind, struct c
                                         source, colors_unpack(stored), output->constant));
 
     const struct pipe_blend *blend = &output->blend;
-    if (blend->enabled && !blend->logic) {
+    if (kind.scope == LOGIC) {
+        vi pixels = colors_pack(source);
+        return (stored & (output->logic[0] ^ (pixels & output->logic[1]))) ^ output->logic[2] ^
+               (pixels & output->logic[3]);
+    }
+    if (blend->enabled) {
         struct colors destination = colors_unpack(stored),
                       blended = blend_colors(blend->rgb, source, destination, output->constant);
         source = same_func(blend->rgb, blend->alpha)
@@ -147,8 +161,7 @@ ALWAYS_INLINE vi combine(const struct output *output, struct kind kind, struct c
                      : COLORS_EACH(channels_merge, blended,
                                    blend_colors(blend->alpha, source, destination, output->constant));
     }
-    vi pixels =
-        blend->logic ? apply_logic(blend->logic_op, colors_pack(source), stored) : colors_pack(source);
+    vi pixels = colors_pack(source);
     return (pixels & output->mask) | (stored & ~output->mask);
 }
 
@@ -202,6 +215,8 @@ ALWAYS_INLINE void write_batch(struct tile_work *restrict work, const struct sta
             output.blend = *blend;
             output.mask = (int32_t)byte_mask(blend->color_mask);
         }
+        if (kind.scope == LOGIC)
+            compile_logic(output.logic, blend->logic_op, (int32_t)byte_mask(blend->color_mask));
         for (int k = 0; kind.scope == ANY_FACTORS && k < 2; k++)
             output.factors[k] = compile_factors(blend, stage->color, k);
         uint32_t *blocks = work->blocks[target] ? work->blocks[target] : tile_open(work, target);
@@ -246,6 +261,7 @@ ALWAYS_INLINE void write_batch(struct tile_work *restrict work, const struct sta
 
 COMMON_BLENDS(DEFINE_BLEND)
 DEFINE_OUTPUT(add_with_any_factors, .scope = ANY_FACTORS)
+DEFINE_OUTPUT(apply_logic, .scope = LOGIC)
 DEFINE_OUTPUT(write_generally, .scope = ANYTHING)
 
 /* Uses what is known of the two alphas. */
@@ -278,7 +294,9 @@ stage_function *stage_choose_output(const struct shader *shader, bool opaque)
     const struct pipe_blend *blend = shader->state->blend;
     struct pipe_blend_func rgb = simplify_func(blend->rgb, shader, opaque),
                            alpha = simplify_func(blend->alpha, shader, opaque);
-    if (blend->logic || !only_adds(rgb) || !only_adds(alpha))
+    if (blend->logic)
+        return apply_logic;
+    if (!only_adds(rgb) || !only_adds(alpha))
         return write_generally;
     bool alike =
         shader->keeps_alpha ? blend->color_mask == 15 && same_func(rgb, alpha) : (blend->color_mask & 7) == 7;

@@ -28,7 +28,7 @@ static void drop_hidden(struct queue *restrict queue)
 static void shade_run(struct tile_work *work, const struct queued_run *run, int end)
 {
     const struct shader *shader = work->shader = run->shader;
-    work->words = run->words;
+
     for (int first = run->first; first < end; first += BATCH_BLOCKS) {
         tile_start_batch(work, work->queue.blocks + first, work->queue.coverage + first,
                          MIN(end - first, BATCH_BLOCKS));
@@ -42,16 +42,15 @@ void tile_shade_queue(struct tile_work *work)
 {
     struct queue *queue = &work->queue;
     const struct shader *shader = work->shader;
-    const uint32_t *words = work->words;
+
     if (queue->may_hide && (queue->costly || queue->count > 2 * TILE_BLOCKS))
         drop_hidden(queue);
     for (int number = 0; number < queue->run_count; number++)
         shade_run(work, &queue->runs[number],
                   number + 1 < queue->run_count ? queue->runs[number + 1].first : queue->count);
     queue->count = queue->run_count = work->slots_used = 0;
-    queue->may_hide = queue->changes_depth = queue->costly = queue->has_unscaled = false;
+    queue->may_hide = queue->colors_vary = queue->changes_depth = queue->costly = queue->has_unscaled = false;
     work->shader = shader;
-    work->words = words;
 }
 
 void tile_note_queued(struct tile_work *work, int first)
@@ -60,5 +59,5 @@ void tile_note_queued(struct tile_work *work, int first)
     queue->may_hide |= work->shader->hides;
     queue->costly |= work->shader->stage_count > 2 || work->shader->state->varyings >> VARYING_TEXCOORD0;
     if (!queue->run_count || queue->runs[queue->run_count - 1].shader != work->shader)
-        queue->runs[queue->run_count++] = (struct queued_run){work->shader, work->words, first};
+        queue->runs[queue->run_count++] = (struct queued_run){work->shader, first};
 }

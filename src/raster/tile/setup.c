@@ -374,10 +374,8 @@ unsigned tile_set_up(struct setup *setup, struct tile_work *work, vi tile_x, con
     vi fields[4];
     vi_gather_records(fields, entries, vi_min(vi_lane_numbers(), vi_splat(count - 1)), sizeof *entries);
     UNROLLED
-    for (int corner = 0; corner < 3; corner++) {
+    for (int corner = 0; corner < 3; corner++)
         vi_store(setup->places[corner], fields[corner]);
-        vi_store(work->primitives.vertices[corner] + setup->slot, fields[corner]);
-    }
     setup->flags = (vi)((vu)fields[3] >> 16);
 
     enum shape shape = work->shader->shape;

@@ -39,6 +39,12 @@ ALWAYS_INLINE void store_plane(const struct setup *setup, struct slot_plane *slo
     store_varying(setup, slots, plane, plane.constant);
 }
 
+/* In the same steps as plane_over_block. */
+ALWAYS_INLINE vf plane_at(struct plane plane, vf x, vf y)
+{
+    return plane.x * x + plane.constant + plane.y * y;
+}
+
 ALWAYS_INLINE struct plane plane_scale(struct plane plane, vf scale)
 {
     return (struct plane){plane.x * scale, plane.y * scale, plane.constant * scale};

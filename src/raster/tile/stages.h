@@ -10,6 +10,7 @@ struct stage_list {
     int color;   /* the register that holds the fragments' colour at the end */
     bool opaque; /* that colour's alpha is known to be one */
     bool drops_fragments;
+    uint8_t colors_read;
     struct stage stages[MAX_STAGES];
 };
 

@@ -46,6 +46,12 @@ struct color_planes {
         int16_t constant[4];
         int32_t is_plane, unused;
     } starts[SLOT_STRIDE];
+    struct corner_colors {
+        int16_t first[4];
+    } corners[SLOT_STRIDE];
+    struct {
+        int16_t second[4], third[4];
+    } changes[SLOT_STRIDE]; /* from the first corner, where it is no plane */
 };
 
 /* The blocks that a primitive may touch. */
@@ -68,12 +74,11 @@ struct queued {
 
 struct queue {
     int count, run_count;
-    bool may_hide, has_unscaled;
+    bool may_hide, has_unscaled, colors_vary;
     bool changes_depth; /* a late test may have something to write */
     bool costly;        /* shading a block takes much longer than finding out whether it is hidden */
     struct queued_run {
         const struct shader *shader;
-        const uint32_t *words;
         int first;
     } runs[PRIMITIVE_SLOTS];
     struct queued blocks[QUEUED_BLOCKS + LANES * (TILE_BLOCKS + 1)];
@@ -92,7 +97,7 @@ struct primitives {
     struct slot_plane q[SLOT_STRIDE]; /* in place of `first`, the bits of struct setup's box */
     float depth_to_sample[SLOT_STRIDE][MAX_SAMPLES];
     int32_t back[SLOT_STRIDE]; /* 1 for a back face */
-    uint32_t vertices[3][SLOT_STRIDE];
+
     struct slot_plane weights[2][SLOT_STRIDE]; /* of the second and third vertex, times q */
     struct color_planes colors[2];
     struct unscaled_texels {

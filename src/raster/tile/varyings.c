@@ -1,6 +1,10 @@
 /* Finds the planes of a vector of primitives' varyings. */
 #include "raster/tile/setup.h"
 
+struct perspective {
+    struct plane q, weights[2]; /* the second and third vertex's, times q */
+};
+
 ALWAYS_INLINE struct plane weigh(const struct plane weights[2], vf second, vf third)
 {
     return plane_add(plane_scale(weights[0], second), plane_scale(weights[1], third));
@@ -46,66 +50,130 @@ ALWAYS_INLINE void load_color(const struct setup *setup, int varying, int corner
 
 ALWAYS_INLINE vi wrap_pair(vf low, vf high) { return vi_join_halves(vi_round(low), vi_round(high) << 16); }
 
-/* Returns the lanes whose colour is a plane. */
-static vi set_up_color(const struct setup *setup, int varying)
+ALWAYS_INLINE void store_first_color(const struct setup *setup, int varying, const vi pairs[2])
 {
-    vi pairs[3][2], x[2], y[2], constant[2];
-    UNROLLED
-    for (int corner = 0; corner < 3; corner++)
-        load_color(setup, varying, corner, pairs[corner]);
-    const struct plane weights[2] = {plane_scale(setup->weights[0], vf_splat(0.5F)),
-                                     plane_scale(setup->weights[1], vf_splat(0.5F))};
-    vs range = {0};
+    struct corner_colors *corners = setup->primitives->colors[varying - VARYING_COLOR].corners + setup->slot;
+    vi_store_strided(corners, 4 * sizeof *corners, vi_zip_low(pairs[0], pairs[1]));
+    vi_store_strided(corners + 2, 4 * sizeof *corners, vi_zip_high(pairs[0], pairs[1]));
+}
+
+ALWAYS_INLINE vf plane_reach(struct plane plane, vf x, vf y)
+{
+    return vf_abs(plane.x) * x + vf_abs(plane.y) * y;
+}
+
+/* A large primitive bends little within one tile. Where that is so, replaces the weights by their tangents.
+ * `span` is in quarters of a step. */
+static vi straighten_in_tile(const struct setup *setup, const struct perspective *perspective, vf span,
+                             vi wanted, struct plane weights[2])
+{
+    vf left = vf_from_int(setup->box & 255), bottom = vf_from_int(setup->box >> 16 & 255);
+    vf reach_x = (vf_from_int(setup->box >> 8 & 255) - left) / 2,
+       reach_y = (vf_from_int(setup->box >> 24) - bottom) / 2;
+    vf x = left + reach_x, y = bottom + reach_y, w = 1 / plane_at(perspective->q, x, y), change = {0};
+    struct plane tangents[2];
     UNROLLED
     for (int k = 0; k < 2; k++) {
-        vs first = (vs)pairs[0][k], second = (vs)pairs[1][k] - first, third = (vs)pairs[2][k] - first;
-        range = vs_max(range, vs_max(vs_max(second, third), vs_splat(0)) -
-                                  vs_min(vs_min(second, third), vs_splat(0)));
-        struct plane low =
-            weigh(weights, vf_from_int((vi)second << 16 >> 16), vf_from_int((vi)third << 16 >> 16));
-        struct plane high = weigh(weights, vf_from_int((vi)second >> 16), vf_from_int((vi)third >> 16));
-        x[k] = wrap_pair(low.x, high.x);
-        y[k] = wrap_pair(low.y, high.y);
-        constant[k] = (vi)((vs)wrap_pair(low.constant, high.constant) + (vs)(((vus)first + 1) >> 1));
+        vf weight = plane_at(perspective->weights[k], x, y) * w;
+        tangents[k] = plane_raise(
+            plane_scale(plane_add(perspective->weights[k], plane_scale(perspective->q, -weight)), w), weight);
+        change += plane_reach(tangents[k], reach_x, reach_y);
     }
+    vf bend = plane_reach(perspective->q, reach_x, reach_y) * w;
+    wanted &= (w > 0) & (span * change * bend < 1 - bend);
+    UNROLLED
+    for (int k = 0; k < 2; k++)
+        weights[k] = (struct plane){vf_select(wanted, tangents[k].x, weights[k].x),
+                                    vf_select(wanted, tangents[k].y, weights[k].y),
+                                    vf_select(wanted, tangents[k].constant, weights[k].constant)};
+    return wanted;
+}
 
+/* Returns the lanes in which planes through `weights` can stand for a colour that spans this much. */
+ALWAYS_INLINE vi find_straight_weights(const struct setup *setup, const struct perspective *perspective,
+                                       vf span, struct plane weights[2])
+{
     /* Perspective moves a value by at most a quarter of its range times q's relative range. */
-    vf span = vf_from_int(vi_max((vi)range & 0xffff, (vi)range >> 16));
     vf least = vf_min(vf_min(setup->q[0], setup->q[1]), setup->q[2]),
        most = vf_max(vf_max(setup->q[0], setup->q[1]), setup->q[2]);
+    vi straight = span * (most - least) <= least * (COLOR_ONE / 255.0F);
+    if (vi_signs(~straight))
+        straight |=
+            straighten_in_tile(setup, perspective, span * (4 * 255.0F / COLOR_ONE), ~straight, weights);
+
     /* A steep plane loses precision on the way to the tile's corner, and may wrap at a pixel that is only
      * partly covered. */
     vf steepness =
         span * (vf_abs(weights[0].x) + vf_abs(weights[0].y) + vf_abs(weights[1].x) + vf_abs(weights[1].y));
     const struct shader *shader = setup->work->shader;
     float limit = shader->samples > 1 || shader->smooth || shader->shape != SHAPE_TRIANGLE
-                      ? COLOR_ONE / 2.0F
-                      : 64.0F * COLOR_ONE;
-    vi is_plane = (span * (most - least) <= least * (COLOR_ONE / 255.0F)) & (steepness < limit);
+                      ? COLOR_ONE
+                      : 128.0F * COLOR_ONE;
+    return straight & (steepness < limit);
+}
+
+/* Returns whether any primitive's colour is no plane. */
+static bool set_up_color(const struct setup *setup, const struct perspective *perspective, int varying)
+{
+    vi first[2], second[2], third[2], x[2], y[2], constant[2];
+    load_color(setup, varying, 0, first);
+    store_first_color(setup, varying, first);
+    if (!setup->work->shader->smooth_colors[varying - VARYING_COLOR])
+        return false;
+    load_color(setup, varying, 1, second);
+    load_color(setup, varying, 2, third);
+    vs range = {0};
+    UNROLLED
+    for (int k = 0; k < 2; k++) {
+        vs one = (vs)second[k] - (vs)first[k], other = (vs)third[k] - (vs)first[k];
+        range =
+            vs_max(range, vs_max(vs_max(one, other), vs_splat(0)) - vs_min(vs_min(one, other), vs_splat(0)));
+        second[k] = (vi)one;
+        third[k] = (vi)other;
+    }
+    setup->work->queue.colors_vary |= vi_signs((vi)range > 0) != 0;
+    struct plane weights[2] = {setup->weights[0], setup->weights[1]};
+    vi is_plane = find_straight_weights(setup, perspective,
+                                        vf_from_int(vi_max((vi)range & 0xffff, (vi)range >> 16)), weights);
+    UNROLLED
+    for (int k = 0; k < 2; k++)
+        weights[k] = plane_scale(weights[k], vf_splat(0.5F));
+    UNROLLED
+    for (int k = 0; k < 2; k++) {
+        struct plane low =
+            weigh(weights, vf_from_int(second[k] << 16 >> 16), vf_from_int(third[k] << 16 >> 16));
+        struct plane high = weigh(weights, vf_from_int(second[k] >> 16), vf_from_int(third[k] >> 16));
+        x[k] = wrap_pair(low.x, high.x);
+        y[k] = wrap_pair(low.y, high.y);
+        constant[k] = (vi)((vs)wrap_pair(low.constant, high.constant) + (vs)(((vus)first[k] + 1) >> 1));
+    }
 
     struct color_planes *planes = &setup->primitives->colors[varying - VARYING_COLOR];
     vi_store_records(planes->slopes + setup->slot, sizeof *planes->slopes, x[0], x[1], y[0], y[1]);
     vi_store_records(planes->starts + setup->slot, sizeof *planes->starts, constant[0], constant[1], is_plane,
                      is_plane);
-    return is_plane;
+    if (!vi_signs(~is_plane))
+        return false;
+    vi_store_records(planes->changes + setup->slot, sizeof *planes->changes, second[0], second[1], third[0],
+                     third[1]);
+    return true;
 }
 
 void tile_set_up_varyings(const struct setup *setup)
 {
     const struct shader *shader = setup->work->shader;
     const vf *q = setup->q;
-    const struct plane weights[2] = {plane_scale(setup->weights[0], q[1]),
-                                     plane_scale(setup->weights[1], q[2])};
-    store_varying(setup, setup->primitives->q,
-                  plane_raise(weigh(setup->weights, q[1] - q[0], q[2] - q[0]), q[0]), (vf)setup->box);
-    set_up_floats(setup, weights);
+    const struct perspective perspective = {
+        plane_raise(weigh(setup->weights, q[1] - q[0], q[2] - q[0]), q[0]),
+        {plane_scale(setup->weights[0], q[1]), plane_scale(setup->weights[1], q[2])}};
+    store_varying(setup, setup->primitives->q, perspective.q, (vf)setup->box);
+    set_up_floats(setup, perspective.weights);
     if (shader->unscaled_units)
         tile_set_up_unscaled(setup);
 
-    vi all_planes = vi_splat(-1);
-    for (int k = 0; k < 2; k++)
-        if (shader->smooth_colors[k])
-            all_planes &= set_up_color(setup, VARYING_COLOR + k);
-    for (int k = 0; k < 2 && vi_signs(all_planes) != ALL_LANES; k++)
-        store_plane(setup, setup->primitives->weights[k], weights[k]);
+    bool needs_weights = false;
+    FOR_EACH_BIT (k, shader->colors_read)
+        needs_weights |= set_up_color(setup, &perspective, VARYING_COLOR + (int)k);
+    for (int k = 0; k < 2 && needs_weights; k++)
+        store_plane(setup, setup->primitives->weights[k], perspective.weights[k]);
 }
