@@ -19,15 +19,17 @@ elif wide_kernels
   }
 endif
 
-# By default GCC clears and copies small structures with `rep`, which takes thirty cycles to start.
-string_flags = cc.get_supported_arguments(
+# By default GCC clears and copies small structures with `rep`, which takes thirty cycles to start, and builds
+# constants again in each turn of a loop instead of loading them.
+tuning_flags = cc.get_supported_arguments(
   '-mmemset-strategy=vector_loop:256:noalign,libcall:-1:noalign',
-  '-mmemcpy-strategy=vector_loop:256:noalign,libcall:-1:noalign')
+  '-mmemcpy-strategy=vector_loop:256:noalign,libcall:-1:noalign',
+  '-mtune-ctrl=^inter_unit_moves_to_vec')
 
 kernel_libraries = []
 foreach name, flags : instruction_sets
   kernel_libraries += static_library('kernels-' + name, kernel_sources,
-    c_args: flags + string_flags + ['-DSIMD_NAME=' + name, '-DSIMD_' + name.to_upper(), '-Wno-psabi', '-fwrapv'],
+    c_args: flags + tuning_flags + ['-DSIMD_NAME=' + name, '-DSIMD_' + name.to_upper(), '-Wno-psabi', '-fwrapv'],
     include_directories: src_include)
 endforeach
 

@@ -62,6 +62,8 @@ static void emit(struct emitter *emitter, enum code_operation operation, struct 
                                 last->offsets[0]};
         emitter->ops.count--;
     }
+    if (operation == OP_INPUT && a.offset != CODE_PORT(coverage, 0))
+        emitter->header.computed_inputs |= 1U << (a.offset - CODE_PORT(inputs, 0)) / sizeof(float *[4]);
     int form =
         (a.storage == STORAGE_SCALAR ? FORM_SCALAR_A : 0) | (b.storage == STORAGE_SCALAR ? FORM_SCALAR_B : 0);
     LIST_APPEND(emitter->assembly, emitter->ops,

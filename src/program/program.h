@@ -54,6 +54,7 @@ struct program {
     uint8_t input_masks[PROGRAM_SLOTS];  /* the components read; bit 0 is x */
     uint8_t output_masks[PROGRAM_SLOTS]; /* the components written */
     uint32_t inputs, outputs;            /* the slots whose mask is not 0 */
+    uint32_t computed_inputs;            /* those that more than texture instructions read */
     uint32_t textures;                   /* the units sampled */
     int constant_count;                  /* vectors that the user of the program supplies */
     bool kills;

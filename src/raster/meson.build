@@ -6,7 +6,7 @@ kernel_sources += files(
   'geometry/clip.c', 'geometry/cull.c', 'geometry/draw.c', 'geometry/emit.c', 'geometry/feedback.c',
   'geometry/fetch.c', 'geometry/light.c', 'geometry/pack.c', 'geometry/shade.c', 'geometry/transform.c',
   'image/image.c', 'image/packed.c', 'image/sampling.c', 'image/tiles.c', 'image/transfer.c',
-  'sampler/blocks.c', 'sampler/depth.c', 'sampler/filter.c', 'sampler/quads.c', 'sampler/sampler.c', 'sampler/taps.c',
+  'sampler/blocks.c', 'sampler/depth.c', 'sampler/filter.c', 'sampler/mixed.c', 'sampler/quads.c', 'sampler/sampler.c', 'sampler/taps.c',
   'tile/clear.c', 'tile/coarse_depth.c',
   'tile/combine.c', 'tile/compile.c', 'tile/compose.c', 'tile/coverage.c', 'tile/interpolate.c', 'tile/output.c',
   'tile/pixels.c', 'tile/program.c', 'tile/queue.c', 'tile/scan.c', 'tile/setup.c', 'tile/spans.c', 'tile/tables.c',

@@ -143,7 +143,7 @@ static void find_levels(struct fetch *fetch, const struct sampling *sampling, in
 bool count_fetches(struct texel_trace *trace, const struct sampling *sampling)
 {
     const struct tile_work *work = trace->work;
-    const struct queued *queued = work->queued + (sampling->coverage - work->coverage);
+    const struct queued *queued = work->queued;
     for (int block = 0; block < sampling->blocks; block++) {
         unsigned lanes = coverage_pixels(sampling->coverage[block]);
         struct fetch *fetch = lanes ? file_fetch(trace, queued[block].place) : NULL;

@@ -106,7 +106,7 @@ ALWAYS_INLINE struct texels filter_find_texels(const struct pipe_filter_source *
     vf position = in_texels && source->wrap == PIPE_WRAP_EDGE
                       ? coordinate * (float)TEXEL
                       : wrap_coordinate(in_texels ? coordinate / (float)count : coordinate, source->wrap,
-                                        (float)(count * TEXEL));
+                                        vf_splat((float)(count * TEXEL)));
     struct texels texels =
         find_texels(position, source->wrap, count, (float)(count * TEXEL), 0, source->filter);
     if (source->filter == PIPE_FILTER_NEAREST)

@@ -124,6 +124,13 @@ static inline uint32_t *image_row(const struct image *image, int layer, int y)
     return image->rows + ((size_t)layer * image->base.desc.height + y) * image->base.desc.width;
 }
 
+/* NULL unless it has pairs, and no longer counts how much they are used. */
+static inline const uint64_t *image_settled_pairs(const struct image *image)
+{
+    const uint64_t *pairs = atomic_load_explicit(&image->pairs, memory_order_acquire);
+    return atomic_load_explicit(&image->jobs_before_pairing, memory_order_relaxed) > 0 ? NULL : pairs;
+}
+
 static inline size_t image_pair_bytes(const struct image *image)
 {
     return (image->last_pair + (size_t)2) * sizeof(uint64_t);

@@ -43,11 +43,6 @@ struct layer {
 ALWAYS_INLINE vi join(vi s, vi t) { return vi_join_halves(s, t << 16); }
 ALWAYS_INLINE vi join_saturated(vi s, vi t) { return vi_pack_to_shorts(vi_zip_low(s, t), vi_zip_high(s, t)); }
 
-ALWAYS_INLINE vf halve(vf size, vi times)
-{
-    return vf_max(vf_floor((vf)((vi)size - (times << 23))), vf_splat(1));
-}
-
 ALWAYS_INLINE void plan_levels(const struct plan *plan, struct group *group, const struct block_axis axes[2],
                                bool anisotropic)
 {
@@ -110,7 +105,7 @@ ALWAYS_INLINE vi plan_group(struct plan *restrict plan, const struct block_coord
        across[2], up[2];
     UNROLLED
     for (int axis = 0; axis < 2; axis++) {
-        vf size = group->size[axis] = halve(vf_splat(plan->size[axis]), group->levels.level),
+        vf size = group->size[axis] = level_size(vf_splat(plan->size[axis]), group->levels.level),
            middle = group->middle[axis] = axes[axis].middle,
            reach =
                vf_abs(axes[axis].across) * coords->reach_across + vf_abs(axes[axis].up) * coords->reach_up;
@@ -165,7 +160,7 @@ ALWAYS_INLINE void place_group(struct layer *restrict layer, const struct plan *
     vi texel[2], place[2], least[2], most[2], shrink[2];
     UNROLLED
     for (int axis = 0; axis < 2; axis++) {
-        vf size = kind.next ? halve(group->size[axis], vi_splat(1)) : group->size[axis],
+        vf size = kind.next ? level_size(group->size[axis], vi_splat(1)) : group->size[axis],
            middle = group->middle[axis];
         if (kind.anisotropic)
             middle += group->probe_step[axis] * (vf_from_int(2 * probe + 1 - group->probes) * 0.5F);

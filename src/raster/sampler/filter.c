@@ -1,5 +1,5 @@
 /* Runs jobs on colour images: one loop finds the addresses, and another fetches and filters. */
-#include "raster/sampler/wrap.h"
+#include "raster/sampler/pairs.h"
 
 enum { ANY_WRAP = -1 };
 
@@ -9,18 +9,6 @@ struct addressing {
     int wrap; /* every axis's, or ANY_WRAP, which also handles borders */
     bool shifted, solid;
 };
-
-/* Rounds a position, and moves it half a texel back to its footprint's corner and a whole one on to that
- * corner's entry. The result is the low 23 bits: adding 2^23 to a float leaves its whole part there. */
-ALWAYS_INLINE vu find_fixed(vf position, enum pipe_wrap wrap, float size, enum pipe_filter filter,
-                            float texel)
-{
-    if (wrap != PIPE_WRAP_REPEAT)
-        position = vf_clamp(position, texel / 2, size - texel / 2);
-    else if (filter == PIPE_FILTER_NEAREST)
-        position = (vf)((vi)position & (position < size - 0.5F));
-    return (vu)(position + (0x1p23F + (filter == PIPE_FILTER_LINEAR ? texel / 2 : 0)));
-}
 
 ALWAYS_INLINE void find_addresses(struct sampler *restrict sampler, const struct job_queue *queue,
                                   struct addressing how)
@@ -33,9 +21,9 @@ ALWAYS_INLINE void find_addresses(struct sampler *restrict sampler, const struct
         const struct job *job = &queue->jobs[number];
         const struct image *image = job->image;
         const struct pipe_image_desc *desc = &image->base.desc;
-        /* Going up, weights have only seven bits. */
+
         const float up_texel = linear ? TEXEL / 2 : TEXEL;
-        float width = image->scale[0], height = image->scale[linear ? 2 : 1];
+        vf width = vf_splat(image->scale[0]), height = vf_splat(image->scale[linear ? 2 : 1]);
         vi strides = vi_splat(linear ? image->pair_strides : image->row_strides);
         vu last = (vu)vi_splat((int32_t)(linear ? image->last_pair : image->last_texel));
         const vf *job_s = all_s + job->block * BLOCK_VECTORS, *job_t = all_t + job->block * BLOCK_VECTORS;
@@ -45,9 +33,8 @@ ALWAYS_INLINE void find_addresses(struct sampler *restrict sampler, const struct
             vf t = wrap_coordinate(how.shifted ? job_t[h] + job->shift[1] : job_t[h], wrap_t, height);
             vu x = find_fixed(s, wrap_s, width, how.filter, TEXEL),
                y = find_fixed(t, wrap_t, height, how.filter, up_texel);
-            vu address =
-                (vu)vi_multiply_halves(vi_join_halves((vi)(x >> 8), (vi)(y << (linear ? 9 : 8))), strides);
-            vf inside = share_inside(s, wrap_s, width, how.filter) *
+            vu address = address_of_fixed(x, y, strides, how.filter);
+            vf inside = share_inside(s, wrap_s, image->scale[0], how.filter) *
                         share_inside(t * (TEXEL / up_texel), wrap_t, image->scale[1], how.filter);
             if (how.solid) {
                 struct texels slices =
@@ -63,16 +50,9 @@ ALWAYS_INLINE void find_addresses(struct sampler *restrict sampler, const struct
                 sampler->border_shares[i] = vi_round((1 - inside) * COLOR_ONE);
             *(vu *)(sampler->addresses + i * LANES) = vu_min(address, last);
             if (linear)
-                sampler->fractions[i] = filter_weights(vi_join_halves((vi)x, (vi)(y << 16)));
+                sampler->fractions[i] = weights_of_fixed(x, y);
         }
     }
-}
-
-ALWAYS_INLINE vs filter_two(vi first, vi second, vs row_weights, vs across)
-{
-    vs minus_left = vs_weigh_bytes((vs)vi_zip_low_pairs(first, second), row_weights),
-       minus_right = vs_weigh_bytes((vs)vi_zip_high_pairs(first, second), row_weights);
-    return vs_scale(minus_left - minus_right, across) - minus_left;
 }
 
 ALWAYS_INLINE struct colors fetch_linear(const uint64_t *pairs, const uint32_t *addresses, vi fractions)
@@ -81,9 +61,7 @@ ALWAYS_INLINE struct colors fetch_linear(const uint64_t *pairs, const uint32_t *
     UNROLLED
     for (int k = 0; k < 4; k++)
         footprints[k] = vi_load_scattered(pairs, addresses + k, sizeof *pairs);
-    return (struct colors){
-        filter_two(footprints[0], footprints[1], vs_spread(fractions, 1, 3), vs_spread(fractions, 0, 2)),
-        filter_two(footprints[2], footprints[3], vs_spread(fractions, 5, 7), vs_spread(fractions, 4, 6))};
+    return filter_footprints(footprints, fractions);
 }
 
 /* Gives a job on an unexpanded image rows of its own, with just its texels. */
@@ -151,8 +129,9 @@ static void find_pairs(struct sampler *sampler, const struct job_queue *queue)
 {
     for (int number = 0, counted = 0, count = queue->count; number < count; number++) {
         struct image *image = queue->jobs[number].image;
-        const uint64_t *pairs = atomic_load_explicit(&image->pairs, memory_order_acquire);
-        if (UNLIKELY(!pairs || atomic_load_explicit(&image->jobs_before_pairing, memory_order_relaxed) > 0)) {
+        const uint64_t *pairs = image_settled_pairs(image);
+        if (UNLIKELY(!pairs)) {
+            pairs = image->pairs;
             /* Workers share the image's count, so a run of jobs is counted at once. */
             if (number >= counted) {
                 for (counted = number + 1; counted < count && queue->jobs[counted].image == image;)

@@ -3,9 +3,6 @@
 #include "raster/sampler/cube.h"
 #include "raster/sampler/sampler.h"
 
-/* A key names an image and a filter. */
-enum { KEY_FILTER = 1, KEY_LEVEL_SHIFT = 1, KEY_FACE_SHIFT = 8 };
-
 /* A block's values, for the lanes of its first two rows and of its last two. */
 typedef quarter by_rows[2];
 
@@ -121,7 +118,7 @@ ALWAYS_INLINE void add_job(struct sampler *sampler, int key, int block, enum job
         if (kind == JOB_LANES)
             sampler->lane_weights[filter][number * BLOCK_VECTORS + h] = weights[h];
     struct pipe_image *image =
-        sampler->sampling.texture->images[key >> KEY_FACE_SHIFT][(key & 255) >> KEY_LEVEL_SHIFT];
+        sampler->sampling.texture->images[key >> KEY_FACE_SHIFT][key >> KEY_LEVEL_SHIFT & 15];
     queue->jobs[number] = (struct job){.image = image_of(image), .block = block, .weight = FULL_WEIGHT};
 }
 
@@ -190,5 +187,6 @@ void sampler_plan_quads(struct sampler *sampler, const struct sampling *given)
     }
     if (texture->target == PIPE_TEXTURE_CUBE)
         find_faces(sampler, &wants, given);
-    add_jobs(sampler, &wants);
+    if (!sampler_run_mixed(sampler, wants.keys, wants.next_weights))
+        add_jobs(sampler, &wants);
 }

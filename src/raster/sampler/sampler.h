@@ -111,6 +111,14 @@ void sampler_run(struct sampler *sampler, const struct sampling *sampling) KERNE
 void sampler_plan_quads(struct sampler *sampler, const struct sampling *given)
     KERNEL_SYMBOL(sampler_plan_quads);
 
+/* A key names an image and a filter. */
+enum { KEY_FILTER = 1, KEY_LEVEL_SHIFT = 1, KEY_FACE_SHIFT = 5, KEY_COUNT = 6 << KEY_FACE_SHIFT };
+
+/* mixed.c: filters a batch whose lanes each have a key, and a weight for the level after. Returns false if
+ * that takes jobs. */
+bool sampler_run_mixed(const struct sampler *sampler, const vi *keys, const vi *next_weights)
+    KERNEL_SYMBOL(sampler_run_mixed);
+
 /* filter.c: runs and empties a queue, with taps.c and depth.c for the images that have no pairs. */
 void sampler_run_jobs(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)
     KERNEL_SYMBOL(sampler_run_jobs);

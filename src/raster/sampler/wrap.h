@@ -6,9 +6,15 @@
 
 enum { TEXEL = 256, HALF_TEXEL = TEXEL / 2 };
 
+/* Of the level that is `steps` down from one of this size. */
+ALWAYS_INLINE vf level_size(vf size, vi steps)
+{
+    return vf_max(vf_floor((vf)((vi)size - (steps << 23))), vf_splat(1));
+}
+
 /* Repeats or mirrors into [0, size], or clamps as the mode does before filtering. NaN is left to the caller.
  */
-ALWAYS_INLINE vf wrap_coordinate(vf coordinate, enum pipe_wrap wrap, float size)
+ALWAYS_INLINE vf wrap_coordinate(vf coordinate, enum pipe_wrap wrap, vf size)
 {
     switch (wrap) {
     case PIPE_WRAP_REPEAT: return (coordinate - vf_floor(coordinate)) * size;
@@ -63,7 +69,8 @@ ALWAYS_INLINE struct texels find_slices(const struct sampler *sampler, const str
 {
     int count = job->image->base.desc.depth;
     float size = (float)((count - 2 * border) * TEXEL);
-    vf position = wrap_coordinate(sampler->sampling.coords[2][job->block * BLOCK_VECTORS + h], wrap, size);
+    vf position =
+        wrap_coordinate(sampler->sampling.coords[2][job->block * BLOCK_VECTORS + h], wrap, vf_splat(size));
     if (!border)
         *inside *= share_inside(position, wrap, size, filter);
     return find_texels(position, wrap, count, size, border, filter);
@@ -112,7 +119,7 @@ ALWAYS_INLINE void find_footprint(struct footprint *footprint, const struct samp
         if (!clamped)
             coordinate += job->shift[axis];
         enum pipe_wrap wrap = clamped ? PIPE_WRAP_EDGE : sampler->wrap[axis];
-        vf position = wrap_coordinate(coordinate, wrap, size);
+        vf position = wrap_coordinate(coordinate, wrap, vf_splat(size));
         *(axis ? &footprint->up : &footprint->across) =
             find_texels(position, wrap, extent->count[axis], size, extent->border[axis], filter);
         if (clamped && bordered && sampler->wrap[axis] == PIPE_WRAP_CLAMP)

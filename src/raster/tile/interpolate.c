@@ -86,15 +86,14 @@ ALWAYS_INLINE void interpolate_coordinates(struct tile_work *restrict work, int 
     }
 }
 
-void stage_find_coordinates(struct tile_work *work, int varying)
+void stage_find_coordinates(struct tile_work *work, int varying, const uint8_t places[4])
 {
-    const uint8_t *places = work->shader->layout.places[varying];
     bool sprite = stage_is_sprite_coordinate(work->shader, varying);
     find_w(work);
     if (sprite || !places[1]) {
         for (int axis = 0; axis < 3; axis++)
             stage_interpolate(work, varying, axis, work->coords[axis]);
-        vf *q = work->program_inputs[0];
+        vf q[BATCH_VECTORS];
         stage_interpolate(work, varying, 3, q);
         for (int i = 0; places[3] && i < work->count * BLOCK_VECTORS; i++) {
             work->coords[0][i] /= q[i];
@@ -245,22 +244,38 @@ ALWAYS_INLINE vf decay(vf x)
     return (vf)((vi)(1 + f * (0.6951786F + f * (0.2261700F + f * 0.0786514F))) + (vi_round(whole) << 23));
 }
 
+/* Turns distances into the fog's share of the colour. */
+ALWAYS_INLINE void find_fog_shares(vf *values, int count, const struct pipe_fragment *fragment,
+                                   enum pipe_fog_mode mode)
+{
+    const float end = fragment->fog_end, range = end - fragment->fog_start;
+    const float scale = mode != PIPE_FOG_LINEAR ? fragment->fog_density : range != 0 ? 1 / range : 1;
+    for (int i = 0; i < count; i++) {
+        vf scaled = values[i] * scale;
+        vf clear = mode == PIPE_FOG_LINEAR ? vf_clamp((end - values[i]) * scale, 0, 1)
+                                           : decay(mode == PIPE_FOG_EXP ? scaled : scaled * scaled);
+        values[i] = (vf)vi_round(COLOR_ONE - clear * COLOR_ONE);
+    }
+}
+
 void stage_fog(struct tile_work *restrict work, const struct stage *restrict stage)
 {
     const struct pipe_fragment *fragment = work->shader->state->fragment;
-    const enum pipe_fog_mode mode = fragment->fog;
-    const float end = fragment->fog_end, range = end - fragment->fog_start;
-    const float scale = mode != PIPE_FOG_LINEAR ? fragment->fog_density : range != 0 ? 1 / range : 1;
+    const int count = work->count * BLOCK_VECTORS;
+    vf *shares = work->coords[0];
+    stage_interpolate(work, VARYING_FOG, 0, shares);
+    if (fragment->fog == PIPE_FOG_LINEAR)
+        find_fog_shares(shares, count, fragment, PIPE_FOG_LINEAR);
+    else if (fragment->fog == PIPE_FOG_EXP)
+        find_fog_shares(shares, count, fragment, PIPE_FOG_EXP);
+    else
+        find_fog_shares(shares, count, fragment, PIPE_FOG_EXP2);
+
     const struct colors fog = colors_repeat(stage->color);
     const vs rgb = vs_repeat_four((const int16_t[4]){-1, -1, -1, 0});
-    vf *distances = work->coords[0];
-    stage_interpolate(work, VARYING_FOG, 0, distances);
-    for (int i = 0; i < work->count * BLOCK_VECTORS; i++) {
-        vf scaled = distances[i] * scale;
-        vf clear = mode == PIPE_FOG_LINEAR ? (end - distances[i]) * scale
-                                           : decay(mode == PIPE_FOG_EXP ? scaled : scaled * scaled);
-        struct colors amount = colors_spread(channels_from_floats(1 - clear));
-        work->colors[stage->out][i] = colors_mix(work->colors[stage->out][i], fog,
-                                                 (struct colors){amount.low & rgb, amount.high & rgb});
+    struct colors *colors = work->colors[stage->out];
+    for (int i = 0; i < count; i++) {
+        struct colors share = colors_spread((vi)shares[i]);
+        colors[i] = colors_mix(colors[i], fog, (struct colors){share.low & rgb, share.high & rgb});
     }
 }

@@ -1,4 +1,5 @@
 /* The stage that runs a fragment program. */
+#include "raster/sampler/blocks.h"
 #include "raster/scratch.h"
 #include "raster/tile/depth.h"
 #include "raster/tile/stages.h"
@@ -8,7 +9,7 @@ enum { PROGRAM_BLOCKS = PROGRAM_MAX_LANES / BLOCK_PIXELS, DEPTH_OUTPUT = 4 };
 struct run {
     struct program_batch batch;
     struct tile_work *work;
-    const coverage_bits *coverage;
+    const struct program *program;
 };
 
 static void fill(vf *out, int vectors, float value)
@@ -22,6 +23,38 @@ static bool is_input(const struct tile_work *work, const float *values)
     return !values || (uintptr_t)values - (uintptr_t)work->program_inputs < sizeof work->program_inputs;
 }
 
+/* Returns the texture coordinates that the sample takes just as they are, or 0. */
+static int find_sampled_varying(const struct run *run, const struct program_sample *sample)
+{
+    int axes = sample->coords[2] ? 3 : 2;
+    FOR_EACH_BIT (varying, sample->bias ? 0 : run->program->inputs & -(1U << VARYING_TEXCOORD0)) {
+        int same = 0;
+        while (same < axes && run->program->input_masks[varying] >> same & 1 &&
+               sample->coords[same] == run->batch.inputs[varying][same])
+            same++;
+        if (same == axes)
+            return (int)varying;
+    }
+    return 0;
+}
+
+/* Most of the time these need not be found for each pixel. */
+static uint32_t only_sampled(const struct program *program)
+{
+    return program->inputs & ~program->computed_inputs & -(1U << VARYING_TEXCOORD0);
+}
+
+static void find_sampled_inputs(const struct run *run, const struct program_sample *sample)
+{
+    FOR_EACH_BIT (varying, only_sampled(run->program))
+        FOR_EACH_BIT (component, run->program->input_masks[varying]) {
+            const float *input = run->batch.inputs[varying][component];
+            if (input == sample->coords[0] || input == sample->coords[1] || input == sample->coords[2] ||
+                input == sample->bias)
+                stage_interpolate(run->work, (int)varying, (int)component, (vf *)input);
+        }
+}
+
 static void sample(struct program_batch *batch, const struct program_sample *sample)
 {
     const struct run *run = CONTAINER_OF(batch, struct run, batch);
@@ -29,14 +62,18 @@ static void sample(struct program_batch *batch, const struct program_sample *sam
     const struct pipe_texture *texture = work->shader->state->textures[sample->unit];
     int vectors = batch->lanes / LANES;
     bool depth = texture && !image_is_color(image_of(texture->desc.images[0][0]));
-    if (texture)
+    int varying = texture && sampler_takes_blocks(&texture->desc) ? find_sampled_varying(run, sample) : 0;
+    if (varying) {
+        stage_sample_varying(work, sample->unit, varying, work->colors[0]);
+    } else if (texture) {
+        find_sampled_inputs(run, sample);
         sampler_run(&work->sampler,
                     &(struct sampling){
                         .scratch = CONTAINER_OF(work, struct scratch, tile),
                         .texture = &texture->desc,
                         .unit = sample->unit,
                         .blocks = batch->lanes / BLOCK_PIXELS,
-                        .coverage = run->coverage,
+                        .coverage = work->coverage,
                         .coords = {(const vf *)sample->coords[0], (const vf *)sample->coords[1],
                                    (const vf *)sample->coords[2]},
                         .bias = (const vf *)sample->bias,
@@ -44,6 +81,7 @@ static void sample(struct program_batch *batch, const struct program_sample *sam
                         .feeds_program = true,
                         .colors = depth ? NULL : work->colors[0],
                     });
+    }
     if (texture && !depth) {
         colors_to_floats(work->colors[0], vectors, sample->result);
         return;
@@ -94,7 +132,7 @@ static void find_inputs(struct tile_work *work, const struct stage *stage, const
         FOR_EACH_BIT (component, program->input_masks[varying]) {
             if (varying == VARYING_POSITION)
                 find_position(work, (int)component, *input);
-            else if (varying > VARYING_SECONDARY)
+            else if (varying > VARYING_SECONDARY && !(only_sampled(program) >> varying & 1))
                 stage_interpolate(work, (int)varying, (int)component, *input);
             channels[component] = (float *)*input++;
         }
@@ -104,14 +142,16 @@ static void find_inputs(struct tile_work *work, const struct stage *stage, const
     }
 }
 
-static void run_part(struct tile_work *work, const struct program *program, int first_block, int blocks)
+/* The batch is the part. */
+static void run_part(struct tile_work *work, const struct program *program, int first_block)
 {
+    const int blocks = work->count;
     struct run run;
     int first = first_block * BLOCK_VECTORS;
     run.work = work;
     run.batch.lanes = blocks * BLOCK_PIXELS;
     run.batch.constants = work->shader->state->constants;
-    run.coverage = work->coverage + first_block;
+    run.program = program;
     vi alive[PROGRAM_BLOCKS * BLOCK_VECTORS];
     if (program->kills)
         memset(alive, 0xff, sizeof alive);
@@ -128,7 +168,7 @@ static void run_part(struct tile_work *work, const struct program *program, int 
     run.batch.outputs[RESULT_DEPTH][2] = (float *)(work->program_outputs[DEPTH_OUTPUT] + first);
     KERNEL(program_run)(program, &run.batch);
     for (int block = 0; program->kills && block < blocks; block++)
-        coverage_keep(&work->coverage[first_block + block], alive + block * BLOCK_VECTORS);
+        coverage_keep(&work->coverage[block], alive + block * BLOCK_VECTORS);
 }
 
 void stage_program(struct tile_work *work, const struct stage *stage)
@@ -137,14 +177,21 @@ void stage_program(struct tile_work *work, const struct stage *stage)
     int vectors = work->count * BLOCK_VECTORS, parts = DIVIDE_UP(work->count, PROGRAM_BLOCKS),
         each = DIVIDE_UP(work->count, parts);
     find_inputs(work, stage, program);
-    for (int first = 0; first < work->count; first += each)
-        run_part(work, program, first, MIN(work->count - first, each));
+    const struct queued *queued = work->queued;
+    coverage_bits *coverage = work->coverage;
+    const int count = work->count;
+    for (int first = 0; first < count; first += each) {
+        tile_start_batch(work, queued + first, coverage + first, MIN(count - first, each));
+        run_part(work, program, first);
+    }
+    tile_start_batch(work, queued, coverage, count);
 
     vf(*outputs)[BATCH_VECTORS] = work->program_outputs;
     FOR_EACH_BIT (channel, ~program->output_masks[RESULT_COLOR] & 15)
         fill(outputs[channel], vectors, 0);
+    struct colors *colors = work->colors[stage->out];
     for (int i = 0; i < vectors; i++)
-        work->colors[stage->out][i] =
+        colors[i] =
             colors_from_channels(channels_from_floats(outputs[0][i]), channels_from_floats(outputs[1][i]),
                                  channels_from_floats(outputs[2][i]), channels_from_floats(outputs[3][i]));
     for (int i = 0; program->output_masks[RESULT_DEPTH] & 4 &&

@@ -32,13 +32,17 @@ DECLARE_STAGE(stage_fog);
 void stage_interpolate(struct tile_work *work, int varying, int component, vf *out)
     KERNEL_SYMBOL(stage_interpolate);
 
-/* Fills `coords`, with the division by q done. */
-void stage_find_coordinates(struct tile_work *work, int varying) KERNEL_SYMBOL(stage_find_coordinates);
+/* Fills `coords`, divided by q if that has a place. */
+void stage_find_coordinates(struct tile_work *work, int varying, const uint8_t places[4])
+    KERNEL_SYMBOL(stage_find_coordinates);
 bool stage_is_sprite_coordinate(const struct shader *shader, int varying)
     KERNEL_SYMBOL(stage_is_sprite_coordinate);
 
 /* texture.c. It takes a unit. */
 DECLARE_STAGE(stage_texture);
+/* For a program that samples a colour texture at a varying as it is. */
+void stage_sample_varying(struct tile_work *work, int unit, int varying, struct colors *out)
+    KERNEL_SYMBOL(stage_sample_varying);
 
 /* combine.c */
 DECLARE_STAGE(stage_constant);

@@ -40,8 +40,11 @@ ALWAYS_INLINE struct block_axis load_plane(const struct slot_plane *planes, cons
 
 /* Finds the part of each block that its primitive's box holds. Far outside a small triangle, its planes mean
  * little. */
-ALWAYS_INLINE struct blocks find_parts(struct block_coords *out, const struct queued *queued, vi boxes)
+ALWAYS_INLINE struct blocks find_parts(struct block_coords *out, const struct queued *queued, vi boxes,
+                                       bool whole_quads)
 {
+    if (whole_quads)
+        boxes = (boxes & ~0x00010001) | 0x01000100;
     typedef uint16_t halves __attribute__((vector_size(2 * LANES), aligned(1)));
     vi places = __builtin_convertvector(*(const halves *)queued, vi);
     vs corner = (vs)((places << 2 | places << 14) & 0x003c003c), first = vs_max((vs)boxes & 255, corner),
@@ -110,7 +113,8 @@ static void find_block_coords(const struct tile_work *work, const uint8_t places
     for (int block = 0; block < work->count; block += LANES, out++) {
         vi words[4];
         load_records(words, work->primitives.q, work->queued + block);
-        const struct blocks blocks = find_parts(out, work->queued + block, words[3]);
+        const struct blocks blocks =
+            find_parts(out, work->queued + block, words[3], work->shader->state->program);
         vf first[2] = {0};
         struct block_axis q = evaluate(words, &blocks), planes[3] = {0};
         out->face = vi_splat(0);
@@ -131,9 +135,15 @@ static void find_block_coords(const struct tile_work *work, const uint8_t places
     }
 }
 
-static void sample_pixels(struct tile_work *work, int unit, struct colors *out)
+struct source {
+    int unit, varying;
+    uint8_t places[4];
+};
+
+static void sample_pixels(struct tile_work *work, const struct source *source, struct colors *out)
 {
-    stage_find_coordinates(work, VARYING_TEXCOORD0 + unit);
+    const int unit = source->unit;
+    stage_find_coordinates(work, source->varying, source->places);
     sampler_run(&work->sampler, &(struct sampling){
                                     .scratch = CONTAINER_OF(work, struct scratch, tile),
                                     .texture = &work->shader->state->textures[unit]->desc,
@@ -141,12 +151,14 @@ static void sample_pixels(struct tile_work *work, int unit, struct colors *out)
                                     .blocks = work->count,
                                     .coverage = work->coverage,
                                     .coords = {work->coords[0], work->coords[1], work->coords[2]},
+                                    .feeds_program = work->shader->state->program,
                                     .colors = out,
                                 });
 }
 
 /* Makes a batch of just those blocks for a while. */
-static void sample_leftover(struct tile_work *work, int unit, uint32_t blocks, struct colors *out)
+static void sample_leftover(struct tile_work *work, const struct source *source, uint32_t blocks,
+                            struct colors *out)
 {
     const struct queued *all_queued = work->queued;
     coverage_bits *all_coverage = work->coverage, coverage[BATCH_BLOCKS];
@@ -157,7 +169,7 @@ static void sample_leftover(struct tile_work *work, int unit, uint32_t blocks, s
         coverage[count++] = all_coverage[block];
     }
     tile_start_batch(work, queued, coverage, count);
-    sample_pixels(work, unit, work->leftover);
+    sample_pixels(work, source, work->leftover);
     tile_start_batch(work, all_queued, all_coverage, all);
     count = 0;
     FOR_EACH_BIT (block, blocks)
@@ -165,12 +177,12 @@ static void sample_leftover(struct tile_work *work, int unit, uint32_t blocks, s
                BLOCK_VECTORS * sizeof *out);
 }
 
-void stage_texture(struct tile_work *work, const struct stage *stage)
+static void sample(struct tile_work *work, const struct source *source, struct colors *out)
 {
     const struct shader *shader = work->shader;
-    const int unit = stage->number, varying = VARYING_TEXCOORD0 + unit;
+    const int unit = source->unit;
     const struct pipe_texture_desc *texture = &shader->state->textures[unit]->desc;
-    struct colors *out = work->colors[stage->out];
+
     const uint32_t all = UINT32_MAX >> (32 - work->count);
     uint32_t left = all;
     if (work->queue.has_unscaled && shader->unscaled_units >> unit & 1) {
@@ -178,13 +190,29 @@ void stage_texture(struct tile_work *work, const struct stage *stage)
         tile_load_unscaled(work, unit, out);
     }
     if (left && !work->sampler.trace && sampler_takes_blocks(texture) &&
-        !stage_is_sprite_coordinate(shader, varying)) {
+        !stage_is_sprite_coordinate(shader, source->varying)) {
         struct block_coords coords[BLOCK_GROUPS];
-        find_block_coords(work, shader->layout.places[varying], texture->target == PIPE_TEXTURE_CUBE, coords);
+        find_block_coords(work, source->places, texture->target == PIPE_TEXTURE_CUBE, coords);
         left = sampler_run_blocks(&work->sampler, texture, coords, left, out);
     }
     if (left == all)
-        sample_pixels(work, unit, out);
+        sample_pixels(work, source, out);
     else if (left)
-        sample_leftover(work, unit, left, out);
+        sample_leftover(work, source, left, out);
+}
+
+void stage_texture(struct tile_work *work, const struct stage *stage)
+{
+    const uint8_t *places = work->shader->layout.places[VARYING_TEXCOORD0 + stage->number];
+    sample(work,
+           &(struct source){stage->number,
+                            VARYING_TEXCOORD0 + stage->number,
+                            {places[0], places[1], places[2], places[3]}},
+           work->colors[stage->out]);
+}
+
+void stage_sample_varying(struct tile_work *work, int unit, int varying, struct colors *out)
+{
+    const uint8_t *places = work->shader->layout.places[varying];
+    sample(work, &(struct source){unit, varying, {places[0], places[1], places[2], 0}}, out);
 }

@@ -1,0 +1,39 @@
+/* Bilinear filtering in paired rows. */
+#pragma once
+
+#include "raster/sampler/wrap.h"
+
+/* Rounds a position, and moves it half a texel back to its footprint's corner and a whole one on to that
+ * corner's entry. The result is the low 23 bits: adding 2^23 to a float leaves its whole part there. */
+ALWAYS_INLINE vu find_fixed(vf position, enum pipe_wrap wrap, vf size, enum pipe_filter filter, float texel)
+{
+    if (wrap != PIPE_WRAP_REPEAT)
+        position = vf_min(vf_max(position, vf_splat(texel / 2)), size - texel / 2);
+    else if (filter == PIPE_FILTER_NEAREST)
+        position = (vf)((vi)position & (position < size - 0.5F));
+    return (vu)(position + (0x1p23F + (filter == PIPE_FILTER_LINEAR ? texel / 2 : 0)));
+}
+
+/* From two of those. Going up, a filter's weights have only seven bits. */
+ALWAYS_INLINE vu address_of_fixed(vu x, vu y, vi strides, enum pipe_filter filter)
+{
+    return (vu)vi_multiply_halves(
+        vi_join_halves((vi)(x >> 8), (vi)(y << (filter == PIPE_FILTER_LINEAR ? 9 : 8))), strides);
+}
+
+ALWAYS_INLINE vi weights_of_fixed(vu x, vu y) { return filter_weights(vi_join_halves((vi)x, (vi)(y << 16))); }
+
+ALWAYS_INLINE vs filter_two(vi first, vi second, vs row_weights, vs across)
+{
+    vs minus_left = vs_weigh_bytes((vs)vi_zip_low_pairs(first, second), row_weights),
+       minus_right = vs_weigh_bytes((vs)vi_zip_high_pairs(first, second), row_weights);
+    return vs_scale(minus_left - minus_right, across) - minus_left;
+}
+
+/* Quarter q of vector k is the footprint of lane 4 * q + k. */
+ALWAYS_INLINE struct colors filter_footprints(const vi footprints[4], vi weights)
+{
+    return (struct colors){
+        filter_two(footprints[0], footprints[1], vs_spread(weights, 1, 3), vs_spread(weights, 0, 2)),
+        filter_two(footprints[2], footprints[3], vs_spread(weights, 5, 7), vs_spread(weights, 4, 6))};
+}
