@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+GCC_TUNING = re.compile(r" '?-m(\w+-strategy|tune-ctrl)=\S+")  # which Clang refuses
 
 
 def write_database(build: Path, folder: Path) -> list[Path]:
@@ -20,7 +21,7 @@ def write_database(build: Path, folder: Path) -> list[Path]:
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["directory"], entry["file"]).resolve()
         if build not in source.parents and (source not in commands or "-DSIMD_AVX2" in entry["command"]):
-            commands[source] = entry
+            commands[source] = {**entry, "command": GCC_TUNING.sub("", entry["command"])}
     folder.mkdir(exist_ok=True)
     (folder / "compile_commands.json").write_text(json.dumps(list(commands.values())))
     return list(commands)
