@@ -5,14 +5,17 @@
 
 #include "raster/sampler/wrap.h"
 
-enum { PLACE_BITS = 10, PLACE_TEXEL = 1 << PLACE_BITS, MAX_STEP = 15, MAX_REACH = 23 /* texels */ };
+enum { PLACE_BITS = 10, PLACE_TEXEL = 1 << PLACE_BITS };
 
+/* What 16 bits hold: texels, and changes of the divisor, from pixel to pixel and from the middle. */
+enum { MAX_STEP = 15, MAX_REACH = 23 };
+#define MAX_BEND_STEP 0.499F
 #define MAX_BEND 0.25F
 
 /* Each lane is a block. */
 struct group {
     vf middle[2], probe_step[2], size[2];
-    vi face, probes, probe_weight;
+    vi first_image, probes, probe_weight;
     struct levels levels;
 };
 
@@ -79,6 +82,40 @@ ALWAYS_INLINE struct block_axis wrap_axis(struct block_axis given, enum pipe_wra
     return (struct block_axis){1 - vf_abs(folded), (vf)((vi)given.across ^ flip), (vf)((vi)given.up ^ flip)};
 }
 
+ALWAYS_INLINE vf most_change(const struct block_coords *coords, vf across, vf up)
+{
+    return vf_abs(across) * coords->reach_across + vf_abs(up) * coords->reach_up;
+}
+
+/* Returns the lanes in which the wrap needs no more than a mask or a clamp. */
+ALWAYS_INLINE vi wraps_simply(const struct plan *plan, const struct group *group, int axis, vf reach,
+                              bool anisotropic)
+{
+    vf middle = group->middle[axis];
+    if (plan->texture->target != PIPE_TEXTURE_CUBE &&
+        (plan->masks[axis] || plan->wrap[axis] == PIPE_WRAP_EDGE))
+        return ~vi_unordered(middle, middle);
+    /* All of the block must be inside, and with it the probes and a texel of the next level. */
+    vf room = 0.5F - vf_abs(middle - 0.5F) - reach;
+    if (anisotropic)
+        room -= vf_abs(group->probe_step[axis]) * vf_from_int(group->probes) * 0.5F;
+    return room * group->size[axis] > (plan->wrap[axis] == PIPE_WRAP_EDGE ? 0.0F : 1.5F);
+}
+
+ALWAYS_INLINE void store_steps(struct plan *plan, int first, const struct block_coords *coords,
+                               const vi across[2], const vi up[2], vi bent)
+{
+    vi middle = (vi)((vs)coords->twice_middle << 13);
+    vi_store(plan->middle_x + first, join(middle, middle));
+    vi_store(plan->middle_y + first, vi_join_halves(middle >> 16, middle));
+    vi_store(plan->across + first, join(across[0], across[1]));
+    vi_store(plan->up + first, join(up[0], up[1]));
+    vi bend_across = vi_round(coords->bend_across * 0x1p16F) & bent,
+       bend_up = vi_round(coords->bend_up * 0x1p16F) & bent;
+    vi_store(plan->bend_across + first, join(bend_across, bend_across));
+    vi_store(plan->bend_up + first, join(bend_up, bend_up));
+}
+
 /* Returns the lanes that can be sampled here. Every comparison fails for NaN. */
 ALWAYS_INLINE vi plan_group(struct plan *restrict plan, const struct block_coords *coords, int number,
                             unsigned wanted, bool anisotropic)
@@ -95,48 +132,33 @@ ALWAYS_INLINE vi plan_group(struct plan *restrict plan, const struct block_coord
                                     axes[axis].across / plan->size[axis], axes[axis].up / plan->size[axis]};
         if (target != PIPE_TEXTURE_CUBE)
             axes[axis] = wrap_axis(axes[axis], plan->wrap[axis]);
+        group->middle[axis] = axes[axis].middle;
     }
     plan_levels(plan, group, axes, anisotropic);
-    group->face = coords->face;
+    group->first_image = coords->first_image;
 
-    vf bend = vf_abs(coords->bend_across) * coords->reach_across + vf_abs(coords->bend_up) * coords->reach_up,
-       farthest = {0};
-    vi usable = (bend < MAX_BEND) & (vf_max(vf_abs(coords->bend_across), vf_abs(coords->bend_up)) < 0.499F),
+    vf bend = most_change(coords, coords->bend_across, coords->bend_up), farthest = {0};
+    vi usable =
+           (bend < MAX_BEND) & (vf_max(vf_abs(coords->bend_across), vf_abs(coords->bend_up)) < MAX_BEND_STEP),
        across[2], up[2];
     UNROLLED
     for (int axis = 0; axis < 2; axis++) {
         vf size = group->size[axis] = level_size(vf_splat(plan->size[axis]), group->levels.level),
-           middle = group->middle[axis] = axes[axis].middle,
-           reach =
-               vf_abs(axes[axis].across) * coords->reach_across + vf_abs(axes[axis].up) * coords->reach_up;
+           reach = most_change(coords, axes[axis].across, axes[axis].up);
         across[axis] = vi_round(axes[axis].across * (size * (2 * PLACE_TEXEL)));
         up[axis] = vi_round(axes[axis].up * (size * (2 * PLACE_TEXEL)));
-        usable &= vf_max(vf_abs(axes[axis].across), vf_abs(axes[axis].up)) * size < MAX_STEP;
         farthest = vf_max(farthest, reach * size);
-        usable &= reach * size < MAX_REACH;
-        if (target != PIPE_TEXTURE_CUBE && (plan->masks[axis] || plan->wrap[axis] == PIPE_WRAP_EDGE)) {
-            usable &= ~vi_unordered(middle, middle);
-            continue;
-        }
-        /* All of it must be inside, and with it the probes and a texel of the next level. */
-        vf room = 0.5F - vf_abs(middle - 0.5F) - reach * (1 + bend * (1 / (1 - MAX_BEND)));
-        if (anisotropic)
-            room -= vf_abs(group->probe_step[axis]) * vf_from_int(group->probes) * 0.5F;
-        usable &= room * size > (plan->wrap[axis] == PIPE_WRAP_EDGE ? 0.0F : 1.5F);
+        usable &= (vf_max(vf_abs(axes[axis].across), vf_abs(axes[axis].up)) * size < MAX_STEP) &
+                  (reach * size < MAX_REACH) &
+                  wraps_simply(plan, group, axis, reach * (1 + bend * (1 / (1 - MAX_BEND))), anisotropic);
     }
+    /* What the series' first term adds; and then the term that is left out. */
     vf shift = farthest * PLACE_TEXEL * bend;
     usable &= shift * bend * bend < 2;
+    vi bent = shift > 1;
 
     int first = number * LANES;
-    vi middle = (vi)((vs)coords->twice_middle << 13);
-    vi_store(plan->middle_x + first, join(middle, middle));
-    vi_store(plan->middle_y + first, vi_join_halves(middle >> 16, middle));
-    vi_store(plan->across + first, join(across[0], across[1]));
-    vi_store(plan->up + first, join(up[0], up[1]));
-    vi bent = shift > 1, bend_across = vi_round(coords->bend_across * 0x1p16F) & bent,
-       bend_up = vi_round(coords->bend_up * 0x1p16F) & bent;
-    vi_store(plan->bend_across + first, join(bend_across, bend_across));
-    vi_store(plan->bend_up + first, join(bend_up, bend_up));
+    store_steps(plan, first, coords, across, up, bent);
     plan->bent |= (vi_signs(bent & usable) & wanted) != 0;
     plan->linear |= vi_signs(group->levels.filter == PIPE_FILTER_LINEAR) << first;
     plan->two_levels |= vi_signs(group->levels.next_weight > 0) << first;
@@ -186,7 +208,7 @@ ALWAYS_INLINE void place_group(struct layer *restrict layer, const struct plan *
     }
     if (kind.next)
         vi_store(layer->shrink + first, join(shrink[0], shrink[1]));
-    vi_store(layer->image + first, group->face + group->levels.level + (int)kind.next);
+    vi_store(layer->image + first, group->first_image + group->levels.level + (int)kind.next);
     vi_store(layer->weight + first, kind.next
                                         ? group->levels.next_weight
                                         : (kind.anisotropic ? group->probe_weight : vi_splat(FULL_WEIGHT)) -

@@ -13,7 +13,7 @@ struct block_coords {
         vf middle, across, up;
     } axes[2];
     vf bend_across, bend_up;
-    vi face;
+    vi first_image;            /* of its face, among all of the texture's */
     vi twice_middle;           /* from the block's first pixel, with x in the low half */
     vf reach_across, reach_up; /* the pixels that matter are no farther than this from the middle */
 };

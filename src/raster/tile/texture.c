@@ -104,7 +104,7 @@ static void find_on_face(struct block_coords *out, const struct block_axis given
            (const struct block_axis[2]){{middle.v[0], across.v[0], up.v[0]},
                                         {middle.v[1], across.v[1], up.v[1]}},
            (struct block_axis){2 * middle.v[2], 2 * across.v[2], 2 * up.v[2]}, (const vf[2]){half, half});
-    out->face = face_number(face) * PIPE_MAX_LEVELS;
+    out->first_image = face_number(face) * PIPE_MAX_LEVELS;
 }
 
 static void find_block_coords(const struct tile_work *work, const uint8_t places[4], bool cube,
@@ -117,7 +117,7 @@ static void find_block_coords(const struct tile_work *work, const uint8_t places
             find_parts(out, work->queued + block, words[3], work->shader->state->program);
         vf first[2] = {0};
         struct block_axis q = evaluate(words, &blocks), planes[3] = {0};
-        out->face = vi_splat(0);
+        out->first_image = vi_splat(0);
         if (cube) {
             for (int axis = 0; axis < 3; axis++)
                 planes[axis] = load_times_q(work, places[axis], &blocks, q);
