@@ -140,6 +140,19 @@ ALWAYS_INLINE void vi_transpose(vi v[4])
     v[3] = vi_zip_high_pairs(high01, high23);
 }
 
+/* Quarter q of vector k is the 16 bytes at[4 * q + k], which vi_transpose then turns into a lane for each. */
+ALWAYS_INLINE void vi_load_for_lanes(vi vectors[4], const void *const at[LANES])
+{
+    UNROLLED
+    for (int k = 0; k < 4; k++) {
+        const void *quarters[QUARTERS];
+        UNROLLED
+        for (int q = 0; q < QUARTERS; q++)
+            quarters[q] = at[4 * q + k];
+        vectors[k] = vi_from_quarters(quarters);
+    }
+}
+
 /* Quarter q of the result is the 16 bytes at base + scale * offsets[4 * q]. */
 ALWAYS_INLINE vi vi_load_scattered(const void *base, const uint32_t *offsets, size_t scale)
 {

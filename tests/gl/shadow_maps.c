@@ -112,11 +112,24 @@ static uint32_t *sample_map(float span)
     return read_pixels(0, 0, HARNESS_SIZE, HARNESS_SIZE);
 }
 
+static void assert_same_and_free(uint32_t *deferred, uint32_t *drawn)
+{
+    assert_memory_equal(deferred, drawn, HARNESS_SIZE * HARNESS_SIZE * sizeof *drawn);
+    free(deferred);
+    free(drawn);
+}
+
+static void choose_filters(unsigned seed)
+{
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, seed & 1 ? GL_LINEAR : GL_NEAREST);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, seed & 1 || seed % 7 == 0 ? GL_LINEAR : GL_NEAREST);
+}
+
 static void deferred_tiles_give_the_same_samples(UNUSED void **state)
 {
     create_map();
     for (unsigned seed = 1; seed <= 24; seed++) {
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, seed & 1 ? GL_LINEAR : GL_NEAREST);
+        choose_filters(seed);
         glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_COMPARE_MODE, seed & 2 ? GL_COMPARE_R_TO_TEXTURE : GL_NONE);
         float span = seed % 3 ? 1 : 0.04F;
         draw_map(seed, true);
@@ -124,12 +137,8 @@ static void deferred_tiles_give_the_same_samples(UNUSED void **state)
             free(sample_map(span));
         draw_map(seed + 100, !(seed & 4));
         uint32_t *deferred = sample_map(span);
-
         draw_every_tile();
-        uint32_t *drawn = sample_map(span);
-        assert_memory_equal(deferred, drawn, HARNESS_SIZE * HARNESS_SIZE * sizeof *drawn);
-        free(deferred);
-        free(drawn);
+        assert_same_and_free(deferred, sample_map(span));
     }
 }
 
@@ -144,7 +153,7 @@ static void bounds_settle_only_what_is_certain(UNUSED void **state)
                                      GL_REPEAT}[random_int(0, 3)];
         glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, wrap);
         glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, wrap);
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, seed & 1 ? GL_LINEAR : GL_NEAREST);
+        choose_filters(seed);
         glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_COMPARE_FUNC, seed & 2 ? GL_LEQUAL : GL_GEQUAL);
         float slope = (const float[]){0, 0.001F, 0.6F}[seed % 3];
         struct ground ground = {random_float(-0.9F, 0.9F), random_float(-slope, slope),
@@ -152,10 +161,7 @@ static void bounds_settle_only_what_is_certain(UNUSED void **state)
         draw_ground(ground, seed & 2 ? -1 : 1);
         uint32_t *deferred = sample_ground(ground);
         draw_every_tile();
-        uint32_t *drawn = sample_ground(ground);
-        assert_memory_equal(deferred, drawn, HARNESS_SIZE * HARNESS_SIZE * sizeof *drawn);
-        free(deferred);
-        free(drawn);
+        assert_same_and_free(deferred, sample_ground(ground));
     }
 }
 

@@ -8,14 +8,11 @@ struct corner {
 ALWAYS_INLINE struct corner load_corner(const struct screen_vertex *screen, const uint8_t *vertices)
 {
     vi words[4];
+    const void *at[LANES];
     UNROLLED
-    for (int k = 0; k < 4; k++) {
-        const void *at[QUARTERS];
-        UNROLLED
-        for (int q = 0; q < QUARTERS; q++)
-            at[q] = screen + vertices[4 * q + k];
-        words[k] = vi_from_quarters(at);
-    }
+    for (int lane = 0; lane < LANES; lane++)
+        at[lane] = screen + vertices[lane];
+    vi_load_for_lanes(words, at);
     vi_transpose(words);
     return (struct corner){words[0], words[1]};
 }

@@ -63,14 +63,11 @@ ALWAYS_INLINE void fetch_each(const struct geometry *geometry, const struct pipe
  * vertex 0 may be outside the copy. */
 ALWAYS_INLINE void load_words(vi words[4], const struct pipe_element *element, const uint32_t *indices)
 {
+    const void *at[LANES];
     UNROLLED
-    for (int k = 0; k < 4; k++) {
-        const void *at[QUARTERS];
-        UNROLLED
-        for (int q = 0; q < QUARTERS; q++)
-            at[q] = vertex_address(element, indices[4 * q + k]);
-        words[k] = vi_from_quarters(at);
-    }
+    for (int lane = 0; lane < LANES; lane++)
+        at[lane] = vertex_address(element, indices[lane]);
+    vi_load_for_lanes(words, at);
     vi_transpose(words);
 }
 

@@ -66,14 +66,11 @@ ALWAYS_INLINE struct colors fetch(const struct turn *turn, int number)
     const uint32_t *keys = (const uint32_t *)&turn->keys[number],
                    *addresses = (const uint32_t *)&turn->addresses[number];
     vi footprints[4];
+    const void *at[LANES];
     UNROLLED
-    for (int k = 0; k < 4; k++) {
-        const void *at[QUARTERS];
-        UNROLLED
-        for (int q = 0; q < QUARTERS; q++)
-            at[q] = turn->pairs[keys[4 * q + k]] + addresses[4 * q + k];
-        footprints[k] = vi_from_quarters(at);
-    }
+    for (int lane = 0; lane < LANES; lane++)
+        at[lane] = turn->pairs[keys[lane]] + addresses[lane];
+    vi_load_for_lanes(footprints, at);
     return filter_footprints(footprints, turn->weights[number]);
 }
 

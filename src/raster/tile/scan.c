@@ -28,6 +28,7 @@ struct scan {
     struct tile_work *work;
     struct comparison comparison;
     uint32_t *depths;
+    const struct stencil_test *stencil;
     struct tests tests;
     bool bounds_cut_blocks;
     vi changes;
@@ -87,44 +88,56 @@ ALWAYS_INLINE vi edge_over_block(const struct edges *edges, struct queued listed
            edges->y[listed.slot] * vi_truncate(pixel_y(listed.place, h));
 }
 
+/* Every block of a covered list is one primitive's, so `only` has that one's values, which can stay in
+ * registers. */
+struct only {
+    struct slot_plane depth;
+    struct stencil_test stencil;
+};
+
+ALWAYS_INLINE coverage_bits test_block(struct scan *scan, struct kind kind, enum scan_list list,
+                                       const struct only *only, struct queued listed, size_t slot)
+{
+    const struct tile_work *work = scan->work;
+    const struct primitives *primitives = &work->primitives;
+    struct block block = {
+        .lane = listed.slot,
+        .place = listed.place,
+        .stencil = list == LIST_COVERED ? &only->stencil : &scan->stencil[primitives->back[slot]],
+        .depth_to_sample = primitives->depth_to_sample[slot],
+    };
+    plane_over_block(block.depth, list == LIST_COVERED ? &only->depth : &primitives->depth[slot],
+                     listed.place);
+    if (list == LIST_COVERED)
+        kind.edges = 0;
+    FOR_EACH_VECTOR (h) {
+        UNROLLED
+        for (int k = 0; k < kind.edges; k++)
+            block.edges[k][h] = edge_over_block(&work->outlines.edges[k], listed, h, list);
+    }
+    coverage_bits coverage = 0;
+    UNROLLED
+    for (int sample = 0; sample < kind.samples; sample++)
+        coverage |= (coverage_bits)test_sample(scan, kind, &block, sample) << sample * BLOCK_PIXELS;
+    return coverage;
+}
+
 ALWAYS_INLINE void test_blocks(struct tile_work *work, const struct queued *first, const struct queued *end,
                                struct kind kind, enum scan_list list)
 {
     const struct shader *shader = work->shader;
-    struct scan scan = {work,          shader->depth_comparison, work->depth,
+    struct scan scan = {work,          shader->depth_comparison, work->depth, shader->stencil,
                         shader->early, work->bounds_cut_blocks,  {0}};
-    const int first_slot = work->slots_used;
-    const struct primitives *primitives = &work->primitives;
-    const struct slot_plane only_depth = primitives->depth[first_slot + first->slot];
-    const struct stencil_test only_stencil = shader->stencil[primitives->back[first_slot + first->slot]];
+    const int first_slot = work->slots_used, only_slot = first_slot + first->slot;
+    const struct only only = {work->primitives.depth[only_slot],
+                              shader->stencil[work->primitives.back[only_slot]]};
     const uint32_t *colors_ahead = work->colors_ahead;
     size_t count = work->queue.count;
-    if (list == LIST_COVERED)
-        kind.edges = 0;
     for (; first < end; first++) {
-        const struct queued listed = *first;
-        size_t slot = first_slot + listed.slot;
+        const struct queued listed = *first, ahead = first[MIN(end - first - 1, PREFETCH_DISTANCE)];
         if (kind.samples > 1 && kind.depth && !kind.general)
-            prefetch_samples(scan.depths +
-                                 first[MIN(end - first - 1, PREFETCH_DISTANCE)].place * BLOCK_PIXELS,
-                             0, kind.samples);
-        struct block block = {
-            listed.slot,
-            listed.place,
-            list == LIST_COVERED ? &only_stencil : &shader->stencil[primitives->back[slot]],
-            .depth_to_sample = primitives->depth_to_sample[slot],
-        };
-        plane_over_block(block.depth, list == LIST_COVERED ? &only_depth : &primitives->depth[slot],
-                         listed.place);
-        FOR_EACH_VECTOR (h) {
-            UNROLLED
-            for (int k = 0; k < kind.edges; k++)
-                block.edges[k][h] = edge_over_block(&work->outlines.edges[k], listed, h, list);
-        }
-        coverage_bits coverage = 0;
-        UNROLLED
-        for (int sample = 0; sample < kind.samples; sample++)
-            coverage |= (coverage_bits)test_sample(&scan, kind, &block, sample) << sample * BLOCK_PIXELS;
+            prefetch_samples(scan.depths + ahead.place * BLOCK_PIXELS, 0, kind.samples);
+        coverage_bits coverage = test_block(&scan, kind, list, &only, listed, first_slot + listed.slot);
         if (kind.depth_only)
             continue;
         *(uint16_t *)&work->queue.blocks[count] = (uint16_t)(*(const uint16_t *)first + (first_slot << 8));

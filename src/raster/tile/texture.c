@@ -12,14 +12,11 @@ struct blocks {
 
 ALWAYS_INLINE void load_records(vi words[4], const struct slot_plane *planes, const struct queued *queued)
 {
+    const void *at[LANES];
     UNROLLED
-    for (int k = 0; k < 4; k++) {
-        const void *at[QUARTERS];
-        UNROLLED
-        for (int q = 0; q < QUARTERS; q++)
-            at[q] = planes + queued[4 * q + k].slot;
-        words[k] = vi_from_quarters(at);
-    }
+    for (int lane = 0; lane < LANES; lane++)
+        at[lane] = planes + queued[lane].slot;
+    vi_load_for_lanes(words, at);
     vi_transpose(words);
 }
 

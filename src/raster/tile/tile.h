@@ -96,8 +96,7 @@ struct primitives {
     _Alignas(64) struct slot_plane depth[SLOT_STRIDE];
     struct slot_plane q[SLOT_STRIDE]; /* in place of `first`, the bits of struct setup's box */
     float depth_to_sample[SLOT_STRIDE][MAX_SAMPLES];
-    int32_t back[SLOT_STRIDE]; /* 1 for a back face */
-
+    int32_t back[SLOT_STRIDE];                 /* 1 for a back face */
     struct slot_plane weights[2][SLOT_STRIDE]; /* of the second and third vertex, times q */
     struct color_planes colors[2];
     struct unscaled_texels {
