@@ -165,6 +165,26 @@ static void bounds_settle_only_what_is_certain(UNUSED void **state)
     }
 }
 
+static void a_footprint_sees_the_next_tiles(UNUSED void **state)
+{
+    create_map();
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_R_TO_TEXTURE);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+    choose_filters(1);
+    glViewport(0, 0, MAP_SIZE, MAP_SIZE);
+    glEnable(GL_DEPTH_TEST);
+    glClear(GL_DEPTH_BUFFER_BIT);
+    glRectf(0, 0, 1, 1);
+
+    glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    glDisable(GL_DEPTH_TEST);
+    glEnable(GL_TEXTURE_2D);
+    glTexCoord3f(0.5F, 0.5F, 0.75F);
+    glRectf(-1, -1, 1, 1);
+    assert_pixel(3, 3, rgba(191, 191, 191, 255));
+}
+
 static void a_sampled_map_is_not_drawn(UNUSED void **state)
 {
     create_map();
@@ -176,8 +196,8 @@ static void a_sampled_map_is_not_drawn(UNUSED void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {GL_TEST(deferred_tiles_give_the_same_samples),
-                                       GL_TEST(bounds_settle_only_what_is_certain),
-                                       GL_TEST(a_sampled_map_is_not_drawn)};
+    const struct CMUnitTest tests[] = {
+        GL_TEST(deferred_tiles_give_the_same_samples), GL_TEST(bounds_settle_only_what_is_certain),
+        GL_TEST(a_footprint_sees_the_next_tiles), GL_TEST(a_sampled_map_is_not_drawn)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
