@@ -252,7 +252,7 @@ bool packed_write(struct image *image, const struct pipe_box *box, const uint8_t
     KERNEL_SYMBOL(packed_write);
 bool packed_read(const struct image *image, int layer, struct pipe_memory to) KERNEL_SYMBOL(packed_read);
 /* Expands a rectangle of bytes that are `bytes_width` texels wide. It must start at a block's corner. */
-void packed_expand(enum pipe_packing packing, const uint8_t *bytes, int bytes_width, struct pipe_rect rect,
+void packed_expand(enum pipe_packing given, const uint8_t *bytes, int bytes_width, struct pipe_rect rect,
                    uint32_t *words, ptrdiff_t stride) KERNEL_SYMBOL(packed_expand);
 /* `y` counts on through the layers. */
 vi packed_fetch(const struct image *image, vi x, vi y) KERNEL_SYMBOL(packed_fetch);
