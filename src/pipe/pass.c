@@ -82,6 +82,14 @@ static bool is_worth_cutting(const struct pipe_context *context)
            !context->screen->wants_whole_passes(framebuffer);
 }
 
+/* A queue of such passes would not fit either, so the caller helps with the one before. */
+static void cut_pass(struct pipe_context *context)
+{
+    uint64_t previous = context->last_fence;
+    encoder_end_pass(context, "the pass outgrows the caches", false);
+    context->screen->fence_wait(previous);
+}
+
 struct pipe_pass *encoder_begin_commands(struct pipe_context *context)
 {
     if (UNLIKELY(context->objects.holding) && object_holds_command(context))
@@ -92,7 +100,7 @@ struct pipe_pass *encoder_begin_commands(struct pipe_context *context)
                      MAX_PASS_BYTES))
         encoder_end_pass(context, "the pass is full", false);
     else if (pass && is_worth_cutting(context))
-        encoder_end_pass(context, "the pass outgrows the caches", false);
+        cut_pass(context);
     pass = encoder_open_pass(context);
     if (!pass || pass->segments)
         return pass;
