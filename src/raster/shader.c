@@ -37,8 +37,8 @@ int shader_reach(const struct pipe_rasterizer *rasterizer, enum shape shape)
 static void place_samples(struct shader *shader, bool mirrored)
 {
     /* The standard patterns of Direct3D and Vulkan, in eighths of a pixel. */
-    static const int8_t two[][2] = {{2, 2}, {-2, -2}}, four[][2] = {{-1, -3}, {3, -1}, {-3, 1}, {1, 3}};
-    const int8_t(*pattern)[2] = shader->samples == 2 ? two : four;
+    static const int two[][2] = {{2, 2}, {-2, -2}}, four[][2] = {{-1, -3}, {3, -1}, {-3, 1}, {1, 3}};
+    const int(*pattern)[2] = shader->samples == 2 ? two : four;
     for (int sample = 0; sample < shader->samples; sample++) {
         int x = pattern[sample][0], y = mirrored ? -pattern[sample][1] : pattern[sample][1];
         shader->sample_places[sample] = (struct sample_place){

@@ -264,7 +264,7 @@ ALWAYS_INLINE void run_jobs(struct sampler *sampler, struct lookups *lookups, st
         add_results(sampler, lookups, kind);
 }
 
-void sampler_run_depth_jobs(struct sampler *sampler, enum pipe_filter filter, enum job_kind job)
+void sampler_run_depth_jobs(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)
 {
     const struct pipe_texture_desc *texture = sampler->sampling.texture;
     struct lookups *lookups = &sampler->lookups;
@@ -274,9 +274,9 @@ void sampler_run_depth_jobs(struct sampler *sampler, enum pipe_filter filter, en
     for (int axis = 0; axis < 2; axis++)
         usual &= sampler->wrap[axis] != PIPE_WRAP_REPEAT && sampler->wrap[axis] != PIPE_WRAP_MIRROR;
     if (!usual)
-        run_jobs(
-            sampler, lookups,
-            (struct kind){filter, job, false, sampler->bordered, texture->sampler.compare, comparison, NULL});
+        run_jobs(sampler, lookups,
+                 (struct kind){filter, kind, false, sampler->bordered, texture->sampler.compare, comparison,
+                               NULL});
     else if (filter == PIPE_FILTER_LINEAR)
         run_jobs(
             sampler, lookups,
