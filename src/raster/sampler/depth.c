@@ -270,7 +270,8 @@ void sampler_run_depth_jobs(struct sampler *sampler, enum pipe_filter filter, en
     struct lookups *lookups = &sampler->lookups;
     const struct comparison comparison = comparison_of(texture->sampler.compare_func);
     bool usual = !texture->border && texture->sampler.compare && !sampler_needs_lod(texture) &&
-                 job == JOB_FIRST && texture->target != PIPE_TEXTURE_CUBE && !sampler_is_anisotropic(texture);
+                 kind == JOB_FIRST && texture->target != PIPE_TEXTURE_CUBE &&
+                 !sampler_is_anisotropic(texture);
     for (int axis = 0; axis < 2; axis++)
         usual &= sampler->wrap[axis] != PIPE_WRAP_REPEAT && sampler->wrap[axis] != PIPE_WRAP_MIRROR;
     if (!usual)
