@@ -119,6 +119,8 @@ static void the_hud_draws_on_a_copy_in_any_locale(UNUSED void **state)
     glClearColor(1, 0, 0, 1);
     glClear(GL_COLOR_BUFFER_BIT);
     show_hud(shown);
+    /* Set only now, because glibc's newlocale leaks a copy of it, and the model calls that as it starts. */
+    setenv("LOCPATH", getenv("TEST_LOCALES") ?: "", 1);
     assert_non_null(setlocale(LC_ALL, "dotless"));
     show_hud(localized);
     setlocale(LC_ALL, "C");
