@@ -4,7 +4,8 @@ kernel_sources = []
 
 subdir('util')
 subdir('program')
-subdir('pipe')
+subdir('stream')
+subdir('objects')
 subdir('raster')
 subdir('model')
 

@@ -3,7 +3,7 @@
 
 #include "model/constants.h"
 #include "model/work.h"
-#include "pipe/stream.h"
+#include "stream/stream.h"
 
 /* Takes what the back end counted for a command that draws, clears or composes. Adds the counts that follow
  * from the command itself, and all cycles but those of texture misses. */

@@ -4,8 +4,8 @@
 
 #include "model/cache.h"
 #include "model/power.h"
-#include "pipe/stream.h"
 #include "pipe/tally.h"
+#include "stream/stream.h"
 
 enum {
     PROFILE_POINTS = 256,

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "program/run.h"
-#include "raster/filter/plan.h"
 #include "raster/geometry/geometry.h"
+#include "raster/postfx/plan.h"
 #include "raster/tile/tile.h"
 
 /* A texture with a border may reach into one more. */

@@ -2,7 +2,7 @@
  * loop over a batch of blocks, so no combination of state needs code of its own. */
 #pragma once
 
-#include "raster/bins.h"
+#include "raster/bin/bins.h"
 
 enum shape {
     SHAPE_TRIANGLE,

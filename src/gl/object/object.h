@@ -3,7 +3,7 @@
 
 #include "gl/debug.h"
 #include "gl/names.h"
-#include "pipe/object/object.h"
+#include "pipe/object.h"
 
 #include <GL/firefly.h>
 

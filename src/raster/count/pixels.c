@@ -2,8 +2,8 @@
 #include "raster/count/count.h"
 
 #include "model/model.h"
+#include "raster/sched/workers.h"
 #include "raster/scratch.h"
-#include "raster/workers.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Takes a segment's commands through the geometry stage. */
 #include "raster/count/count.h"
-#include "raster/reuse.h"
+#include "raster/lazy/reuse.h"
 #include "raster/scratch.h"
 
 static void start_job(struct scratch *scratch, const struct pipe_framebuffer *framebuffer,

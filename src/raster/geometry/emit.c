@@ -2,7 +2,7 @@
 #include "raster/geometry/geometry.h"
 
 #include "raster/count/count.h"
-#include "raster/reuse.h"
+#include "raster/lazy/reuse.h"
 
 #include <math.h>
 #include <stdlib.h>

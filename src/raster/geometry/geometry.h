@@ -2,9 +2,9 @@
  * positions first, then culling, and the rest only for the vertices of what survives. */
 #pragma once
 
-#include "pipe/assemble.h"
-#include "raster/bins.h"
+#include "raster/bin/bins.h"
 #include "raster/shader.h"
+#include "stream/assemble.h"
 
 enum {
     COLUMN_LENGTH = CLUSTER_VERTICES + 16,

@@ -1,8 +1,8 @@
 /* An image's life and memory. */
 #include "raster/image/image.h"
 
-#include "raster/deferred/deferred.h"
-#include "raster/workers.h"
+#include "raster/lazy/deferred.h"
+#include "raster/sched/workers.h"
 #include "util/pool.h"
 
 #include <stdlib.h>

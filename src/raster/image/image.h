@@ -10,7 +10,7 @@
 
 #include "pipe/presenter.h"
 #include "pipe/rect.h"
-#include "raster/kernels.h"
+#include "raster/pass/kernels.h"
 #include "raster/signature.h"
 #include "simd/simd.h"
 

@@ -1,6 +1,6 @@
 /* Moves whole rows into and out of an image, which is faster than going tile by tile. */
 #include "raster/image/image.h"
-#include "raster/workers.h"
+#include "raster/sched/workers.h"
 
 enum { BYTES_IN_A_BAND = 64 << 10, ROWS_IN_A_BAND = 4 * BLOCK_SIZE };
 

@@ -1,6 +1,6 @@
 /* Keeps the forms of an image that the sampler reads up to date. */
-#include "raster/deferred/deferred.h"
-#include "raster/workers.h"
+#include "raster/lazy/deferred.h"
+#include "raster/sched/workers.h"
 #include "util/pool.h"
 
 enum { PAIR_BAND = 32, TEXELS_PAIRED_FOR_A_JOB = 256, STALE_SLACK = 2 * TILE_PIXELS };

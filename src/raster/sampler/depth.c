@@ -1,6 +1,6 @@
 /* Runs jobs on depth images, straight from the tiles that they were drawn in: a shadow map is never copied.
  * Each step is a loop of its own, since one long chain for each job would leave the processor waiting. */
-#include "raster/deferred/deferred.h"
+#include "raster/lazy/deferred.h"
 #include "raster/sampler/wrap.h"
 
 enum {

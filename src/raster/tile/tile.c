@@ -1,4 +1,4 @@
-#include "raster/reuse.h"
+#include "raster/lazy/reuse.h"
 #include "raster/tile/setup.h"
 
 uint32_t *tile_open(struct tile_work *work, enum target target)

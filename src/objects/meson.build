@@ -1,0 +1,1 @@
+core_sources += files('buffer.c', 'compare.c', 'object.c', 'outline.c', 'pose.c', 'recording.c')

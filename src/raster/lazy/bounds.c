@@ -1,0 +1,164 @@
+#include "raster/lazy/bounds.h"
+
+#include "raster/sched/workers.h"
+#include "raster/scratch.h"
+#include "raster/tile/setup.h"
+
+#include <math.h>
+
+enum { MAX_BOUNDED_ENTRIES = 16 }; /* of a segment in a tile; more seldom lie in one plane */
+
+static const struct slot_plane nothing = {.constant = INFINITY}, anything = {.constant = -INFINITY};
+
+struct bounding {
+    const struct pipe_pass *pass;
+    struct depth_bounds *bounds;
+    int tiles_across;
+};
+
+/* Entries from a row of tiles that wait to be set up together. */
+struct waiting {
+    int count;
+    vi tile_x;
+    struct bin_entry entries[LANES];
+};
+
+/* Moves the bound until it holds for `plane` too, in the square from x, y on. */
+ALWAYS_INLINE void lower_bound(struct slot_plane *bound, struct slot_plane plane, float x, float y,
+                               float size)
+{
+    if (bound->constant == INFINITY) {
+        *bound = plane;
+        return;
+    }
+    float across = plane.x - bound->x, up = plane.y - bound->y;
+    float least = plane.constant + (MIN(across * x, across * (x + size)) + MIN(up * y, up * (y + size)));
+    bound->constant = MIN(bound->constant, least);
+}
+
+static void bound_waiting(struct tile_work *work, struct waiting *waiting, struct slot_plane *row, float sign)
+{
+    if (!waiting->count)
+        return;
+    struct setup setup;
+    unsigned live = tile_set_up(&setup, work, waiting->tile_x, waiting->entries, waiting->count);
+    /* With room for every rounding, both here and in the drawing. */
+    struct plane planes = plane_scale(setup.depth, vf_splat(sign));
+    vf size = vf_abs(planes.constant) + (vf_abs(planes.x) + vf_abs(planes.y)) * (4 * TILE_SIZE);
+    planes.constant -= 0.5F + size * 0x1p-21F;
+    unsigned finite = vi_signs(size < 0x1p60F);
+    FOR_EACH_BIT (lane, live)
+        lower_bound(&row[waiting->tile_x[lane]],
+                    finite >> lane & 1
+                        ? (struct slot_plane){planes.x[lane], planes.y[lane], planes.constant[lane], 0}
+                        : anything,
+                    0, 0, TILE_SIZE);
+    waiting->count = 0;
+}
+
+static void bound_segment(struct tile_work *work, const struct bounding *bounding, const struct bins *bins,
+                          struct slot_plane *row)
+{
+    const struct pipe_clear_command *first_clear = bounding->pass->segments->commands->clear;
+    struct waiting waiting = {0};
+    work->words = bins->words;
+    for (int x = bins->tiles.x0; x < bins->tiles.x1; x++) {
+        struct bin_range range = bins_of_tile(bins, x, work->tile_y);
+        if (range.end - range.first > MAX_BOUNDED_ENTRIES)
+            row[x] = anything;
+        for (; range.first < range.end && row[x].constant != -INFINITY; range.first++) {
+            const struct bin_group *group = &bins->groups[range.first->group];
+            if (!group->shader) {
+                row[x] = group->clear == first_clear ? row[x] : anything;
+                continue;
+            }
+            if (group->shader != work->shader || waiting.count == LANES)
+                bound_waiting(work, &waiting, row, bounding->bounds->sign);
+            work->shader = group->shader;
+            waiting.tile_x[waiting.count] = x;
+            waiting.entries[waiting.count++] = *range.first;
+        }
+    }
+    bound_waiting(work, &waiting, row, bounding->bounds->sign);
+}
+
+static void bound_row(struct scratch *scratch, void *data, int y)
+{
+    const struct bounding *bounding = data;
+    struct slot_plane *row = bounding->bounds->nearest + y * bounding->tiles_across;
+    struct tile_work *work = &scratch->deferred_tile;
+    work->tile_y = y;
+    work->bounds = tile_rect(0, 0);
+    for (int x = 0; x < bounding->tiles_across; x++)
+        row[x] = nothing;
+    for (const struct pipe_segment *segment = bounding->pass->segments; segment; segment = segment->next) {
+        const struct bins *bins = segment->result;
+        if (bins && rect_contains(bins->tiles, bins->tiles.x0, y))
+            bound_segment(work, bounding, bins, row);
+    }
+    work->shader = NULL;
+}
+
+/* Makes each cell's plane hold in the next cell each way too. */
+static void widen(struct slot_plane *planes, int stride, int across, int down, float size)
+{
+    for (int y = 0; y < down; y++, planes += stride)
+        for (int x = 0; x < across; x++) {
+            struct slot_plane bound = planes[x];
+            UNROLLED
+            for (int corner = 1; corner < 4; corner++) {
+                int right = corner % 2, up = corner / 2;
+                if (x + right == across || y + up == down)
+                    continue;
+                struct slot_plane next = planes[up * stride + x + right];
+                next.constant -= (next.x * (float)right + next.y * (float)up) * size;
+                lower_bound(&bound, next, (float)right * size, (float)up * size, size);
+            }
+            planes[x] = bound;
+        }
+}
+
+static void find_levels(struct slot_plane *planes, const struct image *image)
+{
+    const int stride = image->tiles_across, rows = depth_bounds_rows(image);
+    for (int level = 0; level < BOUND_LEVELS; level++) {
+        int across = DIVIDE_UP(stride, 1 << level), down = DIVIDE_UP(image->tiles_down, 1 << level);
+        struct slot_plane *next = planes + (rows >> (level + 1)) * stride;
+        const float size = (float)(TILE_SIZE << level);
+        widen(planes, stride, across, down, size);
+        for (int y = 0; y < down; y++)
+            for (int x = 0; x < across; x++) {
+                struct slot_plane *bound = &planes[y * stride + x];
+                /* For the roundings in widening it, and in using it. */
+                bound->constant -=
+                    (MIN(fabsf(bound->constant), 0x1p100F) + (fabsf(bound->x) + fabsf(bound->y)) * 4 * size) *
+                    0x1p-22F;
+                if (level + 1 < BOUND_LEVELS && !((x | y) & 1))
+                    next[y / 2 * stride + x / 2] = *bound;
+                bound->constant += MIN(bound->x, 0) + MIN(bound->y, 0);
+            }
+        planes = next;
+    }
+}
+
+void bounds_find(struct scratch *scratch, struct depth_bounds *bounds, struct slot_plane *planes,
+                 const struct image *image, const struct pipe_pass *pass)
+{
+    struct tile_work *work = &scratch->deferred_tile;
+    work->targets = &(struct tile_targets){.surfaces[TARGET_DEPTH].image = (struct pipe_image *)&image->base};
+    work->tile_x = work->tile_y = 0;
+    int32_t cleared = (int32_t)tile_clear_effect(work, pass->segments->commands->clear, TARGET_DEPTH).value;
+    *bounds = (struct depth_bounds){cleared, {0}, cleared > PIPE_MAX_DEPTH / 2 ? 1 : -1, planes};
+    for (const struct pipe_segment *segment = pass->segments; segment; segment = segment->next) {
+        const struct bins *bins = segment->result;
+        for (int number = 0; bins && number < bins->group_count; number++) {
+            const struct bin_group *group = &bins->groups[number];
+            if (group->shader || group->clear != pass->segments->commands->clear)
+                bounds->drawn =
+                    rect_union(bounds->drawn, group->shader ? group->shader->bounds : group->clear->rect);
+        }
+    }
+    workers_for(scratch, image->tiles_down, (int64_t)image_tile_count(image) * TILE_SIZE, bound_row,
+                &(struct bounding){pass, bounds, image->tiles_across});
+    find_levels(planes, image);
+}

@@ -1,0 +1,210 @@
+#include "raster/lazy/deferred.h"
+
+#include "raster/lazy/bounds.h"
+#include "raster/lazy/list.h"
+#include "raster/pass/pass.h"
+#include "raster/sched/workers.h"
+#include "raster/scratch.h"
+#include "util/pool.h"
+
+#include <sched.h>
+
+enum {
+    MIN_TILES = 64,
+    MAX_KEPT_BYTES = 32 << 20,
+    LIST_BYTES = 8 << 20,
+    LOOKS_BEFORE_DRAWING = 200, /* footprints, which cost about as much as drawing does */
+};
+
+enum tile_state { WAITING, BUSY, READY, LISTED, DRAWING_LISTED };
+
+struct deferred_tile {
+    _Atomic uint8_t state, looks;
+    uint32_t list; /* its offset */
+};
+
+struct deferred {
+    struct pipe_pass *pass;
+    struct depth_bounds bounds;
+    size_t bytes;
+    atomic_size_t used;
+    struct deferred_tile tiles[]; /* and then the bounds' planes, and the lists */
+};
+
+static bool draws_only_depth(const struct bins *bins, const struct tile_targets *targets)
+{
+    for (int number = 0; number < bins->group_count; number++) {
+        const struct bin_group *group = &bins->groups[number];
+        if (!group->clear && (!group->shader || group->shader->stage_count || group->shader->state->query))
+            return false;
+    }
+    /* A packed image brings its stencil along, which is no hindrance if nothing uses it. */
+    return !targets->surfaces[TARGET_STENCIL].image || !(bins->targets_used & 1 << TARGET_STENCIL);
+}
+
+bool deferred_keep(struct pipe_pass *pass, const struct tile_targets *targets, struct pipe_rect tiles)
+{
+    struct image *image = image_of(targets->surfaces[TARGET_DEPTH].image);
+    if (!image || image->base.desc.depth > 1 || image->base.desc.samples > 1 || targets->color_count ||
+        pass->output.kind != PIPE_OUTPUT_NONE || rect_area(tiles) < MIN_TILES ||
+        pass->arena.bytes + pass->result_bytes > MAX_KEPT_BYTES)
+        return false;
+    for (const struct pipe_segment *segment = pass->segments; segment; segment = segment->next)
+        if (segment->result && !draws_only_depth(segment->result, targets))
+            return false;
+
+    size_t count = image_tile_count(image),
+           header = sizeof(struct deferred) + count * sizeof(struct deferred_tile);
+    size_t planes = (size_t)depth_bounds_rows(image) * image->tiles_across * sizeof(struct slot_plane),
+           bytes = MIN(LIST_BYTES, count * TILE_PIXELS); /* which leaves ample room after the planes */
+    struct deferred *deferred = pool_allocate(bytes);
+    if (!deferred)
+        return false;
+    memset(deferred, 0, header);
+    deferred->pass = ref_take(pass);
+    deferred->bytes = bytes;
+    deferred->used = ALIGN_UP(header + planes, POOL_ALIGNMENT);
+    image->deferred = deferred;
+    image->version = image_new_signature().low;
+    return true;
+}
+
+void deferred_find_bounds(struct scratch *scratch, struct image *image)
+{
+    struct deferred *deferred = image->deferred;
+    if (deferred && !deferred->bounds.nearest && pass_starts_by_clearing_depth(deferred->pass))
+        bounds_find(scratch, &deferred->bounds,
+                    (struct slot_plane *)(deferred->tiles + image_tile_count(image)), image, deferred->pass);
+}
+
+const struct depth_bounds *deferred_bounds(const struct image *image)
+{
+    return image->deferred && image->deferred->bounds.nearest ? &image->deferred->bounds : NULL;
+}
+
+static void draw_tile(struct scratch *scratch, void *data, int index)
+{
+    struct image *image = data;
+    if (deferred_is_drawn(image, index))
+        return;
+    struct tile_targets targets = {.surfaces[TARGET_DEPTH].image = &image->base,
+                                   .signature = image_new_signature()};
+    tile_draw(&scratch->deferred_tile, image->deferred->pass, &targets, index % image->tiles_across,
+              index / image->tiles_across);
+}
+
+static bool make_list(struct scratch *scratch, struct image *image, int index)
+{
+    struct deferred *deferred = image->deferred;
+    struct tile_work *work = &scratch->deferred_tile;
+    work->targets = &(struct tile_targets){.surfaces[TARGET_DEPTH].image = &image->base};
+    work->tile_x = index % image->tiles_across;
+    work->tile_y = index / image->tiles_across;
+    size_t bytes = triangle_list_bytes(work, deferred->pass),
+           offset = atomic_fetch_add(&deferred->used, bytes);
+    deferred->tiles[index].list = (uint32_t)offset;
+    return bytes && offset + bytes <= deferred->bytes &&
+           triangle_list_make((struct triangle_list *)((char *)deferred + offset), bytes, work,
+                              deferred->pass);
+}
+
+static bool claim(struct deferred_tile *tile, uint8_t from, uint8_t to)
+{
+    return atomic_compare_exchange_strong(&tile->state, &from, to);
+}
+
+/* Returns the tile's list, or NULL once it is drawn. */
+ALWAYS_INLINE const struct triangle_list *look_at(struct scratch *scratch, struct image *image, int index,
+                                                  bool must_draw)
+{
+    struct deferred_tile *tile = &image->deferred->tiles[index];
+    for (enum tile_state state; (state = tile->state) != READY;) {
+        /* Threads may lose each other's counts, which only delays the drawing. */
+        uint8_t looks = atomic_load_explicit(&tile->looks, memory_order_relaxed);
+        if (state >= LISTED && !must_draw && (looks < LOOKS_BEFORE_DRAWING || state == DRAWING_LISTED)) {
+            atomic_store_explicit(&tile->looks, looks + 1, memory_order_relaxed);
+            return (const struct triangle_list *)((const char *)image->deferred + tile->list);
+        }
+        if (!(state == WAITING && claim(tile, WAITING, BUSY)) &&
+            !(state == LISTED && claim(tile, LISTED, DRAWING_LISTED))) {
+            sched_yield();
+        } else if (state == WAITING && !must_draw && make_list(scratch, image, index)) {
+            tile->state = LISTED;
+        } else {
+            draw_tile(scratch, image, index);
+            image_fill_blocks(image, index);
+            tile->state = READY;
+        }
+    }
+    return NULL;
+}
+
+bool deferred_is_drawn(const struct image *image, int index)
+{
+    return image->deferred->tiles[index].state == READY;
+}
+
+void deferred_draw(struct scratch *scratch, struct image *image, int index)
+{
+    look_at(scratch, image, index, true);
+}
+
+/* Right for the corners that are in the tile of the one at x, y. */
+ALWAYS_INLINE quarter read_in_tile(struct scratch *scratch, struct image *image, quarter columns,
+                                   quarter rows, int x, int y)
+{
+    int index = image_tile_index(image, 0, x >> TILE_SHIFT, y >> TILE_SHIFT);
+    bool wraps = columns[1] < columns[0] || rows[2] < rows[0];
+    const struct triangle_list *list = look_at(scratch, image, index, wraps);
+    if (list)
+        return triangle_list_read(list, columns[0] - (x & -TILE_SIZE), rows[0] - (y & -TILE_SIZE),
+                                  columns[0] == columns[3] && rows[0] == rows[3]);
+    const int32_t *blocks = (const int32_t *)image_tile_blocks(image, index);
+    quarter depths;
+    UNROLLED
+    for (int corner = 0; corner < 4; corner++)
+        depths[corner] = blocks[pixel_in_tile(columns[corner], rows[corner])];
+    return depths;
+}
+
+void deferred_read_footprints(struct scratch *scratch, struct image *image, unsigned lanes,
+                              const uint32_t *firsts, const uint32_t *seconds, quarter depths[BLOCK_PIXELS])
+{
+    FOR_EACH_BIT (lane, lanes) {
+        int left = (int)(firsts[lane] & 0xffff), right = (int)(seconds[lane] & 0xffff),
+            low = (int)(firsts[lane] >> 16), high = (int)(seconds[lane] >> 16);
+        const quarter columns = {left, right, left, right}, rows = {low, low, high, high};
+        depths[lane] = read_in_tile(scratch, image, columns, rows, left, low);
+        if ((left ^ right) < TILE_SIZE && (low ^ high) < TILE_SIZE)
+            continue;
+        const quarter tiles = columns >> TILE_SHIFT | rows >> TILE_SHIFT << 16;
+        for (int corner = 1; corner < 4; corner++) {
+            if (tiles[corner] == tiles[corner & (corner - 1)] || (corner == 3 && tiles[3] == tiles[1]))
+                continue;
+            quarter here = tiles == tiles[corner];
+            depths[lane] =
+                (depths[lane] & ~here) |
+                (read_in_tile(scratch, image, columns, rows, columns[corner], rows[corner]) & here);
+        }
+    }
+}
+
+void deferred_finish(struct scratch *scratch, struct image *image)
+{
+    if (!image->deferred)
+        return;
+    workers_for(scratch, (int)image_tile_count(image), rect_area(rect_of_image(&image->base)), draw_tile,
+                image);
+    deferred_drop(image);
+    image_mark_changed(image, rect_of_image(&image->base), 0, 1);
+}
+
+void deferred_drop(struct image *image)
+{
+    if (!image->deferred)
+        return;
+    pass_free_bins(image->deferred->pass);
+    ref_drop(image->deferred->pass);
+    pool_free(image->deferred, image->deferred->bytes);
+    image->deferred = NULL;
+}

@@ -1,0 +1,1 @@
+kernel_sources += files('bounds.c', 'deferred.c', 'list.c', 'reuse.c')

@@ -1,0 +1,2 @@
+core_sources += files('screen.c')
+kernel_sources += files('kernels.c', 'pass.c', 'present.c')

@@ -1,0 +1,255 @@
+/* Runs one pass: its transfers, then its tiles, each of which goes to the output while it is still in cache.
+ */
+#include "raster/pass/pass.h"
+
+#include "raster/count/count.h"
+#include "raster/lazy/deferred.h"
+#include "raster/lazy/reuse.h"
+#include "raster/pass/present.h"
+#include "raster/postfx/filter.h"
+#include "raster/sched/workers.h"
+#include "raster/scratch.h"
+#include "util/settings.h"
+
+struct run {
+    const struct pipe_pass *pass;
+    struct tile_targets targets;
+    struct pipe_rect drawn, output, tiles; /* in tiles */
+    struct presentation presentation;
+    atomic_uint changed; /* bits, by enum target */
+    /* In the order of `tiles`. Counting them at once would make workers wait for each other. */
+    uint8_t *outcomes;
+};
+
+bool pass_settle(struct scratch *scratch, struct image *image)
+{
+    if (!image)
+        return true;
+    deferred_finish(scratch, image);
+    if (image->packed) {
+        if (!image_update_rows(scratch, image, rect_of_image(&image->base), 0, image->base.desc.depth))
+            return false;
+        image->unexpanded = false;
+    }
+    return present_settle(scratch, image);
+}
+
+static bool run_transfers(struct scratch *scratch, const struct pipe_pass *pass,
+                          struct presentation *presentation)
+{
+    bool done = true;
+    for (const struct pipe_transfer *transfer = pass->transfers; transfer; transfer = transfer->next)
+        if (transfer->steps)
+            done &= filter_run(scratch, pass, transfer, presentation);
+        else if (transfer->texels && transfer->blit.destination.image->packing)
+            done &= image_run_transfer(scratch, transfer);
+        else
+            done &= pass_settle(scratch, image_of(transfer->blit.source.image)) &&
+                    pass_settle(scratch, image_of(transfer->blit.destination.image)) &&
+                    image_run_transfer(scratch, transfer);
+    return done;
+}
+
+static bool prepare_inputs(struct scratch *scratch, const struct pipe_pass *pass)
+{
+    for (const struct pipe_held *held = pass->textures; held; held = held->next)
+        if (!texture_prepare_for_sampling(scratch, held->object))
+            return false;
+    for (const struct pipe_held *held = pass->images; held; held = held->next)
+        if (!pass_settle(scratch, held->object) ||
+            !image_update_rows(scratch, held->object, rect_of_image(held->object), 0, 1))
+            return false;
+    return true;
+}
+
+bool pass_starts_by_clearing_depth(const struct pipe_pass *pass)
+{
+    const struct pipe_command *first = pass->segments->commands;
+    return pass->segments->result && first->kind == PIPE_COMMAND_CLEAR && first->clear->clear.clear_depth &&
+           rect_equal(first->clear->rect, rect_of_image(pass->framebuffer.depth.image));
+}
+
+static bool prepare_targets(struct scratch *scratch, struct run *run)
+{
+    const struct pipe_framebuffer *framebuffer = &run->pass->framebuffer;
+    struct pipe_surface *surfaces = run->targets.surfaces;
+    surfaces[TARGET_DEPTH] = framebuffer->depth;
+    surfaces[TARGET_STENCIL] = framebuffer->stencil;
+    for (int i = 0; i < PIPE_MAX_COLOR_TARGETS; i++)
+        if (framebuffer->color[i].image)
+            surfaces[TARGET_COLOR + run->targets.color_count++] = framebuffer->color[i];
+    run->targets.signature = image_new_signature();
+    if (framebuffer->depth.image && pass_starts_by_clearing_depth(run->pass))
+        deferred_drop(image_of(framebuffer->depth.image));
+    for (int target = 0; target < TARGET_COUNT; target++) {
+        struct image *image = image_of(surfaces[target].image);
+        if (image && !(pass_settle(scratch, image) && image_allocate_blocks(image)))
+            return false;
+    }
+    return true;
+}
+
+static struct signature signature_at(const struct pipe_surface *surface, int x, int y)
+{
+    const struct image *image = image_of(surface->image);
+    return image ? image->tiles[image_tile_index(image, surface->layer, x, y)].signature
+                 : (struct signature){0};
+}
+
+static enum tile_outcome draw_tile(struct scratch *scratch, struct run *run, int x, int y)
+{
+    struct signature before[TARGET_COUNT];
+    for (int target = 0; target < TARGET_COUNT; target++)
+        before[target] = signature_at(&run->targets.surfaces[target], x, y);
+    enum tile_outcome outcome = tile_draw(&scratch->tile, run->pass, &run->targets, x, y);
+
+    for (int target = 0; target < TARGET_COUNT; target++)
+        if (!signature_equal(before[target], signature_at(&run->targets.surfaces[target], x, y)) &&
+            !(run->changed >> target & 1))
+            run->changed |= 1U << target;
+    return outcome;
+}
+
+static void run_tile(struct scratch *scratch, void *data, int index)
+{
+    struct run *run = data;
+    const struct pipe_output *output = &run->pass->output;
+    int across = run->tiles.x1 - run->tiles.x0, x = run->tiles.x0 + index % across,
+        y = run->tiles.y0 + index / across;
+    run->outcomes[index] = rect_contains(run->drawn, x, y) ? draw_tile(scratch, run, x, y) : TILE_UNTOUCHED;
+    if (!rect_contains(run->output, x, y))
+        return;
+    if (output->kind == PIPE_OUTPUT_PRESENT) {
+        present_tile(&run->presentation, x, y);
+    } else {
+        struct pipe_rect part = rect_intersect(output->rect, tile_rect(x, y));
+        image_read(image_of(output->source.image), output->source.layer, part, ALL_SAMPLES,
+                   memory_at(output->memory, part.x0 - output->rect.x0, part.y0 - output->rect.y0));
+    }
+}
+
+static void mark_targets_changed(const struct run *run)
+{
+    struct pipe_rect drawn = {run->drawn.x0 * TILE_SIZE, run->drawn.y0 * TILE_SIZE, run->drawn.x1 * TILE_SIZE,
+                              run->drawn.y1 * TILE_SIZE};
+    for (int target = 0; target < TARGET_COUNT; target++) {
+        const struct pipe_surface *surface = &run->targets.surfaces[target];
+        if (!surface->image)
+            continue;
+        struct image *image = image_of(surface->image);
+        uint64_t version = image->version;
+        image_mark_changed(image, drawn, surface->layer, 1);
+        if (!(run->changed >> target & 1))
+            image->version = version;
+    }
+}
+
+bool pass_must_be_whole(const struct pipe_framebuffer *framebuffer)
+{
+    bool may_be_deferred = !framebuffer->color[0].image && !framebuffer->color[1].image;
+    return may_be_deferred || settings_get()->counts || reuse_is_near(framebuffer);
+}
+
+bool pass_read_one_tile(const struct pipe_output *output)
+{
+    const struct image *image = image_of(output->source.image);
+    if (rect_area(tiles_of(output->rect)) != 1 || image->packed || image->deferred || image->mirror.presenter)
+        return false;
+    if (output->reader.take)
+        image_read_rows(output);
+    else
+        image_read(image, output->source.layer, output->rect, ALL_SAMPLES, output->memory);
+    return true;
+}
+
+struct pipe_memory pass_open_box(struct pipe_image *image, const struct pipe_box *box)
+{
+    if (!image_takes_rows(image_of(image)))
+        return (struct pipe_memory){0};
+    image->writes++;
+    return image_open_box(image_of(image), box);
+}
+
+void pass_free_bins(struct pipe_pass *pass)
+{
+    for (const struct pipe_segment *segment = pass->segments; segment; segment = segment->next)
+        bins_destroy(segment->result);
+}
+
+/* Finds where the pass draws, and returns the rough cost. */
+static int64_t survey_bins(struct run *run)
+{
+    int64_t pixels = 0;
+    run->targets.reuse = true;
+    for (const struct pipe_segment *segment = run->pass->segments; segment; segment = segment->next) {
+        const struct bins *bins = segment->result;
+        if (bins) {
+            run->drawn = rect_union(run->drawn, bins->tiles);
+            run->targets.reuse &= bins->is_signed;
+            pixels += bins->work;
+        }
+    }
+    return pixels;
+}
+
+void pass_run(struct scratch *scratch, struct pipe_pass *pass)
+{
+    struct run run = {.pass = pass, .outcomes = scratch->outcomes};
+    bool complete = run_transfers(scratch, pass, &run.presentation);
+    int64_t pixels = survey_bins(&run);
+    if (!rect_is_empty(run.drawn) && !(prepare_targets(scratch, &run) && prepare_inputs(scratch, pass))) {
+        run.drawn = (struct pipe_rect){0};
+        complete = false;
+    }
+    struct image *source = image_of(pass->output.source.image);
+    if (pass->output.kind == PIPE_OUTPUT_READ_PACKED) {
+        *pass->output.was_packed = image_read_packed(source, pass->output.source.layer, pass->output.memory);
+    } else if (!pass_settle(scratch, source)) {
+        complete = false;
+        if (source->packed)
+            pass->output.rect = (struct pipe_rect){0};
+    }
+    if (!complete)
+        *pass->faults |= PIPE_FAULT_MEMORY;
+    bool counts = settings_get()->counts;
+    if (!counts && deferred_keep(pass, &run.targets, run.drawn)) {
+        reuse_note_result(pass, 0);
+        return;
+    }
+
+    for (const struct pipe_segment *segment = pass->segments; run.targets.reuse && segment;
+         segment = segment->next)
+        if (segment->result)
+            reuse_sign_contents(segment->result);
+    if (pass->output.kind == PIPE_OUTPUT_PRESENT && !run.presentation.image)
+        present_begin(&run.presentation, &pass->output);
+    bool by_rows = pass->output.kind == PIPE_OUTPUT_READ && !rect_is_empty(pass->output.rect) &&
+                   image_is_read_by_rows(&pass->output, !rect_is_empty(run.drawn));
+    if (!by_rows) {
+        run.output = tiles_of(pass->output.rect);
+        pixels += rect_area(pass->output.rect);
+    }
+    run.tiles = rect_union(run.drawn, run.output);
+    workers_for(scratch, (int)rect_area(run.tiles), pixels, run_tile, &run);
+    if (by_rows)
+        image_read_rows(&pass->output);
+    if (counts)
+        count_pass(scratch, pass, run.drawn);
+
+    if (!rect_is_empty(run.drawn)) {
+        mark_targets_changed(&run);
+        int shaded = 0, reused = 0;
+        for (int64_t index = 0; index < rect_area(run.tiles); index++) {
+            shaded += run.outcomes[index] == TILE_SHADED;
+            reused += run.outcomes[index] == TILE_REUSED;
+        }
+        reuse_note_result(pass, reused);
+        pass->statistics->tiles_shaded += shaded;
+        pass->statistics->tiles_reused += reused;
+    }
+    if (pass->output.kind == PIPE_OUTPUT_PRESENT &&
+        !present_end(scratch, &run.presentation, image_of(pass->output.copy)))
+        *pass->faults |= PIPE_FAULT_MEMORY;
+    pass->statistics->pixels_sent += run.presentation.pixels_sent;
+    pass_free_bins(pass);
+}

@@ -1,0 +1,185 @@
+#include "raster/pass/present.h"
+
+#include "raster/color.h"
+
+#include <stdlib.h>
+
+enum {
+    ON_DISPLAY = PIPE_MAX_FRAME_SLOTS,
+    MAX_DAMAGE = PIPE_MAX_IMAGE_SIZE / TILE_SIZE, /* rectangles: one for each row of tiles, at least */
+    /* Between two of them. From this width, a display spends less on a request than on the pixels. */
+    MIN_GAP = 2 * TILE_SIZE,
+};
+
+/* The cells of a slot's tile that hold only `color`. They need not be written again while they stay so. */
+struct background {
+    struct signature signature; /* of the contents that this was found for */
+    uint64_t cells;
+    uint32_t color;
+};
+
+struct history {
+    int width, height;
+    uint64_t frame;                /* names the last one acquired */
+    struct signature signatures[]; /* of the tiles in each slot, then of those on display; zeros match none */
+    /* Then the backgrounds of the tiles in each slot. */
+};
+
+static struct history *find_history(struct pipe_presenter *presenter, const struct image *image)
+{
+    const struct pipe_image_desc *desc = &image->base.desc;
+    struct history *history = presenter->history;
+    if (history && history->width == desc->width && history->height == desc->height)
+        return history;
+    free(history);
+    history = presenter->history = calloc(
+        1, sizeof *history + image_tile_count(image) * ((ON_DISPLAY + 1) * sizeof(struct signature) +
+                                                        PIPE_MAX_FRAME_SLOTS * sizeof(struct background)));
+    if (history) {
+        history->width = desc->width;
+        history->height = desc->height;
+    }
+    return history;
+}
+
+void present_begin(struct presentation *presentation, const struct pipe_output *output)
+{
+    struct image *image = image_of(output->source.image);
+    *presentation =
+        (struct presentation){.image = image,
+                              .presenter = output->presenter,
+                              .frame = {.width = image->base.desc.width, .height = image->base.desc.height}};
+    struct history *history = output->presenter ? find_history(output->presenter, image) : NULL;
+    if (!history || !output->presenter->acquire(output->presenter, &presentation->frame))
+        return;
+    history->frame = image_new_signature().low;
+    presentation->in_buffer = history->signatures + presentation->frame.slot * image_tile_count(image);
+    presentation->backgrounds =
+        (struct background *)(history->signatures + (ON_DISPLAY + 1) * image_tile_count(image)) +
+        presentation->frame.slot * image_tile_count(image);
+    if (presentation->frame.slot_is_new)
+        memset(presentation->in_buffer, 0, image_tile_count(image) * sizeof(struct signature));
+}
+
+void present_tile(const struct presentation *presentation, int tile_x, int tile_y)
+{
+    const struct image *image = presentation->image;
+    int index = image_tile_index(image, 0, tile_x, tile_y);
+    if (!presentation->in_buffer ||
+        signature_equal(presentation->in_buffer[index], image->tiles[index].signature))
+        return;
+    struct background *old = &presentation->backgrounds[index],
+                      now = {image->tiles[index].signature, image_plain_cells(image, index),
+                             image->tiles[index].fill};
+    bool alike = old->color == now.color && signature_is_known(old->signature) &&
+                 signature_equal(old->signature, presentation->in_buffer[index]);
+    image_show_tile(image, index, alike ? old->cells & now.cells : 0, presentation->frame.memory);
+    presentation->in_buffer[index] = now.signature;
+    *old = now;
+}
+
+/* Joins the last rectangle to one that ends just below it and is as wide. Returns the new count. */
+static int join_upwards(struct pipe_rect *damage, int count)
+{
+    const struct pipe_rect last = damage[count - 1];
+    for (int i = count - 2; i >= 0; i--)
+        if (damage[i].y1 == last.y0 && damage[i].x0 == last.x0 && damage[i].x1 == last.x1) {
+            damage[i].y1 = last.y1;
+            return count - 1;
+        }
+    return count;
+}
+
+/* A rectangle for each run of changed tiles, or for those of several rows that changed alike. */
+static int find_damage(const struct image *image, struct signature *on_display, struct pipe_rect *damage)
+{
+    int count = 0;
+    for (int y = 0; y < image->tiles_down; y++) {
+        struct pipe_rect run = {0};
+        for (int x = 0; x < image->tiles_across; x++) {
+            int index = image_tile_index(image, 0, x, y);
+            if (signature_equal(on_display[index], image->tiles[index].signature))
+                continue;
+            on_display[index] = image->tiles[index].signature;
+            /* Each row that is left keeps its place in the list. */
+            if (!rect_is_empty(run) && x * TILE_SIZE >= run.x1 + MIN_GAP &&
+                count + image->tiles_down - y < MAX_DAMAGE) {
+                damage[count] = run;
+                count = join_upwards(damage, count + 1);
+                run = (struct pipe_rect){0};
+            }
+            run = rect_union(run, rect_intersect(tile_rect(x, y), rect_of_image(&image->base)));
+        }
+        damage[count] = run;
+        count = rect_is_empty(run) ? count : join_upwards(damage, count + 1);
+    }
+    return count;
+}
+
+bool present_end(struct scratch *scratch, struct presentation *presentation, struct image *copy)
+{
+    struct pipe_presenter *presenter = presentation->presenter;
+    struct image *image = presentation->image;
+    if (!presentation->in_buffer) {
+        if (!copy)
+            return true;
+        REF_ASSIGN(copy->mirror.presenter, NULL);
+        struct pipe_rect all = rect_intersect(rect_of_image(&image->base), rect_of_image(&copy->base));
+        struct pipe_blit blit = {.source.image = &image->base,
+                                 .destination.image = &copy->base,
+                                 .from = all,
+                                 .to = all,
+                                 .scissor = &all};
+        return image_run_transfer(scratch, &(struct pipe_transfer){.blit = blit});
+    }
+
+    struct history *history = presenter->history;
+    struct pipe_rect damage[MAX_DAMAGE] = {0};
+    int count = find_damage(image, history->signatures + ON_DISPLAY * image_tile_count(image), damage);
+    presenter->show(presenter, &presentation->frame, damage, count);
+    for (int i = 0; i < count; i++)
+        presentation->pixels_sent += rect_area(damage[i]);
+    if (copy) {
+        REF_ASSIGN(copy->mirror.presenter, presenter);
+        copy->mirror.frame = history->frame;
+        copy->mirror.memory = presentation->frame.memory;
+    }
+    return true;
+}
+
+struct settling {
+    struct image *image;
+    struct signature signature;
+};
+
+static void settle_part(void *data, int layer, struct pipe_rect part)
+{
+    const struct settling *settling = data;
+    _Alignas(64) uint32_t words[TILE_PIXELS];
+    for (int y = part.y0; y < part.y1; y++) {
+        uint32_t *row = words + (y - part.y0) * TILE_SIZE;
+        memcpy(row, memory_at(settling->image->mirror.memory, part.x0, y).pixels,
+               (part.x1 - part.x0) * sizeof *row);
+        for (int x = 0; x < TILE_SIZE; x += LANES)
+            vi_store(row + x, pixels_swap_red_and_blue(vi_load(row + x)));
+    }
+    image_write(settling->image, layer, part, ALL_SAMPLES, words, TILE_SIZE, settling->signature);
+}
+
+bool present_settle(struct scratch *scratch, struct image *image)
+{
+    if (!image || !image->mirror.presenter)
+        return true;
+    if (!image_allocate_blocks(image))
+        return false;
+    const struct history *history = image->mirror.presenter->history;
+    if (history && history->frame == image->mirror.frame) {
+        struct pipe_rect rect = rect_intersect(rect_of_image(&image->base),
+                                               (struct pipe_rect){0, 0, history->width, history->height});
+        image_for_each_tile(scratch, rect, 0, 1, settle_part,
+                            &(struct settling){image, image_new_signature()});
+        image_mark_changed(image, rect, 0, 1);
+    }
+    REF_ASSIGN(image->mirror.presenter, NULL);
+    return true;
+}

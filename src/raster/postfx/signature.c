@@ -1,0 +1,95 @@
+/* A result tile's signature is a hash of all that its pixels depend on, so an unchanged tile can be skipped.
+ */
+#include "raster/postfx/plan.h"
+
+/* A unit that some tile reads more of than this counts as read everywhere, which bounds the hashing. */
+enum { MAX_TILES_REACHED = 8 };
+
+static void add(struct signer *signer, struct signature item) { SIGNER_ADD(signer, item); }
+
+static struct signature describe_image(const struct pipe_image *image, unsigned details)
+{
+    const struct pipe_image_desc *desc = &image->desc;
+    return (struct signature){(uint64_t)desc->width << 32 | desc->height,
+                              (uint64_t)desc->depth << 32 | desc->format << 16 | details};
+}
+
+/* Returns false if some tile reaches too far. */
+static bool find_reaches(const struct step_plan *plan, unsigned unit, int axis, struct reach *reaches)
+{
+    int extent = pipe_image_extent(plan->step->destination, axis);
+    for (int start = 0; start < extent; start += TILE_SIZE) {
+        int low = plan->split ? INT32_MAX : start, high = plan->split ? 0 : start;
+        for (int tap = 0; plan->split && tap < plan->split->tap_count; tap++) {
+            const struct tap_table *table = &plan->taps[tap].tables[axis];
+            for (int at = start; plan->split->tap_units[tap] == unit && at < MIN(start + TILE_SIZE, extent);
+                 at++) {
+                int first = table->texels[0][at], second = table->texels[table->weights[at] != 0][at];
+                low = MIN(low, MIN(first, second));
+                high = MAX(high, MAX(first, second));
+            }
+        }
+        struct reach reach = reaches[start / TILE_SIZE] = (struct reach){low / TILE_SIZE, high / TILE_SIZE};
+        if (reach.last - reach.first >= MAX_TILES_REACHED)
+            return false;
+    }
+    return true;
+}
+
+bool filter_sign_plan(struct arena *arena, struct step_plan *plan)
+{
+    const struct pipe_filter_step *step = plan->step;
+    struct signer signer;
+    signer_start(&signer);
+    add(&signer, describe_image(step->destination, 0));
+    if (step->program) {
+        const struct program *whole = step->program->whole;
+        SIGNER_ADD(&signer, whole->hash);
+        signer_add(&signer, step->constants, whole->constant_count * sizeof *step->constants);
+    }
+    FOR_EACH_BIT (unit, pipe_filter_units(step)) {
+        const struct pipe_filter_source *source = &step->sources[unit];
+        add(&signer, describe_image(source->image, source->filter << 8 | source->wrap));
+        if (plan->producers[unit] >= 0)
+            continue;
+        int across = plan->destination->tiles_across;
+        struct reach *reaches =
+            arena_allocate(arena, (across + plan->destination->tiles_down) * sizeof *reaches);
+        if (!reaches)
+            return false;
+        bool computed = plan->split && plan->split->pixels->textures >> unit & 1;
+        if (!computed && find_reaches(plan, unit, SPLIT_COLUMNS, reaches) &&
+            find_reaches(plan, unit, SPLIT_ROWS, reaches + across)) {
+            plan->reaches[unit][SPLIT_COLUMNS] = reaches;
+            plan->reaches[unit][SPLIT_ROWS] = reaches + across;
+            continue;
+        }
+        const struct image *image = image_of(source->image);
+        for (int i = 0; i < image_tile_index(image, image->base.desc.depth, 0, 0); i++)
+            add(&signer, image->tiles[i].signature);
+    }
+    plan->signature = signer_finish(&signer);
+    return true;
+}
+
+struct signature filter_sign_tile(const struct step_plan *plan, const struct signature *earlier, int tile_x,
+                                  int tile_y)
+{
+    struct signer signer;
+    signer_start(&signer);
+    add(&signer, plan->signature);
+    add(&signer, (struct signature){tile_x, tile_y});
+    FOR_EACH_BIT (unit, pipe_filter_units(plan->step)) {
+        if (plan->producers[unit] >= 0)
+            add(&signer, earlier[plan->producers[unit]]);
+        if (!plan->reaches[unit][SPLIT_COLUMNS])
+            continue;
+        const struct image *image = image_of(plan->step->sources[unit].image);
+        struct reach across = plan->reaches[unit][SPLIT_COLUMNS][tile_x],
+                     down = plan->reaches[unit][SPLIT_ROWS][tile_y];
+        for (int y = down.first; y <= down.last; y++)
+            for (int x = across.first; x <= across.last; x++)
+                add(&signer, image->tiles[image_tile_index(image, 0, x, y)].signature);
+    }
+    return signer_finish(&signer);
+}

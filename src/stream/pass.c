@@ -1,0 +1,200 @@
+/* Opens and closes the passes and segments of the stream. */
+#include "stream/encoder.h"
+
+#include "pipe/filter.h"
+#include "util/log.h"
+
+/* Comes before everything but a command: what an object has held back must keep its place in the order. */
+static void release_object(struct pipe_context *context)
+{
+    if (UNLIKELY(context->objects.recording))
+        object_stop_holding(context, "a flush, a transfer or a change of framebuffer interrupts it");
+}
+
+void encoder_switch_pass(struct pipe_context *context, struct pipe_pass *pass)
+{
+    context->pass = pass;
+    context->snapshots = (struct snapshots){0};
+    memset(context->held, 0, sizeof context->held);
+}
+
+static void free_pass(void *pass) { arena_finish(&((struct pipe_pass *)pass)->arena); }
+
+struct pipe_pass *encoder_open_pass(struct pipe_context *context)
+{
+    release_object(context);
+    if (context->pass)
+        return context->pass;
+    struct arena arena = {0};
+    struct pipe_pass *pass = arena_allocate(&arena, sizeof *pass);
+    if (!pass) {
+        context->faults |= PIPE_FAULT_MEMORY;
+        return NULL;
+    }
+    *pass =
+        (struct pipe_pass){.arena = arena, .faults = &context->faults, .statistics = &context->statistics};
+    ref_init(&pass->ref, free_pass);
+    context->pass = pass;
+    context->pass_number++;
+    context->pass_cost = 0;
+    context->transfer_link = &pass->transfers;
+    context->segment_link = &pass->segments;
+    return pass;
+}
+
+void *encoder_allocate(struct pipe_context *context, size_t size)
+{
+    void *memory = arena_allocate(&context->pass->arena, size);
+    if (UNLIKELY(!memory))
+        context->faults |= PIPE_FAULT_MEMORY;
+    return memory;
+}
+
+bool encoder_hold(struct pipe_context *context, struct pipe_held **list, const void *object)
+{
+    const void **cached = &context->held[(uintptr_t)object * 0x9e3779b97f4a7c15 >> 56];
+    bool shared_list = list == &context->pass->images; /* an image may be among `others` too */
+    if (!object || (*cached == object && !shared_list))
+        return true;
+    struct pipe_held *held = encoder_allocate(context, sizeof *held);
+    if (!held)
+        return false;
+    *held = (struct pipe_held){*list, ref_take(object)};
+    *list = held;
+    *cached = object;
+    context->pass_cost += list == &context->pass->textures ? TEXTURE_COST : 0;
+    return true;
+}
+
+bool encoder_has_commands(struct pipe_context *context)
+{
+    release_object(context);
+    return context->pass && context->pass->segments;
+}
+
+/* Past some size a pass no longer fits the caches, and each of its commands costs more. Another pass costs
+ * only a visit to each tile. */
+static bool is_worth_cutting(const struct pipe_context *context)
+{
+    const struct pipe_framebuffer *framebuffer = &context->pass->framebuffer;
+    return context->pass_cost > CACHED_PASS_COST && !context->segment &&
+           context->pass_cost > (size_t)framebuffer->width * framebuffer->height / PIXELS_FOR_A_COST &&
+           !context->screen->wants_whole_passes(framebuffer);
+}
+
+/* A queue of such passes would not fit either, so the caller helps with the one before. */
+static void cut_pass(struct pipe_context *context)
+{
+    uint64_t previous = context->last_fence;
+    encoder_end_pass(context, "the pass outgrows the caches", false);
+    context->screen->fence_wait(previous);
+}
+
+struct pipe_pass *encoder_begin_commands(struct pipe_context *context)
+{
+    if (UNLIKELY(context->objects.holding) && object_holds_command(context))
+        return context->pass;
+    struct pipe_pass *pass = context->pass;
+    if (pass && (context->pass_cost > MAX_PASS_COST ||
+                 pass->arena.bytes + atomic_load_explicit(&pass->result_bytes, memory_order_relaxed) >
+                     MAX_PASS_BYTES))
+        encoder_end_pass(context, "the pass is full", false);
+    else if (pass && is_worth_cutting(context))
+        cut_pass(context);
+    pass = encoder_open_pass(context);
+    if (!pass || pass->segments)
+        return pass;
+
+    const struct pipe_framebuffer *framebuffer = &context->bound.framebuffer;
+    pass->framebuffer = *framebuffer;
+    bool held = encoder_hold(context, &pass->others, framebuffer->depth.image) &&
+                encoder_hold(context, &pass->others, framebuffer->stencil.image);
+    for (int i = 0; i < PIPE_MAX_COLOR_TARGETS; i++)
+        held = held && encoder_hold(context, &pass->others, framebuffer->color[i].image);
+    return held ? pass : NULL;
+}
+
+static void end_segment(struct pipe_context *context, bool wait_follows)
+{
+    if (context->segment)
+        context->screen->submit_segment(context->segment, wait_follows);
+    context->segment = NULL;
+}
+
+void encoder_add_command(struct pipe_context *context, const struct pipe_command *command, size_t cost)
+{
+    if (UNLIKELY(context->objects.recording))
+        return recording_add(context, command, cost);
+    struct pipe_command *copy = encoder_allocate(context, sizeof *copy);
+    if (!copy)
+        return;
+    if (!context->segment) {
+        struct pipe_segment *segment = encoder_allocate(context, sizeof *segment);
+        if (!segment)
+            return;
+        *segment = (struct pipe_segment){.pass = context->pass};
+        *context->segment_link = context->segment = segment;
+        context->segment_link = &segment->next;
+        context->segment_cost = 0;
+        context->command_link = &segment->commands;
+    }
+    *copy = *command;
+    *context->command_link = copy;
+    context->command_link = &copy->next;
+
+    context->pass_cost += cost + COMMAND_COST;
+    context->segment_cost += cost + COMMAND_COST;
+    if (context->segment_cost >= SEGMENT_COST)
+        end_segment(context, false);
+}
+
+uint64_t encoder_end_pass(struct pipe_context *context, const char *reason, bool wait_follows)
+{
+    release_object(context);
+    struct pipe_pass *pass = context->pass;
+    if (!pass)
+        return context->last_fence;
+    if (context->dump_commands)
+        dump_pass(pass);
+    if (context->dump_flushes)
+        log_line("flush: %s", reason);
+    end_segment(context, wait_follows);
+    encoder_switch_pass(context, NULL);
+    return context->last_fence = context->screen->submit_pass(pass, wait_follows);
+}
+
+static void count_write(struct pipe_image *image)
+{
+    if (image)
+        atomic_fetch_add_explicit(&image->writes, 1, memory_order_relaxed);
+}
+
+void pipe_pass_count_writes(const struct pipe_pass *pass)
+{
+    for (const struct pipe_transfer *transfer = pass->transfers; transfer; transfer = transfer->next) {
+        count_write(transfer->blit.destination.image);
+        for (int i = 0; i < transfer->step_count; i++)
+            count_write(transfer->steps[i].destination);
+    }
+    for (int i = 0; i < PIPE_MAX_COLOR_TARGETS; i++)
+        count_write(pass->framebuffer.color[i].image);
+    count_write(pass->framebuffer.depth.image);
+    count_write(pass->output.copy);
+}
+
+static void drop_all(const struct pipe_held *held)
+{
+    for (; held; held = held->next)
+        ref_drop(held->object);
+}
+
+void pipe_pass_destroy(struct pipe_pass *pass)
+{
+    for (const struct pipe_held *held = pass->queries; held; held = held->next)
+        ((struct pipe_query *)held->object)->unfinished_passes--;
+    drop_all(pass->textures);
+    drop_all(pass->images);
+    drop_all(pass->queries);
+    drop_all(pass->others);
+    ref_drop(pass);
+}
