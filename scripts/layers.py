@@ -16,7 +16,7 @@ ALLOWED = {
     "pipe": ("program/",),
     "stream": ("pipe/", "program/", "objects/"),
     "objects": ("pipe/", "program/", "stream/"),
-    "model": ("pipe/",),
+    "model": ("pipe/", "stream/"),
     "effects": ("pipe/", "program/"),
     "raster": ("pipe/", "stream/", "program/", "simd/", "model/"),
     "gl": ("pipe/", "program/", "simd/kernel.h", "model/", "GL/"),
