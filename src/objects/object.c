@@ -2,6 +2,7 @@
 #include "objects/buffer.h"
 
 #include "util/fpu.h"
+#include "util/shortcuts.h"
 
 #include <stdlib.h>
 
@@ -201,6 +202,7 @@ static void show(struct pipe_object *object, enum pipe_outcome outcome, const st
         recording_play(object->context, object->recording);
     } else {
         object_compose(object, outcome == PIPE_SHIFTED ? movement : NULL);
+        shortcut_count(SHORTCUT_OBJECT_REUSE, outcome >= PIPE_REUSED);
         object->buffer.age += object->buffer.age < INT32_MAX;
     }
     mark_end(object->context, &object->report, outcome >= PIPE_REUSED ? object->recording : NULL);
@@ -226,8 +228,10 @@ static void end_recorded(struct pipe_object *object, struct recording *recording
 {
     const struct pipe_object_frame *frame = &object->context->objects.frame;
     struct step step = find_step(object, recording->pose, likeness != LIKENESS_NONE);
-    const char *obstacle =
-        frame->label.is_static ? recording_find_obstacle(object->context, recording) : NULL;
+    const char *obstacle = !frame->label.is_static ? NULL
+                           : !shortcut_is_on(SHORTCUT_OBJECT_REUSE)
+                               ? "object reuse is turned off"
+                               : recording_find_obstacle(object->context, recording);
     if (likeness == LIKENESS_NONE || obstacle || !frame->label.is_static)
         object_drop_buffer(object);
     REF_ASSIGN(object->recording, recording);

@@ -2,7 +2,7 @@
 #include "raster/shader.h"
 
 #include "raster/tile/stages.h"
-#include "util/settings.h"
+#include "util/shortcuts.h"
 
 #include <math.h>
 
@@ -181,13 +181,13 @@ struct shader *shader_compile(struct arena *arena, const struct pipe_pixel_state
     compile_tests(&shader, framebuffer, list.drops_fragments);
     stages_compile_output(&list, &shader);
     find_targets(&shader);
-    shader.only_paints = !tests_any(shader.late);
+    shader.only_paints = !tests_any(shader.late) && shortcut_is_on(SHORTCUT_OVERDRAW);
     shader.hides = shader.only_paints && shader.writes_color && !list.drops_fragments &&
                    stage_replaces_color(list.stages[list.count - 1].run);
 
     shader.adds_light = list.dark && list.colors_read & 1 && shader.writes_color &&
                         stage_only_brightens(&shader) && !shader.late.stencil && !shader.late.counts &&
-                        !settings_get()->counts;
+                        shortcut_is_on(SHORTCUT_BLACK_LIGHT);
 
     struct shader *kept = arena_allocate(arena, sizeof *kept + list.count * sizeof *list.stages);
     if (!kept)

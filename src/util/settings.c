@@ -4,6 +4,7 @@
 #include "util/cpu.h"
 #include "util/log.h"
 #include "util/macros.h"
+#include "util/shortcuts.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -33,7 +34,7 @@ static const struct word debug_words[] = {
     {"errors", DEBUG_ERRORS},
     {"flushes", DEBUG_FLUSHES},
     {"commands", DEBUG_COMMANDS},
-    {"no-tile-reuse", DEBUG_NO_TILE_REUSE},
+    {"shortcuts", DEBUG_SHORTCUTS},
     {"no-shm", DEBUG_NO_SHM},
     {"fps", DEBUG_FPS},
     {0},
@@ -45,22 +46,6 @@ static const struct word *find_word(const struct word *words, const char *text, 
         if (ascii_spells(text, length, words->name))
             return words;
     return NULL;
-}
-
-/* Words joined by commas, colons or blanks. */
-static bool parse_flags(const struct word *words, const char *text, unsigned *result)
-{
-    unsigned flags = 0;
-    while (*(text += strspn(text, SETTINGS_SEPARATORS))) {
-        size_t length = strcspn(text, SETTINGS_SEPARATORS);
-        const struct word *word = find_word(words, text, length);
-        if (!word)
-            return false;
-        flags |= word->value;
-        text += length;
-    }
-    *result = flags;
-    return true;
 }
 
 static bool parse_integer(const char *text, int low, int high, int *result)
@@ -119,9 +104,34 @@ static bool parse_clamp(const char *text, struct settings *settings)
     return word;
 }
 
+/* The short cuts that a word such as no-tile-reuse turns off. */
+static unsigned find_shortcuts(const char *text, size_t length)
+{
+    const size_t prefix = strlen("no-");
+    if (length < prefix || !ascii_spells(text, prefix, "no-"))
+        return 0;
+    for (int shortcut = 0; shortcut < SHORTCUT_COUNT; shortcut++)
+        if (ascii_spells(text + prefix, length - prefix, shortcut_table[shortcut].name))
+            return 1U << shortcut;
+    return ascii_spells(text + prefix, length - prefix, "shortcuts") ? ALL_SHORTCUTS : 0;
+}
+
 static bool parse_debug(const char *text, struct settings *settings)
 {
-    return parse_flags(debug_words, text, &settings->debug);
+    unsigned flags = 0, off = 0;
+    while (*(text += strspn(text, SETTINGS_SEPARATORS))) {
+        size_t length = strcspn(text, SETTINGS_SEPARATORS);
+        const struct word *word = find_word(debug_words, text, length);
+        unsigned named = find_shortcuts(text, length);
+        if (!word && !named)
+            return false;
+        flags |= word ? word->value : 0;
+        off |= named;
+        text += length;
+    }
+    settings->debug = flags;
+    settings->shortcuts_off = off;
+    return true;
 }
 
 static bool parse_kms_device(const char *text, struct settings *settings)
@@ -206,7 +216,9 @@ const struct setting setting_table[] = {
     {"FIREFLY_CONSTANTS", "constants", "FILE", "overrides constants of the Firefly1 model", "a JSON file",
      parse_model_constants},
     {"FIREFLY_DEBUG", "debug", "WORDS", "diagnostics, joined by commas",
-     "any of errors, flushes, commands, fps, no-tile-reuse and no-shm", parse_debug},
+     "any of errors, flushes, commands, fps, no-shm, shortcuts, no-shortcuts, and no- before a short cut's "
+     "name, as in no-tile-reuse",
+     parse_debug},
     {0},
 };
 
@@ -257,6 +269,8 @@ static void read_environment(void)
         if (text)
             setting_apply(setting, text, &process_settings);
     }
+    shortcuts_configure(process_settings.shortcuts_off, process_settings.counts,
+                        process_settings.debug & DEBUG_SHORTCUTS);
 }
 
 const struct settings *settings_get(void)

@@ -9,7 +9,7 @@ enum debug_flag {
     DEBUG_ERRORS = 1 << 0,
     DEBUG_FLUSHES = 1 << 1,
     DEBUG_COMMANDS = 1 << 2,
-    DEBUG_NO_TILE_REUSE = 1 << 3,
+    DEBUG_SHORTCUTS = 1 << 3,
     DEBUG_NO_SHM = 1 << 4,
     DEBUG_FPS = 1 << 5,
 };
@@ -38,8 +38,9 @@ struct settings {
     const char *report;            /* a file, or NULL */
     const char *model_constants;   /* a file, or NULL */
     bool hud;
-    bool counts;    /* the Firefly1 model is on, for a report or the HUD */
-    unsigned debug; /* enum debug_flag */
+    bool counts;            /* the Firefly1 model is on, for a report or the HUD */
+    unsigned debug;         /* enum debug_flag */
+    unsigned shortcuts_off; /* bits, by enum shortcut */
 };
 
 const struct settings *settings_get(void);

@@ -1,6 +1,7 @@
 /* Random sequences of frames give the same bits whether objects and tiles are reused or not. */
 #include "gl/display.h"
 #include "gl/objects.h"
+#include "util/shortcuts.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -341,7 +342,7 @@ static void start_scene(unsigned seed, bool objects, bool tiles)
     random_seed(seed);
     harness_open(1, 1, NULL);
     struct settings *settings = change_settings();
-    settings->debug = tiles ? settings->debug & ~DEBUG_NO_TILE_REUSE : settings->debug | DEBUG_NO_TILE_REUSE;
+    shortcuts.off = !tiles << SHORTCUT_TILE_REUSE;
     settings->effects = seed % 4 == 1   ? SHADERS "/sharpen.pss:" SHADERS "/sepia.pss"
                         : seed % 8 == 2 ? SHADERS "/bloom.pss"
                                         : NULL;
@@ -408,7 +409,7 @@ static void reuse_changes_no_bit(UNUSED void **state)
 static void an_identical_frame_shades_and_sends_nothing(UNUSED void **state)
 {
     struct settings *settings = change_settings();
-    settings->debug &= ~DEBUG_NO_TILE_REUSE;
+    shortcuts.off = 0;
     settings->effects = NULL;
     display_open(&(struct gl_config){.double_buffered = true, .depth = true, .samples = 1}, 256, 192);
     const struct pipe_statistics *statistics = pipe_statistics(gl_current_pipe());

@@ -53,7 +53,6 @@ static struct shader *copy_shader(struct arena *arena, const struct shader *shad
     if (!copy)
         return NULL;
     *copy = *shader;
-    copy->hides = copy->only_paints = false; /* the chip shades every pixel */
     copy->stage_count = count;
     memcpy(copy->stages, stages, count * sizeof *stages);
     return copy;

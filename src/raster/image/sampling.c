@@ -2,6 +2,7 @@
 #include "raster/lazy/deferred.h"
 #include "raster/sched/workers.h"
 #include "util/pool.h"
+#include "util/shortcuts.h"
 
 enum { PAIR_BAND = 32, TEXELS_PAIRED_FOR_A_JOB = 256, STALE_SLACK = 2 * TILE_PIXELS };
 
@@ -126,10 +127,13 @@ bool image_prepare_for_sampling(struct scratch *scratch, struct image *image)
     if (image_is_color(image)) {
         bool paid = image->jobs_before_pairing <= 0;
         reconsider_pairs(image, rect_area(image->stale) * layers);
-        if (image->packed && !image->pairs && (!paid || image->unexpanded))
+        if (image->packed && !image->pairs && (!paid || image->unexpanded) &&
+            shortcut_is_on(SHORTCUT_PACKED_TEXELS)) {
             image->unexpanded = true;
-        else if (!image_update_rows(scratch, image, image->stale, first_layer, layers))
+            shortcut_count(SHORTCUT_PACKED_TEXELS, 1);
+        } else if (!image_update_rows(scratch, image, image->stale, first_layer, layers)) {
             return false;
+        }
         if (image->pairs)
             workers_for(scratch, stale_bands(image) * layers, 2 * rect_area(image->stale) * layers,
                         pair_stale_band, image);

@@ -1,6 +1,7 @@
 /* Moves one tile's pixels between its forms and other memory. */
 #include "raster/color.h"
 #include "raster/image/image.h"
+#include "util/shortcuts.h"
 
 struct place {
     int layer;
@@ -151,6 +152,8 @@ enum {
 uint64_t image_plain_cells(const struct image *image, int index)
 {
     const struct tile *tile = &image->tiles[index];
+    if (!shortcut_is_on(SHORTCUT_PLAIN_CELLS))
+        return 0;
     return tile->forms & TILE_CLEARED ? UINT64_MAX : tile->plain;
 }
 
@@ -221,8 +224,10 @@ void image_fill_blocks(struct image *image, int index)
     uint32_t *blocks = image_tile_blocks(image, index);
     if (tile->forms & TILE_CLEARED) {
         vi value = vi_splat((int32_t)tile->fill);
+        const uint64_t plain = shortcut_is_on(SHORTCUT_PLAIN_CELLS) ? tile->plain : 0;
+        shortcut_count(SHORTCUT_PLAIN_CELLS, __builtin_popcountll(plain));
         for (int sample = 0; sample < (image->split ? 1 : image->base.desc.samples); sample++)
-            for (uint64_t left = ~tile->plain; left; left &= left - 1) {
+            for (uint64_t left = ~plain; left; left &= left - 1) {
                 uint32_t *cell = blocks + sample * TILE_PIXELS + __builtin_ctzll(left) * CELL_PIXELS;
                 UNROLLED
                 for (int at = 0; at < CELL_PIXELS; at += LANES)

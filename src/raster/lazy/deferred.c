@@ -6,6 +6,7 @@
 #include "raster/sched/workers.h"
 #include "raster/scratch.h"
 #include "util/pool.h"
+#include "util/shortcuts.h"
 
 #include <sched.h>
 
@@ -45,9 +46,9 @@ static bool draws_only_depth(const struct bins *bins, const struct tile_targets 
 bool deferred_keep(struct pipe_pass *pass, const struct tile_targets *targets, struct pipe_rect tiles)
 {
     struct image *image = image_of(targets->surfaces[TARGET_DEPTH].image);
-    if (!image || image->base.desc.depth > 1 || image->base.desc.samples > 1 || targets->color_count ||
-        pass->output.kind != PIPE_OUTPUT_NONE || rect_area(tiles) < MIN_TILES ||
-        pass->arena.bytes + pass->result_bytes > MAX_KEPT_BYTES)
+    if (!shortcut_is_on(SHORTCUT_LAZY_DEPTH) || !image || image->base.desc.depth > 1 ||
+        image->base.desc.samples > 1 || targets->color_count || pass->output.kind != PIPE_OUTPUT_NONE ||
+        rect_area(tiles) < MIN_TILES || pass->arena.bytes + pass->result_bytes > MAX_KEPT_BYTES)
         return false;
     for (const struct pipe_segment *segment = pass->segments; segment; segment = segment->next)
         if (segment->result && !draws_only_depth(segment->result, targets))
@@ -65,6 +66,7 @@ bool deferred_keep(struct pipe_pass *pass, const struct tile_targets *targets, s
     deferred->bytes = bytes;
     deferred->used = ALIGN_UP(header + planes, POOL_ALIGNMENT);
     image->deferred = deferred;
+    shortcut_count(SHORTCUT_LAZY_DEPTH, 1);
     image->version = image_new_signature().low;
     return true;
 }

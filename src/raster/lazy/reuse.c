@@ -1,6 +1,6 @@
 #include "raster/lazy/reuse.h"
 
-#include "util/settings.h"
+#include "util/shortcuts.h"
 
 /* After this many frames without a reused tile, only a few frames in each such period are signed. */
 enum { PATIENCE = 32, PROBE_FRAMES = 3 };
@@ -13,7 +13,7 @@ static struct image *main_target(const struct pipe_framebuffer *framebuffer)
 static bool is_wanted_within(const struct pipe_framebuffer *framebuffer, unsigned ahead)
 {
     const struct image *image = main_target(framebuffer);
-    if (!image || settings_get()->counts || settings_get()->debug & DEBUG_NO_TILE_REUSE)
+    if (!image || !shortcut_is_on(SHORTCUT_TILE_REUSE))
         return false;
     unsigned frames = image->frames_without_reuse;
     return frames < PATIENCE || frames % PATIENCE >= PATIENCE - PROBE_FRAMES - ahead;
@@ -26,6 +26,7 @@ bool reuse_is_near(const struct pipe_framebuffer *framebuffer) { return is_wante
 
 void reuse_note_result(const struct pipe_pass *pass, int tiles_reused)
 {
+    shortcut_count(SHORTCUT_TILE_REUSE, tiles_reused);
     struct image *image = main_target(&pass->framebuffer);
     if (image && tiles_reused)
         image->frames_without_reuse = 0;

@@ -211,8 +211,7 @@ void pass_run(struct scratch *scratch, struct pipe_pass *pass)
     }
     if (!complete)
         *pass->faults |= PIPE_FAULT_MEMORY;
-    bool counts = settings_get()->counts;
-    if (!counts && deferred_keep(pass, &run.targets, run.drawn)) {
+    if (deferred_keep(pass, &run.targets, run.drawn)) {
         reuse_note_result(pass, 0);
         return;
     }
@@ -233,7 +232,7 @@ void pass_run(struct scratch *scratch, struct pipe_pass *pass)
     workers_for(scratch, (int)rect_area(run.tiles), pixels, run_tile, &run);
     if (by_rows)
         image_read_rows(&pass->output);
-    if (counts)
+    if (settings_get()->counts)
         count_pass(scratch, pass, run.drawn);
 
     if (!rect_is_empty(run.drawn)) {

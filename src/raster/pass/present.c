@@ -1,6 +1,7 @@
 #include "raster/pass/present.h"
 
 #include "raster/color.h"
+#include "util/shortcuts.h"
 
 #include <stdlib.h>
 
@@ -61,12 +62,16 @@ void present_begin(struct presentation *presentation, const struct pipe_output *
         memset(presentation->in_buffer, 0, image_tile_count(image) * sizeof(struct signature));
 }
 
+static bool is_there(struct signature held, const struct tile *tile)
+{
+    return signature_equal(held, tile->signature) && shortcut_is_on(SHORTCUT_DAMAGE);
+}
+
 void present_tile(const struct presentation *presentation, int tile_x, int tile_y)
 {
     const struct image *image = presentation->image;
     int index = image_tile_index(image, 0, tile_x, tile_y);
-    if (!presentation->in_buffer ||
-        signature_equal(presentation->in_buffer[index], image->tiles[index].signature))
+    if (!presentation->in_buffer || is_there(presentation->in_buffer[index], &image->tiles[index]))
         return;
     struct background *old = &presentation->backgrounds[index],
                       now = {image->tiles[index].signature, image_plain_cells(image, index),
@@ -98,8 +103,10 @@ static int find_damage(const struct image *image, struct signature *on_display, 
         struct pipe_rect run = {0};
         for (int x = 0; x < image->tiles_across; x++) {
             int index = image_tile_index(image, 0, x, y);
-            if (signature_equal(on_display[index], image->tiles[index].signature))
+            if (is_there(on_display[index], &image->tiles[index])) {
+                shortcut_count(SHORTCUT_DAMAGE, 1);
                 continue;
+            }
             on_display[index] = image->tiles[index].signature;
             /* Each row that is left keeps its place in the list. */
             if (!rect_is_empty(run) && x * TILE_SIZE >= run.x1 + MIN_GAP &&
@@ -139,11 +146,14 @@ bool present_end(struct scratch *scratch, struct presentation *presentation, str
     presenter->show(presenter, &presentation->frame, damage, count);
     for (int i = 0; i < count; i++)
         presentation->pixels_sent += rect_area(damage[i]);
-    if (copy) {
-        REF_ASSIGN(copy->mirror.presenter, presenter);
-        copy->mirror.frame = history->frame;
-        copy->mirror.memory = presentation->frame.memory;
-    }
+    if (!copy)
+        return true;
+    REF_ASSIGN(copy->mirror.presenter, presenter);
+    copy->mirror.frame = history->frame;
+    copy->mirror.memory = presentation->frame.memory;
+    if (!shortcut_is_on(SHORTCUT_LAZY_FRONT))
+        return present_settle(scratch, copy);
+    shortcut_count(SHORTCUT_LAZY_FRONT, 1);
     return true;
 }
 

@@ -5,7 +5,7 @@
 #include "raster/postfx/plan.h"
 #include "raster/sched/workers.h"
 #include "raster/scratch.h"
-#include "util/settings.h"
+#include "util/shortcuts.h"
 
 enum { COST_PER_PIXEL = 4 }; /* of a step, in copies */
 
@@ -222,7 +222,7 @@ bool filter_run(struct scratch *scratch, const struct pipe_pass *pass, const str
     struct group group = {.pass = pass,
                           .transfer = transfer,
                           .presentation = presentation,
-                          .reuses_tiles = !(settings_get()->debug & DEBUG_NO_TILE_REUSE)};
+                          .reuses_tiles = shortcut_is_on(SHORTCUT_TILE_REUSE)};
     bool done = run_steps(scratch, &group);
     arena_finish(&group.arena);
     return done;

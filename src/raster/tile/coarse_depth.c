@@ -1,6 +1,7 @@
 /* The farthest depth in each block of the tile, which lets the scan reject whole patches of hidden blocks. It
  * is only recomputed now and then: while writes bring depths nearer, an old bound is still a bound. */
 #include "raster/tile/tile.h"
+#include "util/shortcuts.h"
 
 static void find_farthest(struct coarse_depth *restrict coarse, const uint32_t *restrict depths)
 {
@@ -34,7 +35,8 @@ void tile_update_coarse_depth(struct tile_work *work)
     bool keeps_nearer = func == PIPE_LESS || func == PIPE_LEQUAL || func == PIPE_EQUAL;
     if (!keeps_nearer && shader->targets_written & 1 << TARGET_DEPTH)
         coarse->known = false;
-    bool applies = keeps_nearer && shader->early.depth && !shader->early.stencil && shader->samples == 1;
+    bool applies = keeps_nearer && shader->early.depth && !shader->early.stencil && shader->samples == 1 &&
+                   shortcut_is_on(SHORTCUT_COARSE_DEPTH);
     if (applies && coarse->blocks_written >= TILE_BLOCKS) {
         find_farthest(coarse, work->depth);
         coarse->known = true;

@@ -1,6 +1,7 @@
 /* The stages that decide, after the scan, which fragments and samples are left. */
 #include "raster/tile/depth.h"
 #include "raster/tile/stages.h"
+#include "util/shortcuts.h"
 
 void stage_polygon_stipple(struct tile_work *work, UNUSED const struct stage *stage)
 {
@@ -157,8 +158,8 @@ void stage_late_tests(struct tile_work *work, UNUSED const struct stage *stage)
     const struct tests written = {.depth = true, .depth_write = true};
     bool plain = tests.depth_write && !tests.stencil && !tests.counts;
     /* As in a later pass over the same surfaces. The early test has then done all that this one would. */
-    if (plain && !work->queue.changes_depth)
-        return;
+    if (plain && !work->queue.changes_depth && shortcut_is_on(SHORTCUT_LATE_DEPTH))
+        return shortcut_count(SHORTCUT_LATE_DEPTH, work->count);
     if (work->shader->samples == 1 && plain)
         run_late_tests(work, written, 1);
     else if (work->shader->samples == 1)

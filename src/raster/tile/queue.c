@@ -1,5 +1,6 @@
 /* Shades the queued blocks, but not those that later ones paint over, nor those that add nothing. */
 #include "raster/tile/tile.h"
+#include "util/shortcuts.h"
 
 /* Goes from the last block to the first, and moves those that are kept towards the end. */
 static void drop_hidden(struct queue *restrict queue)
@@ -23,6 +24,7 @@ static void drop_hidden(struct queue *restrict queue)
         }
         run->first = (int)to;
     }
+    shortcut_count(SHORTCUT_OVERDRAW, queue->runs[0].first);
 }
 
 /* The samples of a block whose alpha is less than one. */
@@ -66,6 +68,7 @@ static int drop_black(struct tile_work *restrict work, int first, int end)
         coverage_bits coverage = queue->coverage[to] = queue->coverage[i];
         to += (coverage & (translucent[block.place] | ~(coverage_bits)black[block.slot])) != 0;
     }
+    shortcut_count(SHORTCUT_BLACK_LIGHT, end - to);
     return to;
 }
 

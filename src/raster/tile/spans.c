@@ -1,5 +1,7 @@
 #include "raster/tile/spans.h"
 
+#include "util/shortcuts.h"
+
 enum { SMALL_BOX_SIZE = 4, SMALL_BOX_BLOCKS = 4 /* on average */ };
 
 /* The numbers of the blocks in a box of each width, from that of its first. */
@@ -108,8 +110,9 @@ void spans_trim_hidden(struct spans *restrict spans, const struct tile_work *wor
         FOR_EACH_VECTOR (h)
             hidden[h] = nearest[h] + depth->y * vf_splat(tile_columns[place_y(place)]) >
                         vf_load(work->coarse.farthest + place + h * LANES);
-        unsigned end = 1U << spans->end[row][lane],
-                 left = (end - (1U << spans->first[row][lane])) & ~pixels_of_signs(hidden);
+        unsigned end = 1U << spans->end[row][lane], all = end - (1U << spans->first[row][lane]),
+                 left = all & ~pixels_of_signs(hidden);
+        shortcut_count(SHORTCUT_COARSE_DEPTH, __builtin_popcount(all & ~left));
         int first = spans->first[row][lane] = __builtin_ctz(left | end);
         spans->end[row][lane] = MAX(first, 31 - __builtin_clz(2 * left + 1));
     }
