@@ -2,7 +2,8 @@ project('firefly', 'c',
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>= 1.0',
-  default_options: ['c_std=c17', 'warning_level=2', 'werror=true', 'optimization=2', 'debug=true'])
+  default_options: ['c_std=c17', 'warning_level=2', 'werror=true', 'optimization=2', 'debug=true',
+    'b_ndebug=true'])
 
 cc = meson.get_compiler('c')
 

@@ -27,15 +27,26 @@ tuning_flags = cc.get_supported_arguments(
   '-mmemcpy-strategy=vector_loop:256:noalign,libcall:-1:noalign',
   '-mtune-ctrl=^inter_unit_moves_to_vec')
 
-kernel_libraries = []
+# The sets have the same names for their functions. So each wide one is linked into a single object, in which
+# only the names with its suffix stay visible. Tests call the baseline's functions, through kernel_dep.
+wide_objects = []
 foreach name, flags : instruction_sets
-  kernel_libraries += static_library('kernels-' + name, kernel_sources,
-    c_args: flags + tuning_flags + ['-DSIMD_NAME=' + name, '-DSIMD_' + name.to_upper(), '-Wno-psabi', '-fwrapv'],
+  arguments = flags + ['-DSIMD_NAME=' + name, '-DSIMD_' + name.to_upper(), '-Wno-psabi', '-fwrapv']
+  library = static_library('kernels-' + name, kernel_sources, c_args: arguments + tuning_flags,
     include_directories: src_include)
+  if name == 'baseline'
+    baseline_library = library
+    kernel_dep = declare_dependency(compile_args: arguments)
+  else
+    joined = custom_target(input: library, output: name + '-joined.o',
+      command: [cc.cmd_array(), '-r', '-nostdlib', '-Wl,--whole-archive', '@INPUT@', '-o', '@OUTPUT@'])
+    wide_objects += custom_target(input: joined, output: name + '.o',
+      command: [find_program('objcopy'), '--wildcard', '--keep-global-symbol=*_' + name, '@INPUT@', '@OUTPUT@'])
+  endif
 endforeach
 
-core_library = static_library('core', core_sources,
-  include_directories: src_include, dependencies: system_deps, link_whole: kernel_libraries)
+core_library = static_library('core', core_sources, wide_objects,
+  include_directories: src_include, dependencies: system_deps, link_whole: baseline_library)
 core_dep = declare_dependency(link_with: core_library, include_directories: src_include,
   dependencies: system_deps)
 

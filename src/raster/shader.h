@@ -154,15 +154,14 @@ struct shader {
 /* NULL when memory runs out. */
 struct shader *shader_compile(struct arena *arena, const struct pipe_pixel_state *state,
                               const struct pipe_framebuffer *framebuffer, const struct vertex_layout *layout,
-                              enum shape shape) KERNEL_SYMBOL(shader_compile);
+                              enum shape shape);
 
 /* The pixels that the shape may touch. */
-struct pipe_rect shader_bounds(const struct pipe_pixel_state *state, enum shape shape)
-    KERNEL_SYMBOL(shader_bounds);
+struct pipe_rect shader_bounds(const struct pipe_pixel_state *state, enum shape shape);
 
 /* How far the shape may go past its vertices, in subpixels, if a point has the size that the state gives it.
  */
-int shader_reach(const struct pipe_rasterizer *rasterizer, enum shape shape) KERNEL_SYMBOL(shader_reach);
+int shader_reach(const struct pipe_rasterizer *rasterizer, enum shape shape);
 
 static inline int framebuffer_samples(const struct pipe_framebuffer *framebuffer)
 {

@@ -107,8 +107,7 @@ struct binner {
     bool signs, failed;
 };
 
-bool binner_grow(struct binner *binner, struct growing *array, size_t more, size_t item_size)
-    KERNEL_SYMBOL(binner_grow);
+bool binner_grow(struct binner *binner, struct growing *array, size_t more, size_t item_size);
 
 /* Returns the end of the array, with room for `more` items; NULL when memory runs out. */
 ALWAYS_INLINE void *binner_reserve(struct binner *binner, struct growing *array, size_t more,
@@ -148,17 +147,14 @@ ALWAYS_INLINE void binner_keep_entries(struct binner *binner, size_t count)
 }
 
 /* Returns the group's number, or -1 when memory runs out. */
-int binner_add_group(struct binner *binner, struct bin_group group) KERNEL_SYMBOL(binner_add_group);
+int binner_add_group(struct binner *binner, struct bin_group group);
 
 /* Each adds the entry to the tiles that it may touch inside `bounds`. `reach` is in subpixels from the
  * vertices. */
-void binner_add_rect(struct binner *binner, quarter entry, struct pipe_rect bounds)
-    KERNEL_SYMBOL(binner_add_rect);
-void binner_add_triangle(struct binner *binner, quarter entry, struct pipe_rect bounds, int reach)
-    KERNEL_SYMBOL(binner_add_triangle);
-void binner_add_line(struct binner *binner, quarter entry, struct pipe_rect bounds, int reach)
-    KERNEL_SYMBOL(binner_add_line);
+void binner_add_rect(struct binner *binner, quarter entry, struct pipe_rect bounds);
+void binner_add_triangle(struct binner *binner, quarter entry, struct pipe_rect bounds, int reach);
+void binner_add_line(struct binner *binner, quarter entry, struct pipe_rect bounds, int reach);
 
 /* Returns NULL if there is nothing to draw, or `failed` is set. */
-struct bins *binner_finish(struct binner *binner) KERNEL_SYMBOL(binner_finish);
-void bins_destroy(struct bins *bins) KERNEL_SYMBOL(bins_destroy);
+struct bins *binner_finish(struct binner *binner);
+void bins_destroy(struct bins *bins);

@@ -30,35 +30,31 @@ struct segment_counts {
 };
 
 /* clusters.c. Starting returns NULL while the model is off. */
-struct segment_counts *count_start_segment(struct pipe_segment *segment) KERNEL_SYMBOL(count_start_segment);
-void count_start_command(struct geometry *geometry, struct segment_counts *counts)
-    KERNEL_SYMBOL(count_start_command);
-void count_cluster(const struct geometry *geometry) KERNEL_SYMBOL(count_cluster);
-void count_end_segment(struct geometry *geometry, struct segment_counts *counts)
-    KERNEL_SYMBOL(count_end_segment);
+struct segment_counts *count_start_segment(struct pipe_segment *segment);
+void count_start_command(struct geometry *geometry, struct segment_counts *counts);
+void count_cluster(const struct geometry *geometry);
+void count_end_segment(struct geometry *geometry, struct segment_counts *counts);
 
 /* pixels.c */
 /* Returns a copy of the shader that counts, or NULL when memory runs out. */
 struct shader *count_with_shader(struct arena *arena, const struct shader *shader,
-                                 struct command_counts *counts) KERNEL_SYMBOL(count_with_shader);
+                                 struct command_counts *counts);
 /* A copy of the shader with other stages, and with no tests. */
 struct shader *count_copy_untested(struct arena *arena, const struct shader *shader,
-                                   const struct stage_list *list) KERNEL_SYMBOL(count_copy_untested);
+                                   const struct stage_list *list);
 /* Scans the first entries of the range through such a copy of their shader, and returns how many. */
 int count_scan(struct tile_work *work, const struct shader *copy, const struct bins *bins,
-               struct bin_range range) KERNEL_SYMBOL(count_scan);
+               struct bin_range range);
 /* Gives a pass that has run to the model. `tiles` is where it drew. */
-void count_pass(struct scratch *scratch, const struct pipe_pass *pass, struct pipe_rect tiles)
-    KERNEL_SYMBOL(count_pass);
+void count_pass(struct scratch *scratch, const struct pipe_pass *pass, struct pipe_rect tiles);
 
 /* texels.c */
 struct texel_trace *count_start_trace(struct scratch *scratch, struct profile *profile,
-                                      const struct pipe_framebuffer *framebuffer)
-    KERNEL_SYMBOL(count_start_trace);
+                                      const struct pipe_framebuffer *framebuffer);
 /* Feeds the caches with one command's texels. */
 void count_trace(struct texel_trace *trace, const struct bins *bins, const struct binned *first,
-                 const struct binned *end) KERNEL_SYMBOL(count_trace);
+                 const struct binned *end);
 /* Returns false if memory ran out. */
-bool count_end_trace(struct texel_trace *trace) KERNEL_SYMBOL(count_end_trace);
+bool count_end_trace(struct texel_trace *trace);
 /* For the sampler. Returns whether the results are needed. */
-bool count_fetches(struct texel_trace *trace, const struct sampling *sampling) KERNEL_SYMBOL(count_fetches);
+bool count_fetches(struct texel_trace *trace, const struct sampling *sampling);

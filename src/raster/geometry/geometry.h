@@ -162,52 +162,46 @@ ALWAYS_INLINE struct vector3 vector3_normalize(struct vector3 v)
 }
 
 /* draw.c */
-void geometry_run_segment(struct scratch *scratch, struct pipe_segment *segment)
-    KERNEL_SYMBOL(geometry_run_segment);
+void geometry_run_segment(struct scratch *scratch, struct pipe_segment *segment);
 unsigned geometry_feedback(struct scratch *scratch, const struct pipe_command *command,
-                           struct pipe_feedback *feedback) KERNEL_SYMBOL(geometry_feedback);
+                           struct pipe_feedback *feedback);
 
 /* fetch.c */
 /* Starts on a set of vertices, whose indices are in place. */
-void geometry_begin_vertices(struct geometry *geometry, int count) KERNEL_SYMBOL(geometry_begin_vertices);
-const struct column *geometry_fetch(struct geometry *geometry, enum pipe_attrib attrib)
-    KERNEL_SYMBOL(geometry_fetch);
+void geometry_begin_vertices(struct geometry *geometry, int count);
+const struct column *geometry_fetch(struct geometry *geometry, enum pipe_attrib attrib);
 /* One attribute of one of the cluster's vertices. */
-float geometry_fetch_one(const struct geometry *geometry, enum pipe_attrib attrib, int vertex)
-    KERNEL_SYMBOL(geometry_fetch_one);
+float geometry_fetch_one(const struct geometry *geometry, enum pipe_attrib attrib, int vertex);
 
 /* transform.c */
-void geometry_prepare_transform(struct geometry *geometry) KERNEL_SYMBOL(geometry_prepare_transform);
-bool geometry_may_see(const struct geometry *geometry, const struct pipe_cluster *cluster)
-    KERNEL_SYMBOL(geometry_may_see);
-struct column geometry_dot(struct geometry *geometry, const float plane[4], const struct column in[4])
-    KERNEL_SYMBOL(geometry_dot);
+void geometry_prepare_transform(struct geometry *geometry);
+bool geometry_may_see(const struct geometry *geometry, const struct pipe_cluster *cluster);
+struct column geometry_dot(struct geometry *geometry, const float plane[4], const struct column in[4]);
 void geometry_multiply(struct geometry *geometry, struct column out[4], const float matrix[16],
-                       const struct column in[4]) KERNEL_SYMBOL(geometry_multiply);
+                       const struct column in[4]);
 /* Fills in `clip`, `distances` and `screen`; and `varyings`, under a vertex program. */
-void geometry_find_positions(struct geometry *geometry) KERNEL_SYMBOL(geometry_find_positions);
+void geometry_find_positions(struct geometry *geometry);
 void geometry_project(const struct geometry *geometry, const struct column clip[4], int planes, int count,
-                      struct screen_vertex *screen) KERNEL_SYMBOL(geometry_project);
-const struct column *geometry_eye(struct geometry *geometry) KERNEL_SYMBOL(geometry_eye);
-const struct column *geometry_normal(struct geometry *geometry) KERNEL_SYMBOL(geometry_normal);
+                      struct screen_vertex *screen);
+const struct column *geometry_eye(struct geometry *geometry);
+const struct column *geometry_normal(struct geometry *geometry);
 
 /* cull.c */
-void geometry_cull(struct geometry *geometry) KERNEL_SYMBOL(geometry_cull);
+void geometry_cull(struct geometry *geometry);
 
 /* shade.c, light.c */
-void geometry_run_program(struct geometry *geometry) KERNEL_SYMBOL(geometry_run_program);
+void geometry_run_program(struct geometry *geometry);
 /* Fills in `varying_set` and `varyings`. */
-void geometry_shade(struct geometry *geometry) KERNEL_SYMBOL(geometry_shade);
+void geometry_shade(struct geometry *geometry);
 void geometry_light(struct geometry *geometry, enum pipe_face face, struct column primary[4],
-                    struct column secondary[4]) KERNEL_SYMBOL(geometry_light);
+                    struct column secondary[4]);
 
 /* pack.c */
-void geometry_choose_layout(struct geometry *geometry) KERNEL_SYMBOL(geometry_choose_layout);
+void geometry_choose_layout(struct geometry *geometry);
 /* Appends records in that layout, and returns the place of the first. `order` may be NULL. On failure the
  * binner is marked. */
 uint32_t geometry_pack(struct geometry *geometry, struct column varyings[VARYING_COUNT][4],
-                       const struct screen_vertex *screen, const uint8_t *order, int count)
-    KERNEL_SYMBOL(geometry_pack);
+                       const struct screen_vertex *screen, const uint8_t *order, int count);
 
 /* clip.c */
 /* What is left of a primitive. Each vertex is a weighted sum of the primitive's. */
@@ -222,22 +216,19 @@ struct polygon {
 
 /* Returns false if nothing is left. With `to_view` the sides are the viewport's, and not the guard band's. */
 bool geometry_clip(const struct geometry *geometry, int primitive, unsigned outline, bool to_view,
-                   struct polygon *polygon) KERNEL_SYMBOL(geometry_clip);
+                   struct polygon *polygon);
 /* The first step of that: the user's planes. */
-void geometry_clip_to_planes(const struct geometry *geometry, int primitive, struct polygon *polygon)
-    KERNEL_SYMBOL(geometry_clip_to_planes);
+void geometry_clip_to_planes(const struct geometry *geometry, int primitive, struct polygon *polygon);
 /* One component, for each of the polygon's vertices. */
 void geometry_interpolate(const struct geometry *geometry, int primitive, const struct polygon *polygon,
-                          int varying, int component, float out[MAX_CLIPPED_VERTICES])
-    KERNEL_SYMBOL(geometry_interpolate);
+                          int varying, int component, float out[MAX_CLIPPED_VERTICES]);
 
 /* emit.c, feedback.c: the two ends of the stage */
-void geometry_bin_survivors(struct geometry *geometry) KERNEL_SYMBOL(geometry_bin_survivors);
-void geometry_bin_pixels(struct geometry *geometry, const struct pipe_pixels_command *command)
-    KERNEL_SYMBOL(geometry_bin_pixels);
-void geometry_report_survivors(struct geometry *geometry) KERNEL_SYMBOL(geometry_report_survivors);
+void geometry_bin_survivors(struct geometry *geometry);
+void geometry_bin_pixels(struct geometry *geometry, const struct pipe_pixels_command *command);
+void geometry_report_survivors(struct geometry *geometry);
 /* Which of a triangle's edges are drawn when it is not filled. */
-unsigned geometry_outline(const struct geometry *geometry, int primitive) KERNEL_SYMBOL(geometry_outline);
+unsigned geometry_outline(const struct geometry *geometry, int primitive);
 
 static inline enum shape geometry_shape(const struct geometry *geometry)
 {

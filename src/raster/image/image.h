@@ -180,67 +180,60 @@ ALWAYS_INLINE void split_block(uint32_t *block, uint8_t *split, int samples)
 }
 
 /* image.c */
-struct pipe_image *image_create(const struct pipe_image_desc *desc, enum pipe_packing packing)
-    KERNEL_SYMBOL(image_create);
-void *image_initial_texels(struct pipe_image *base) KERNEL_SYMBOL(image_initial_texels);
+struct pipe_image *image_create(const struct pipe_image_desc *desc, enum pipe_packing packing);
+void *image_initial_texels(struct pipe_image *base);
 /* Takes the contents of an image of the same size that has only its initial texels, and leaves it garbage. */
-void image_trade_texels(struct image *image, struct image *uploaded) KERNEL_SYMBOL(image_trade_texels);
-bool image_allocate_rows(struct image *image) KERNEL_SYMBOL(image_allocate_rows);
-bool image_allocate_blocks(struct image *image) KERNEL_SYMBOL(image_allocate_blocks);
+void image_trade_texels(struct image *image, struct image *uploaded);
+bool image_allocate_rows(struct image *image);
+bool image_allocate_blocks(struct image *image);
 /* One that no tile has had before. */
-struct signature image_new_signature(void) KERNEL_SYMBOL(image_new_signature);
+struct signature image_new_signature(void);
 
 /* Calls `visit` for each tile's part of the rectangle, in parallel. */
 typedef void tile_visitor(void *data, int layer, struct pipe_rect part);
 void image_for_each_tile(struct scratch *scratch, struct pipe_rect rect, int first_layer, int layers,
-                         tile_visitor *visit, void *data) KERNEL_SYMBOL(image_for_each_tile);
+                         tile_visitor *visit, void *data);
 
 /* tiles.c. Each of these acts on one tile, or on a rectangle inside one. */
-void image_clear_tile(struct image *image, int index, uint32_t value) KERNEL_SYMBOL(image_clear_tile);
+void image_clear_tile(struct image *image, int index, uint32_t value);
 /* These bring a form up to date. It must be allocated, and only the second takes a packed tile. */
-void image_fill_blocks(struct image *image, int index) KERNEL_SYMBOL(image_fill_blocks);
-void image_fill_rows(struct image *image, int index) KERNEL_SYMBOL(image_fill_rows);
+void image_fill_blocks(struct image *image, int index);
+void image_fill_rows(struct image *image, int index);
 /* Returns the tile's blocks for changing. The caller sets its signature. */
-uint32_t *image_open_tile(struct image *image, int index) KERNEL_SYMBOL(image_open_tile);
+uint32_t *image_open_tile(struct image *image, int index);
 /* Reading ALL_SAMPLES averages colours, and takes the first depth or stencil. */
 void image_read(const struct image *image, int layer, struct pipe_rect rect, int sample,
-                struct pipe_memory to) KERNEL_SYMBOL(image_read);
+                struct pipe_memory to);
 /* Some or all of the cells that hold only the value of the tile's last clear. */
-uint64_t image_plain_cells(const struct image *image, int index) KERNEL_SYMBOL(image_plain_cells);
+uint64_t image_plain_cells(const struct image *image, int index);
 /* As image_read, for all of a tile in PIPE_LAYOUT_BGRA. It may leave out the cells that are `skipped`. */
-void image_show_tile(const struct image *image, int index, uint64_t skipped, struct pipe_memory frame)
-    KERNEL_SYMBOL(image_show_tile);
+void image_show_tile(const struct image *image, int index, uint64_t skipped, struct pipe_memory frame);
 /* The image must have rows or blocks allocated; blocks, if it is multisampled. */
 void image_write(struct image *image, int layer, struct pipe_rect rect, int sample, const uint32_t *words,
-                 ptrdiff_t stride, struct signature signature) KERNEL_SYMBOL(image_write);
+                 ptrdiff_t stride, struct signature signature);
 
 /* sampling.c */
 /* Notes a change of contents, before or after it is made. The second is for one to the packed bytes. */
-void image_mark_changed(struct image *image, struct pipe_rect rect, int first_layer, int layers)
-    KERNEL_SYMBOL(image_mark_changed);
-void image_mark_stale(struct image *image, struct pipe_rect rect, int first_layer, int layers)
-    KERNEL_SYMBOL(image_mark_stale);
+void image_mark_changed(struct image *image, struct pipe_rect rect, int first_layer, int layers);
+void image_mark_stale(struct image *image, struct pipe_rect rect, int first_layer, int layers);
 /* Call before a change: keeps scattered changes from adding up to one large stale area. */
-void image_limit_stale(struct scratch *scratch, struct image *image, struct pipe_rect rect)
-    KERNEL_SYMBOL(image_limit_stale);
+void image_limit_stale(struct scratch *scratch, struct image *image, struct pipe_rect rect);
 /* Whether each tile in the rectangle has one of the forms. */
 bool image_tiles_have(const struct image *image, unsigned forms, struct pipe_rect rect, int first_layer,
-                      int layers) KERNEL_SYMBOL(image_tiles_have);
+                      int layers);
 /* These return false when memory runs out. */
 bool image_update_rows(struct scratch *scratch, struct image *image, struct pipe_rect rect, int first_layer,
-                       int layers) KERNEL_SYMBOL(image_update_rows);
+                       int layers);
 /* Brings up to date the rows and any pairs of a colour image, and the blocks of a depth image unless it has
  * only rows. A packed image that has been little sampled is left unexpanded. */
-bool image_prepare_for_sampling(struct scratch *scratch, struct image *image)
-    KERNEL_SYMBOL(image_prepare_for_sampling);
+bool image_prepare_for_sampling(struct scratch *scratch, struct image *image);
 /* The same for all of a texture's images. */
-bool texture_prepare_for_sampling(struct scratch *scratch, struct pipe_texture *texture)
-    KERNEL_SYMBOL(texture_prepare_for_sampling);
+bool texture_prepare_for_sampling(struct scratch *scratch, struct pipe_texture *texture);
 /* For `jobs` blocks that are to be filtered. Returns the pairs, or NULL while it is not worth making them,
  * another worker is doing so, or there is no memory. */
-const uint64_t *image_request_pairs(struct image *image, int jobs) KERNEL_SYMBOL(image_request_pairs);
+const uint64_t *image_request_pairs(struct image *image, int jobs);
 /* The same for the rows of a packed image. */
-const uint32_t *image_request_rows(struct image *image, int jobs) KERNEL_SYMBOL(image_request_rows);
+const uint32_t *image_request_rows(struct image *image, int jobs);
 
 static inline const uint32_t *image_sampled_rows(struct image *image, int jobs)
 {
@@ -249,38 +242,33 @@ static inline const uint32_t *image_sampled_rows(struct image *image, int jobs)
 
 /* packed.c */
 /* The bytes start as zeros if `cleared`. */
-bool packed_allocate(struct image *image, bool cleared) KERNEL_SYMBOL(packed_allocate);
-void packed_free(struct image *image) KERNEL_SYMBOL(packed_free);
+bool packed_allocate(struct image *image, bool cleared);
+void packed_free(struct image *image);
 /* Expands a rectangle of bytes that are `bytes_width` texels wide. It must start at a block's corner. */
 void packed_expand(enum pipe_packing given, const uint8_t *bytes, int bytes_width, struct pipe_rect rect,
-                   uint32_t *words, ptrdiff_t stride) KERNEL_SYMBOL(packed_expand);
+                   uint32_t *words, ptrdiff_t stride);
 
 /* fetch.c */
 /* For each of `count` addresses in the pairs, a multiple of LANES, works out the entry there and the next. */
 void image_pair_footprints(const struct image *image, const uint32_t *addresses, int count,
-                           uint64_t *footprints) KERNEL_SYMBOL(image_pair_footprints);
+                           uint64_t *footprints);
 /* Works out the words at these places in the rows of a packed image. */
-vi image_packed_texels(const struct image *image, vi addresses) KERNEL_SYMBOL(image_packed_texels);
+vi image_packed_texels(const struct image *image, vi addresses);
 
 /* rows.c */
 /* Whether uploads can go to the rows or the packed bytes as they are. The next two are for such an image. */
-bool image_takes_rows(const struct image *image) KERNEL_SYMBOL(image_takes_rows);
+bool image_takes_rows(const struct image *image);
 /* Returns the place of the box's first layer, which the caller must fill, or none when memory runs out. */
-struct pipe_memory image_open_box(struct image *image, const struct pipe_box *box)
-    KERNEL_SYMBOL(image_open_box);
-bool image_write_box(struct image *image, const struct pipe_box *box, const void *texels)
-    KERNEL_SYMBOL(image_write_box);
+struct pipe_memory image_open_box(struct image *image, const struct pipe_box *box);
+bool image_write_box(struct image *image, const struct pipe_box *box, const void *texels);
 /* Returns false if the image has no packed bytes. */
-bool image_read_packed(const struct image *image, int layer, struct pipe_memory to)
-    KERNEL_SYMBOL(image_read_packed);
+bool image_read_packed(const struct image *image, int layer, struct pipe_memory to);
 /* Whether a read is for image_read_rows, and is not done tile by tile. */
-bool image_is_read_by_rows(const struct pipe_output *output, bool after_drawing)
-    KERNEL_SYMBOL(image_is_read_by_rows);
-void image_read_rows(const struct pipe_output *output) KERNEL_SYMBOL(image_read_rows);
+bool image_is_read_by_rows(const struct pipe_output *output, bool after_drawing);
+void image_read_rows(const struct pipe_output *output);
 
 /* transfer.c */
-bool image_run_transfer(struct scratch *scratch, const struct pipe_transfer *transfer)
-    KERNEL_SYMBOL(image_run_transfer);
+bool image_run_transfer(struct scratch *scratch, const struct pipe_transfer *transfer);
 
 /* `memory`, moved to another pixel. */
 static inline struct pipe_memory memory_at(struct pipe_memory memory, int x, int y)

@@ -25,23 +25,21 @@ static inline int depth_bounds_rows(const struct image *image)
 }
 
 /* Takes over the pass's bins, and returns true, if the pass can wait. `tiles` is where it draws. */
-bool deferred_keep(struct pipe_pass *pass, const struct tile_targets *targets, struct pipe_rect tiles)
-    KERNEL_SYMBOL(deferred_keep);
+bool deferred_keep(struct pipe_pass *pass, const struct tile_targets *targets, struct pipe_rect tiles);
 
 /* Before a pass that compares with the image's depths. */
-void deferred_find_bounds(struct scratch *scratch, struct image *image) KERNEL_SYMBOL(deferred_find_bounds);
+void deferred_find_bounds(struct scratch *scratch, struct image *image);
 
 /* These are for the sampler, in the middle of another tile. */
-const struct depth_bounds *deferred_bounds(const struct image *image) KERNEL_SYMBOL(deferred_bounds);
-bool deferred_is_drawn(const struct image *image, int index) KERNEL_SYMBOL(deferred_is_drawn);
-void deferred_draw(struct scratch *scratch, struct image *image, int index) KERNEL_SYMBOL(deferred_draw);
+const struct depth_bounds *deferred_bounds(const struct image *image);
+bool deferred_is_drawn(const struct image *image, int index);
+void deferred_draw(struct scratch *scratch, struct image *image, int index);
 /* For each pixel in `lanes`, gives the depths of its footprint, row by row. The words hold its first and its
  * second column in the low half, and its rows in the high. */
 void deferred_read_footprints(struct scratch *scratch, struct image *image, unsigned lanes,
-                              const uint32_t *firsts, const uint32_t *seconds, quarter depths[BLOCK_PIXELS])
-    KERNEL_SYMBOL(deferred_read_footprints);
+                              const uint32_t *firsts, const uint32_t *seconds, quarter depths[BLOCK_PIXELS]);
 
 /* Before any other use of the image, the tiles that are left must be drawn, or dropped if they will be
  * cleared. */
-void deferred_finish(struct scratch *scratch, struct image *image) KERNEL_SYMBOL(deferred_finish);
-void deferred_drop(struct image *image) KERNEL_SYMBOL(deferred_drop);
+void deferred_finish(struct scratch *scratch, struct image *image);
+void deferred_drop(struct image *image);

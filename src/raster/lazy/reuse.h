@@ -9,18 +9,18 @@
 #include "raster/tile/tile.h"
 
 /* Whether signing is worth its cost for this framebuffer. Any thread may ask. */
-bool reuse_is_wanted(const struct pipe_framebuffer *framebuffer) KERNEL_SYMBOL(reuse_is_wanted);
+bool reuse_is_wanted(const struct pipe_framebuffer *framebuffer);
 /* Whether it may be wanted for a pass that is being recorded now. */
-bool reuse_is_near(const struct pipe_framebuffer *framebuffer) KERNEL_SYMBOL(reuse_is_near);
-void reuse_note_result(const struct pipe_pass *pass, int tiles_reused) KERNEL_SYMBOL(reuse_note_result);
+bool reuse_is_near(const struct pipe_framebuffer *framebuffer);
+void reuse_note_result(const struct pipe_pass *pass, int tiles_reused);
 
 /* Zeros if the shader's tiles must always be drawn. */
-struct signature reuse_sign_shader(const struct shader *shader) KERNEL_SYMBOL(reuse_sign_shader);
+struct signature reuse_sign_shader(const struct shader *shader);
 /* Signs the groups from `first_group` on, which draw the current cluster or, if it is NULL, a rectangle of
  * pixels. */
 void reuse_sign_groups(struct geometry *geometry, const struct pipe_cluster *cluster, size_t first_group,
-                       float stipple_count) KERNEL_SYMBOL(reuse_sign_groups);
-void reuse_sign_contents(const struct bins *bins) KERNEL_SYMBOL(reuse_sign_contents);
+                       float stipple_count);
+void reuse_sign_contents(const struct bins *bins);
 
 struct recipe {
     struct signature signature; /* zeros if the tile must be drawn */
@@ -31,6 +31,5 @@ struct recipe {
 };
 
 /* Returns true if the tile needs no drawing, having done the clears that it does need. */
-bool reuse_tile(struct tile_work *work, const struct pipe_pass *pass, struct recipe *recipe)
-    KERNEL_SYMBOL(reuse_tile);
-void reuse_remember(struct tile_work *work, const struct recipe *recipe) KERNEL_SYMBOL(reuse_remember);
+bool reuse_tile(struct tile_work *work, const struct pipe_pass *pass, struct recipe *recipe);
+void reuse_remember(struct tile_work *work, const struct recipe *recipe);

@@ -12,14 +12,11 @@ struct presentation {
     int64_t pixels_sent;
 };
 
-void present_begin(struct presentation *presentation, const struct pipe_output *output)
-    KERNEL_SYMBOL(present_begin);
+void present_begin(struct presentation *presentation, const struct pipe_output *output);
 /* For every tile of the image, from any thread. */
-void present_tile(const struct presentation *presentation, int tile_x, int tile_y)
-    KERNEL_SYMBOL(present_tile);
+void present_tile(const struct presentation *presentation, int tile_x, int tile_y);
 /* Returns false when memory runs out. */
-bool present_end(struct scratch *scratch, struct presentation *presentation, struct image *copy)
-    KERNEL_SYMBOL(present_end);
+bool present_end(struct scratch *scratch, struct presentation *presentation, struct image *copy);
 
 /* Gives an image that mirrors a presented frame contents of its own.  */
-bool present_settle(struct scratch *scratch, struct image *image) KERNEL_SYMBOL(present_settle);
+bool present_settle(struct scratch *scratch, struct image *image);

@@ -7,4 +7,4 @@
 /* If the last step makes what the pass presents, this begins `presentation` and writes straight to it.
  * Returns false when memory runs out. */
 bool filter_run(struct scratch *scratch, const struct pipe_pass *pass, const struct pipe_transfer *transfer,
-                struct presentation *presentation) KERNEL_SYMBOL(filter_run);
+                struct presentation *presentation);

@@ -78,25 +78,24 @@ struct filter_work {
 
 /* plan.c. Returns false when memory runs out. */
 bool filter_plan(struct scratch *scratch, struct arena *arena, const struct pipe_filter_step *step,
-                 struct step_plan *plan) KERNEL_SYMBOL(filter_plan);
+                 struct step_plan *plan);
 
 /* signature.c. The sources that the group does not write must be final, and `producers` set. */
-bool filter_sign_plan(struct arena *arena, struct step_plan *plan) KERNEL_SYMBOL(filter_sign_plan);
+bool filter_sign_plan(struct arena *arena, struct step_plan *plan);
 /* `earlier` holds this tile's signatures from the earlier steps of the group. */
 struct signature filter_sign_tile(const struct step_plan *plan, const struct signature *earlier, int tile_x,
-                                  int tile_y) KERNEL_SYMBOL(filter_sign_tile);
+                                  int tile_y);
 
 /* fetch.c. A cache serves `vectors` of columns from `x` on. */
-void tap_begin(const struct tap *tap, struct tap_cache *cache, int x, int vectors) KERNEL_SYMBOL(tap_begin);
-const uint32_t *tap_fetch(const struct tap *tap, struct tap_cache *cache, int x, int vectors, int y)
-    KERNEL_SYMBOL(tap_fetch);
+void tap_begin(const struct tap *tap, struct tap_cache *cache, int x, int vectors);
+const uint32_t *tap_fetch(const struct tap *tap, struct tap_cache *cache, int x, int vectors, int y);
 /* A texture instruction that is not a tap. */
 void filter_sample(struct scratch *scratch, const struct pipe_filter_step *step,
-                   const struct program_sample *sample, int lanes) KERNEL_SYMBOL(filter_sample);
+                   const struct program_sample *sample, int lanes);
 
 /* shade.c. The rectangle is inside one band of one span. */
 void filter_shade(struct scratch *scratch, const struct step_plan *plan, struct pipe_rect rect,
-                  struct pipe_memory to) KERNEL_SYMBOL(filter_shade);
+                  struct pipe_memory to);
 
 /* Finds the texels for coordinates that start at the left, top or front. Rows are stored from the bottom. */
 ALWAYS_INLINE struct texels filter_find_texels(const struct pipe_filter_source *source, bool in_texels,

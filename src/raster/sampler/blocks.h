@@ -29,15 +29,15 @@ static inline bool sampler_takes_blocks(const struct pipe_texture_desc *texture)
  * steep or too bent for 16 bits, or they reach an edge that needs more than a mask or a clamp. */
 uint32_t sampler_run_blocks(struct sampler *sampler, const struct pipe_texture_desc *texture,
                             const struct block_coords coords[BLOCK_GROUPS], uint32_t blocks,
-                            struct colors *colors) KERNEL_SYMBOL(sampler_run_blocks);
+                            struct colors *colors);
 
 /* shadow.c. Whether the texture's comparisons can be settled a block at a time, from the bounds of a deferred
  * pass. */
-bool sampler_settles_blocks(const struct pipe_texture_desc *texture) KERNEL_SYMBOL(sampler_settles_blocks);
+bool sampler_settles_blocks(const struct pipe_texture_desc *texture);
 /* Returns the blocks that are left for sampler_run: something may have been drawn in front of them. */
 uint32_t sampler_settle_blocks(const struct pipe_texture_desc *texture,
                                const struct block_coords coords[BLOCK_GROUPS], uint32_t blocks,
-                               struct colors *colors) KERNEL_SYMBOL(sampler_settle_blocks);
+                               struct colors *colors);
 
 /* The most that a plane with these slopes differs from its middle. */
 ALWAYS_INLINE vf block_most_change(const struct block_coords *coords, vf across, vf up)

@@ -105,30 +105,24 @@ ALWAYS_INLINE unsigned sampler_live_lanes(const struct sampling *sampling, int b
 }
 
 /* sampler.c */
-void sampler_run(struct sampler *sampler, const struct sampling *sampling) KERNEL_SYMBOL(sampler_run);
+void sampler_run(struct sampler *sampler, const struct sampling *sampling);
 
 /* quads.c: makes the jobs when lanes of one block may want different images. */
-void sampler_plan_quads(struct sampler *sampler, const struct sampling *given)
-    KERNEL_SYMBOL(sampler_plan_quads);
+void sampler_plan_quads(struct sampler *sampler, const struct sampling *given);
 
 /* A key names an image and a filter. */
 enum { KEY_FILTER = 1, KEY_LEVEL_SHIFT = 1, KEY_FACE_SHIFT = 5, KEY_COUNT = 6 << KEY_FACE_SHIFT };
 
 /* mixed.c: filters a batch whose lanes each have a key, and a weight for the level after. Returns false if
  * that takes jobs. */
-bool sampler_run_mixed(const struct sampler *sampler, const vi *keys, const vi *next_weights)
-    KERNEL_SYMBOL(sampler_run_mixed);
+bool sampler_run_mixed(const struct sampler *sampler, const vi *keys, const vi *next_weights);
 
 /* filter.c: runs and empties a queue, with taps.c and depth.c for the images that have no pairs. */
-void sampler_run_jobs(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)
-    KERNEL_SYMBOL(sampler_run_jobs);
+void sampler_run_jobs(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind);
 /* The second half of that, for jobs whose addresses are known. */
-void sampler_fetch(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)
-    KERNEL_SYMBOL(sampler_fetch);
-void sampler_run_depth_jobs(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)
-    KERNEL_SYMBOL(sampler_run_depth_jobs);
-void sampler_run_taps(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)
-    KERNEL_SYMBOL(sampler_run_taps);
+void sampler_fetch(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind);
+void sampler_run_depth_jobs(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind);
+void sampler_run_taps(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind);
 
 /* The level of detail's consequences, for each lane. */
 struct levels {

@@ -61,10 +61,10 @@ ALWAYS_INLINE struct plane plane_raise(struct plane plane, vf by)
 /* setup.c. Fills the outlines, and a vector of slots from `slots_used` on, but for their varyings. Returns a
  * bit for each primitive that may cover something. Each may be in a tile of its own, in the work's row. */
 unsigned tile_set_up(struct setup *setup, struct tile_work *work, vi tile_x, const struct bin_entry *entries,
-                     int count) KERNEL_SYMBOL(tile_set_up);
+                     int count);
 
 /* varyings.c */
-void tile_set_up_varyings(const struct setup *setup) KERNEL_SYMBOL(tile_set_up_varyings);
+void tile_set_up_varyings(const struct setup *setup);
 
 /* unscaled.c, once the varyings are set up */
-void tile_set_up_unscaled(const struct setup *setup) KERNEL_SYMBOL(tile_set_up_unscaled);
+void tile_set_up_unscaled(const struct setup *setup);

@@ -14,18 +14,14 @@ struct spans {
 };
 
 /* Lists every block of the boxes. Returns NULL if they are too large for that to pay. */
-struct queued *spans_list_boxes(const struct outlines *outlines, unsigned lanes, struct queued *list)
-    KERNEL_SYMBOL(spans_list_boxes);
+struct queued *spans_list_boxes(const struct outlines *outlines, unsigned lanes, struct queued *list);
 
 /* These may be wrong on the safe side. */
-void spans_find_touched(struct spans *spans, const struct outlines *outlines, unsigned lanes)
-    KERNEL_SYMBOL(spans_find_touched);
-void spans_find_covered(struct spans *spans, const struct outlines *outlines, unsigned lanes)
-    KERNEL_SYMBOL(spans_find_covered);
+void spans_find_touched(struct spans *spans, const struct outlines *outlines, unsigned lanes);
+void spans_find_covered(struct spans *spans, const struct outlines *outlines, unsigned lanes);
 
 /* Shortens one primitive's spans by the blocks at their ends that are behind everything in them. */
-void spans_trim_hidden(struct spans *spans, const struct tile_work *work, int lane)
-    KERNEL_SYMBOL(spans_trim_hidden);
+void spans_trim_hidden(struct spans *spans, const struct tile_work *work, int lane);
 
 /* These append to a list, and return its end. */
 ALWAYS_INLINE struct queued *list_run(struct queued *list, int lane, int place, int count)

@@ -16,12 +16,10 @@ struct stage_list {
 };
 
 /* compile.c: everything before the late tests; then those and the output. */
-void stages_compile_shading(struct stage_list *list, const struct shader *shader)
-    KERNEL_SYMBOL(stages_compile_shading);
-void stages_compile_output(struct stage_list *list, const struct shader *shader)
-    KERNEL_SYMBOL(stages_compile_output);
+void stages_compile_shading(struct stage_list *list, const struct shader *shader);
+void stages_compile_output(struct stage_list *list, const struct shader *shader);
 
-#define DECLARE_STAGE(name) stage_function name KERNEL_SYMBOL(name)
+#define DECLARE_STAGE(name) stage_function name
 
 /* interpolate.c. The colour stages take a varying. */
 
@@ -30,20 +28,16 @@ DECLARE_STAGE(stage_smooth_color);
 
 DECLARE_STAGE(stage_fog);
 /* One component of a varying that is not a colour. */
-void stage_interpolate(struct tile_work *work, int varying, int component, vf *out)
-    KERNEL_SYMBOL(stage_interpolate);
+void stage_interpolate(struct tile_work *work, int varying, int component, vf *out);
 
 /* Fills `coords`, divided by q if that has a place. */
-void stage_find_coordinates(struct tile_work *work, int varying, const uint8_t places[4])
-    KERNEL_SYMBOL(stage_find_coordinates);
-bool stage_is_sprite_coordinate(const struct shader *shader, int varying)
-    KERNEL_SYMBOL(stage_is_sprite_coordinate);
+void stage_find_coordinates(struct tile_work *work, int varying, const uint8_t places[4]);
+bool stage_is_sprite_coordinate(const struct shader *shader, int varying);
 
 /* texture.c. It takes a unit. */
 DECLARE_STAGE(stage_texture);
 /* For a program that samples a colour texture at a varying as it is. */
-void stage_sample_varying(struct tile_work *work, int unit, int varying, struct colors *out)
-    KERNEL_SYMBOL(stage_sample_varying);
+void stage_sample_varying(struct tile_work *work, int unit, int varying, struct colors *out);
 
 /* combine.c */
 DECLARE_STAGE(stage_constant);
@@ -73,12 +67,11 @@ DECLARE_STAGE(stage_pixels);
 DECLARE_STAGE(stage_program);
 
 /* output.c */
-stage_function *stage_choose_output(const struct shader *shader, bool opaque)
-    KERNEL_SYMBOL(stage_choose_output);
+stage_function *stage_choose_output(const struct shader *shader, bool opaque);
 
 /* Whether a black fragment leaves a pixel as it is, if the pixel's alpha is one. */
-bool stage_only_brightens(const struct shader *shader) KERNEL_SYMBOL(stage_only_brightens);
-bool stage_replaces_color(stage_function *output) KERNEL_SYMBOL(stage_replaces_color);
+bool stage_only_brightens(const struct shader *shader);
+bool stage_replaces_color(stage_function *output);
 
 /* The lanes of vector `h` of the block at x, y that are inside the rectangle. */
 ALWAYS_INLINE vi lanes_inside(struct pipe_rect rect, int x, int y, int h)

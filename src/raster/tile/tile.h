@@ -178,12 +178,12 @@ ALWAYS_INLINE int place_x(unsigned place) { return (int)(place % TILE_BLOCKS_ACR
 ALWAYS_INLINE int place_y(unsigned place) { return (int)(place / TILE_BLOCKS_ACROSS * BLOCK_SIZE); }
 
 /* Tables, since a load is cheaper than moving a number into a vector and converting it. */
-extern HIDDEN const float tile_columns[TILE_SIZE] KERNEL_SYMBOL(tile_columns);
-extern HIDDEN const float tile_rows[TILE_SIZE * BLOCK_SIZE] KERNEL_SYMBOL(tile_rows);
+extern HIDDEN const float tile_columns[TILE_SIZE];
+extern HIDDEN const float tile_rows[TILE_SIZE * BLOCK_SIZE];
 /* A column's number in the four channels of a pixel, and a row's in those of two. */
-extern HIDDEN const int16_t tile_column_channels[TILE_SIZE * 4] KERNEL_SYMBOL(tile_column_channels);
-extern HIDDEN const int16_t tile_row_channels[TILE_SIZE * 8] KERNEL_SYMBOL(tile_row_channels);
-extern HIDDEN const int32_t tile_places_as_halves[TILE_BLOCKS] KERNEL_SYMBOL(tile_places_as_halves);
+extern HIDDEN const int16_t tile_column_channels[TILE_SIZE * 4];
+extern HIDDEN const int16_t tile_row_channels[TILE_SIZE * 8];
+extern HIDDEN const int32_t tile_places_as_halves[TILE_BLOCKS];
 
 ALWAYS_INLINE vf pixel_x(unsigned place)
 {
@@ -208,17 +208,14 @@ ALWAYS_INLINE void plane_over_block(vf values[BLOCK_VECTORS], const struct slot_
 enum tile_outcome { TILE_UNTOUCHED, TILE_SHADED, TILE_REUSED }; /* clears do not count */
 
 enum tile_outcome tile_draw(struct tile_work *work, const struct pipe_pass *pass,
-                            const struct tile_targets *targets, int tile_x, int tile_y)
-    KERNEL_SYMBOL(tile_draw);
+                            const struct tile_targets *targets, int tile_x, int tile_y);
 /* Makes the first entry's shader the tile's, and returns how many entries, up to a vector, share it. */
-int tile_take_entries(struct tile_work *work, const struct bins *bins, struct bin_range range)
-    KERNEL_SYMBOL(tile_take_entries);
+int tile_take_entries(struct tile_work *work, const struct bins *bins, struct bin_range range);
 /* Sets up and scans a vector of entries with the tile's shader. There must be room in the queue. */
-void tile_queue_entries(struct tile_work *work, const struct bin_entry *entries, int count)
-    KERNEL_SYMBOL(tile_queue_entries);
-uint32_t *tile_open(struct tile_work *work, enum target target) KERNEL_SYMBOL(tile_open);
+void tile_queue_entries(struct tile_work *work, const struct bin_entry *entries, int count);
+uint32_t *tile_open(struct tile_work *work, enum target target);
 /* Gives an open tile back the plain cells that nothing has touched. */
-void tile_close(struct tile_work *work, enum target target) KERNEL_SYMBOL(tile_close);
+void tile_close(struct tile_work *work, enum target target);
 
 static inline struct image *tile_image(const struct tile_work *work, enum target target)
 {
@@ -247,33 +244,30 @@ struct clear_effect {
 };
 
 struct clear_effect tile_clear_effect(const struct tile_work *work, const struct pipe_clear_command *command,
-                                      enum target target) KERNEL_SYMBOL(tile_clear_effect);
-void tile_clear(struct tile_work *work, const struct pipe_clear_command *command) KERNEL_SYMBOL(tile_clear);
+                                      enum target target);
+void tile_clear(struct tile_work *work, const struct pipe_clear_command *command);
 
 /* compose.c */
-struct bin_group tile_compose_group(const struct pipe_compose_command *command)
-    KERNEL_SYMBOL(tile_compose_group);
-void tile_compose(struct tile_work *work, const struct pipe_compose_command *command)
-    KERNEL_SYMBOL(tile_compose);
+struct bin_group tile_compose_group(const struct pipe_compose_command *command);
+void tile_compose(struct tile_work *work, const struct pipe_compose_command *command);
 
 /* queue.c */
 /* After a scan has queued the blocks from `first` on. */
-void tile_note_queued(struct tile_work *work, int first) KERNEL_SYMBOL(tile_note_queued);
+void tile_note_queued(struct tile_work *work, int first);
 /* Empties the queue, and frees the slots. */
-void tile_shade_queue(struct tile_work *work) KERNEL_SYMBOL(tile_shade_queue);
+void tile_shade_queue(struct tile_work *work);
 
 /* unscaled.c */
-bool tile_may_be_unscaled(const struct shader *shader, int unit) KERNEL_SYMBOL(tile_may_be_unscaled);
+bool tile_may_be_unscaled(const struct shader *shader, int unit);
 /* These give a bit for, and load the texels of, the batch's blocks that show the unit's texture at its own
  * size. */
-uint32_t tile_find_unscaled(const struct tile_work *work, int unit) KERNEL_SYMBOL(tile_find_unscaled);
-void tile_load_unscaled(const struct tile_work *work, int unit, struct colors *out)
-    KERNEL_SYMBOL(tile_load_unscaled);
+uint32_t tile_find_unscaled(const struct tile_work *work, int unit);
+void tile_load_unscaled(const struct tile_work *work, int unit, struct colors *out);
 
 /* coarse_depth.c. Call before each scan. */
-void tile_update_coarse_depth(struct tile_work *work) KERNEL_SYMBOL(tile_update_coarse_depth);
+void tile_update_coarse_depth(struct tile_work *work);
 
 /* scan.c */
-void tile_choose_scan(struct tile_work *work) KERNEL_SYMBOL(tile_choose_scan);
+void tile_choose_scan(struct tile_work *work);
 /* Scans the outlines whose bits are set. Their slots start at `slots_used`. */
-void tile_scan(struct tile_work *work, unsigned lanes) KERNEL_SYMBOL(tile_scan);
+void tile_scan(struct tile_work *work, unsigned lanes);
