@@ -30,9 +30,17 @@ struct gl_drawable {
     void (*wait_for_display)(struct gl_drawable *drawable);
 };
 
-/* `config` is NULL for a context without one, and `share` for one that shares nothing. */
-struct gl_context *gl_context_create(struct pipe_screen *screen, const struct gl_config *config,
-                                     struct gl_context *share, bool debug);
+enum gl_api { API_OPENGL, API_OPENGL_ES };
+
+/* The version that this API's contexts have, such as 21 for 2.1, or 0 if none can be made. */
+int gl_api_version(enum gl_api api);
+/* Whether those contexts serve a program that asks for this version. OpenGL ES 2.0 does not include 1.x. */
+bool gl_api_serves(enum gl_api api, int major, int minor);
+
+/* The API must have a version. `config` is NULL for a context without one, and `share` for one that shares
+ * nothing. Contexts of different APIs may share. */
+struct gl_context *gl_context_create(struct pipe_screen *screen, enum gl_api api,
+                                     const struct gl_config *config, struct gl_context *share, bool debug);
 /* The context must not be current on any thread. */
 void gl_context_destroy(struct gl_context *context);
 

@@ -2,6 +2,7 @@
 #include "gl/topic.h"
 
 #include "model/model.h"
+#include "util/settings.h"
 
 #include <stdlib.h>
 
@@ -37,8 +38,28 @@ static void index_topics(void)
     gl_index_groups();
 }
 
-struct gl_context *gl_context_create(struct pipe_screen *screen, const struct gl_config *config,
-                                     struct gl_context *share, bool debug)
+int gl_api_version(enum gl_api api)
+{
+    int version = settings_get()->gl_version;
+    return api == API_OPENGL ? version : version >= 21 ? 20 : 0;
+}
+
+bool gl_api_serves(enum gl_api api, int major, int minor)
+{
+    int version = gl_api_version(api), oldest = api == API_OPENGL ? 1 : 2;
+    return major >= oldest && (major < version / 10 || (major == version / 10 && minor <= version % 10));
+}
+
+static enum gl_version choose_version(enum gl_api api)
+{
+    if (api == API_OPENGL_ES)
+        return VERSION_ES_2_0;
+    int version = gl_api_version(api);
+    return version == 13 ? VERSION_GL_1_3 : version == 15 ? VERSION_GL_1_5 : VERSION_GL_2_1;
+}
+
+struct gl_context *gl_context_create(struct pipe_screen *screen, enum gl_api api,
+                                     const struct gl_config *config, struct gl_context *share, bool debug)
 {
     model_start();
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -48,6 +69,7 @@ struct gl_context *gl_context_create(struct pipe_screen *screen, const struct gl
     if (!context)
         return NULL;
     context->dirty = DIRTY_ALL;
+    context->version = choose_version(api);
     context->command = "a new context";
     context->screen = screen;
     context->debug.context_flags = debug ? GL_CONTEXT_FLAG_DEBUG_BIT : 0;

@@ -12,6 +12,7 @@
 #include "gl/pixel/pixel.h"
 #include "gl/state/state.h"
 #include "gl/texture/texture.h"
+#include "gl/version.h"
 #include "gl/vertex/vertex.h"
 
 #include <string.h>
@@ -58,7 +59,8 @@ struct query_state {
 struct gl_context {
     struct gl_vertex_state vertex;
     struct gl_list_state list;
-    uint32_t dirty;      /* enum gl_dirty */
+    uint32_t dirty; /* enum gl_dirty */
+    enum gl_version version;
     const char *command; /* the name for error messages */
 
     GLenum error;
@@ -95,6 +97,12 @@ struct gl_context {
 
 /* The calling thread's context, or NULL. */
 extern _Thread_local struct gl_context *gl_current __attribute__((tls_model("initial-exec")));
+
+/* Whether the context's version is in the set: gl_is(context, IN_GL_2_1 | IN_ES). */
+static inline bool gl_is(const struct gl_context *context, unsigned versions)
+{
+    return context->version & versions;
+}
 
 static inline void gl_flush_vertices(struct gl_context *context)
 {

@@ -72,6 +72,12 @@ void gl_compile_inside_begin(struct gl_context *context)
     gl_error_inside_begin(context);
 }
 
+void gl_error_version(struct gl_context *context, const char *command)
+{
+    context->command = command;
+    gl_error(context, GL_INVALID_OPERATION, "the context's version of OpenGL does not have this command");
+}
+
 void gl_error_imaging(struct gl_context *context)
 {
     gl_error(context, GL_INVALID_OPERATION, "Firefly does not have the optional imaging subset");

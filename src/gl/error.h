@@ -17,6 +17,7 @@ void gl_error_inside_begin(struct gl_context *context) __attribute__((cold));
 void gl_record_inside_begin(struct gl_context *context) __attribute__((cold));
 /* Both, for a command that such a list would have taken. */
 void gl_compile_inside_begin(struct gl_context *context) __attribute__((cold));
+void gl_error_version(struct gl_context *context, const char *command) __attribute__((cold));
 void gl_error_imaging(struct gl_context *context) __attribute__((cold));
 
 /* Returns false, after raising GL_INVALID_VALUE, if either side is negative. */

@@ -12,87 +12,99 @@ enum { EXTENSION_STRING_SIZE = 4096 };
 
 struct extension {
     const char *name;
-    int version; /* the lowest FIREFLY_GL_VERSION that shows it */
+    unsigned versions;
 };
 
 /* The oldest come first, for programs that keep only the start of the string. */
 static const struct extension extensions[] = {
-    {"GL_ARB_multisample", 13},
-    {"GL_ARB_multitexture", 13},
-    {"GL_ARB_texture_border_clamp", 13},
-    {"GL_ARB_texture_compression", 13},
-    {"GL_ARB_texture_cube_map", 13},
-    {"GL_ARB_texture_env_add", 13},
-    {"GL_ARB_texture_env_combine", 13},
-    {"GL_ARB_texture_env_dot3", 13},
-    {"GL_ARB_transpose_matrix", 13},
-    {"GL_EXT_abgr", 13},
-    {"GL_EXT_bgra", 13},
-    {"GL_EXT_blend_color", 13},
-    {"GL_EXT_blend_minmax", 13},
-    {"GL_EXT_blend_subtract", 13},
-    {"GL_EXT_compiled_vertex_array", 13},
-    {"GL_EXT_copy_texture", 13},
-    {"GL_EXT_draw_range_elements", 13},
-    {"GL_EXT_packed_pixels", 13},
-    {"GL_EXT_rescale_normal", 13},
-    {"GL_EXT_separate_specular_color", 13},
-    {"GL_EXT_subtexture", 13},
-    {"GL_EXT_texture", 13},
-    {"GL_EXT_texture3D", 13},
-    {"GL_EXT_texture_edge_clamp", 13},
-    {"GL_EXT_texture_env_add", 13},
-    {"GL_EXT_texture_env_combine", 13},
-    {"GL_EXT_texture_env_dot3", 13},
-    {"GL_EXT_texture_object", 13},
-    {"GL_EXT_vertex_array", 13},
-    {"GL_SGIS_texture_edge_clamp", 13},
-    {"GL_SGIS_texture_lod", 13},
-    {"GL_ARB_depth_texture", 15},
-    {"GL_ARB_fragment_program", 15},
-    {"GL_ARB_fragment_program_shadow", 15},
-    {"GL_ARB_framebuffer_object", 15},
-    {"GL_ARB_occlusion_query", 15},
-    {"GL_ARB_pixel_buffer_object", 15},
-    {"GL_ARB_point_parameters", 15},
-    {"GL_ARB_point_sprite", 15},
-    {"GL_ARB_shadow", 15},
-    {"GL_ARB_texture_env_crossbar", 15},
-    {"GL_ARB_texture_mirrored_repeat", 15},
-    {"GL_ARB_texture_non_power_of_two", 15},
-    {"GL_ARB_texture_rectangle", 15},
-    {"GL_ARB_vertex_buffer_object", 15},
-    {"GL_ARB_vertex_program", 15},
-    {"GL_ARB_window_pos", 15},
-    {"GL_EXT_blend_equation_separate", 15},
-    {"GL_EXT_blend_func_separate", 15},
-    {"GL_EXT_fog_coord", 15},
-    {"GL_EXT_framebuffer_blit", 15},
-    {"GL_EXT_framebuffer_multisample", 15},
-    {"GL_EXT_framebuffer_object", 15},
-    {"GL_EXT_multi_draw_arrays", 15},
-    {"GL_EXT_packed_depth_stencil", 15},
-    {"GL_EXT_paletted_texture", 15},
-    {"GL_EXT_point_parameters", 15},
-    {"GL_EXT_secondary_color", 15},
-    {"GL_EXT_shadow_funcs", 15},
-    {"GL_EXT_stencil_two_side", 15},
-    {"GL_EXT_stencil_wrap", 15},
-    {"GL_EXT_texture_compression_s3tc", 15},
-    {"GL_EXT_texture_filter_anisotropic", 15},
-    {"GL_EXT_texture_lod_bias", 15},
-    {"GL_EXT_texture_rectangle", 15},
-    {"GL_KHR_debug", 15},
-    {"GL_NV_blend_square", 15},
-    {"GL_NV_texgen_reflection", 15},
-    {"GL_SGIS_generate_mipmap", 15},
-    {"GL_FIREFLY_halt", 13},
-    {"GL_FIREFLY_lod", 13},
-    {"GL_FIREFLY_object", 13},
-    {"GL_FIREFLY_vertex_unit", 15},
+    {"GL_ARB_multisample", IN_GL},
+    {"GL_ARB_multitexture", IN_GL},
+    {"GL_ARB_texture_border_clamp", IN_GL},
+    {"GL_ARB_texture_compression", IN_GL},
+    {"GL_ARB_texture_cube_map", IN_GL},
+    {"GL_ARB_texture_env_add", IN_GL},
+    {"GL_ARB_texture_env_combine", IN_GL},
+    {"GL_ARB_texture_env_dot3", IN_GL},
+    {"GL_ARB_transpose_matrix", IN_GL},
+    {"GL_EXT_abgr", IN_GL},
+    {"GL_EXT_bgra", IN_GL},
+    {"GL_EXT_blend_color", IN_GL},
+    {"GL_EXT_blend_minmax", IN_GL},
+    {"GL_EXT_blend_subtract", IN_GL},
+    {"GL_EXT_compiled_vertex_array", IN_GL},
+    {"GL_EXT_copy_texture", IN_GL},
+    {"GL_EXT_draw_range_elements", IN_GL},
+    {"GL_EXT_packed_pixels", IN_GL},
+    {"GL_EXT_rescale_normal", IN_GL},
+    {"GL_EXT_separate_specular_color", IN_GL},
+    {"GL_EXT_subtexture", IN_GL},
+    {"GL_EXT_texture", IN_GL},
+    {"GL_EXT_texture3D", IN_GL},
+    {"GL_EXT_texture_edge_clamp", IN_GL},
+    {"GL_EXT_texture_env_add", IN_GL},
+    {"GL_EXT_texture_env_combine", IN_GL},
+    {"GL_EXT_texture_env_dot3", IN_GL},
+    {"GL_EXT_texture_object", IN_GL},
+    {"GL_EXT_vertex_array", IN_GL},
+    {"GL_SGIS_texture_edge_clamp", IN_GL},
+    {"GL_SGIS_texture_lod", IN_GL},
+    {"GL_ARB_depth_texture", IN_GL_1_5},
+    {"GL_ARB_fragment_program", IN_GL_1_5},
+    {"GL_ARB_fragment_program_shadow", IN_GL_1_5},
+    {"GL_ARB_framebuffer_object", IN_GL_1_5},
+    {"GL_ARB_occlusion_query", IN_GL_1_5},
+    {"GL_ARB_pixel_buffer_object", IN_GL_1_5},
+    {"GL_ARB_point_parameters", IN_GL_1_5},
+    {"GL_ARB_point_sprite", IN_GL_1_5},
+    {"GL_ARB_shadow", IN_GL_1_5},
+    {"GL_ARB_texture_env_crossbar", IN_GL_1_5},
+    {"GL_ARB_texture_mirrored_repeat", IN_GL_1_5},
+    {"GL_ARB_texture_non_power_of_two", IN_GL_1_5},
+    {"GL_ARB_texture_rectangle", IN_GL_1_5},
+    {"GL_ARB_vertex_buffer_object", IN_GL_1_5},
+    {"GL_ARB_vertex_program", IN_GL_1_5},
+    {"GL_ARB_window_pos", IN_GL_1_5},
+    {"GL_EXT_blend_equation_separate", IN_GL_1_5},
+    {"GL_EXT_blend_func_separate", IN_GL_1_5},
+    {"GL_EXT_fog_coord", IN_GL_1_5},
+    {"GL_EXT_framebuffer_blit", IN_GL_1_5},
+    {"GL_EXT_framebuffer_multisample", IN_GL_1_5},
+    {"GL_EXT_framebuffer_object", IN_GL_1_5},
+    {"GL_EXT_multi_draw_arrays", IN_GL_1_5},
+    {"GL_EXT_packed_depth_stencil", IN_GL_1_5},
+    {"GL_EXT_paletted_texture", IN_GL_1_5},
+    {"GL_EXT_point_parameters", IN_GL_1_5},
+    {"GL_EXT_secondary_color", IN_GL_1_5},
+    {"GL_EXT_shadow_funcs", IN_GL_1_5},
+    {"GL_EXT_stencil_two_side", IN_GL_1_5},
+    {"GL_EXT_stencil_wrap", IN_GL_1_5},
+    {"GL_EXT_texture_compression_s3tc", IN_GL_1_5},
+    {"GL_EXT_texture_filter_anisotropic", IN_GL_1_5},
+    {"GL_EXT_texture_lod_bias", IN_GL_1_5},
+    {"GL_EXT_texture_rectangle", IN_GL_1_5},
+    {"GL_KHR_debug", IN_GL_1_5},
+    {"GL_NV_blend_square", IN_GL_1_5},
+    {"GL_NV_texgen_reflection", IN_GL_1_5},
+    {"GL_SGIS_generate_mipmap", IN_GL_1_5},
+    {"GL_FIREFLY_halt", IN_GL},
+    {"GL_FIREFLY_lod", IN_GL},
+    {"GL_FIREFLY_object", IN_GL},
+    {"GL_FIREFLY_vertex_unit", IN_GL_1_5},
 };
 
-static char extension_string[EXTENSION_STRING_SIZE];
+struct identity {
+    enum gl_version version;
+    const char *version_string, *language_string;
+};
+
+static const struct identity identities[] = {
+    {VERSION_GL_1_3, "1.3 Firefly " FIREFLY_VERSION, NULL},
+    {VERSION_GL_1_5, "1.5 Firefly " FIREFLY_VERSION, NULL},
+    {VERSION_GL_2_1, "2.1 Firefly " FIREFLY_VERSION, "1.20"},
+    {VERSION_ES_2_0, "OpenGL ES 2.0 Firefly " FIREFLY_VERSION, "OpenGL ES GLSL ES 1.00"},
+};
+
+static char extension_strings[ARRAY_COUNT(identities)][EXTENSION_STRING_SIZE];
 
 static int find_extension(const char *name, size_t length)
 {
@@ -123,20 +135,20 @@ static void choose_extensions(void)
     bool hidden[ARRAY_COUNT(extensions)] = {0};
     if (settings->hidden_extensions)
         hide_extensions(settings->hidden_extensions, hidden);
-    char *end = extension_string;
-    for (size_t i = 0; i < ARRAY_COUNT(extensions); i++) {
-        hidden[i] |= extensions[i].version > settings->gl_version;
+    for (size_t identity = 0; identity < ARRAY_COUNT(identities); identity++) {
+        char *end = extension_strings[identity];
         /* The last name has a space too: programs search for a name and a space. */
-        if (!hidden[i])
-            end = stpcpy(stpcpy(end, extensions[i].name), " ");
+        for (size_t i = 0; i < ARRAY_COUNT(extensions); i++)
+            if (!hidden[i] && extensions[i].versions & identities[identity].version)
+                end = stpcpy(stpcpy(end, extensions[i].name), " ");
     }
 }
 
-static const char *get_extension_string(void)
+static const char *get_extension_string(const struct identity *identity)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, choose_extensions);
-    return extension_string;
+    return extension_strings[identity - identities];
 }
 
 const char *gl_vendor_name(void) { return "Firefly"; }
@@ -144,14 +156,18 @@ const char *gl_renderer_name(void) { return "Firefly"; }
 
 static const char *get_string(struct gl_context *context, GLenum name)
 {
+    const struct identity *identity = identities;
+    while (identity->version != context->version)
+        identity++;
+    if (name == GL_SHADING_LANGUAGE_VERSION && identity->language_string)
+        return identity->language_string;
+    if (name == GL_PROGRAM_ERROR_STRING_ARB && gl_is(context, IN_GL))
+        return context->program.error_string;
     switch (name) {
     case GL_VENDOR: return gl_vendor_name();
     case GL_RENDERER: return gl_renderer_name();
-    case GL_VERSION:
-        return settings_get()->gl_version == 13 ? "1.3 Firefly " FIREFLY_VERSION
-                                                : "1.5 Firefly " FIREFLY_VERSION;
-    case GL_EXTENSIONS: return get_extension_string();
-    case GL_PROGRAM_ERROR_STRING_ARB: return context->program.error_string;
+    case GL_VERSION: return identity->version_string;
+    case GL_EXTENSIONS: return get_extension_string(identity);
     default: gl_error_enum(context, "name of a string", name); return NULL;
     }
 }

@@ -14,7 +14,16 @@ void gl_index_rows(void)
             rows_by_name[(*topic)->rows[i].name] = &(*topic)->rows[i];
 }
 
-const struct gl_row *gl_find_row(GLenum name) { return name < ENUM_LIMIT ? rows_by_name[name] : NULL; }
+const struct gl_row *gl_row_in_any_version(GLenum name)
+{
+    return name < ENUM_LIMIT ? rows_by_name[name] : NULL;
+}
+
+const struct gl_row *gl_find_row(const struct gl_context *context, GLenum name)
+{
+    const struct gl_row *row = gl_row_in_any_version(name);
+    return row && gl_is(context, row->versions ? row->versions : IN_GL) ? row : NULL;
+}
 
 /* Returns NULL after raising an error. */
 static inline void *locate(struct gl_context *context, const struct gl_row *row)
@@ -61,7 +70,7 @@ static void read_row(struct gl_context *context, const struct gl_row *row, struc
 
 void gl_Get(struct gl_context *context, GLenum pname, struct gl_result result)
 {
-    const struct gl_row *row = gl_find_row(pname);
+    const struct gl_row *row = gl_find_row(context, pname);
     if (!row)
         return gl_error_enum(context, "name of a state variable", pname);
     read_row(context, row, result);
@@ -81,7 +90,7 @@ void gl_GetPointerv(struct gl_context *context, GLenum pname, void **result)
 
 GLboolean gl_IsEnabled(struct gl_context *context, GLenum capability)
 {
-    const struct gl_row *row = gl_find_row(capability);
+    const struct gl_row *row = gl_find_row(context, capability);
     GLboolean enabled = GL_FALSE;
     if (row && row->capability)
         read_row(context, row, (struct gl_result){&enabled, RESULT_BOOLEAN});
@@ -100,7 +109,7 @@ void gl_toggle(struct gl_context *context, const struct gl_row *row, bool *enabl
 
 ALWAYS_INLINE void set_capability(struct gl_context *context, GLenum capability, bool value)
 {
-    const struct gl_row *row = gl_find_row(capability);
+    const struct gl_row *row = gl_find_row(context, capability);
     if (UNLIKELY(!row || !row->capability || row->type != ROW_BOOL))
         return gl_is_array_name(context, capability) ? gl_enable_array(context, capability, value)
                                                      : gl_error_enum(context, "capability", capability);

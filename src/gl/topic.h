@@ -7,6 +7,7 @@ enum gl_row_type { ROW_BOOL, ROW_INT, ROW_FLOAT, ROW_DOUBLE, ROW_CONSTANT, ROW_F
 
 struct gl_row {
     GLenum name;
+    unsigned versions; /* that have it; 0 stands for IN_GL */
     enum gl_row_type type;
     uint32_t offset, size; /* in struct gl_context */
     uint32_t unit_stride;  /* not 0 for state that each fixed-function texture unit has */
@@ -30,13 +31,19 @@ struct gl_row {
                      unsigned: ROW_INT, unsigned *: ROW_INT, float: ROW_FLOAT, float *: ROW_FLOAT,           \
                      double: ROW_DOUBLE, double *: ROW_DOUBLE)
 
-/* `member` is a scalar or an array in struct gl_context. */
-#define GET(pname, member) {ROW_MEMBER(pname, member)}
-#define GET_NORMALIZED(pname, member) {ROW_MEMBER(pname, member), .normalized = true}
-#define GET_CONSTANT(pname, value) {.name = (pname), .type = ROW_CONSTANT, .constant = (value)}
-#define GET_FUNCTION(pname, function) {.name = (pname), .type = ROW_FUNCTION, .get = (function)}
+#define ROW_VERSIONS(...) .versions = __VA_ARGS__ + 0
+
+/* `member` is a scalar or an array in struct gl_context. The last argument is optional, and gives the versions
+ * that have the row if they are not IN_GL. */
+#define GET(pname, member, ...) {ROW_MEMBER(pname, member), ROW_VERSIONS(__VA_ARGS__)}
+#define GET_NORMALIZED(pname, member, ...) {ROW_MEMBER(pname, member), .normalized = true, ROW_VERSIONS(__VA_ARGS__)}
+#define GET_CONSTANT(pname, value, ...)                                                                      \
+    {.name = (pname), .type = ROW_CONSTANT, .constant = (value), ROW_VERSIONS(__VA_ARGS__)}
+#define GET_FUNCTION(pname, function, ...)                                                                   \
+    {.name = (pname), .type = ROW_FUNCTION, .get = (function), ROW_VERSIONS(__VA_ARGS__)}
 #define IS_ENABLED(pname, function) {.name = (pname), .type = ROW_FUNCTION, .get = (function), .capability = true}
-#define ENABLE(pname, member, flags) {ROW_MEMBER(pname, member), .capability = true, .dirty = (flags)}
+#define ENABLE(pname, member, flags, ...)                                                                    \
+    {ROW_MEMBER(pname, member), .capability = true, .dirty = (flags), ROW_VERSIONS(__VA_ARGS__)}
 #define ENABLE_UNIT(pname, member, flags)                                                                    \
     {ROW_MEMBER(pname, texture.units[0].member), .capability = true, .dirty = (flags),                       \
      .unit_stride = sizeof(struct texture_unit)}
@@ -78,7 +85,8 @@ extern const struct gl_topic gl_debug_topic, gl_attributes_topic, gl_query_topic
 extern const struct gl_topic *const gl_topics[];
 
 /* The row for this name, or NULL. */
-const struct gl_row *gl_find_row(GLenum name);
+const struct gl_row *gl_find_row(const struct gl_context *context, GLenum name);
+const struct gl_row *gl_row_in_any_version(GLenum name);
 
 /* Flips the bool behind a capability's row. */
 void gl_toggle(struct gl_context *context, const struct gl_row *row, bool *enabled);

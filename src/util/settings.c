@@ -22,7 +22,7 @@ static const struct word simd_words[] = {
     {0},
 };
 
-static const struct word version_words[] = {{"1.3", 13}, {"1.5", 15}, {0}};
+static const struct word version_words[] = {{"1.3", 13}, {"1.5", 15}, {"2.1", 21}, {0}};
 
 static const struct word clamp_words[] = {{"border", false}, {"edge", true}, {0}};
 
@@ -198,7 +198,7 @@ const struct setting setting_table[] = {
      "baseline, avx2 or avx512, and one that this CPU has", parse_simd},
     {"FIREFLY_SWAP_INTERVAL", "swap-interval", "N", "sixtieths of a second between swaps; 0 is unthrottled",
      "a number from 0 to 1000", parse_swap_interval},
-    {"FIREFLY_GL_VERSION", "gl-version", "VERSION", "the OpenGL version to show", "1.3 or 1.5",
+    {"FIREFLY_GL_VERSION", "gl-version", "VERSION", "the OpenGL version to show", "1.3, 1.5 or 2.1",
      parse_gl_version},
     {"FIREFLY_HIDE_EXTENSIONS", "hide-extensions", "NAMES",
      "GL extensions not to advertise, joined by commas", "names of GL extensions", parse_hidden_extensions},

@@ -3,7 +3,6 @@
 #include "raster/screen.h"
 #include "util/log.h"
 #include "util/macros.h"
-#include "util/settings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -120,7 +119,7 @@ void *context_create(size_t size, const struct gl_config *config, struct context
     struct context *context = screen && current_key_ready() ? calloc(1, size) : NULL;
     if (!context)
         return NULL;
-    context->gl = gl_context_create(screen, config, share ? share->gl : NULL, debug);
+    context->gl = gl_context_create(screen, API_OPENGL, config, share ? share->gl : NULL, debug);
     if (!context->gl) {
         free(context);
         return NULL;
@@ -129,13 +128,13 @@ void *context_create(size_t size, const struct gl_config *config, struct context
     return context;
 }
 
-int context_gl_version(void) { return settings_get()->gl_version; }
+int context_gl_version(void) { return gl_api_version(API_OPENGL); }
 
 bool context_version_offered(const char *api, int major, int minor)
 {
     static atomic_bool told;
     int offered = context_gl_version();
-    if (!strcmp(api, "OpenGL") && major == offered / 10 && minor <= offered % 10)
+    if (!strcmp(api, "OpenGL") && gl_api_serves(API_OPENGL, major, minor))
         return true;
     if (!atomic_exchange(&told, true))
         log_line("the program asked for %s %d.%d, but Firefly has OpenGL %d.%d; it may now ask for less", api,

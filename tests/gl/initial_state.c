@@ -335,7 +335,7 @@ static void no_name_has_two_rows(UNUSED void **state)
 {
     for (const struct gl_topic *const *topic = gl_topics; *topic; topic++)
         for (size_t i = 0; i < (*topic)->row_count; i++)
-            if (gl_find_row((*topic)->rows[i].name) != &(*topic)->rows[i])
+            if (gl_row_in_any_version((*topic)->rows[i].name) != &(*topic)->rows[i])
                 fail_msg("0x%04X has two rows", (*topic)->rows[i].name);
 }
 

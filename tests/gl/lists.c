@@ -137,7 +137,7 @@ static void *replace_and_delete(void *context)
 
 static void another_thread_may_delete_a_running_list(UNUSED void **state)
 {
-    struct gl_context *other = gl_context_create(gl_current->screen, NULL, gl_current, false);
+    struct gl_context *other = gl_context_create(gl_current->screen, API_OPENGL, NULL, gl_current, false);
     pthread_t thread;
     assert_int_equal(pthread_create(&thread, NULL, replace_and_delete, other), 0);
     while (pthread_tryjoin_np(thread, NULL) != 0)

@@ -36,7 +36,7 @@ static void bad_values_change_nothing(UNUSED void **state)
         {"FIREFLY_THREADS", "4x"},
         {"FIREFLY_THREADS", "99999999999999999999"},
         {"FIREFLY_SIMD", "avx"},
-        {"FIREFLY_GL_VERSION", "2.1"},
+        {"FIREFLY_GL_VERSION", "3.3"},
         {"FIREFLY_SWAP_INTERVAL", "1.5"},
         {"FIREFLY_DEBUG", "fps,error"},
     };

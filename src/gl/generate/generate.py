@@ -164,12 +164,21 @@ def write_dispatch(row: Row, key: str) -> str:
         f"else execute_{key}({arguments});"])
 
 
+def check_version(row: Row) -> str:
+    """Commands that give one attribute of a vertex are too frequent to check, and harmless in any version."""
+    versions = " | ".join(row.versions) or "IN_GL"
+    if versions == "IN_ALL" or ("begin" in row.flags and any(p.type == "T..." for p in row.parameters)):
+        return ""
+    return (f"if (UNLIKELY(!gl_is(context, {versions})))\n"
+            f'        {{ gl_error_version(context, "gl{row.stem}"); {leave(row)} }}')
+
+
 def write_entry(row: Row, variant: Variant, target: str) -> str:
     conversions = [convert(row, variant, parameter) for parameter in row.parameters]
     arguments = ["context", *(argument for conversion in conversions for argument in conversion.arguments)]
     return function(entry_signature(row, variant), [
         f"{CONTEXT} = gl_current;", f"if (UNLIKELY(!context)) {leave(row)}",
-        enter_mode(row),
+        check_version(row), enter_mode(row),
         *(conversion.preparation for conversion in conversions),
         *guarded_call(row, f"{target}({', '.join(arguments)})")])
 

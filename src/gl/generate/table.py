@@ -11,6 +11,7 @@ C_TYPES = {
     "Boolean": "GLboolean", "Integer": "GLint", "Float": "GLfloat", "Double": "GLdouble",
 }
 FLAGS = {"begin", "compiles", "flush", "fpu", "list", "math", "save", "normalize"}
+VERSIONS = {"gl2": "IN_GL_2_1", "es": "IN_ES", "all": "IN_ALL"}
 COMPONENTS = ("x", "y", "z", "w")
 
 ROW = re.compile(r"(?:(?P<returns>[\w *]+?[ *]))?(?P<name>[A-Z][\w{},]*)\((?P<parameters>.*?)\)"
@@ -43,6 +44,7 @@ class Row:
     flags: set[str] = field(default_factory=set)
     suffixes: list[str] = field(default_factory=list)
     aliases: list[str] = field(default_factory=list)
+    versions: list[str] = field(default_factory=list)
 
     @property
     def stem(self) -> str:
@@ -93,6 +95,8 @@ def parse_row(text: str) -> Row:
             row.suffixes.append(word[1:])
         elif word.startswith("also:"):
             row.aliases.append(word.removeprefix("also:"))
+        elif word.startswith("in:") and word[3:] in VERSIONS:
+            row.versions.append(VERSIONS[word[3:]])
         elif word in FLAGS:
             row.flags.add(word)
         else:

@@ -48,9 +48,10 @@ static const struct gl_row rows[] = {
 };
 
 /* glPixelStore and glPixelTransfer set what glGet gets, so the rows serve them too. */
-static const struct gl_row *find_mode(GLenum name, size_t start, size_t size)
+static const struct gl_row *find_mode(const struct gl_context *context, GLenum name, size_t start,
+                                      size_t size)
 {
-    const struct gl_row *row = gl_find_row(name);
+    const struct gl_row *row = gl_find_row(context, name);
     return row && row->offset >= start && row->offset < start + size ? row : NULL;
 }
 
@@ -68,7 +69,7 @@ static void set_mode(struct gl_context *context, const struct gl_row *row, const
 void gl_PixelStore(struct gl_context *context, GLenum name, const struct gl_params *value)
 {
     const struct gl_row *row =
-        find_mode(name, offsetof(struct gl_context, pixel.pack), 2 * sizeof(struct pixel_store));
+        find_mode(context, name, offsetof(struct gl_context, pixel.pack), 2 * sizeof(struct pixel_store));
     if (!row)
         return gl_error_enum(context, "storage mode", name);
     int number = gl_param_int(value);
@@ -81,8 +82,8 @@ void gl_PixelStore(struct gl_context *context, GLenum name, const struct gl_para
 
 void gl_PixelTransfer(struct gl_context *context, GLenum name, const struct gl_params *value)
 {
-    const struct gl_row *row =
-        find_mode(name, offsetof(struct gl_context, pixel.transfer), offsetof(struct pixel_transfer, zoom_x));
+    const struct gl_row *row = find_mode(context, name, offsetof(struct gl_context, pixel.transfer),
+                                         offsetof(struct pixel_transfer, zoom_x));
     if (!row)
         return gl_error_enum(context, "transfer mode", name);
     set_mode(context, row, value);
