@@ -1,6 +1,8 @@
 /* Draws seeded scenes through OSMesa, and writes the renderer's name, a newline, and their pixels to stdout.
  *
- *     scenes any|portable FIRST_SEED COUNT */
+ *     scenes any|portable FIRST_SEED COUNT
+ *
+ * In the first kind, seeds 3, 7, 11 and so on use assembly programs, and 1, 6, 11 and so on a shadow map. */
 #include "scene.h"
 
 #include <GL/osmesa.h>
@@ -27,7 +29,7 @@ static void create_multisampled_framebuffer(int samples)
 static void draw_scene(unsigned seed, bool portable)
 {
     random_seed(seed);
-    bool multisampled = one_in(5);
+    bool multisampled = one_in(5), with_programs = !portable && seed % 4 == 3;
     if (multisampled)
         create_multisampled_framebuffer(portable || one_in(2) ? 4 : 2);
     glClearColor(0.2F, 0.4F, 0.6F, 0.8F);
@@ -37,8 +39,12 @@ static void draw_scene(unsigned seed, bool portable)
         scene_set_vertex_state(portable);
         scene_set_fragment_state(portable);
         scene_set_textures(portable);
+        if (with_programs)
+            scene_set_programs();
         scene_draw(portable);
     }
+    if (!portable && seed % 5 == 1)
+        scene_draw_shadows(with_programs);
     if (multisampled) {
         glDisable(GL_SCISSOR_TEST);
         glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);

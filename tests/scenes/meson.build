@@ -3,7 +3,7 @@ if not have_osmesa
   subdir_done()
 endif
 
-scene_library = static_library('scenes', 'main.c', scene_sources,
+scene_library = static_library('scenes', 'main.c', 'programs.c', 'shadows.c', scene_sources,
   include_directories: src_include, dependencies: test_dep)
 scenes = executable('scenes', link_whole: scene_library, link_with: osmesa_library, dependencies: system_deps)
 compare_scenes = find_program('compare.py')

@@ -23,10 +23,20 @@ static inline void set_enabled(GLenum capability, bool enabled)
     (enabled ? glEnable : glDisable)(capability);
 }
 
-enum { SCENE_UNITS = 3 };
+enum { SCENE_UNITS = 3, SCENE_TARGETS = 5 };
+
+extern const GLenum scene_targets[SCENE_TARGETS];
 
 /* A `portable` scene leaves out what the specification lets drivers do differently. */
 void scene_set_vertex_state(bool portable);
 void scene_set_fragment_state(bool portable);
 void scene_set_textures(bool portable);
 void scene_draw(bool portable);
+
+/* These are never portable. */
+void scene_set_comparison(GLenum target, bool compares);
+/* After scene_set_textures, since the fragment program samples what that enabled. */
+void scene_set_programs(void);
+/* Draws a depth texture that is large enough for its pass to be deferred, and then a floor that samples it.
+ */
+void scene_draw_shadows(bool with_program);

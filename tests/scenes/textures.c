@@ -2,51 +2,122 @@
 
 #include <math.h>
 
-enum { MAX_SIDE = 32 };
+enum { MAX_TEXELS = 34 * 34 * 18 };
 
-/* Smooth and periodic, and alike on every level, so that a small difference in where it is sampled stays
- * small. */
-static void upload(GLenum target, GLenum format, const int size[3], const float phases[4])
+struct shape {
+    GLenum format;
+    int size[3], border;
+};
+
+static bool is_s3tc(GLenum format)
 {
-    static GLubyte texels[MAX_SIDE * MAX_SIDE * MAX_SIDE][4];
-    int width = size[0], height = size[1], depth = size[2];
-    for (int level = 0;; level++) {
-        for (int i = 0; i < width * height * depth; i++) {
-            int column = i % width, row = i / width % height, slice = i / width / height;
-            float turns = ((float)column + 0.5F) / (float)width + ((float)row + 0.5F) / (float)height +
-                          ((float)slice + 0.5F) / (float)depth;
-            for (int c = 0; c < 4; c++)
-                texels[i][c] = (GLubyte)(40 + 350 * fabsf(fmodf(turns + phases[c], 1) - 0.5F));
-        }
-        if (target == GL_TEXTURE_1D)
-            glTexImage1D(target, level, (GLint)format, width, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels);
-        else if (target == GL_TEXTURE_3D)
-            glTexImage3D(target, level, (GLint)format, width, height, depth, 0, GL_RGBA, GL_UNSIGNED_BYTE,
-                         texels);
-        else
-            glTexImage2D(target, level, (GLint)format, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels);
-        if (width * height * depth == 1)
-            return;
-        width = MAX(width / 2, 1);
-        height = MAX(height / 2, 1);
-        depth = MAX(depth / 2, 1);
+    return format >= GL_COMPRESSED_RGB_S3TC_DXT1_EXT && format <= GL_COMPRESSED_RGBA_S3TC_DXT5_EXT;
+}
+
+static void upload_level(GLenum target, int level, const struct shape *shape, const float phases[4])
+{
+    static GLubyte texels[MAX_TEXELS][4];
+    int border = shape->border, width = shape->size[0] + 2 * border,
+        height = shape->size[1] + (target == GL_TEXTURE_1D ? 0 : 2 * border),
+        depth = shape->size[2] + (target == GL_TEXTURE_3D ? 2 * border : 0);
+    for (int i = 0; i < width * height * depth; i++) {
+        int column = i % width, row = i / width % height, slice = i / width / height;
+        float turns = ((float)column + 0.5F) / (float)width + ((float)row + 0.5F) / (float)height +
+                      ((float)slice + 0.5F) / (float)depth;
+        for (int c = 0; c < 4; c++)
+            texels[i][c] = (GLubyte)(40 + 350 * fabsf(fmodf(turns + phases[c], 1) - 0.5F));
     }
+    GLint stored = (GLint)shape->format;
+    bool is_depth = stored == GL_DEPTH_COMPONENT24;
+    GLenum format = is_depth ? GL_DEPTH_COMPONENT : GL_RGBA,
+           type = is_depth ? GL_UNSIGNED_INT : GL_UNSIGNED_BYTE;
+    /* Any bytes are valid S3TC blocks. */
+    if (is_s3tc(shape->format))
+        glCompressedTexImage2D(target, level, shape->format, width, height, 0,
+                               DIVIDE_UP(width, 4) * DIVIDE_UP(height, 4) *
+                                   (shape->format <= GL_COMPRESSED_RGBA_S3TC_DXT1_EXT ? 8 : 16),
+                               texels);
+    else if (target == GL_TEXTURE_1D)
+        glTexImage1D(target, level, stored, width, border, format, type, texels);
+    else if (target == GL_TEXTURE_3D)
+        glTexImage3D(target, level, stored, width, height, depth, border, format, type, texels);
+    else
+        glTexImage2D(target, level, stored, width, height, border, format, type, texels);
+}
+
+/* Smooth and periodic. A portable texture is alike on every level too, so that a small difference in where it
+ * is sampled stays small. */
+static void upload(GLenum target, struct shape shape, bool portable)
+{
+    float phases[4];
+    for (int level = 0;; level++) {
+        if (!level || !portable)
+            random_floats(phases, 4, 0, 1);
+        upload_level(target, level, &shape, phases);
+        if (shape.size[0] * shape.size[1] * shape.size[2] == 1 || target == GL_TEXTURE_RECTANGLE)
+            return;
+        for (int axis = 0; axis < 3; axis++)
+            shape.size[axis] = MAX(shape.size[axis] / 2, 1);
+    }
+}
+
+static struct shape choose_shape(GLenum target, bool portable)
+{
+    bool flat = target == GL_TEXTURE_2D || target == GL_TEXTURE_CUBE_MAP;
+    struct shape shape = {.size = {(int)PICK(32, 32, 23), 1, 1}};
+    if (!portable && target == GL_TEXTURE_2D && one_in(3))
+        shape.size[0] = (int)PICK(256, 150);
+    if (target != GL_TEXTURE_1D)
+        shape.size[1] = target == GL_TEXTURE_CUBE_MAP ? shape.size[0] : (int)PICK(32, 29);
+    if (target == GL_TEXTURE_3D)
+        shape.size[2] = 16;
+    shape.format =
+        PICK(GL_RGBA8, GL_RGBA8, GL_RGB8, GL_LUMINANCE8, GL_LUMINANCE8_ALPHA8, GL_ALPHA8, GL_INTENSITY8);
+    if (portable)
+        return shape;
+    if (flat && one_in(4))
+        shape.format = random_int(GL_COMPRESSED_RGB_S3TC_DXT1_EXT, GL_COMPRESSED_RGBA_S3TC_DXT5_EXT);
+    else if (target != GL_TEXTURE_3D && target != GL_TEXTURE_CUBE_MAP && one_in(5))
+        shape.format = GL_DEPTH_COMPONENT24;
+    shape.border = !is_s3tc(shape.format) && target != GL_TEXTURE_RECTANGLE && one_in(10);
+    return shape;
+}
+
+void scene_set_comparison(GLenum target, bool compares)
+{
+    glTexParameteri(target, GL_TEXTURE_COMPARE_MODE, compares ? GL_COMPARE_R_TO_TEXTURE : GL_NONE);
+    glTexParameteri(target, GL_TEXTURE_COMPARE_FUNC,
+                    one_in(4) ? random_int(GL_NEVER, GL_ALWAYS)
+                              : (GLint)PICK(GL_LEQUAL, GL_LEQUAL, GL_GEQUAL));
+    glTexParameteri(target, GL_DEPTH_TEXTURE_MODE, (GLint)PICK(GL_LUMINANCE, GL_INTENSITY, GL_ALPHA));
+}
+
+static void set_rectangle_sampling(void)
+{
+    const GLenum target = GL_TEXTURE_RECTANGLE;
+    for (GLenum filter = GL_TEXTURE_MAG_FILTER; filter <= GL_TEXTURE_MIN_FILTER; filter++)
+        glTexParameteri(target, filter, (GLint)PICK(GL_NEAREST, GL_LINEAR));
+    for (GLenum axis = GL_TEXTURE_WRAP_S; axis <= GL_TEXTURE_WRAP_T; axis++)
+        glTexParameteri(target, axis, (GLint)PICK(GL_CLAMP_TO_EDGE, GL_CLAMP, GL_CLAMP_TO_BORDER));
 }
 
 static void create_texture(GLenum target, bool portable)
 {
     float values[4];
-    int size[3] = {(int)PICK(32, 32, 23), 1, 1};
-    if (target != GL_TEXTURE_1D)
-        size[1] = target == GL_TEXTURE_CUBE_MAP ? size[0] : (int)PICK(32, 29);
-    if (target == GL_TEXTURE_3D)
-        size[2] = 16;
-    GLenum format =
-        PICK(GL_RGBA8, GL_RGBA8, GL_RGB8, GL_LUMINANCE8, GL_LUMINANCE8_ALPHA8, GL_ALPHA8, GL_INTENSITY8);
-    for (int face = 0; face < (target == GL_TEXTURE_CUBE_MAP ? 6 : 1); face++) {
-        random_floats(values, 4, 0, 1);
-        upload(target == GL_TEXTURE_CUBE_MAP ? GL_TEXTURE_CUBE_MAP_POSITIVE_X + (GLenum)face : target, format,
-               size, values);
+    struct shape shape = choose_shape(target, portable);
+    for (int face = 0; face < (target == GL_TEXTURE_CUBE_MAP ? 6 : 1); face++)
+        upload(target == GL_TEXTURE_CUBE_MAP ? GL_TEXTURE_CUBE_MAP_POSITIVE_X + (GLenum)face : target, shape,
+               portable);
+    if (shape.format == GL_DEPTH_COMPONENT24)
+        scene_set_comparison(target, one_in(2));
+    if (target == GL_TEXTURE_RECTANGLE) {
+        set_rectangle_sampling();
+        return;
+    }
+    if (!portable && one_in(4)) {
+        glTexParameterf(target, GL_TEXTURE_LOD_BIAS, random_float(-1, 3));
+        glTexParameterf(target, GL_TEXTURE_MIN_LOD, random_float(-2, 1));
+        glTexParameterf(target, GL_TEXTURE_MAX_LOD, random_float(1, 5));
     }
     /* Drivers may estimate the level of detail differently, which only a blend of levels hides. */
     glTexParameteri(target, GL_TEXTURE_MIN_FILTER,
@@ -95,7 +166,7 @@ static void set_environment(void)
     }
 }
 
-static void set_coordinates(void)
+static void set_coordinates(float scale)
 {
     GLenum mode = one_in(3)
                       ? PICK(GL_OBJECT_LINEAR, GL_EYE_LINEAR, GL_SPHERE_MAP, GL_NORMAL_MAP, GL_REFLECTION_MAP)
@@ -107,6 +178,7 @@ static void set_coordinates(void)
     }
     glMatrixMode(GL_TEXTURE);
     glLoadIdentity();
+    glScalef(scale, scale, 1);
     if (one_in(3)) {
         glRotatef(random_float(0, 90), 0, 0, 1);
         glMultMatrixf(
@@ -115,21 +187,26 @@ static void set_coordinates(void)
     glMatrixMode(GL_MODELVIEW);
 }
 
+const GLenum scene_targets[SCENE_TARGETS] = {GL_TEXTURE_1D, GL_TEXTURE_3D, GL_TEXTURE_CUBE_MAP, GL_TEXTURE_2D,
+                                             GL_TEXTURE_RECTANGLE};
+
 void scene_set_textures(bool portable)
 {
-    const GLenum targets[] = {GL_TEXTURE_1D, GL_TEXTURE_3D, GL_TEXTURE_CUBE_MAP, GL_TEXTURE_2D};
     for (GLenum unit = 0; unit < SCENE_UNITS; unit++) {
         glActiveTexture(GL_TEXTURE0 + unit);
         int drawn = random_int(0, 9), chosen = one_in(2 + 2 * (int)unit) ? MIN(drawn, 3) : -1;
-        for (int k = 0; k < 4; k++)
-            set_enabled(targets[k], k == chosen);
+        if (!portable && chosen >= 0 && drawn == 9)
+            chosen = 4;
+        for (int k = 0; k < SCENE_TARGETS; k++)
+            set_enabled(scene_targets[k], k == chosen);
         if (chosen < 0)
             continue;
-        GLuint name = 1 + 4 * unit + chosen;
+        GLenum target = scene_targets[chosen];
+        GLuint name = 1 + SCENE_TARGETS * unit + chosen;
         glDeleteTextures(1, &name);
-        glBindTexture(targets[chosen], name);
-        create_texture(targets[chosen], portable);
+        glBindTexture(target, name);
+        create_texture(target, portable);
         set_environment();
-        set_coordinates();
+        set_coordinates(target == GL_TEXTURE_RECTANGLE ? 25 : portable ? 1 : (float)PICK(1, 1, 1, 4, 20));
     }
 }
