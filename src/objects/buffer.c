@@ -176,8 +176,8 @@ void object_compose(const struct pipe_object *object, const struct movement *mov
     }
     struct pipe_pass *pass = rect_is_empty(compose.rect) ? NULL : encoder_begin_commands(context);
     struct pipe_compose_command *copy = pass ? encoder_allocate(context, sizeof *copy) : NULL;
-    if (!copy || !encoder_hold(context, &pass->others, compose.color) ||
-        !encoder_hold(context, &pass->others, compose.depth))
+    if (!copy || !encoder_hold(context, &pass->composed, compose.color) ||
+        !encoder_hold(context, &pass->composed, compose.depth))
         return;
     *copy = compose;
     encoder_add_command(context, &(struct pipe_command){.kind = PIPE_COMMAND_COMPOSE, .compose = copy}, 0);

@@ -83,7 +83,7 @@ bool object_holds_command(struct pipe_context *context)
         keeper->recording = recording_create(context, keeper->open->recording);
         keeper->displaced_pass = context->pass;
         if (keeper->recording)
-            encoder_switch_pass(context, &keeper->recording->pass);
+            encoder_switch_pass(context, keeper->recording->pass);
         else
             object_stop_holding(context, "memory ran out");
     }

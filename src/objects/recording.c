@@ -10,14 +10,12 @@ struct copy {
     _Alignas(ARENA_ALIGNMENT) char bytes[];
 };
 
-static void finish_arena(void *pass) { arena_finish(&((struct pipe_pass *)pass)->arena); }
-
 static void destroy(void *object)
 {
     struct recording *recording = object;
     for (const struct pipe_held *held = recording->copies; held; held = held->next)
         ref_drop(held->object);
-    pipe_pass_destroy(&recording->pass);
+    pipe_pass_destroy(recording->pass);
     ref_drop(recording->outline);
     ref_drop(recording->pose);
     free(recording);
@@ -44,21 +42,24 @@ bool recording_fits(const struct pipe_context *context, const struct recording *
 struct recording *recording_create(struct pipe_context *context, const struct recording *last)
 {
     struct recording *recording = malloc(sizeof *recording);
-    if (!recording)
+    struct pipe_pass *pass = recording ? encoder_create_pass(context) : NULL;
+    if (!pass) {
+        free(recording);
         return NULL;
-    *recording = (struct recording){.command_link = &recording->commands,
+    }
+    *recording = (struct recording){.pass = pass,
+                                    .command_link = &recording->commands,
                                     .copy_link = &recording->copies,
                                     .expected_copy = last ? last->copies : NULL,
                                     .placement = context->objects.frame.placement,
                                     .target = kind_of_target(&context->bound.framebuffer)};
     ref_init(&recording->ref, destroy);
-    ref_init(&recording->pass.ref, finish_arena);
     return recording;
 }
 
 size_t recording_bytes(const struct recording *recording)
 {
-    return recording ? sizeof *recording + recording->pass.arena.bytes + recording->copied_bytes : 0;
+    return recording ? sizeof *recording + recording->pass->arena.bytes + recording->copied_bytes : 0;
 }
 
 void recording_add(struct pipe_context *context, const struct pipe_command *command, size_t cost)
@@ -132,8 +133,9 @@ void recording_play(struct pipe_context *context, const struct recording *record
 {
     struct pipe_pass *pass = recording->commands ? encoder_begin_commands(context) : NULL;
     if (!pass || !encoder_hold(context, &pass->others, recording) ||
-        !hold_all(context, &pass->textures, recording->pass.textures) ||
-        !hold_all(context, &pass->images, recording->pass.images))
+        !encoder_hold(context, &pass->borrowed, recording->pass) ||
+        !hold_all(context, &pass->textures, recording->pass->textures) ||
+        !hold_all(context, &pass->images, recording->pass->images))
         return;
     pass->result_bytes += recording_bytes(recording);
     for (const struct pipe_command *command = recording->commands; command; command = command->next) {
@@ -150,7 +152,7 @@ static const struct pipe_texture_desc *texture_of(const struct pipe_held *held)
 
 static bool samples_image(const struct recording *recording, const struct pipe_image *image)
 {
-    for (const struct pipe_held *held = recording->pass.textures; image && held; held = held->next)
+    for (const struct pipe_held *held = recording->pass->textures; image && held; held = held->next)
         if (pipe_texture_has_image(texture_of(held), image))
             return true;
     return false;
@@ -160,14 +162,14 @@ uint64_t recording_count_texture_writes(struct pipe_context *context, const stru
 {
     /* Writes are counted when their pass is submitted. */
     const struct pipe_transfer *transfer =
-        context->pass && recording->pass.textures ? context->pass->transfers : NULL;
+        context->pass && recording->pass->textures ? context->pass->transfers : NULL;
     while (transfer && !samples_image(recording, transfer->blit.destination.image))
         transfer = transfer->next;
     if (transfer)
         encoder_end_pass(context, "an object's texture has changed", false);
 
     uint64_t writes = 0;
-    for (const struct pipe_held *held = recording->pass.textures; held; held = held->next)
+    for (const struct pipe_held *held = recording->pass->textures; held; held = held->next)
         for (int face = 0; face < pipe_texture_faces(texture_of(held)); face++)
             for (int level = 0; level < texture_of(held)->levels; level++)
                 writes += texture_of(held)->images[face][level]->writes;

@@ -18,7 +18,7 @@ struct target_kind {
 
 struct recording {
     struct ref ref;
-    struct pipe_pass pass; /* only for its arena and references */
+    struct pipe_pass *pass; /* only for its arena and references */
     const struct pipe_command *commands, **command_link;
     size_t cost;
 

@@ -80,6 +80,7 @@ enum {
 enum { MAX_PASS_BYTES = 48 << 20, MAX_PASS_COST = 8 << 20 };
 
 /* pass.c. The functions here that allocate return NULL or false on failure, and record the fault. */
+struct pipe_pass *encoder_create_pass(struct pipe_context *context);
 struct pipe_pass *encoder_open_pass(struct pipe_context *context);
 /* Opens a pass for commands; a new one if the last has grown past its budget. */
 struct pipe_pass *encoder_begin_commands(struct pipe_context *context);

@@ -18,22 +18,41 @@ void encoder_switch_pass(struct pipe_context *context, struct pipe_pass *pass)
     memset(context->held, 0, sizeof context->held);
 }
 
-static void free_pass(void *pass) { arena_finish(&((struct pipe_pass *)pass)->arena); }
+static void drop_all(const struct pipe_held *held)
+{
+    for (; held; held = held->next)
+        ref_drop(held->object);
+}
+
+static void free_pass(void *object)
+{
+    struct pipe_pass *pass = object;
+    drop_all(pass->borrowed);
+    arena_finish(&pass->arena);
+}
+
+struct pipe_pass *encoder_create_pass(struct pipe_context *context)
+{
+    struct arena arena = {0};
+    struct pipe_pass *pass = arena_allocate(&arena, sizeof *pass);
+    if (!pass)
+        return NULL;
+    *pass =
+        (struct pipe_pass){.arena = arena, .faults = &context->faults, .statistics = &context->statistics};
+    ref_init(&pass->ref, free_pass);
+    return pass;
+}
 
 struct pipe_pass *encoder_open_pass(struct pipe_context *context)
 {
     release_object(context);
     if (context->pass)
         return context->pass;
-    struct arena arena = {0};
-    struct pipe_pass *pass = arena_allocate(&arena, sizeof *pass);
+    struct pipe_pass *pass = encoder_create_pass(context);
     if (!pass) {
         context->faults |= PIPE_FAULT_MEMORY;
         return NULL;
     }
-    *pass =
-        (struct pipe_pass){.arena = arena, .faults = &context->faults, .statistics = &context->statistics};
-    ref_init(&pass->ref, free_pass);
     context->pass = pass;
     context->pass_number++;
     context->pass_cost = 0;
@@ -53,7 +72,8 @@ void *encoder_allocate(struct pipe_context *context, size_t size)
 bool encoder_hold(struct pipe_context *context, struct pipe_held **list, const void *object)
 {
     const void **cached = &context->held[(uintptr_t)object * 0x9e3779b97f4a7c15 >> 56];
-    bool shared_list = list == &context->pass->images; /* an image may be among `others` too */
+    /* An image may be among `others` too. */
+    bool shared_list = list == &context->pass->images || list == &context->pass->composed;
     if (!object || (*cached == object && !shared_list))
         return true;
     struct pipe_held *held = encoder_allocate(context, sizeof *held);
@@ -182,18 +202,13 @@ void pipe_pass_count_writes(const struct pipe_pass *pass)
     count_write(pass->output.copy);
 }
 
-static void drop_all(const struct pipe_held *held)
-{
-    for (; held; held = held->next)
-        ref_drop(held->object);
-}
-
 void pipe_pass_destroy(struct pipe_pass *pass)
 {
     for (const struct pipe_held *held = pass->queries; held; held = held->next)
         ((struct pipe_query *)held->object)->unfinished_passes--;
     drop_all(pass->textures);
     drop_all(pass->images);
+    drop_all(pass->composed);
     drop_all(pass->queries);
     drop_all(pass->others);
     ref_drop(pass);

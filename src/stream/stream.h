@@ -157,7 +157,8 @@ struct pipe_held {
     void *object;
 };
 
-/* A reference keeps a pass that has run readable, but not what it refers to. */
+/* A reference keeps the commands and snapshots of a pass that has run readable, but not the images, textures,
+ * programs and vertices that they refer to. */
 struct pipe_pass {
     struct ref ref;
     struct arena arena;
@@ -166,9 +167,10 @@ struct pipe_pass {
     struct pipe_segment *segments;
     struct pipe_output output;
 
-    /* References. The commands sample `textures`, and copy pixels from `images`. */
-    struct pipe_held *textures, *images, *queries, *others;
-    atomic_uint *faults; /* enum pipe_fault */
+    /* References. The commands sample `textures`, copy pixels from `images`, and compose `composed`. */
+    struct pipe_held *textures, *images, *composed, *queries, *others;
+    struct pipe_held *borrowed; /* other passes that hold snapshots of these commands; kept to the end */
+    atomic_uint *faults;        /* enum pipe_fault */
     struct pipe_statistics *statistics;
     bool halts; /* no more work is expected soon */
 

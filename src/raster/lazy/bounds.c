@@ -61,6 +61,7 @@ static void bound_segment(struct tile_work *work, const struct bounding *boundin
 {
     const struct pipe_clear_command *first_clear = bounding->pass->segments->commands->clear;
     struct waiting waiting = {0};
+    work->bins = bins;
     work->words = bins->words;
     for (int x = bins->tiles.x0; x < bins->tiles.x1; x++) {
         struct bin_range range = bins_of_tile(bins, x, work->tile_y);

@@ -12,7 +12,8 @@
 
 enum {
     MIN_TILES = 64,
-    MAX_KEPT_BYTES = 32 << 20,
+    MAX_PASS_BYTES = 32 << 20,
+    MAX_KEPT_BYTES = 128 << 20, /* in the whole process */
     LIST_BYTES = 8 << 20,
     LOOKS_BEFORE_DRAWING = 200, /* footprints, which cost about as much as drawing does */
 };
@@ -27,10 +28,21 @@ struct deferred_tile {
 struct deferred {
     struct pipe_pass *pass;
     struct depth_bounds bounds;
-    size_t bytes;
+    struct signature signature; /* for the tiles that get drawn */
+    size_t bytes, charged;      /* of this allocation; and to the budget, with the pass */
     atomic_size_t used;
     struct deferred_tile tiles[]; /* and then the bounds' planes, and the lists */
 };
+
+static atomic_size_t kept_bytes;
+
+static bool charge_budget(size_t bytes)
+{
+    if (atomic_fetch_add(&kept_bytes, bytes) + bytes <= MAX_KEPT_BYTES)
+        return true;
+    kept_bytes -= bytes;
+    return false;
+}
 
 static bool draws_only_depth(const struct bins *bins, const struct tile_targets *targets)
 {
@@ -48,7 +60,7 @@ bool deferred_keep(struct pipe_pass *pass, const struct tile_targets *targets, s
     struct image *image = image_of(targets->surfaces[TARGET_DEPTH].image);
     if (!shortcut_is_on(SHORTCUT_LAZY_DEPTH) || !image || image->base.desc.depth > 1 ||
         image->base.desc.samples > 1 || targets->color_count || pass->output.kind != PIPE_OUTPUT_NONE ||
-        rect_area(tiles) < MIN_TILES || pass->arena.bytes + pass->result_bytes > MAX_KEPT_BYTES)
+        rect_area(tiles) < MIN_TILES || pass->arena.bytes + pass->result_bytes > MAX_PASS_BYTES)
         return false;
     for (const struct pipe_segment *segment = pass->segments; segment; segment = segment->next)
         if (segment->result && !draws_only_depth(segment->result, targets))
@@ -58,12 +70,19 @@ bool deferred_keep(struct pipe_pass *pass, const struct tile_targets *targets, s
            header = sizeof(struct deferred) + count * sizeof(struct deferred_tile);
     size_t planes = (size_t)depth_bounds_rows(image) * image->tiles_across * sizeof(struct slot_plane),
            bytes = MIN(LIST_BYTES, count * TILE_PIXELS); /* which leaves ample room after the planes */
-    struct deferred *deferred = pool_allocate(bytes);
-    if (!deferred)
+    size_t charged = bytes + pass->arena.bytes + pass->result_bytes;
+    if (!charge_budget(charged))
         return false;
+    struct deferred *deferred = pool_allocate(bytes);
+    if (!deferred) {
+        kept_bytes -= charged;
+        return false;
+    }
     memset(deferred, 0, header);
     deferred->pass = ref_take(pass);
+    deferred->signature = image_new_signature();
     deferred->bytes = bytes;
+    deferred->charged = charged;
     deferred->used = ALIGN_UP(header + planes, POOL_ALIGNMENT);
     image->deferred = deferred;
     shortcut_count(SHORTCUT_LAZY_DEPTH, 1);
@@ -90,7 +109,7 @@ static void draw_tile(struct scratch *scratch, void *data, int index)
     if (deferred_is_drawn(image, index))
         return;
     struct tile_targets targets = {.surfaces[TARGET_DEPTH].image = &image->base,
-                                   .signature = image_new_signature()};
+                                   .signature = image->deferred->signature};
     tile_draw(&scratch->deferred_tile, image->deferred->pass, &targets, index % image->tiles_across,
               index / image->tiles_across);
 }
@@ -207,6 +226,9 @@ void deferred_drop(struct image *image)
         return;
     pass_free_bins(image->deferred->pass);
     ref_drop(image->deferred->pass);
+    kept_bytes -= image->deferred->charged;
     pool_free(image->deferred, image->deferred->bytes);
     image->deferred = NULL;
+    /* The version named what the kept pass would have drawn, and the tiles may never have held that. */
+    image->version = image_new_signature().low;
 }

@@ -59,6 +59,9 @@ static bool prepare_inputs(struct scratch *scratch, const struct pipe_pass *pass
         if (!pass_settle(scratch, held->object) ||
             !image_update_rows(scratch, held->object, rect_of_image(held->object), 0, 1))
             return false;
+    for (const struct pipe_held *held = pass->composed; held; held = held->next)
+        if (!pass_settle(scratch, held->object))
+            return false;
     return true;
 }
 
