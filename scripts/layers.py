@@ -12,18 +12,19 @@ INCLUDE = re.compile(r'\s*#\s*include\s*(?:"([^"]+/[^"]+)"|<((?:GL|EGL|KHR|X11|x
 ALLOWED = {
     "util": (),
     "simd": (),
-    "program": ("simd/",),
-    "compiler": ("program/",),
-    "pipe": ("program/",),
-    "stream": ("pipe/", "program/", "objects/"),
-    "objects": ("pipe/", "program/", "stream/"),
+    "program": ("simd/", "compiler/"),
+    "compiler": ("exec/",),
+    "exec": ("compiler/", "simd/"),
+    "pipe": ("program/", "compiler/"),
+    "stream": ("pipe/", "program/", "compiler/", "objects/"),
+    "objects": ("pipe/", "program/", "compiler/", "stream/"),
     "model": ("pipe/", "stream/"),
-    "effects": ("pipe/", "program/"),
-    "raster": ("pipe/", "stream/", "program/", "simd/", "model/"),
+    "effects": ("pipe/", "program/", "compiler/"),
+    "raster": ("pipe/", "stream/", "program/", "compiler/", "simd/", "model/"),
     "gl": ("pipe/", "compiler/", "program/", "simd/kernel.h", "model/", "GL/"),
     "winsys": ("gl/api.h", "pipe/", "raster/screen.h", "effects/", "model/",
                "GL/", "EGL/", "X11/", "xcb/", "glvnd/"),
-    "cli": ("pipe/", "program/", "raster/screen.h", "effects/", "model/", "GL/", "EGL/", "X11/"),
+    "cli": ("pipe/", "compiler/", "raster/screen.h", "effects/", "model/", "GL/", "EGL/", "X11/"),
 }
 
 

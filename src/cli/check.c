@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "program/assemble.h"
+#include "compiler/assemble.h"
 #include "util/ascii.h"
 #include "util/file.h"
 #include "util/log.h"
@@ -28,14 +28,14 @@ static bool check_program(const char *path, enum program_language language)
     if (!file.bytes)
         return false;
 
-    struct program_error error;
+    struct text_error error;
     struct program *program = program_assemble(language, file.bytes, file.size, &error);
     bool good = program;
     if (good) {
         print_usage_of(path, language, &program->usage);
     } else {
-        char report[PROGRAM_REPORT_BYTES];
-        program_error_describe(report, path, file.bytes, (int)file.size, &error);
+        char report[TEXT_ERROR_REPORT_BYTES];
+        text_error_describe(report, path, file.bytes, (int)file.size, &error);
         fputs(report, stderr);
     }
     ref_drop(program);

@@ -48,7 +48,8 @@ static int read_size(struct scanner *scanner, int limit)
     int position = scanner->lexeme.position;
     double size = read_number(scanner);
     if (size < 2 || size > limit || size != floor(size))
-        assembly_fail(scanner->assembly, position, "the size must be a whole number from 2 to %d", limit);
+        compilation_fail(scanner->compilation, position, "the size must be a whole number from 2 to %d",
+                         limit);
     return (int)size;
 }
 
@@ -95,20 +96,20 @@ static void read_keyword(struct cube *cube)
         for (int c = 0; c < 3; c++)
             cube->curves.high[c] = cube->table.high[c] = read_number(scanner);
     else
-        assembly_fail(scanner->assembly, keyword.position, "\"%.*s\" is not a keyword of the .cube format",
-                      LEXEME_SPELLING(keyword));
+        compilation_fail(scanner->compilation, keyword.position,
+                         "\"%.*s\" is not a keyword of the .cube format", LEXEME_SPELLING(keyword));
 }
 
 static void read_entries(struct scanner *scanner, struct cube_part *part, int count)
 {
     for (int c = 0; c < 3; c++)
         if (part->low[c] >= part->high[c])
-            assembly_fail(scanner->assembly, scanner->lexeme.position, "the table's domain is empty");
-    part->entries = assembly_allocate(scanner->assembly, count, sizeof *part->entries);
+            compilation_fail(scanner->compilation, scanner->lexeme.position, "the table's domain is empty");
+    part->entries = compilation_allocate(scanner->compilation, count, sizeof *part->entries);
     for (int i = 0; i < count; i++) {
         if (scanner->lexeme.kind == LEXEME_END)
-            assembly_fail(scanner->assembly, scanner->lexeme.position,
-                          "the table ends after %d of its %d entries", i, count);
+            compilation_fail(scanner->compilation, scanner->lexeme.position,
+                             "the table ends after %d of its %d entries", i, count);
         for (int c = 0; c < 3; c++)
             part->entries[i][c] = (float)read_number(scanner);
         end_line(scanner);
@@ -161,7 +162,7 @@ static void resample(const struct cube *cube, struct picture *picture)
     int size = MAX(cube->table.size, bends ? FINE_SIZE : 0);
     *picture = (struct picture){size, size, size, calloc((size_t)size * size * size, sizeof(uint32_t))};
     if (!picture->words)
-        assembly_out_of_memory(cube->scanner.assembly);
+        compilation_out_of_memory(cube->scanner.compilation);
     for (int i = 0; i < size * size * size; i++) {
         int red = i % size, green = i / size % size, blue = i / size / size;
         double color[3] = {red / (size - 1.0), green / (size - 1.0), blue / (size - 1.0)};
@@ -179,11 +180,11 @@ static void resample(const struct cube *cube, struct picture *picture)
     }
 }
 
-static void read_cube(struct assembly *assembly, void *picture)
+static void read_cube(struct compilation *compilation, void *picture)
 {
     struct cube cube = {.curves.high = {1, 1, 1}, .table.high = {1, 1, 1}};
     struct scanner *scanner = &cube.scanner;
-    scanner_init(scanner, assembly, true);
+    scanner_init(scanner, compilation, true);
     while (scanner->lexeme.kind == LEXEME_WORD || scanner->lexeme.kind == LEXEME_NEWLINE) {
         if (scanner->lexeme.kind == LEXEME_WORD)
             read_keyword(&cube);
@@ -194,14 +195,15 @@ static void read_cube(struct assembly *assembly, void *picture)
     read_entries(scanner, &cube.curves, cube.curves.size);
     read_entries(scanner, &cube.table, cube.table.size * cube.table.size * cube.table.size);
     if (scanner->lexeme.kind != LEXEME_END)
-        assembly_fail(assembly, scanner->lexeme.position, "the table has more entries than its size says");
+        compilation_fail(compilation, scanner->lexeme.position,
+                         "the table has more entries than its size says");
     resample(&cube, picture);
 }
 
-bool picture_from_cube(struct picture *picture, struct file_contents contents, struct program_error *error)
+bool picture_from_cube(struct picture *picture, struct file_contents contents, struct text_error *error)
 {
-    struct assembly assembly = {.text = contents.bytes, .length = (int)contents.size, .error = error};
-    bool done = assembly_attempt(&assembly, read_cube, picture);
-    assembly_finish(&assembly);
+    struct compilation compilation = {.text = contents.bytes, .length = (int)contents.size, .error = error};
+    bool done = compilation_attempt(&compilation, read_cube, picture);
+    compilation_finish(&compilation);
     return done;
 }

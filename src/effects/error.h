@@ -1,10 +1,10 @@
 #pragma once
 
-#include "program/assemble.h"
+#include "compiler/assemble.h"
 
 /* A whole report, of one or more lines, ready for stderr. */
 struct effect_error {
-    char text[PROGRAM_REPORT_BYTES];
+    char text[TEXT_ERROR_REPORT_BYTES];
 };
 
 /* For a fault that has no place in a file. Returns false. */

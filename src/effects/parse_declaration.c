@@ -18,7 +18,7 @@ void parse_description(struct parser *parser, UNUSED struct statement *statement
 /* The text from `start` up to the current lexeme. */
 static const char *spelling_since(struct parser *parser, int start)
 {
-    const char *text = parser->assembly->text;
+    const char *text = parser->compilation->text;
     int end = parser->scanner.lexeme.position;
     while (end > start && strchr(" \t\r\n", text[end - 1]))
         end--;
@@ -166,7 +166,7 @@ void parse_shader(struct parser *parser, struct statement *statement)
         PARSER_FAIL(parser, statement->position, "a script can have at most %d shaders", SCRIPT_MAX_SHADERS);
     struct symbol *symbol = parser_declare(
         parser, scanner_expect_kind(scanner, LEXEME_WORD, "a name for the shader"), SYMBOL_SHADER);
-    struct shader *shader = symbol->shader = assembly_allocate(parser->assembly, 1, sizeof *shader);
+    struct shader *shader = symbol->shader = compilation_allocate(parser->compilation, 1, sizeof *shader);
     script->shaders[script->summary.shader_count++] = shader;
     scanner_expect(scanner, "=");
 
@@ -176,7 +176,7 @@ void parse_shader(struct parser *parser, struct statement *statement)
     if (text.kind != LEXEME_STRING)
         scanner_expected(scanner, "a fragment program in quotes");
     int blanks = (int)strspn(text.text, " \t\r\n"), start = text.position + 1 + blanks;
-    struct program_error error;
+    struct text_error error;
     shader->text = parser_copy(parser, text.text + blanks, text.length - blanks);
     shader->program = program_assemble_split(shader->text, text.length - blanks, &error);
     if (!shader->program)

@@ -14,12 +14,13 @@ void parser_enter(struct parser *parser) { check_depth(parser, ++parser->nesting
 
 const char *parser_copy(struct parser *parser, const char *text, size_t length)
 {
-    return memcpy(assembly_allocate(parser->assembly, length + 1, 1), text, length);
+    return memcpy(compilation_allocate(parser->compilation, length + 1, 1), text, length);
 }
 
 static const struct expression *make(struct parser *parser, struct expression expression)
 {
-    return memcpy(assembly_allocate(parser->assembly, 1, sizeof expression), &expression, sizeof expression);
+    return memcpy(compilation_allocate(parser->compilation, 1, sizeof expression), &expression,
+                  sizeof expression);
 }
 
 static const struct expression *make_number(struct parser *parser, double number, int position)

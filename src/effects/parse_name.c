@@ -11,14 +11,14 @@ struct symbol *parser_declare(struct parser *parser, struct lexeme name, enum sy
 {
     if (parser_find(parser, name))
         PARSER_FAIL(parser, name.position, "\"%.*s\" is already declared", LEXEME_SPELLING(name));
-    struct symbol *symbol = assembly_allocate(parser->assembly, 1, sizeof *symbol);
+    struct symbol *symbol = compilation_allocate(parser->compilation, 1, sizeof *symbol);
     *symbol = (struct symbol){.kind = kind, .visible = true, .earlier = parser->newest};
     int index = table_find(&parser->names, name.text, name.length);
     if (index >= 0)
         parser->symbols.items[index] = symbol;
     else
-        table_add(parser->assembly, &parser->names, name.text, name.length,
-                  LIST_APPEND(parser->assembly, parser->symbols, symbol));
+        table_add(parser->compilation, &parser->names, name.text, name.length,
+                  LIST_APPEND(parser->compilation, parser->symbols, symbol));
     return parser->newest = symbol;
 }
 

@@ -280,7 +280,7 @@ static struct statement *parse_statement(struct parser *parser)
         return NULL;
     if (scanner->lexeme.kind != LEXEME_WORD)
         scanner_expected(scanner, "a statement");
-    struct statement *statement = assembly_allocate(parser->assembly, 1, sizeof *statement);
+    struct statement *statement = compilation_allocate(parser->compilation, 1, sizeof *statement);
     statement->position = scanner->lexeme.position;
     if (own_name_follows(parser)) {
         parse_assignment(parser, statement);
@@ -300,7 +300,7 @@ static struct statement *parse_statement(struct parser *parser)
 
 void parse_script(struct parser *parser)
 {
-    scanner_init(&parser->scanner, parser->assembly, false);
+    scanner_init(&parser->scanner, parser->compilation, false);
     parser->script->statements = parse_statements(parser, false);
     parser_check_arguments(parser);
 }

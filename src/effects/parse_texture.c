@@ -48,7 +48,7 @@ static void parse_path(struct parser *parser, char path[PATH_MAX])
         effect_find_data(parser_copy(parser, name.text, name.length), false, parser->script->path, path);
     }
     if (!script_files_add(parser->files, path))
-        assembly_out_of_memory(parser->assembly);
+        compilation_out_of_memory(parser->compilation);
 }
 
 static const char *decode(struct parser *parser, const char *path, struct file_contents contents,
@@ -60,10 +60,10 @@ static const char *decode(struct parser *parser, const char *path, struct file_c
         return picture_from_png(picture, contents)
                    ?: kind == FILE_TABLE ? picture_fold_into_table(picture)
                                          : NULL;
-    struct program_error error;
+    struct text_error error;
     if (picture_from_cube(picture, contents, &error))
         return NULL;
-    program_error_describe(parser->error->text, path, contents.bytes, (int)contents.size, &error);
+    text_error_describe(parser->error->text, path, contents.bytes, (int)contents.size, &error);
     return "it has an error";
 }
 
@@ -125,6 +125,6 @@ void parse_load_noise(struct parser *parser, struct statement *statement)
     parse_size(parser, picture);
     count_texels(parser, picture, statement->position);
     if (picture_fill_with_noise(picture))
-        assembly_out_of_memory(parser->assembly);
+        compilation_out_of_memory(parser->compilation);
     scanner_expect(&parser->scanner, ")");
 }

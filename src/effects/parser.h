@@ -4,6 +4,7 @@
 
 #include "effects/scanner.h"
 #include "effects/tree.h"
+#include "util/table.h"
 
 enum symbol_kind { SYMBOL_CONSTANT, SYMBOL_VARIABLE, SYMBOL_FILE, SYMBOL_SHADER, SYMBOL_SURFACE };
 
@@ -20,7 +21,7 @@ struct symbol {
 
 struct parser {
     struct scanner scanner;
-    struct assembly *assembly;
+    struct compilation *compilation;
     struct script *script;
     const struct effect_choice *choice;
     struct script_files *files;
@@ -33,7 +34,7 @@ struct parser {
     int64_t texture_texels;
 };
 
-#define PARSER_FAIL(parser, position, ...) assembly_fail((parser)->assembly, position, __VA_ARGS__)
+#define PARSER_FAIL(parser, position, ...) compilation_fail((parser)->compilation, position, __VA_ARGS__)
 
 /* parse_name.c */
 struct symbol *parser_declare(struct parser *parser, struct lexeme name, enum symbol_kind kind);

@@ -24,4 +24,4 @@ struct pipe_image *picture_upload(const struct picture *picture, struct pipe_scr
                                   struct pipe_context *pipe);
 
 /* cube.c: reads a colour table in the .cube format. */
-bool picture_from_cube(struct picture *picture, struct file_contents contents, struct program_error *error);
+bool picture_from_cube(struct picture *picture, struct file_contents contents, struct text_error *error);

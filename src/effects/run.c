@@ -26,7 +26,7 @@ struct machine {
 };
 
 #define FAIL(machine, ...)                                                                                   \
-    assembly_fail(&(machine)->script->assembly, (machine)->statement->position, __VA_ARGS__)
+    compilation_fail(&(machine)->script->compilation, (machine)->statement->position, __VA_ARGS__)
 
 static void require_memory(struct machine *machine, bool succeeded)
 {
@@ -268,7 +268,7 @@ struct frame {
     struct effect_time time;
 };
 
-static void run_frame(UNUSED struct assembly *assembly, void *data)
+static void run_frame(UNUSED struct compilation *compilation, void *data)
 {
     struct machine *machine = &((struct frame *)data)->machine;
     struct effect_time time = ((struct frame *)data)->time;
@@ -303,7 +303,7 @@ bool script_run(struct script *script, struct recording *recording, struct effec
     for (int unit = 0; unit < PROGRAM_MAX_TEXTURES; unit++)
         frame.machine.units[unit] = (struct unit){.filter = PIPE_FILTER_LINEAR, .wrap = PIPE_WRAP_EDGE};
     struct recording_state before = recording->state;
-    bool done = assembly_attempt(&script->assembly, run_frame, &frame);
+    bool done = compilation_attempt(&script->compilation, run_frame, &frame);
     script->summary.passes = frame.machine.passes;
     if (!done) {
         recording_rewind(recording, before);

@@ -20,8 +20,8 @@ static const char *skip_blanks(const struct scanner *scanner, const char *at)
             for (at += 2; *at && (at[0] != '*' || at[1] != '/');)
                 at++;
             if (!*at)
-                assembly_fail(scanner->assembly, (int)(start - scanner->assembly->text),
-                              "this comment never ends");
+                compilation_fail(scanner->compilation, (int)(start - scanner->compilation->text),
+                                 "this comment never ends");
             at += 2;
         } else if (!strncmp(at, "\xc2\xa0", 2)) { /* text from web pages has no-break spaces */
             at += 2;
@@ -39,18 +39,18 @@ static const char *scan_literal(struct scanner *scanner, const char *start)
     lexeme->number = ascii_to_double(start, &end);
     end += *end == 'f' || *end == 'F';
     if (end == start || ascii_is_one_of(*end, word_characters) || *end == '.')
-        assembly_fail(scanner->assembly, lexeme->position, "this is not a number");
+        compilation_fail(scanner->compilation, lexeme->position, "this is not a number");
     if (isinf(lexeme->number))
-        assembly_fail(scanner->assembly, lexeme->position, "this number is too large");
+        compilation_fail(scanner->compilation, lexeme->position, "this number is too large");
     return end;
 }
 
 /* Returns the end of the lexeme. */
 static const char *scan(struct scanner *scanner, const char *at)
 {
-    struct assembly *assembly = scanner->assembly;
+    struct compilation *compilation = scanner->compilation;
     struct lexeme *lexeme = &scanner->lexeme;
-    if (lexeme->position == assembly->length)
+    if (lexeme->position == compilation->length)
         return at;
     if (ascii_is_one_of(*at, digits) || (*at == '.' && ascii_is_one_of(at[1], digits)))
         return scan_literal(scanner, at);
@@ -59,9 +59,9 @@ static const char *scan(struct scanner *scanner, const char *at)
         return at + strspn(at, word_characters);
     }
     if (*at == '"') {
-        const char *end = memchr(at + 1, '"', assembly->length - lexeme->position - 1);
+        const char *end = memchr(at + 1, '"', compilation->length - lexeme->position - 1);
         if (!end)
-            assembly_fail(assembly, lexeme->position, "this string never ends");
+            compilation_fail(compilation, lexeme->position, "this string never ends");
         lexeme->kind = LEXEME_STRING;
         return end + 1;
     }
@@ -69,16 +69,16 @@ static const char *scan(struct scanner *scanner, const char *at)
     if ((ascii_is_one_of(*at, "+-*/<>=!") && at[1] == '=') || (ascii_is_one_of(*at, "&|") && at[1] == *at))
         return at + 2;
     if (!strncmp(at, "\xe2\x80\x9c", 3) || !strncmp(at, "\xe2\x80\x9d", 3) || *at == '\'')
-        assembly_fail(assembly, lexeme->position, "strings take plain double quotes");
+        compilation_fail(compilation, lexeme->position, "strings take plain double quotes");
     if (!ascii_is_one_of(*at, "\r\n+-*/%<>=!?:;,.()[]{}"))
-        assembly_fail(assembly, lexeme->position, "this character has no meaning here");
+        compilation_fail(compilation, lexeme->position, "this character has no meaning here");
     return at + 1;
 }
 
 struct lexeme scanner_take(struct scanner *scanner)
 {
     struct lexeme taken = scanner->lexeme, *lexeme = &scanner->lexeme;
-    const char *text = scanner->assembly->text, *start = skip_blanks(scanner, text + scanner->next);
+    const char *text = scanner->compilation->text, *start = skip_blanks(scanner, text + scanner->next);
     *lexeme = (struct lexeme){.kind = LEXEME_END, .text = start, .position = (int)(start - text)};
     lexeme->length = (int)(scan(scanner, start) - start);
     scanner->next = lexeme->position + lexeme->length;
@@ -91,13 +91,13 @@ struct lexeme scanner_take(struct scanner *scanner)
 
 void scanner_skip_line(struct scanner *scanner)
 {
-    scanner->next += (int)strcspn(scanner->assembly->text + scanner->next, "\r\n");
+    scanner->next += (int)strcspn(scanner->compilation->text + scanner->next, "\r\n");
     scanner_take(scanner);
 }
 
-void scanner_init(struct scanner *scanner, struct assembly *assembly, bool by_lines)
+void scanner_init(struct scanner *scanner, struct compilation *compilation, bool by_lines)
 {
-    *scanner = (struct scanner){assembly, by_lines, assembly_text_start(assembly), {0}};
+    *scanner = (struct scanner){compilation, by_lines, compilation_text_start(compilation), {0}};
     scanner_take(scanner);
 }
 
@@ -127,10 +127,10 @@ void scanner_expected(struct scanner *scanner, const char *what)
                                                          [LEXEME_STRING] = "a string"};
     struct lexeme found = scanner->lexeme;
     if (kinds[found.kind])
-        assembly_fail(scanner->assembly, found.position, "expected %s, but found %s", what,
-                      kinds[found.kind]);
-    assembly_fail(scanner->assembly, found.position, "expected %s, but found \"%.*s\"", what,
-                  LEXEME_SPELLING(found));
+        compilation_fail(scanner->compilation, found.position, "expected %s, but found %s", what,
+                         kinds[found.kind]);
+    compilation_fail(scanner->compilation, found.position, "expected %s, but found \"%.*s\"", what,
+                     LEXEME_SPELLING(found));
 }
 
 void scanner_expect(struct scanner *scanner, const char *text)

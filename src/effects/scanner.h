@@ -1,7 +1,7 @@
-/* The tokens of scripts and of colour tables. Errors leave through assembly_fail. */
+/* The tokens of scripts and of colour tables. Errors leave through compilation_fail. */
 #pragma once
 
-#include "program/assembly.h"
+#include "util/compilation.h"
 
 enum lexeme_kind { LEXEME_END, LEXEME_NEWLINE, LEXEME_WORD, LEXEME_NUMBER, LEXEME_STRING, LEXEME_SYMBOL };
 
@@ -13,7 +13,7 @@ struct lexeme {
 };
 
 struct scanner {
-    struct assembly *assembly;
+    struct compilation *compilation;
     bool by_lines;
     int next;
     struct lexeme lexeme; /* the first that has not been consumed */
@@ -22,8 +22,8 @@ struct scanner {
 /* For "%.*s". */
 #define LEXEME_SPELLING(lexeme) ((lexeme).length < 40 ? (lexeme).length : 40), (lexeme).text
 
-/* A null byte must follow the assembly's text. */
-void scanner_init(struct scanner *scanner, struct assembly *assembly, bool by_lines);
+/* A null byte must follow the compilation's text. */
+void scanner_init(struct scanner *scanner, struct compilation *compilation, bool by_lines);
 /* Consumes a lexeme and returns it. */
 struct lexeme scanner_take(struct scanner *scanner);
 /* Consumes whatever is before the end of the line. */

@@ -26,11 +26,11 @@ void script_files_clear(struct script_files *files)
 
 void script_describe_error(const struct script *script, struct effect_error *error)
 {
-    program_error_describe(error->text, script->path, script->assembly.text, script->assembly.length,
-                           &script->error);
+    text_error_describe(error->text, script->path, script->compilation.text, script->compilation.length,
+                        &script->error);
 }
 
-static void compile(UNUSED struct assembly *assembly, void *data)
+static void compile(UNUSED struct compilation *compilation, void *data)
 {
     struct parser *parser = data;
     parser->script->path = parser_copy(parser, parser->script->path, strlen(parser->script->path));
@@ -46,14 +46,17 @@ struct script *script_compile(const char *path, struct file_contents text, const
         effect_fail(error, "out of memory for %s", path);
         return NULL;
     }
-    script->assembly =
-        (struct assembly){.text = text.bytes, .length = (int)text.size, .error = &script->error};
+    script->compilation =
+        (struct compilation){.text = text.bytes, .length = (int)text.size, .error = &script->error};
     script->path = path;
     script->summary.description = "";
-    struct parser parser = {
-        .assembly = &script->assembly, .script = script, .choice = choice, .files = files, .error = error};
+    struct parser parser = {.compilation = &script->compilation,
+                            .script = script,
+                            .choice = choice,
+                            .files = files,
+                            .error = error};
     *error->text = 0;
-    if (assembly_attempt(&script->assembly, compile, &parser))
+    if (compilation_attempt(&script->compilation, compile, &parser))
         return script;
     if (!*error->text)
         script_describe_error(script, error);
@@ -91,8 +94,8 @@ void script_destroy(struct script *script)
     }
     for (int i = 0; i < script->surface_count; i++)
         surface_release(&script->surfaces[i]);
-    assembly_finish(&script->assembly);
-    free((char *)script->assembly.text);
+    compilation_finish(&script->compilation);
+    free((char *)script->compilation.text);
     free(script);
 }
 

@@ -4,7 +4,7 @@
 
 #include "effects/picture.h"
 #include "effects/script.h"
-#include "program/assembly.h"
+#include "util/compilation.h"
 
 struct shader {
     struct split_program *program;
@@ -103,8 +103,8 @@ enum built_in {
 };
 
 struct script {
-    struct assembly assembly; /* owns the tree */
-    struct program_error error;
+    struct compilation compilation; /* owns the tree */
+    struct text_error error;
     const char *path;
     struct script_summary summary;
     struct statement *statements;

@@ -7,9 +7,9 @@
  * No value makes a call unsafe, except sizes outside the stated limits and boxes outside their image. */
 #pragma once
 
+#include "compiler/program.h"
 #include "pipe/draw.h"
 #include "pipe/presenter.h"
-#include "program/program.h"
 
 struct pipe_context;
 

@@ -15,7 +15,7 @@ struct arb_symbol {
 
 struct arb_parser {
     struct lexer lexer;
-    struct assembly *assembly;
+    struct compilation *compilation;
     struct ir *ir;
     enum program_stage stage;
     LIST(struct arb_symbol) symbols;

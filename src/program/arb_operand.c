@@ -12,7 +12,7 @@ enum { INPUT_POSITION, INPUT_NORMAL = 2, INPUT_COLOR, INPUT_FOG = 5, INPUT_TEXCO
 void arb_count(struct arb_parser *parser, int *count, int limit, int position, const char *what)
 {
     if (++*count > limit)
-        assembly_fail(parser->assembly, position, "too many %s: the limit is %d", what, limit);
+        compilation_fail(parser->compilation, position, "too many %s: the limit is %d", what, limit);
 }
 
 struct arb_symbol arb_make_symbol(enum ir_file file, int index)
@@ -25,8 +25,8 @@ int arb_parse_name(struct arb_parser *parser)
     struct token name = lexer_word(&parser->lexer, "an operand");
     int symbol = table_find(&parser->names, name.text, name.length);
     if (symbol < 0)
-        assembly_fail(parser->assembly, name.position, "'%.*s' has not been declared",
-                      TOKEN_SPELLING(&parser->lexer, name));
+        compilation_fail(parser->compilation, name.position, "'%.*s' has not been declared",
+                         TOKEN_SPELLING(&parser->lexer, name));
     return symbol;
 }
 
@@ -69,9 +69,10 @@ struct arb_symbol arb_parse_attribute(struct arb_parser *parser)
 
     *(kind == GENERIC ? &header->generic_inputs : &parser->conventional_inputs) |= 1U << symbol.index;
     if (header->generic_inputs & parser->conventional_inputs)
-        assembly_fail(parser->assembly, position,
-                      "vertex.attrib[%d] and the conventional attribute that it aliases cannot both be used",
-                      symbol.index);
+        compilation_fail(
+            parser->compilation, position,
+            "vertex.attrib[%d] and the conventional attribute that it aliases cannot both be used",
+            symbol.index);
     header->usage.attribs = __builtin_popcount(header->generic_inputs | parser->conventional_inputs);
     return symbol;
 }
@@ -108,7 +109,7 @@ static bool add_to_set(struct arb_parser *parser, struct table *set, const struc
 {
     if (table_find(set, binding, sizeof *binding) >= 0)
         return false;
-    table_add(parser->assembly, set, binding, sizeof *binding, 0);
+    table_add(parser->compilation, set, binding, sizeof *binding, 0);
     return true;
 }
 
@@ -116,9 +117,9 @@ static void add_parameter(struct arb_parser *parser, struct program_binding bind
 {
     struct ir *ir = parser->ir;
     if (ir->parameters.count == MAX_DECLARED_VECTORS)
-        assembly_fail(parser->assembly, position, "too many declared vectors: the limit is %d",
-                      MAX_DECLARED_VECTORS);
-    int index = LIST_APPEND(parser->assembly, ir->parameters, binding);
+        compilation_fail(parser->compilation, position, "too many declared vectors: the limit is %d",
+                         MAX_DECLARED_VECTORS);
+    int index = LIST_APPEND(parser->compilation, ir->parameters, binding);
     if (add_to_set(parser, &parser->bindings, &ir->parameters.items[index]))
         count_parameter(parser, position);
 }
@@ -161,8 +162,8 @@ void arb_parse_address(struct arb_parser *parser)
     struct token name = parser->lexer.token;
     int symbol = arb_parse_name(parser);
     if (parser->symbols.items[symbol].file != IR_ADDRESS)
-        assembly_fail(parser->assembly, name.position, "'%.*s' is not an address register",
-                      TOKEN_SPELLING(&parser->lexer, name));
+        compilation_fail(parser->compilation, name.position, "'%.*s' is not an address register",
+                         TOKEN_SPELLING(&parser->lexer, name));
     lexer_expect(&parser->lexer, ".");
     lexer_expect(&parser->lexer, "x");
 }
@@ -176,14 +177,14 @@ static void make_indexed(struct arb_parser *parser, struct arb_symbol *symbol, i
         if (add_to_set(parser, &parser->indexed_bindings, binding))
             continue;
         if (binding->kind != BINDING_LITERAL)
-            assembly_fail(
-                parser->assembly, position,
+            compilation_fail(
+                parser->compilation, position,
                 "element %d of this array is bound twice among the arrays that an address register indexes",
                 i);
         count_parameter(parser, position);
     }
     symbol->array =
-        1 + LIST_APPEND(parser->assembly, ir->arrays, (struct ir_array){symbol->index, symbol->count});
+        1 + LIST_APPEND(parser->compilation, ir->arrays, (struct ir_array){symbol->index, symbol->count});
 }
 
 static void parse_element(struct arb_parser *parser, struct arb_symbol *symbol, struct ir_source *source)
@@ -223,9 +224,10 @@ static struct ir_source parse_register(struct arb_parser *parser)
         symbol = &parser->symbols.items[index];
     }
     if (symbol->file == IR_OUTPUT)
-        assembly_fail(parser->assembly, token.position, "a result cannot be read; keep the value in a TEMP");
+        compilation_fail(parser->compilation, token.position,
+                         "a result cannot be read; keep the value in a TEMP");
     if (symbol->file == IR_ADDRESS)
-        assembly_fail(parser->assembly, token.position, "an address register can only index an array");
+        compilation_fail(parser->compilation, token.position, "an address register can only index an array");
 
     struct ir_source source = {.file = symbol->file, .index = symbol->index};
     memcpy(source.swizzle, symbol->swizzle, sizeof source.swizzle);
@@ -252,7 +254,7 @@ static unsigned parse_extended_swizzle(struct arb_parser *parser, uint8_t swizzl
         colors |= choice >= FIRST_COLOR;
         coordinates |= choice < IR_ZERO;
         if (colors && coordinates)
-            assembly_fail(parser->assembly, position, "a swizzle cannot mix xyzw with rgba");
+            compilation_fail(parser->compilation, position, "a swizzle cannot mix xyzw with rgba");
         swizzle[i] = choice % FIRST_COLOR;
     }
     return negate;
@@ -271,9 +273,10 @@ static void parse_swizzle(struct arb_parser *parser, enum arb_source_form form, 
     if (count == 1)
         memset(swizzle, swizzle[0], 4);
     else if (form == ARB_SCALAR)
-        assembly_fail(parser->assembly, position, "this instruction takes a scalar: name one component");
+        compilation_fail(parser->compilation, position,
+                         "this instruction takes a scalar: name one component");
     else if (count != 4)
-        assembly_fail(parser->assembly, position, "a swizzle names one component or four");
+        compilation_fail(parser->compilation, position, "a swizzle names one component or four");
 }
 
 struct ir_source arb_parse_source(struct arb_parser *parser, enum arb_source_form form)
@@ -315,11 +318,12 @@ struct ir_destination arb_parse_destination(struct arb_parser *parser)
         symbol = parser->symbols.items[index];
     }
     if (symbol.file != IR_TEMPORARY && symbol.file != IR_OUTPUT)
-        assembly_fail(parser->assembly, token.position,
-                      "'%.*s' cannot be written; only a TEMP or a result can", TOKEN_SPELLING(lexer, token));
+        compilation_fail(parser->compilation, token.position,
+                         "'%.*s' cannot be written; only a TEMP or a result can",
+                         TOKEN_SPELLING(lexer, token));
     if (symbol.file == IR_OUTPUT && symbol.index == VARYING_POSITION && header->position_invariant)
-        assembly_fail(parser->assembly, token.position,
-                      "result.position cannot be written under OPTION ARB_position_invariant");
+        compilation_fail(parser->compilation, token.position,
+                         "result.position cannot be written under OPTION ARB_position_invariant");
 
     unsigned mask = lexer_write_mask(lexer, parser->stage == PROGRAM_FRAGMENT);
     if (symbol.file == IR_OUTPUT)

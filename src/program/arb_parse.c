@@ -74,8 +74,8 @@ static struct token parse_new_name(struct arb_parser *parser)
 
 static void declare(struct arb_parser *parser, struct token name, struct arb_symbol symbol)
 {
-    int index = LIST_APPEND(parser->assembly, parser->symbols, symbol);
-    table_add(parser->assembly, &parser->names, name.text, name.length, index);
+    int index = LIST_APPEND(parser->compilation, parser->symbols, symbol);
+    table_add(parser->compilation, &parser->names, name.text, name.length, index);
 }
 
 static void parse_registers(struct arb_parser *parser, enum ir_file file, int *count, int limit,
@@ -103,8 +103,8 @@ static struct arb_symbol parse_array(struct arb_parser *parser)
     lexer_expect(lexer, "}");
     symbol.count = parser->ir->parameters.count - symbol.index;
     if (size && size != symbol.count)
-        assembly_fail(parser->assembly, position, "the array's size is %d, but it is given %d vectors", size,
-                      symbol.count);
+        compilation_fail(parser->compilation, position, "the array's size is %d, but it is given %d vectors",
+                         size, symbol.count);
     return symbol;
 }
 
@@ -121,7 +121,7 @@ static void parse_binding_declaration(struct arb_parser *parser)
     lexer_expect(lexer, "=");
     switch (kind) {
     case ALIAS:
-        table_add(parser->assembly, &parser->names, name.text, name.length, arb_parse_name(parser));
+        table_add(parser->compilation, &parser->names, name.text, name.length, arb_parse_name(parser));
         break;
     case ATTRIB: declare(parser, name, arb_parse_attribute(parser)); break;
     case OUTPUT: declare(parser, name, arb_parse_result(parser)); break;
@@ -145,11 +145,11 @@ static void parse_option(struct arb_parser *parser)
     if (option <= EXP2) {
         enum program_fog fog = PROGRAM_FOG_LINEAR + option;
         if (header->fog && header->fog != fog)
-            assembly_fail(parser->assembly, position, "a program can have only one fog option");
+            compilation_fail(parser->compilation, position, "a program can have only one fog option");
         header->fog = fog;
     } else if (option <= NICEST) {
         if (parser->precision_hint && parser->precision_hint != option)
-            assembly_fail(parser->assembly, position, "a program can have only one precision hint");
+            compilation_fail(parser->compilation, position, "a program can have only one precision hint");
         parser->precision_hint = option;
     } else {
         parser->shadow = true;
@@ -171,11 +171,12 @@ static int parse_texture(struct arb_parser *parser)
     bool shadow = choice > PROGRAM_TARGET_RECT;
     int target = shadow ? shadow_targets[choice - PROGRAM_TARGET_RECT - 1] : choice;
     if (shadow && !parser->shadow)
-        assembly_fail(parser->assembly, position, "a SHADOW target needs OPTION ARB_fragment_program_shadow");
+        compilation_fail(parser->compilation, position,
+                         "a SHADOW target needs OPTION ARB_fragment_program_shadow");
     if ((header->textures >> unit & 1) &&
         (header->texture_targets[unit] != target || (header->shadow_textures >> unit & 1) != shadow))
-        assembly_fail(parser->assembly, position, "texture[%d] is already sampled through another target",
-                      unit);
+        compilation_fail(parser->compilation, position,
+                         "texture[%d] is already sampled through another target", unit);
     header->textures |= 1U << unit;
     header->shadow_textures |= (uint32_t)shadow << unit;
     header->texture_targets[unit] = target;
@@ -212,7 +213,7 @@ static void parse_instruction(struct arb_parser *parser)
     }
     if (ir_is_sampling(instruction.opcode))
         instruction.unit = parse_texture(parser);
-    LIST_APPEND(parser->assembly, parser->ir->instructions, instruction);
+    LIST_APPEND(parser->compilation, parser->ir->instructions, instruction);
 }
 
 static void parse_statement(struct arb_parser *parser)
@@ -262,11 +263,11 @@ static void count_fragment_usage(struct ir *ir)
     usage->texture_indirections = phase;
 }
 
-void arb_parse(struct assembly *assembly, enum program_stage stage, struct ir *ir)
+void arb_parse(struct compilation *compilation, enum program_stage stage, struct ir *ir)
 {
-    struct arb_parser parser = {.assembly = assembly, .ir = ir, .stage = stage};
+    struct arb_parser parser = {.compilation = compilation, .ir = ir, .stage = stage};
     struct lexer *lexer = &parser.lexer;
-    lexer_init(lexer, assembly, false);
+    lexer_init(lexer, compilation, false);
     ir->header.stage = stage;
 
     lexer_expect(lexer, stage == PROGRAM_VERTEX ? "!!ARBvp1.0" : "!!ARBfp1.0");
@@ -279,7 +280,7 @@ void arb_parse(struct assembly *assembly, enum program_stage stage, struct ir *i
 
     if (stage == PROGRAM_FRAGMENT)
         count_fragment_usage(ir);
-    LIST_APPEND(assembly, ir->instructions, (struct ir_instruction){.opcode = IR_END});
+    LIST_APPEND(compilation, ir->instructions, (struct ir_instruction){.opcode = IR_END});
     for (int lane = 0; lane < 4 * PROGRAM_SLOTS; lane++)
         ir->output_lanes[lane / 4][lane % 4] = lane;
 }

@@ -8,28 +8,30 @@ struct request {
     void *result;
 };
 
-static void compile(struct assembly *assembly, void *data)
+static void compile(struct compilation *compilation, void *data)
 {
     const struct request *request = data;
     if (request->length > PROGRAM_MAX_TEXT_BYTES)
-        assembly_fail(assembly, PROGRAM_MAX_TEXT_BYTES, "the text is too long: the limit is %d MiB",
-                      PROGRAM_MAX_TEXT_BYTES >> 20);
+        compilation_fail(compilation, PROGRAM_MAX_TEXT_BYTES, "the text is too long: the limit is %d MiB",
+                         PROGRAM_MAX_TEXT_BYTES >> 20);
     struct ir ir = {0};
     if (request->language == PROGRAM_VERTEX_UNIT)
-        unit_parse(assembly, &ir);
+        unit_parse(compilation, &ir);
     else
-        arb_parse(assembly, request->language == PROGRAM_ARB_VERTEX ? PROGRAM_VERTEX : PROGRAM_FRAGMENT, &ir);
-    struct graph graph = {.assembly = assembly};
+        arb_parse(compilation, request->language == PROGRAM_ARB_VERTEX ? PROGRAM_VERTEX : PROGRAM_FRAGMENT,
+                  &ir);
+    struct graph graph = {.compilation = compilation};
     lower_program(&graph, &ir);
     request->emit(&graph, &ir.header, request->result);
 }
 
-bool compile_text(enum program_language language, const char *text, size_t length,
-                  struct program_error *error, graph_emitter *emit, void *result)
+bool compile_text(enum program_language language, const char *text, size_t length, struct text_error *error,
+                  graph_emitter *emit, void *result)
 {
-    struct assembly assembly = {.text = text, .length = MIN(length, PROGRAM_MAX_TEXT_BYTES), .error = error};
-    bool done = assembly_attempt(&assembly, compile, &(struct request){language, length, emit, result});
-    assembly_finish(&assembly);
+    struct compilation compilation = {
+        .text = text, .length = MIN(length, PROGRAM_MAX_TEXT_BYTES), .error = error};
+    bool done = compilation_attempt(&compilation, compile, &(struct request){language, length, emit, result});
+    compilation_finish(&compilation);
     return done;
 }
 
@@ -39,7 +41,7 @@ static void emit_whole(struct graph *graph, const struct program *header, void *
 }
 
 struct program *program_assemble(enum program_language language, const char *text, size_t length,
-                                 struct program_error *error)
+                                 struct text_error *error)
 {
     struct program *program = NULL;
     compile_text(language, text, length, error, emit_whole, &program);

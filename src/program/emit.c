@@ -25,9 +25,9 @@ static struct code_place use(struct emitter *emitter, int node)
     if (--value->uses > 0 || node_at(emitter, node)->kind == NODE_VARIABLE)
         return place;
     if (place.storage == STORAGE_STRIP)
-        LIST_APPEND(emitter->assembly, emitter->free_strip, place.offset);
+        LIST_APPEND(emitter->compilation, emitter->free_strip, place.offset);
     else if (place.storage == STORAGE_BATCH)
-        LIST_APPEND(emitter->assembly, emitter->free_batch, place.offset);
+        LIST_APPEND(emitter->compilation, emitter->free_batch, place.offset);
     return place;
 }
 
@@ -66,7 +66,7 @@ static void emit(struct emitter *emitter, enum code_operation operation, struct 
         emitter->header.computed_inputs |= 1U << (a.offset - CODE_PORT(inputs, 0)) / sizeof(float *[4]);
     int form =
         (a.storage == STORAGE_SCALAR ? FORM_SCALAR_A : 0) | (b.storage == STORAGE_SCALAR ? FORM_SCALAR_B : 0);
-    LIST_APPEND(emitter->assembly, emitter->ops,
+    LIST_APPEND(emitter->compilation, emitter->ops,
                 (struct code_op){operation * CODE_FORMS + form, {a.offset, b.offset}});
 }
 
@@ -178,7 +178,7 @@ static void emit_sample(struct emitter *emitter, int index)
     sample.bias = use(emitter, node->arguments[3]);
     for (int c = 0; c < 4; c++)
         sample.results[c] = emitter->values[index + 1 + c].uses ? define(emitter, index + 1 + c, 0) : nowhere;
-    LIST_APPEND(emitter->assembly, emitter->samples, sample);
+    LIST_APPEND(emitter->compilation, emitter->samples, sample);
     emitter->header.textures |= 1U << sample.unit;
 }
 
@@ -192,7 +192,7 @@ static void emit_gather(struct emitter *emitter, int index)
     for (int c = 0; c < 4; c++)
         if (!emitter->values[index + 1 + c].uses)
             use(emitter, index + 1 + c);
-    struct code_place entry = {STORAGE_NONE, LIST_APPEND(emitter->assembly, emitter->gathers, gather)};
+    struct code_place entry = {STORAGE_NONE, LIST_APPEND(emitter->compilation, emitter->gathers, gather)};
     emit_barrier(emitter, OP_GATHER, use_as_operand(emitter, node->arguments[0]), entry);
 }
 
@@ -234,7 +234,8 @@ static void emit_body(struct emitter *emitter)
     const struct graph *graph = emitter->graph;
     emitter->code.body = emitter->ops.count;
     emitter->start_count = graph->blocks.items[graph->blocks.count - 1].number + 1;
-    emitter->starts = assembly_allocate(emitter->assembly, emitter->start_count, sizeof *emitter->starts);
+    emitter->starts =
+        compilation_allocate(emitter->compilation, emitter->start_count, sizeof *emitter->starts);
     for (int i = 0; i < graph->blocks.count; i++) {
         struct graph_block block = graph->blocks.items[i];
         struct graph_block next = i + 1 < graph->blocks.count
@@ -267,13 +268,13 @@ static void join_ops(struct emitter *emitter)
 
 struct program *emit_program(struct graph *graph, const struct program *header)
 {
-    struct assembly *assembly = graph->assembly;
+    struct compilation *compilation = graph->compilation;
     struct emitter emitter = {
-        .assembly = assembly,
+        .compilation = compilation,
         .graph = graph,
         .header = *header,
-        .values = assembly_allocate(assembly, graph->nodes.count, sizeof(struct value)),
-        .variables = assembly_allocate(assembly, graph->variable_count, sizeof(struct code_place)),
+        .values = compilation_allocate(compilation, graph->nodes.count, sizeof(struct value)),
+        .variables = compilation_allocate(compilation, graph->variable_count, sizeof(struct code_place)),
     };
     emitter.header.textures = 0;
     emit_plan(&emitter);
@@ -282,8 +283,8 @@ struct program *emit_program(struct graph *graph, const struct program *header)
     emit_body(&emitter);
     join_ops(&emitter);
     if (emitter.low_bytes + emitter.high_bytes > PROGRAM_SCRATCH_BYTES)
-        assembly_fail(assembly, assembly->length,
-                      "the program keeps too many values at once; split it into passes");
+        compilation_fail(compilation, compilation->length,
+                         "the program keeps too many values at once; split it into passes");
 
     emitter.header.constant_count = graph->bindings.count;
     for (int slot = 0; slot < PROGRAM_SLOTS; slot++) {

@@ -22,7 +22,7 @@ struct input_copy {
 };
 
 struct emitter {
-    struct assembly *assembly;
+    struct compilation *compilation;
     struct graph *graph;
     struct program header;
     struct program_code code;

@@ -28,7 +28,7 @@ struct program *emit_package(const struct emitter *emitter)
         char data[];
     } *whole = malloc(sizeof *whole + bytes);
     if (!whole)
-        assembly_out_of_memory(emitter->assembly);
+        compilation_out_of_memory(emitter->compilation);
     char *at = whole->data;
     for (int i = 0; i < PARTS; at += parts[i++].bytes)
         parts[i].items = parts[i].bytes ? memcpy(at, parts[i].items, parts[i].bytes) : NULL;

@@ -59,8 +59,8 @@ static void place_leaves(struct emitter *emitter)
         if (!emitter->values[i].uses)
             continue;
         if (node->kind == NODE_LITERAL) {
-            *place = (struct code_place){STORAGE_SCALAR,
-                                         4 * LIST_APPEND(emitter->assembly, emitter->literals, node->value)};
+            *place = (struct code_place){
+                STORAGE_SCALAR, 4 * LIST_APPEND(emitter->compilation, emitter->literals, node->value)};
         } else if (node->kind == NODE_CONSTANT) {
             first = MIN(first, (int)node->value);
             last = MAX(last, (int)node->value);

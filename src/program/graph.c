@@ -18,8 +18,8 @@ static int intern(struct graph *graph, struct node node)
     int found = table_find(&graph->known_nodes, &node, sizeof node);
     if (found >= 0)
         return found;
-    int index = LIST_APPEND(graph->assembly, graph->nodes, node);
-    table_add(graph->assembly, &graph->known_nodes, &graph->nodes.items[index], sizeof node, index);
+    int index = LIST_APPEND(graph->compilation, graph->nodes, node);
+    table_add(graph->compilation, &graph->known_nodes, &graph->nodes.items[index], sizeof node, index);
     return index;
 }
 
@@ -39,8 +39,8 @@ void graph_begin_block(struct graph *graph, int number)
 {
     /* Node 0 stands for a missing argument, which must not stop folding or hoisting. */
     if (!graph->nodes.count)
-        LIST_APPEND(graph->assembly, graph->nodes, (struct node){.kind = NODE_LITERAL, .uniform = true});
-    LIST_APPEND(graph->assembly, graph->blocks,
+        LIST_APPEND(graph->compilation, graph->nodes, (struct node){.kind = NODE_LITERAL, .uniform = true});
+    LIST_APPEND(graph->compilation, graph->blocks,
                 (struct graph_block){number, graph->nodes.count, graph->stores.count});
 }
 
@@ -49,7 +49,7 @@ void graph_store(struct graph *graph, enum store_kind kind, int index, int node)
     /* An earlier store may change the variable. */
     if (kind != STORE_OUTPUT && node_at(graph, node).kind == NODE_VARIABLE)
         node = copy(graph, node);
-    LIST_APPEND(graph->assembly, graph->stores, (struct graph_store){kind, index, node});
+    LIST_APPEND(graph->compilation, graph->stores, (struct graph_store){kind, index, node});
 }
 
 int graph_leaf(struct graph *graph, enum node_kind kind, uint32_t value)
@@ -226,8 +226,9 @@ int graph_gather(struct graph *graph, struct code_gather gather, int address)
 {
     int index = table_find(&graph->known_gathers, &gather, sizeof gather);
     if (index < 0) {
-        index = LIST_APPEND(graph->assembly, graph->gathers, gather);
-        table_add(graph->assembly, &graph->known_gathers, &graph->gathers.items[index], sizeof gather, index);
+        index = LIST_APPEND(graph->compilation, graph->gathers, gather);
+        table_add(graph->compilation, &graph->known_gathers, &graph->gathers.items[index], sizeof gather,
+                  index);
     }
     return with_parts(graph, (struct node){.kind = NODE_GATHER,
                                            .arguments = {address},

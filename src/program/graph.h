@@ -2,8 +2,9 @@
  * equal node if there is one, so the graph is optimised as it is built. Nodes follow their arguments. */
 #pragma once
 
-#include "program/assembly.h"
+#include "compiler/assemble.h"
 #include "program/code.h"
+#include "util/table.h"
 
 /* A node is an arithmetic code_operation on its arguments (OP_LOAD copies one), or one of these. */
 enum node_kind {
@@ -45,7 +46,7 @@ struct graph_block {
 };
 
 struct graph {
-    struct assembly *assembly;
+    struct compilation *compilation;
     bool exact; /* keep the sign of zero and what multiplying by zero does to NaN */
     int variable_count;
     LIST(struct node) nodes;

@@ -1,7 +1,8 @@
 /* A checked program in four-component instructions: what every assembler makes, and lower.c consumes. */
 #pragma once
 
-#include "program/assembly.h"
+#include "compiler/assemble.h"
+#include "util/table.h"
 
 enum ir_opcode {
     /* As the ARB specifications define them. */
@@ -137,5 +138,5 @@ static inline bool ir_reads_input(const struct ir_instruction *instruction)
     return sources[0].file == IR_INPUT || sources[1].file == IR_INPUT || sources[2].file == IR_INPUT;
 }
 
-void arb_parse(struct assembly *assembly, enum program_stage stage, struct ir *ir);
-void unit_parse(struct assembly *assembly, struct ir *ir);
+void arb_parse(struct compilation *compilation, enum program_stage stage, struct ir *ir);
+void unit_parse(struct compilation *compilation, struct ir *ir);

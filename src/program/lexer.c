@@ -40,7 +40,7 @@ static const char *skip_number(const char *at)
 
 static const char *skip_blanks(struct lexer *lexer)
 {
-    const char *at = lexer->text + lexer->next, *end = lexer->text + lexer->assembly->length;
+    const char *at = lexer->text + lexer->next, *end = lexer->text + lexer->compilation->length;
     for (;;) {
         if (ascii_is_one_of(*at, lexer->vertex_unit ? " \t\f\v" : " \t\f\v\r\n")) {
             at++;
@@ -62,7 +62,7 @@ static void scan(struct lexer *lexer)
     if (!lexer->expansions)
         lexer->token.position = start - lexer->text;
 
-    if (start == lexer->text + lexer->assembly->length) {
+    if (start == lexer->text + lexer->compilation->length) {
         kind = TOKEN_END;
         end = start;
     } else if (ascii_is_one_of(*start, "\r\n")) {
@@ -86,16 +86,16 @@ static void scan(struct lexer *lexer)
     lexer->next = end - lexer->text;
 }
 
-void lexer_init(struct lexer *lexer, struct assembly *assembly, bool vertex_unit)
+void lexer_init(struct lexer *lexer, struct compilation *compilation, bool vertex_unit)
 {
     /* The copy ends in a null byte, so looking ahead is safe. */
-    char *text = assembly_allocate(assembly, assembly->length + 1, 1);
-    for (int i = 0; i < assembly->length; i++) {
-        char c = assembly->text[i];
+    char *text = compilation_allocate(compilation, compilation->length + 1, 1);
+    for (int i = 0; i < compilation->length; i++) {
+        char c = compilation->text[i];
         text[i] = vertex_unit ? ascii_lower(c) : c;
     }
-    *lexer = (struct lexer){.assembly = assembly, .vertex_unit = vertex_unit, .text = text};
-    lexer->next = assembly_text_start(assembly);
+    *lexer = (struct lexer){.compilation = compilation, .vertex_unit = vertex_unit, .text = text};
+    lexer->next = compilation_text_start(compilation);
     scan(lexer);
 }
 
@@ -199,7 +199,7 @@ int lexer_integer(struct lexer *lexer, int low, int high, const char *what)
 int lexer_check_range(struct lexer *lexer, int position, long value, int low, int high, const char *what)
 {
     if (value < low || value > high)
-        assembly_fail(lexer->assembly, position, "%s must be from %d to %d", what, low, high);
+        compilation_fail(lexer->compilation, position, "%s must be from %d to %d", what, low, high);
     return value;
 }
 
@@ -235,7 +235,8 @@ unsigned lexer_write_mask(struct lexer *lexer, bool colors)
     unsigned mask = 0;
     for (int i = 0, count = lexer_components(lexer, colors, components); i < count; i++) {
         if (mask >> components[i])
-            assembly_fail(lexer->assembly, position, "a write mask names its components once each, in order");
+            compilation_fail(lexer->compilation, position,
+                             "a write mask names its components once each, in order");
         mask |= 1U << components[i];
     }
     return mask;

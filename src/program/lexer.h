@@ -1,7 +1,8 @@
 /* The tokens of all three languages, and the small phrases that they share. */
 #pragma once
 
-#include "program/assembly.h"
+#include "compiler/assemble.h"
+#include "util/compilation.h"
 
 enum token_kind { TOKEN_END, TOKEN_NEWLINE, TOKEN_WORD, TOKEN_NUMBER, TOKEN_SYMBOL };
 
@@ -15,7 +16,7 @@ struct token {
 enum { LEXER_MAX_EXPANSIONS = 16 };
 
 struct lexer {
-    struct assembly *assembly;
+    struct compilation *compilation;
     bool vertex_unit; /* lines matter, comments start with //, and tokens are in lower case */
     const char *text;
     int next;
@@ -25,10 +26,10 @@ struct lexer {
 
 /* For "%.*s": the token as it was written, cut to a length that suits a message. */
 #define TOKEN_SPELLING(lexer, token)                                                                         \
-    ((token).length < 40 ? (token).length : 40), (lexer)->assembly->text + ((token).text - (lexer)->text)
-#define LEXER_FAIL(lexer, ...) assembly_fail((lexer)->assembly, (lexer)->token.position, __VA_ARGS__)
+    ((token).length < 40 ? (token).length : 40), (lexer)->compilation->text + ((token).text - (lexer)->text)
+#define LEXER_FAIL(lexer, ...) compilation_fail((lexer)->compilation, (lexer)->token.position, __VA_ARGS__)
 
-void lexer_init(struct lexer *lexer, struct assembly *assembly, bool vertex_unit);
+void lexer_init(struct lexer *lexer, struct compilation *compilation, bool vertex_unit);
 /* Consumes a token and returns it. */
 struct token lexer_take(struct lexer *lexer);
 /* Replaces the current token with the text from `start` to the end of that line. */

@@ -61,9 +61,9 @@ static int add_to_variable(struct lowering *lowering, int variable, float amount
 static int add_slot(struct lowering *lowering, const struct program_binding *binding)
 {
     struct graph *graph = lowering->graph;
-    int slot = LIST_APPEND(graph->assembly, graph->bindings, *binding);
+    int slot = LIST_APPEND(graph->compilation, graph->bindings, *binding);
     if (table_find(&lowering->slots, binding, sizeof *binding) < 0)
-        table_add(graph->assembly, &lowering->slots, binding, sizeof *binding, slot);
+        table_add(graph->compilation, &lowering->slots, binding, sizeof *binding, slot);
     return slot;
 }
 
@@ -333,16 +333,16 @@ static void find_block_starts(struct lowering *lowering)
 
 void lower_program(struct graph *graph, const struct ir *ir)
 {
-    struct assembly *assembly = graph->assembly;
+    struct compilation *compilation = graph->compilation;
     int count = ir->instructions.count;
     graph->exact = ir->vertex_unit;
     graph->variable_count = VARIABLE_FLOW + (ir->vertex_unit ? 2 * count : 0);
     struct lowering lowering = {
         .graph = graph,
         .ir = ir,
-        .values = assembly_allocate(assembly, graph->variable_count, sizeof(int)),
-        .array_slots = assembly_allocate(assembly, ir->arrays.count, sizeof(int)),
-        .starts_block = assembly_allocate(assembly, count + 1, sizeof(bool)),
+        .values = compilation_allocate(compilation, graph->variable_count, sizeof(int)),
+        .array_slots = compilation_allocate(compilation, ir->arrays.count, sizeof(int)),
+        .starts_block = compilation_allocate(compilation, count + 1, sizeof(bool)),
     };
     for (int i = 0; i < ir->arrays.count; i++) {
         lowering.array_slots[i] = graph->bindings.count;

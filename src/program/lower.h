@@ -15,5 +15,5 @@ struct program *emit_program(struct graph *graph, const struct program *header);
 
 /* Turns text into a graph, and has `emit` make what `result` points to. Returns false on an error. */
 typedef void graph_emitter(struct graph *graph, const struct program *header, void *result);
-bool compile_text(enum program_language language, const char *text, size_t length,
-                  struct program_error *error, graph_emitter *emit, void *result);
+bool compile_text(enum program_language language, const char *text, size_t length, struct text_error *error,
+                  graph_emitter *emit, void *result);

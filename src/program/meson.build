@@ -3,8 +3,6 @@ core_sources += files(
   'arb_operand.c',
   'arb_parse.c',
   'assemble.c',
-  'assembly.c',
-  'describe.c',
   'emit.c',
   'emit_package.c',
   'emit_plan.c',

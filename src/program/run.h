@@ -1,7 +1,7 @@
 /* Runs a program over a batch of vertices or fragments. This is kernel code: see simd/simd.h. */
 #pragma once
 
-#include "program/program.h"
+#include "compiler/program.h"
 #include "simd/kernel.h"
 
 enum {

@@ -163,17 +163,17 @@ static void store_color(struct splitter *splitter, const int *color, int channel
 /* Returns false if the axes would have to pass too many values. */
 static bool try_split(struct graph *whole, const int *color, int channels, bool hoists, struct split *split)
 {
-    struct assembly *assembly = whole->assembly;
+    struct compilation *compilation = whole->compilation;
     int count = whole->nodes.count;
     struct splitter splitter = {
         .whole = whole,
-        .pixels = {.assembly = assembly},
-        .axes = {{.assembly = assembly}, {.assembly = assembly}},
+        .pixels = {.compilation = compilation},
+        .axes = {{.compilation = compilation}, {.compilation = compilation}},
         .split = split,
         .hoists = hoists,
-        .dependences = assembly_allocate(assembly, count, sizeof(uint8_t)),
-        .live = assembly_allocate(assembly, count, sizeof(bool)),
-        .copies = assembly_allocate(assembly, count, sizeof(int)),
+        .dependences = compilation_allocate(compilation, count, sizeof(uint8_t)),
+        .live = compilation_allocate(compilation, count, sizeof(bool)),
+        .copies = compilation_allocate(compilation, count, sizeof(int)),
     };
     *split = (struct split){0};
     graph_begin_block(&splitter.pixels, 0);
@@ -213,7 +213,7 @@ static void emit_split(struct graph *graph, const struct program *header, void *
 {
     struct split_program *program = *(struct split_program **)result = calloc(1, sizeof *program);
     if (!program)
-        assembly_out_of_memory(graph->assembly);
+        compilation_out_of_memory(graph->compilation);
     ref_init(&program->ref, destroy);
     program->whole = emit_program(graph, header);
 
@@ -223,12 +223,12 @@ static void emit_split(struct graph *graph, const struct program *header, void *
         struct split *split = channels == 4 ? &program->with_alpha : &program->without_alpha;
         if (!try_split(graph, color, channels, true, split) &&
             !try_split(graph, color, channels, false, split))
-            assembly_fail(graph->assembly, graph->assembly->length,
-                          "the program reads too many of the fragment's attributes");
+            compilation_fail(graph->compilation, graph->compilation->length,
+                             "the program reads too many of the fragment's attributes");
     }
 }
 
-struct split_program *program_assemble_split(const char *text, size_t length, struct program_error *error)
+struct split_program *program_assemble_split(const char *text, size_t length, struct text_error *error)
 {
     struct split_program *program = NULL;
     if (compile_text(PROGRAM_ARB_FRAGMENT, text, length, error, emit_split, &program))

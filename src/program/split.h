@@ -7,7 +7,7 @@
  * Inputs and outputs are numbered as ports: 4 * slot + component. */
 #pragma once
 
-#include "program/assemble.h"
+#include "compiler/assemble.h"
 
 enum split_axis { SPLIT_COLUMNS, SPLIT_ROWS, SPLIT_AXES };
 
@@ -44,7 +44,7 @@ struct split_program {
 };
 
 /* As program_assemble, for an ARB fragment program. */
-struct split_program *program_assemble_split(const char *text, size_t length, struct program_error *error);
+struct split_program *program_assemble_split(const char *text, size_t length, struct text_error *error);
 
 static inline enum program_target split_target(const struct split_program *program, unsigned unit)
 {

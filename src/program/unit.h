@@ -29,7 +29,7 @@ struct unit_routine {
 
 struct unit_parser {
     struct lexer lexer;
-    struct assembly *assembly;
+    struct compilation *compilation;
     struct ir *ir;
     struct table definitions; /* to where their text starts */
     bool preset[UNIT_PARAMETERS], used[UNIT_PARAMETERS];
@@ -59,4 +59,4 @@ struct ir_source unit_parse_source(struct unit_parser *parser);
 void unit_map_output(struct unit_parser *parser, int slot, int output, unsigned mask);
 
 void unit_check_flow(struct unit_parser *parser);
-void unit_count_patterns(struct assembly *assembly, struct ir *ir);
+void unit_count_patterns(struct compilation *compilation, struct ir *ir);

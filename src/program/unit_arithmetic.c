@@ -73,16 +73,17 @@ static struct ir_destination parse_destination(struct unit_parser *parser, const
         destination = (struct ir_destination){.file = target.file, .index = target.index};
     }
     if (mnemonic->steps[1].sources[0] && destination.file != IR_TEMPORARY)
-        assembly_fail(
-            parser->assembly, position,
+        compilation_fail(
+            parser->compilation, position,
             "%s reads its destination back, so that must be an r register; mov the result afterwards",
             mnemonic->name);
 
     unsigned lanes = mnemonic->lanes ? mnemonic->lanes : IR_ALL_COMPONENTS;
     destination.mask = token_is(lexer->token, ".") ? lexer_write_mask(lexer, false) : lanes;
     if (mnemonic->matrix ? destination.mask != lanes : (destination.mask & ~lanes) != 0)
-        assembly_fail(parser->assembly, position, "the write mask of %s must be %s.%.*s", mnemonic->name,
-                      mnemonic->matrix ? "" : "within ", __builtin_popcount(lanes), "xyzw");
+        compilation_fail(parser->compilation, position, "the write mask of %s must be %s.%.*s",
+                         mnemonic->name, mnemonic->matrix ? "" : "within ", __builtin_popcount(lanes),
+                         "xyzw");
     return destination;
 }
 
@@ -111,7 +112,7 @@ static void advance_row(struct unit_parser *parser, struct ir_source *source, in
     int *number = source->indexing ? &source->offset : &source->index;
     *number += row;
     if (*number >= (source->file == IR_PARAMETER ? UNIT_CONSTANTS : 16))
-        assembly_fail(parser->assembly, position, "this matrix runs past the last register");
+        compilation_fail(parser->compilation, position, "this matrix runs past the last register");
 }
 
 static void check_sources(struct unit_parser *parser, const struct line *line,
@@ -124,16 +125,17 @@ static void check_sources(struct unit_parser *parser, const struct line *line,
                 continue;
             int position = MAX(positions[i], positions[earlier]);
             if (sources[i].file == IR_PARAMETER)
-                assembly_fail(
-                    parser->assembly, position,
+                compilation_fail(
+                    parser->compilation, position,
                     "R22: a step may have only one constant source, even if it is the same register, "
                     "and this %s has two; mov one into an r register first",
                     name);
             if (sources[i].file == IR_INPUT && sources[i].index != sources[earlier].index)
-                assembly_fail(parser->assembly, position,
-                              "R23: a step may read only one input register, and this %s reads two; mov one "
-                              "into an r register first",
-                              name);
+                compilation_fail(
+                    parser->compilation, position,
+                    "R23: a step may read only one input register, and this %s reads two; mov one "
+                    "into an r register first",
+                    name);
         }
     }
 }
@@ -156,9 +158,10 @@ static void append_step(struct unit_parser *parser, const struct line *line, int
             advance_row(parser, source, number, positions[i]);
         if (number > 0 && positions[i] && source->file == instruction.destination.file &&
             source->index == instruction.destination.index)
-            assembly_fail(parser->assembly, positions[i],
-                          "%s would overwrite r%d before its last step reads it; choose another destination",
-                          mnemonic->name, source->index);
+            compilation_fail(
+                parser->compilation, positions[i],
+                "%s would overwrite r%d before its last step reads it; choose another destination",
+                mnemonic->name, source->index);
     }
     check_sources(parser, line, instruction.sources, positions);
     unit_append(parser, instruction);

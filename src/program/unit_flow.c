@@ -38,18 +38,20 @@ static struct unit_depth measure(struct checker *checker, int last)
         struct unit_depth depth = parser->depths.items[i];
         if (instruction->opcode == IR_CALL) {
             if (checker->open[instruction->partner])
-                assembly_fail(parser->assembly, instruction->position,
-                              "H1: calls may nest at most %d deep, so a subroutine may not call itself, even "
-                              "through others; use a loop",
-                              UNIT_MAX_CALLS);
+                compilation_fail(
+                    parser->compilation, instruction->position,
+                    "H1: calls may nest at most %d deep, so a subroutine may not call itself, even "
+                    "through others; use a loop",
+                    UNIT_MAX_CALLS);
             struct unit_depth inner = measure(checker, instruction->partner);
             depth = (struct unit_depth){inner.calls + 1, depth.ifs + inner.ifs, depth.loops + inner.loops};
         }
         if (depth.calls > UNIT_MAX_CALLS || depth.ifs > UNIT_MAX_IFS || depth.loops > UNIT_MAX_LOOPS)
-            assembly_fail(parser->assembly, instruction->position,
-                          "H1: nesting is limited to %d calls, %d ifs and %d loops, and this call reaches "
-                          "%d, %d and %d",
-                          UNIT_MAX_CALLS, UNIT_MAX_IFS, UNIT_MAX_LOOPS, depth.calls, depth.ifs, depth.loops);
+            compilation_fail(parser->compilation, instruction->position,
+                             "H1: nesting is limited to %d calls, %d ifs and %d loops, and this call reaches "
+                             "%d, %d and %d",
+                             UNIT_MAX_CALLS, UNIT_MAX_IFS, UNIT_MAX_LOOPS, depth.calls, depth.ifs,
+                             depth.loops);
         *deepest = (struct unit_depth){MAX(deepest->calls, depth.calls), MAX(deepest->ifs, depth.ifs),
                                        MAX(deepest->loops, depth.loops)};
     }
@@ -104,7 +106,7 @@ static struct state *propagate(struct checker *checker, int first, int end, stru
 {
     const struct ir *ir = checker->ir;
     struct state *states =
-        assembly_allocate(checker->parser->assembly, ir->instructions.count, sizeof *states);
+        compilation_allocate(checker->parser->compilation, ir->instructions.count, sizeof *states);
     states[first] = (struct state){.reached = true, .trailing = ir->instructions.items[first].position + 1};
     for (bool changed = true; changed;) {
         changed = false;
@@ -143,8 +145,8 @@ static void check_loop(struct checker *checker, int index)
     struct state ended = {0}, *states = propagate(checker, index + 1, loop->partner, &ended);
     uint64_t lanes = states[loop->partner].sure_lanes;
     if (lanes && !ended.reached && !states[loop->partner + 1].reached)
-        assembly_fail(
-            checker->parser->assembly, loop->position,
+        compilation_fail(
+            checker->parser->compilation, loop->position,
             "R5: no output lane may be written twice, and each pass of this loop writes o%d.%c; work in "
             "an r register and mov it after the loop",
             LANE_NAME(lanes));
@@ -152,7 +154,7 @@ static void check_loop(struct checker *checker, int index)
 
 static void check_instructions(struct checker *checker, const struct state *states)
 {
-    struct assembly *assembly = checker->parser->assembly;
+    struct compilation *compilation = checker->parser->compilation;
     struct ir *ir = checker->ir;
     for (int i = 0; i < ir->instructions.count; i++) {
         const struct ir_instruction *instruction = &ir->instructions.items[i];
@@ -160,8 +162,9 @@ static void check_instructions(struct checker *checker, const struct state *stat
             continue;
         struct state effect = after((struct state){0}, instruction);
         if (effect.after_mova && states[i].after_mova)
-            assembly_fail(assembly, instruction->position,
-                          "H3: two mova may not run in a row; put a nop between them, or set a0.xy at once");
+            compilation_fail(
+                compilation, instruction->position,
+                "H3: two mova may not run in a row; put a nop between them, or set a0.xy at once");
         if (instruction->opcode == IR_CALL) {
             effect = summarise(checker, instruction->target)->returned;
             join(&effect, summarise(checker, instruction->target)->ended);
@@ -170,8 +173,8 @@ static void check_instructions(struct checker *checker, const struct state *stat
         }
         uint64_t twice = states[i].sure_lanes & effect.sure_lanes;
         if (twice)
-            assembly_fail(
-                assembly, instruction->position,
+            compilation_fail(
+                compilation, instruction->position,
                 "R5: no output lane may be written twice, and o%d.%c is already written; work in an r "
                 "register and mov it once",
                 LANE_NAME(twice));
@@ -184,7 +187,7 @@ static const struct summary *summarise(struct checker *checker, int target)
     if (checker->summaries[target])
         return checker->summaries[target];
     const struct ir *ir = checker->ir;
-    struct summary *summary = assembly_allocate(checker->parser->assembly, 1, sizeof *summary);
+    struct summary *summary = compilation_allocate(checker->parser->compilation, 1, sizeof *summary);
     const struct state *states = propagate(checker, target, ir->instructions.count, &summary->ended);
     check_instructions(checker, states);
     for (int i = target; i < ir->instructions.count; i++)
@@ -195,20 +198,20 @@ static const struct summary *summarise(struct checker *checker, int target)
 
 static void check_end(struct checker *checker, struct state state, int position)
 {
-    struct assembly *assembly = checker->parser->assembly;
+    struct compilation *compilation = checker->parser->compilation;
     uint64_t mapped = checker->parser->mapped_lanes, missing = mapped & ~state.possible_lanes;
     if (missing)
-        assembly_fail(
-            assembly, position,
+        compilation_fail(
+            compilation, position,
             "R3: all four lanes of a mapped output must be written, and o%d.%c is not; write it, even "
             "with an unused value",
             LANE_NAME(missing));
     if (!state.possible_read)
-        assembly_fail(assembly, position,
-                      "R6: each vertex must read an input register; add mov r0, v0 at the start");
+        compilation_fail(compilation, position,
+                         "R6: each vertex must read an input register; add mov r0, v0 at the start");
     if (state.trailing)
-        assembly_fail(
-            assembly, state.trailing - 1,
+        compilation_fail(
+            compilation, state.trailing - 1,
             "R4: only nop may run between the last output write and end; move an output write after this");
     checker->ir->lanes_to_write |= mapped & ~state.sure_lanes;
     checker->ir->check_input_read |= !state.sure_read;
@@ -219,8 +222,8 @@ static void check_main(struct checker *checker, struct unit_routine routine)
     const struct ir_instruction *instructions = checker->ir->instructions.items;
     struct state ended = {0}, *states = propagate(checker, routine.first, routine.last, &ended);
     if (states[routine.last].reached)
-        assembly_fail(
-            checker->parser->assembly, instructions[routine.last].position,
+        compilation_fail(
+            checker->parser->compilation, instructions[routine.last].position,
             "R2: a vertex must finish at end or halt, and a path reaches endmain: without one; add end");
     check_instructions(checker, states);
     for (int i = routine.first; i < routine.last; i++) {
@@ -237,15 +240,15 @@ static void check_main(struct checker *checker, struct unit_routine routine)
 
 void unit_check_flow(struct unit_parser *parser)
 {
-    struct assembly *assembly = parser->assembly;
+    struct compilation *compilation = parser->compilation;
     int count = parser->ir->instructions.count;
     struct checker checker = {
         .parser = parser,
         .ir = parser->ir,
-        .summaries = assembly_allocate(assembly, count, sizeof *checker.summaries),
-        .depths = assembly_allocate(assembly, count, sizeof *checker.depths),
-        .open = assembly_allocate(assembly, count, sizeof(bool)),
-        .measured = assembly_allocate(assembly, count, sizeof(bool)),
+        .summaries = compilation_allocate(compilation, count, sizeof *checker.summaries),
+        .depths = compilation_allocate(compilation, count, sizeof *checker.depths),
+        .open = compilation_allocate(compilation, count, sizeof(bool)),
+        .measured = compilation_allocate(compilation, count, sizeof(bool)),
     };
     for (int i = 0; i < parser->routines.count; i++)
         measure(&checker, parser->routines.items[i].last);

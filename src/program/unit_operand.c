@@ -24,7 +24,7 @@ void unit_init_parameters(struct unit_parser *parser)
         struct program_binding binding = {.kind = BINDING_ENV, .index = i - (i > UNIT_CONSTANTS)};
         if (i == UNIT_CONSTANTS)
             binding = (struct program_binding){.value = {1, 1, 1, 1}};
-        LIST_APPEND(parser->assembly, parser->ir->parameters, binding);
+        LIST_APPEND(parser->compilation, parser->ir->parameters, binding);
     }
 }
 
@@ -105,7 +105,7 @@ static void parse_index(struct unit_parser *parser, struct ir_source *source)
         source->offset = source->index;
         source->index = 0;
         if (!parser->ir->arrays.count)
-            LIST_APPEND(parser->assembly, parser->ir->arrays, (struct ir_array){0, UNIT_CONSTANTS + 1});
+            LIST_APPEND(parser->compilation, parser->ir->arrays, (struct ir_array){0, UNIT_CONSTANTS + 1});
     }
 }
 
@@ -149,7 +149,8 @@ static void parse_output_map(struct unit_parser *parser)
                                      "texture2, texture3, texture4, texture5, texture6, texture7");
     int slot = choice < named ? slots[choice] : VARYING_TEXCOORD0 + choice - named;
     if (parser->ir->header.output_masks[slot])
-        assembly_fail(parser->assembly, name.position, "%.*s is already mapped", TOKEN_SPELLING(lexer, name));
+        compilation_fail(parser->compilation, name.position, "%.*s is already mapped",
+                         TOKEN_SPELLING(lexer, name));
     lexer_expect(lexer, ",");
     int output = unit_parse_register(parser, "o", "an o register").index;
     unit_map_output(parser, slot, output, lexer_write_mask(lexer, false));
@@ -158,8 +159,8 @@ static void parse_output_map(struct unit_parser *parser)
 static void set_parameter(struct unit_parser *parser, int index, struct program_binding binding, int position)
 {
     if (parser->preset[index])
-        assembly_fail(parser->assembly, position,
-                      "this gives a register a second value: it is already preset or bound");
+        compilation_fail(parser->compilation, position,
+                         "this gives a register a second value: it is already preset or bound");
     parser->preset[index] = true;
     parser->ir->parameters.items[index] = binding;
 }
@@ -175,7 +176,8 @@ static void parse_bind(struct unit_parser *parser)
     lexer_expect(lexer, ",");
     struct binding_range range = arb_parse_binding(lexer, PROGRAM_VERTEX, true);
     if (first + range.count > end)
-        assembly_fail(parser->assembly, position, "these %d vectors run past the last register", range.count);
+        compilation_fail(parser->compilation, position, "these %d vectors run past the last register",
+                         range.count);
     for (int i = 0; i < range.count; i++)
         set_parameter(parser, first + i, binding_range_item(&range, i), position);
 }
@@ -191,7 +193,7 @@ static void parse_definition(struct unit_parser *parser)
     struct token name = lexer_word(lexer, "a name");
     if (lexer->token.kind <= TOKEN_NEWLINE)
         lexer_expected(lexer, "a register or a number");
-    table_add(parser->assembly, &parser->definitions, name.text, name.length, lexer->token.position);
+    table_add(parser->compilation, &parser->definitions, name.text, name.length, lexer->token.position);
     while (lexer->token.kind > TOKEN_NEWLINE)
         lexer_take(lexer);
 }

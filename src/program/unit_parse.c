@@ -35,9 +35,9 @@ int unit_append(struct unit_parser *parser, struct ir_instruction instruction)
 {
     struct program *header = &parser->ir->header;
     if (!instruction.marker && ++header->usage.instructions > VERTEX_UNIT_MAX_STEPS)
-        assembly_fail(parser->assembly, instruction.position,
-                      "R7: a program may have at most %d steps; share code with a loop or a subroutine",
-                      VERTEX_UNIT_MAX_STEPS);
+        compilation_fail(parser->compilation, instruction.position,
+                         "R7: a program may have at most %d steps; share code with a loop or a subroutine",
+                         VERTEX_UNIT_MAX_STEPS);
     for (const struct ir_source *source = instruction.sources; source < instruction.sources + 3; source++) {
         if (source->file == IR_INPUT)
             header->generic_inputs |= 1U << source->index;
@@ -50,8 +50,8 @@ int unit_append(struct unit_parser *parser, struct ir_instruction instruction)
     if (instruction.destination.file == IR_TEMPORARY)
         parser->temporaries |= 1U << instruction.destination.index;
     header->usage.address_registers |= instruction.destination.file == IR_ADDRESS;
-    LIST_APPEND(parser->assembly, parser->depths, parser->depth);
-    return LIST_APPEND(parser->assembly, parser->ir->instructions, instruction);
+    LIST_APPEND(parser->compilation, parser->depths, parser->depth);
+    return LIST_APPEND(parser->compilation, parser->ir->instructions, instruction);
 }
 
 static struct ir_instruction *instruction_at(const struct structure *structure, int index)
@@ -77,9 +77,9 @@ static void open_block(struct structure *structure, enum block_kind kind, int po
     parser->depth.ifs += kind == BLOCK_IF || kind == BLOCK_ELSE;
     parser->depth.loops += kind == BLOCK_LOOP;
     if (parser->depth.ifs > UNIT_MAX_IFS)
-        assembly_fail(parser->assembly, position, "H1: ifs may nest at most %d deep", UNIT_MAX_IFS);
+        compilation_fail(parser->compilation, position, "H1: ifs may nest at most %d deep", UNIT_MAX_IFS);
     if (parser->depth.loops > UNIT_MAX_LOOPS)
-        assembly_fail(parser->assembly, position, "H1: loops may nest at most %d deep", UNIT_MAX_LOOPS);
+        compilation_fail(parser->compilation, position, "H1: loops may nest at most %d deep", UNIT_MAX_LOOPS);
     structure->open[structure->open_count++] =
         (struct block){kind, structure->block_count++, position, parser->ir->instructions.count,
                        parser->ir->header.usage.instructions};
@@ -96,30 +96,31 @@ static _Noreturn void fail_unclosed(const struct structure *structure)
         [BLOCK_LOOP] = "R15: this loop must be closed by endloop, inside the block that holds it",
     };
     const struct block *block = innermost(structure);
-    assembly_fail(structure->parser->assembly, block->position, "%s", messages[block->kind]);
+    compilation_fail(structure->parser->compilation, block->position, "%s", messages[block->kind]);
 }
 
 static void check_block_end(const struct structure *structure, const struct block *block, int position)
 {
-    struct assembly *assembly = structure->parser->assembly;
+    struct compilation *compilation = structure->parser->compilation;
     const struct ir *ir = structure->parser->ir;
     const char *name = block_names[block->kind];
     if (ir->instructions.count == block->first)
-        assembly_fail(assembly, position, "H4: %s may not be empty; put a nop in it", name);
+        compilation_fail(compilation, position, "H4: %s may not be empty; put a nop in it", name);
     const struct ir_instruction *last = instruction_at(structure, ir->instructions.count - 1);
     if (last->opcode == IR_CALL && block->kind == BLOCK_SUBROUTINE)
-        assembly_fail(assembly, last->position,
-                      "R18: a call may not come directly before ret; put a nop between them");
+        compilation_fail(compilation, last->position,
+                         "R18: a call may not come directly before ret; put a nop between them");
     if (last->opcode == IR_CALL || last->opcode == IR_JUMP || last->marker)
-        assembly_fail(assembly, last->position,
-                      "H4: %s may not end in a jump, a call, a break or the end of an inner block; add a nop "
-                      "after this",
-                      name);
+        compilation_fail(
+            compilation, last->position,
+            "H4: %s may not end in a jump, a call, a break or the end of an inner block; add a nop "
+            "after this",
+            name);
     int steps = ir->header.usage.instructions - block->first_step;
     if (steps > UNIT_MAX_BLOCK_STEPS && (block->kind == BLOCK_SUBROUTINE || block->kind == BLOCK_ELSE))
-        assembly_fail(assembly, block->position,
-                      "H5: %s may hold at most %d steps, and this one has %d; split it", name,
-                      UNIT_MAX_BLOCK_STEPS, steps);
+        compilation_fail(compilation, block->position,
+                         "H5: %s may hold at most %d steps, and this one has %d; split it", name,
+                         UNIT_MAX_BLOCK_STEPS, steps);
 }
 
 /* Closes the innermost block, which must be of one of the `kinds`, given as bits. */
@@ -127,7 +128,7 @@ static struct block close_block(struct structure *structure, unsigned kinds, int
 {
     struct unit_parser *parser = structure->parser;
     if (!structure->open_count || !(kinds >> innermost(structure)->kind & 1))
-        assembly_fail(parser->assembly, position, "%s", stray);
+        compilation_fail(parser->compilation, position, "%s", stray);
     struct block block = structure->open[--structure->open_count];
     if (block.kind != BLOCK_MAIN)
         check_block_end(structure, &block, position);
@@ -140,7 +141,8 @@ static void close_routine(struct structure *structure, enum block_kind kind, int
 {
     int first = close_block(structure, 1U << kind, position, stray).first;
     int last = append_marker(structure, kind == BLOCK_MAIN ? IR_END : IR_RETURN, 0, position);
-    LIST_APPEND(structure->parser->assembly, structure->parser->routines, (struct unit_routine){first, last});
+    LIST_APPEND(structure->parser->compilation, structure->parser->routines,
+                (struct unit_routine){first, last});
 }
 
 static struct place here(const struct structure *structure, struct token name)
@@ -160,8 +162,8 @@ static void define_label(struct structure *structure, struct token name)
         return;
     }
     if (table_find(&structure->label_names, name.text, name.length) >= 0)
-        assembly_fail(parser->assembly, name.position, "the label '%.*s' is already defined",
-                      TOKEN_SPELLING(&parser->lexer, name));
+        compilation_fail(parser->compilation, name.position, "the label '%.*s' is already defined",
+                         TOKEN_SPELLING(&parser->lexer, name));
     if (token_is(name, "main")) {
         if (structure->open_count)
             fail_unclosed(structure);
@@ -171,8 +173,8 @@ static void define_label(struct structure *structure, struct token name)
     } else if (!structure->open_count) {
         open_block(structure, BLOCK_SUBROUTINE, name.position);
     }
-    int label = LIST_APPEND(parser->assembly, structure->labels, here(structure, name));
-    table_add(parser->assembly, &structure->label_names, name.text, name.length, label);
+    int label = LIST_APPEND(parser->compilation, structure->labels, here(structure, name));
+    table_add(parser->compilation, &structure->label_names, name.text, name.length, label);
 }
 
 /* Parses the condition of a mnemonic that ends in 'b' or 'c'. */
@@ -204,7 +206,7 @@ static void parse_branch(struct structure *structure, struct token mnemonic, enu
         lexer_expect(&parser->lexer, ",");
     }
     struct token label = lexer_word(&parser->lexer, "a label");
-    LIST_APPEND(parser->assembly, structure->references, here(structure, label));
+    LIST_APPEND(parser->compilation, structure->references, here(structure, label));
     unit_append(parser, instruction);
 }
 
@@ -250,13 +252,13 @@ static void parse_break(struct structure *structure, int position)
 {
     struct unit_parser *parser = structure->parser;
     if (innermost(structure)->kind != BLOCK_LOOP)
-        assembly_fail(
-            parser->assembly, position,
+        compilation_fail(
+            parser->compilation, position,
             "H2: breakc must be directly inside a loop, and not in an if or a subroutine within it");
     struct ir_instruction instruction = {.opcode = IR_JUMP, .position = position};
     parse_condition(parser, 'c', &instruction);
     int index = unit_append(parser, instruction);
-    LIST_APPEND(parser->assembly, structure->breaks, index);
+    LIST_APPEND(parser->compilation, structure->breaks, index);
 }
 
 static void parse_endloop(struct structure *structure, int position)
@@ -303,8 +305,8 @@ static void parse_flow(struct structure *structure)
                           ? "R17: ret may not be inside an if or a loop; close that block first"
                           : "R14: ret closes a subroutine; the main block finishes with end");
     else
-        assembly_fail(structure->parser->assembly, position, "there is no instruction '%.*s'",
-                      TOKEN_SPELLING(lexer, word));
+        compilation_fail(structure->parser->compilation, position, "there is no instruction '%.*s'",
+                         TOKEN_SPELLING(lexer, word));
 }
 
 static void parse_line(struct structure *structure)
@@ -359,17 +361,17 @@ static void resolve(struct structure *structure, const struct place *from)
     struct unit_parser *parser = structure->parser;
     struct ir_instruction *instruction = instruction_at(structure, from->instruction);
     if (token_is(from->name, "endmain"))
-        assembly_fail(parser->assembly, from->name.position,
-                      "R19: endmain: is outside the main block; put a label before an end instead");
+        compilation_fail(parser->compilation, from->name.position,
+                         "R19: endmain: is outside the main block; put a label before an end instead");
     int label = table_find(&structure->label_names, from->name.text, from->name.length);
     if (label < 0)
-        assembly_fail(parser->assembly, from->name.position, "there is no label '%.*s'",
-                      TOKEN_SPELLING(&parser->lexer, from->name));
+        compilation_fail(parser->compilation, from->name.position, "there is no label '%.*s'",
+                         TOKEN_SPELLING(&parser->lexer, from->name));
     const struct place *to = &structure->labels.items[label];
     const char *fault =
         instruction->opcode == IR_CALL ? fault_in_call(structure, to) : fault_in_jump(structure, from, to);
     if (fault)
-        assembly_fail(parser->assembly, from->name.position, "%s", fault);
+        compilation_fail(parser->compilation, from->name.position, "%s", fault);
     instruction->target = to->instruction;
     instruction->partner = parser->routines.items[to->routine].last;
 }
@@ -384,26 +386,26 @@ static void map_default_position(struct unit_parser *parser)
             unit_map_output(parser, VARYING_POSITION, 0, IR_ALL_COMPONENTS);
 }
 
-void unit_parse(struct assembly *assembly, struct ir *ir)
+void unit_parse(struct compilation *compilation, struct ir *ir)
 {
-    struct unit_parser parser = {.assembly = assembly, .ir = ir};
+    struct unit_parser parser = {.compilation = compilation, .ir = ir};
     struct structure structure = {.parser = &parser, .main_routine = -1};
     ir->header.stage = PROGRAM_VERTEX;
     ir->vertex_unit = true;
-    lexer_init(&parser.lexer, assembly, true);
+    lexer_init(&parser.lexer, compilation, true);
     unit_init_parameters(&parser);
 
     while (parser.lexer.token.kind != TOKEN_END)
         parse_line(&structure);
     if (structure.main_routine < 0)
-        assembly_fail(assembly, 0, "R1: a program starts at main:, and this one has none");
+        compilation_fail(compilation, 0, "R1: a program starts at main:, and this one has none");
     if (structure.open_count)
         fail_unclosed(&structure);
     for (int i = 0; i < structure.references.count; i++)
         resolve(&structure, &structure.references.items[i]);
     map_default_position(&parser);
     unit_check_flow(&parser);
-    unit_count_patterns(assembly, ir);
+    unit_count_patterns(compilation, ir);
 
     struct program_usage *usage = &ir->header.usage;
     usage->temporaries = __builtin_popcount(parser.temporaries);

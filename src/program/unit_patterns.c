@@ -78,7 +78,7 @@ static bool fits(const struct program_usage *usage)
     return usage->patterns <= VERTEX_UNIT_MAX_PATTERNS && usage->mad_patterns <= VERTEX_UNIT_MAX_MAD_PATTERNS;
 }
 
-void unit_count_patterns(struct assembly *assembly, struct ir *ir)
+void unit_count_patterns(struct compilation *compilation, struct ir *ir)
 {
     const struct ir_instruction *instructions = ir->instructions.items;
     struct program_usage *whole = &ir->header.usage, part;
@@ -95,13 +95,13 @@ void unit_count_patterns(struct assembly *assembly, struct ir *ir)
     }
     count_patterns(instructions, bad, &part);
     if (part.mad_patterns > VERTEX_UNIT_MAX_MAD_PATTERNS)
-        assembly_fail(
-            assembly, instructions[good].position,
+        compilation_fail(
+            compilation, instructions[good].position,
             "R10: mad may use at most %d patterns of write mask, swizzles and signs, and this program "
             "needs %d; write some as mul and add",
             VERTEX_UNIT_MAX_MAD_PATTERNS, whole->mad_patterns);
-    assembly_fail(
-        assembly, instructions[good].position,
+    compilation_fail(
+        compilation, instructions[good].position,
         "R9: a program may use at most %d patterns of write mask, swizzles and signs, and this one needs "
         "%d; reuse the same ones where the other lanes do not matter",
         VERTEX_UNIT_MAX_PATTERNS, whole->patterns);

@@ -49,6 +49,9 @@ ALWAYS_INLINE float saturate(float value)
 #define FOR_EACH_BIT(bit, mask)                                                                              \
     for (unsigned bit##_rest = (mask), bit = 0; bit##_rest && (bit = __builtin_ctz(bit##_rest), 1);          \
          bit##_rest &= bit##_rest - 1)
+#define FOR_EACH_BIT64(bit, mask)                                                                            \
+    for (unsigned long long bit##_rest = (mask), bit = 0;                                                    \
+         bit##_rest && (bit = __builtin_ctzll(bit##_rest), 1); bit##_rest &= bit##_rest - 1)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* For what is compared or hashed as bytes: an initializer may leave the padding unset. */

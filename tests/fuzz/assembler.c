@@ -1,6 +1,6 @@
 /* Assembles the input as LANGUAGE. What is refused must have a sound error, and what is accepted must run. */
+#include "compiler/assemble.h"
 #include "fuzz/fuzz.h"
-#include "program/assemble.h"
 #include "program/run.h"
 #include "util/macros.h"
 
@@ -45,7 +45,7 @@ static void run(const struct program *program)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct program_error error;
+    struct text_error error;
     struct program *program = program_assemble(LANGUAGE, (const char *)data, size, &error);
     if (program ? program->constant_count > PROGRAM_MAX_PARAMETERS
                 : (size_t)error.position > size || error.line < 1 || !error.message[0] ||

@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct file_contents text = {memcpy(calloc(size + 1, 1), data, size), size};
     struct picture table = {0};
-    struct program_error error;
+    struct text_error error;
     if (picture_from_cube(&table, text, &error)
             ? table.width < 2 || table.width > TABLE_MAX_SIZE || table.depth != table.width || !table.words
             : (size_t)error.position > size || error.line < 1 || !error.message[0])

@@ -75,7 +75,7 @@ static void errors_give_their_place_and_cause(UNUSED void **state)
 
 static void lines_and_columns_count_what_an_editor_shows(UNUSED void **state)
 {
-    struct program_error error = rig_refuse(PROGRAM_ARB_FRAGMENT, FP "# \xc3\xa9\r\n\r\n\tTEMP @1;", "name");
+    struct text_error error = rig_refuse(PROGRAM_ARB_FRAGMENT, FP "# \xc3\xa9\r\n\r\n\tTEMP @1;", "name");
     assert_int_equal(error.line, 4);
     assert_int_equal(error.column, 7);
     assert_int_equal(rig_refuse(PROGRAM_ARB_FRAGMENT, "\xef\xbb\xbf!!ARBfp1.0 @;", "END").column, 12);

@@ -23,21 +23,21 @@ static size_t built_length;
 
 struct program *rig_assemble(enum program_language language, const char *text)
 {
-    struct program_error error;
+    struct text_error error;
     struct program *program = program_assemble(language, text, strlen(text), &error);
     if (!program)
         fail_msg("%d:%d: %s\n%s", error.line, error.column, error.message, text);
     return program;
 }
 
-struct program_error rig_refuse(enum program_language language, const char *text, const char *reason)
+struct text_error rig_refuse(enum program_language language, const char *text, const char *reason)
 {
     /* The copy has no null byte, so that the sanitizers see any read past its end. */
     size_t mark = strcspn(text, "@"), length = strlen(text) - (text[mark] != 0);
     char *plain = malloc(MAX(length, 1));
     for (size_t i = 0; i < length; i++)
         plain[i] = text[i + (i >= mark)];
-    struct program_error error;
+    struct text_error error;
     struct program *program = program_assemble(language, plain, length, &error);
     free(plain);
     if (program)

@@ -1,7 +1,7 @@
 /* Assembles programs and runs them without the rest of the driver. */
 #pragma once
 
-#include "program/assemble.h"
+#include "compiler/assemble.h"
 #include "program/run.h"
 #include "support.h"
 
@@ -21,7 +21,7 @@ extern struct rig {
 struct program *rig_assemble(enum program_language language, const char *text);
 /* Fails the test unless the text is refused with `reason` in the message. An @ in the text is removed, and
  * marks where the error must be. */
-struct program_error rig_refuse(enum program_language language, const char *text, const char *reason);
+struct text_error rig_refuse(enum program_language language, const char *text, const char *reason);
 
 /* Runs on every instruction set that this CPU has, and asserts that they agree. */
 void rig_run(const struct program *program, int lanes);

@@ -167,7 +167,7 @@ static const char *with_patterns(const char *instruction, int count)
 static void patterns_are_limited(UNUSED void **state)
 {
     assert_int_equal(accept(with_patterns("add r0, r1, r2", 128)).patterns, 128);
-    struct program_error error =
+    struct text_error error =
         rig_refuse(PROGRAM_VERTEX_UNIT, unit_lines(with_patterns("add r0, r1, r2", 129)), "R9:");
     assert_int_equal(error.line, 130);
     assert_int_equal(accept(with_patterns("mad r0, r1, r2, r3", 32)).mad_patterns, 32);

@@ -4,7 +4,7 @@
  * stage. Both results are immutable and reference-counted, and any thread may use them. */
 #pragma once
 
-#include "program/program.h"
+#include "compiler/program.h"
 #include "util/ref.h"
 
 #include <stdbool.h>

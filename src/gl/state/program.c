@@ -91,7 +91,7 @@ static struct program *assemble(struct gl_context *context, enum program_languag
                                 GLsizei length)
 {
     struct program_state *state = &context->program;
-    struct program_error error = {0};
+    struct text_error error = {0};
     struct program *code = program_assemble(language, text, length, &error);
     state->error_position = -1;
     state->error_string[0] = '\0';

@@ -1,8 +1,8 @@
 /* ARB program objects. */
 #pragma once
 
+#include "compiler/assemble.h"
 #include "gl/names.h"
-#include "program/assemble.h"
 
 struct gl_program {
     struct gl_object object;

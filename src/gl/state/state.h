@@ -2,9 +2,9 @@
  * which holds its enables too, so that glPushAttrib copies it whole. */
 #pragma once
 
+#include "compiler/assemble.h"
 #include "gl/values.h"
 #include "pipe/state.h"
-#include "program/assemble.h"
 
 enum {
     /* As in Mesa. A program that leaks a push each frame may draw properly only once the stack is full. */

@@ -1,7 +1,8 @@
 /* Turns program text into a struct program. Nothing here depends on the locale or on shared state. */
 #pragma once
 
-#include "program/program.h"
+#include "compiler/program.h"
+#include "util/text_error.h"
 
 #include <stddef.h>
 
@@ -30,18 +31,6 @@ enum {
     VERTEX_UNIT_STEP_BUDGET = 65536, /* steps that one vertex may run */
 };
 
-struct program_error {
-    bool out_of_memory; /* and not a fault in the text */
-    int position;       /* in bytes, from 0 */
-    int line, column;   /* from 1; the column counts UTF-8 characters */
-    char message[256];  /* one line, without the place */
-};
-
 /* The text need not end in a null byte. Returns one reference, or NULL after filling in `error`. */
 struct program *program_assemble(enum program_language language, const char *text, size_t length,
-                                 struct program_error *error);
-
-/* Writes "path:line:column: message", then the line, or the part of it around the position, and a caret. */
-enum { PROGRAM_REPORT_BYTES = 2048 };
-void program_error_describe(char report[PROGRAM_REPORT_BYTES], const char *path, const char *text, int length,
-                            const struct program_error *error);
+                                 struct text_error *error);

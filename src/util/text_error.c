@@ -1,4 +1,5 @@
-#include "program/assembly.h"
+#include "util/text_error.h"
+
 #include "util/macros.h"
 
 #include <stdio.h>
@@ -6,10 +7,15 @@
 
 enum { CONTEXT_BYTES = 100 };
 
+int byte_order_mark_size(const char *text, int length)
+{
+    return length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+}
+
 static bool ends_line(char c) { return c == '\n' || c == '\r'; }
 
-void program_error_describe(char report[PROGRAM_REPORT_BYTES], const char *path, const char *text, int length,
-                            const struct program_error *error)
+void text_error_describe(char report[TEXT_ERROR_REPORT_BYTES], const char *path, const char *text, int length,
+                         const struct text_error *error)
 {
     int first = byte_order_mark_size(text, length), position = error->position;
     int start = MAX(position, first), end = start;
