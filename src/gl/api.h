@@ -47,6 +47,8 @@ void gl_context_destroy(struct gl_context *context);
 /* Flushes the calling thread's context and replaces it. Takes references to the drawables, which are both
  * NULL for no default framebuffer. A NULL context releases. */
 void gl_make_current(struct gl_context *context, struct gl_drawable *draw, struct gl_drawable *read);
+/* Replaces the calling thread's context, which may be NULL, and touches neither. */
+void gl_set_current(struct gl_context *context);
 
 /* These act on the calling thread's context, which must exist. */
 void gl_current_flush(void);

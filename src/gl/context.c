@@ -157,6 +157,8 @@ void gl_make_current(struct gl_context *context, struct gl_drawable *draw, struc
     gl_current = context;
 }
 
+void gl_set_current(struct gl_context *context) { gl_current = context; }
+
 void gl_current_flush(void) { gl_Flush(gl_current); }
 void gl_current_finish(void) { gl_Finish(gl_current); }
 

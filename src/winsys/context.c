@@ -35,16 +35,32 @@ static void set_drawables(struct context *context, struct drawable *draw, struct
         unbind_drawable(old_read);
 }
 
-static void release(void *object)
+/* The thread's end comes straight here. */
+static void unbind_context(void *object)
 {
     struct context *context = object;
-    gl_make_current(NULL, NULL, NULL);
-    set_drawables(context, NULL, NULL);
-    context->bound = false;
+    if (context->door == CONTEXT_OSMESA) {
+        gl_set_current(NULL);
+    } else {
+        gl_make_current(NULL, NULL, NULL);
+        set_drawables(context, NULL, NULL);
+        context->bound = false;
+    }
     ref_drop(context);
 }
 
-static void create_current_key(void) { have_current_key = !pthread_key_create(&current_key, release); }
+static void release(struct context *context)
+{
+    if (context->door == CONTEXT_OSMESA) {
+        pthread_mutex_lock(&context->adoption_lock);
+        if (pthread_equal(context->adopter, pthread_self()))
+            gl_current_flush();
+        pthread_mutex_unlock(&context->adoption_lock);
+    }
+    unbind_context(context);
+}
+
+static void create_current_key(void) { have_current_key = !pthread_key_create(&current_key, unbind_context); }
 
 static bool current_key_ready(void)
 {
@@ -80,6 +96,20 @@ bool context_make_current(struct context *context, struct drawable *draw, struct
     return true;
 }
 
+void context_adopt(struct context *context)
+{
+    struct context *previous = context_current();
+    if (context != previous) {
+        if (previous)
+            release(previous);
+        pthread_setspecific(current_key, ref_take(context));
+    }
+    pthread_mutex_lock(&context->adoption_lock);
+    context->adopter = pthread_self();
+    pthread_mutex_unlock(&context->adoption_lock);
+    gl_set_current(context->gl);
+}
+
 struct pipe_context *context_borrow_pipe(void)
 {
     return context_current() ? gl_current_pipe() : pipe_context_create(raster_screen());
@@ -110,22 +140,32 @@ static void destroy_context(void *object)
 {
     struct context *context = object;
     gl_context_destroy(context->gl);
+    set_drawables(context, NULL, NULL);
+    pthread_mutex_destroy(&context->adoption_lock);
     free(context);
 }
 
-void *context_create(size_t size, const struct gl_config *config, struct context *share, bool debug)
+void *context_create_for(enum gl_api api, size_t size, const struct gl_config *config, struct context *share,
+                         bool debug)
 {
     struct pipe_screen *screen = raster_screen();
     struct context *context = screen && current_key_ready() ? calloc(1, size) : NULL;
     if (!context)
         return NULL;
-    context->gl = gl_context_create(screen, API_OPENGL, config, share ? share->gl : NULL, debug);
+    context->gl = gl_context_create(screen, api, config, share ? share->gl : NULL, debug);
     if (!context->gl) {
         free(context);
         return NULL;
     }
     ref_init(&context->ref, destroy_context);
+    context->api = api;
+    pthread_mutex_init(&context->adoption_lock, NULL);
     return context;
+}
+
+void *context_create(size_t size, const struct gl_config *config, struct context *share, bool debug)
+{
+    return context_create_for(API_OPENGL, size, config, share, debug);
 }
 
 int context_gl_version(void) { return gl_api_version(API_OPENGL); }
@@ -134,7 +174,8 @@ bool context_version_offered(const char *api, int major, int minor)
 {
     static atomic_bool told;
     int offered = context_gl_version();
-    if (!strcmp(api, "OpenGL") && gl_api_serves(API_OPENGL, major, minor))
+    if ((!strcmp(api, "OpenGL") && gl_api_serves(API_OPENGL, major, minor)) ||
+        (!strcmp(api, "OpenGL ES") && gl_api_serves(API_OPENGL_ES, major, minor)))
         return true;
     if (!atomic_exchange(&told, true))
         log_line("the program asked for %s %d.%d, but Firefly has OpenGL %d.%d; it may now ask for less", api,

@@ -222,9 +222,11 @@ int drawable_swap_interval(const struct drawable *drawable)
 static int64_t schedule_swap(struct drawable *drawable)
 {
     int interval = drawable_swap_interval(drawable);
-    if (!drawable->target || interval <= drawable->target->self_paced)
+    if (!drawable->target || !interval)
         return 0;
-    int64_t now = clock_now(), due = drawable->next_swap_time + (int64_t)interval * SWAP_PERIOD;
+    /* Even a display controller needs the timer: a virtual one flips at once. */
+    int64_t period = drawable->target->refresh_period ?: SWAP_PERIOD;
+    int64_t now = clock_now(), due = drawable->next_swap_time + interval * period;
     return drawable->next_swap_time = MAX(due, now);
 }
 

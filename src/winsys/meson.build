@@ -3,7 +3,7 @@ winsys_library = static_library('winsys', 'config.c', 'context.c', 'drawable.c',
 winsys_dep = declare_dependency(link_with: winsys_library, dependencies: [gl_dep, effects_dep])
 
 # The libglvnd vendor.
-vendor_sources = files('preload.c', 'egl/config.c', 'egl/context.c', 'egl/display.c', 'egl/object.c', 'egl/surface.c',
+vendor_sources = files('preload.c', 'egl/config.c', 'egl/context.c', 'egl/display.c', 'egl/error.c', 'egl/object.c', 'egl/surface.c',
   'egl/sync.c', 'egl/vendor.c')
 vendor_deps = [winsys_dep, dependency('dl'), dependency('libglvnd')]
 
@@ -24,11 +24,11 @@ drm_dep = dependency('libdrm', required: get_option('kms'))
 have_kms = drm_dep.found()
 if have_kms
   vendor_deps += drm_dep
-  vendor_sources += files('kms/target.c')
+  vendor_sources += files('kms/output.c', 'kms/target.c', 'kms/terminal.c')
 endif
 
 have_osmesa = cc.has_header('GL/osmesa.h', required: get_option('osmesa'))
-osmesa_sources = [files('osmesa/osmesa.c', 'osmesa/target.c'), gl_exports]
+osmesa_sources = [files('osmesa/depth.c', 'osmesa/osmesa.c', 'osmesa/target.c'), gl_exports]
 
 door_macros = []
 foreach name, built : {'X11': have_x11, 'KMS': have_kms, 'OSMESA': have_osmesa}

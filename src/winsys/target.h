@@ -14,8 +14,8 @@ enum target_check {
  * which the program may hold when it calls in, so they are called with no lock of the driver's. */
 struct target {
     struct pipe_presenter presenter;
-    bool synchronous; /* a frame must have arrived when the call that presents it returns */
-    bool self_paced;  /* the display keeps a swap interval of 1 by itself */
+    bool synchronous;       /* a frame must have arrived when the call that presents it returns */
+    int64_t refresh_period; /* in nanoseconds; 0 for a sixtieth of a second */
 
     void (*get_size)(struct target *target, enum target_check check, int *width, int *height);
     /* Puts the next frame or fetch after all that the program has asked of the display itself. */

@@ -5,7 +5,11 @@
 #define EGL_NO_X11
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
+#include <dlfcn.h>
+#include <glvnd/libeglabi.h>
 #include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #define EGL_EXTENSION(name) ((__typeof__(&(name)))eglGetProcAddress(#name))
 #define assert_egl_fails(call, error)                                                                        \
@@ -80,22 +84,187 @@ static void context_needs_no_config_or_surface(UNUSED void **state)
     assert_draws();
 }
 
-static void other_apis_and_versions_are_refused(UNUSED void **state)
-{
-    EGLint count = -1;
-    assert_egl_fails(
-        eglCreateContext(display, config, NULL, ((EGLint[]){EGL_CONTEXT_MAJOR_VERSION, 2, EGL_NONE})),
-        EGL_BAD_MATCH);
-    assert_egl_fails(eglBindAPI(EGL_OPENGL_ES_API), EGL_BAD_PARAMETER);
-    assert_true(eglChooseConfig(
-        display, (EGLint[]){EGL_SURFACE_TYPE, 0, EGL_RENDERABLE_TYPE, EGL_OPENGL_ES2_BIT, EGL_NONE}, NULL, 0,
-        &count));
-    assert_int_equal(count, 0);
+static bool has_2_1(void) { return !strncmp((const char *)glGetString(GL_VERSION), "2.1", 3); }
 
-    EGLint es1[] = {EGL_SURFACE_TYPE, 0, EGL_RENDERABLE_TYPE, EGL_OPENGL_ES_BIT, EGL_NONE};
-    assert_true(eglChooseConfig(display, es1, &config, 1, &count) && count == 1);
-    eglReleaseThread(); /* which binds OpenGL ES again */
+static EGLContext create_version(int major, int minor)
+{
+    EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, major, EGL_CONTEXT_MINOR_VERSION, minor, EGL_NONE};
+    return eglCreateContext(display, config, context, version);
+}
+
+/* Returns -1 for an error. Pbuffers are asked for, unless the attribute says otherwise. */
+static int count_configs(EGLint name, EGLint value)
+{
+    EGLint count, wanted[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, name, value, EGL_NONE};
+    return eglChooseConfig(display, wanted, NULL, 0, &count) ? count : -1;
+}
+
+static void desktop_versions_go_as_far_as_the_drivers(UNUSED void **state)
+{
+    assert_egl_fails(create_version(2, 2), EGL_BAD_MATCH);
+    assert_egl_fails(create_version(3, 0), EGL_BAD_MATCH);
+    for (int minor = 0; minor <= 1; minor++) {
+        if (has_2_1()) {
+            assert_true(eglMakeCurrent(display, surface, surface, create_version(2, minor)));
+            assert_draws();
+        } else {
+            assert_egl_fails(create_version(2, minor), EGL_BAD_MATCH);
+        }
+    }
+}
+
+static void es_2_comes_with_opengl_2_1(UNUSED void **state)
+{
+    bool offered = has_2_1();
+    assert_int_equal(count_configs(EGL_RENDERABLE_TYPE, EGL_OPENGL_ES2_BIT) > 0, offered);
+    assert_int_equal(count_configs(EGL_RENDERABLE_TYPE, EGL_OPENGL_ES3_BIT), 0);
+    assert_true(count_configs(EGL_RENDERABLE_TYPE, EGL_OPENGL_ES_BIT) > 0);
+    assert_string_equal(eglQueryString(display, EGL_CLIENT_APIS), offered ? "OpenGL OpenGL_ES" : "OpenGL");
+    assert_int_equal(eglBindAPI(EGL_OPENGL_ES_API), offered);
+    eglReleaseThread(); /* which binds OpenGL ES in any case */
     assert_egl_fails(eglCreateContext(display, config, NULL, NULL), EGL_BAD_CONFIG);
+    assert_egl_fails(create_version(3, 0), EGL_BAD_CONFIG);
+    assert_egl_fails(create_version(2, 1), EGL_BAD_MATCH);
+    if (!offered) {
+        assert_egl_fails(create_version(2, 0), EGL_BAD_CONFIG);
+        return;
+    }
+    EGLint profile[] = {EGL_CONTEXT_MAJOR_VERSION, 2, EGL_CONTEXT_OPENGL_PROFILE_MASK, 1, EGL_NONE};
+    assert_egl_fails(eglCreateContext(display, config, NULL, profile), EGL_BAD_ATTRIBUTE);
+    EGLContext es = create_version(2, 0);
+    EGLint type = 0, version = 0;
+    assert_true(eglQueryContext(display, es, EGL_CONTEXT_CLIENT_TYPE, &type) && type == EGL_OPENGL_ES_API);
+    assert_true(eglQueryContext(display, es, EGL_CONTEXT_CLIENT_VERSION, &version) && version == 2);
+    assert_true(eglMakeCurrent(display, surface, surface, es));
+    assert_firefly_answers();
+    assert_memory_equal(glGetString(GL_VERSION), "OpenGL ES 2.0", strlen("OpenGL ES 2.0"));
+    glClearColor(0, 0, 1, 1);
+    glClear(GL_COLOR_BUFFER_BIT);
+    assert_pixel(3, 3, rgba(0, 0, 255, 255));
+}
+
+static void choosing_checks_ranges_and_ignores_visuals(UNUSED void **state)
+{
+    static const EGLint bad[][2] = {
+        {EGL_RED_SIZE, -2},         {EGL_SAMPLE_BUFFERS, 2},     {EGL_NATIVE_RENDERABLE, 2},
+        {EGL_CONFIG_CAVEAT, 0},     {EGL_COLOR_BUFFER_TYPE, 0},  {EGL_TRANSPARENT_TYPE, 0},
+        {EGL_LEVEL, EGL_DONT_CARE}, {EGL_SURFACE_TYPE, 1 << 20}, {EGL_RENDERABLE_TYPE, 1 << 20},
+    };
+    for (size_t i = 0; i < ARRAY_COUNT(bad); i++)
+        assert_egl_fails(count_configs(bad[i][0], bad[i][1]) >= 0, EGL_BAD_ATTRIBUTE);
+    int all = count_configs(EGL_RED_SIZE, EGL_DONT_CARE);
+    assert_true(all > 0);
+    assert_int_equal(count_configs(EGL_NATIVE_VISUAL_TYPE, 4), all);
+    assert_int_equal(count_configs(EGL_CONFIG_CAVEAT, EGL_SLOW_CONFIG), 0);
+}
+
+static void pbuffer_has_one_colour_buffer(UNUSED void **state)
+{
+    EGLint render_buffer = 0;
+    assert_true(eglQueryContext(display, context, EGL_RENDER_BUFFER, &render_buffer));
+    assert_int_equal(render_buffer, EGL_BACK_BUFFER);
+    GLint double_buffered, draw_buffer;
+    glGetIntegerv(GL_DOUBLEBUFFER, &double_buffered);
+    glGetIntegerv(GL_DRAW_BUFFER, &draw_buffer);
+    assert_true(!double_buffered && draw_buffer == GL_BACK); /* which a window would need next */
+    for (int i = 0; i < 4; i++) {
+        glDrawBuffer(i % 2 ? GL_FRONT : GL_BACK);
+        glColor3ub(i + 1, 0, 0);
+        glRecti(-1, -1, 1, 1);
+        assert_true(eglSwapBuffers(display, surface));
+        glReadBuffer(i / 2 ? GL_FRONT : GL_BACK);
+        assert_pixel(3, 3, rgba(i + 1, 0, 0, 255));
+    }
+    assert_gl_error(GL_NO_ERROR);
+}
+
+static void default_display_survives_any_egl_platform(void **state)
+{
+    static const char *const names[] = {"wayland", "drm", "gbm", "android", "surfaceless", "device"};
+    for (size_t i = 0; i < ARRAY_COUNT(names); i++) {
+        teardown(state);
+        setenv("EGL_PLATFORM", names[i], 1);
+        open_display(eglGetDisplay(EGL_DEFAULT_DISPLAY));
+        assert_draws();
+    }
+    unsetenv("EGL_PLATFORM");
+    assert_egl_fails(eglGetPlatformDisplay(EGL_PLATFORM_WAYLAND_KHR, NULL, NULL), EGL_BAD_PARAMETER);
+}
+
+static struct message {
+    int count;
+    EGLenum error;
+    const char *command;
+    EGLint type;
+    EGLLabelKHR thread, object;
+} heard;
+
+static void hear(EGLenum error, const char *command, EGLint type, EGLLabelKHR thread, EGLLabelKHR object,
+                 const char *text)
+{
+    heard = (struct message){heard.count + (text && *text), error, command, type, thread, object};
+}
+
+static void assert_heard(const char *command, EGLint error, EGLint type, const char *label)
+{
+    assert_int_equal(eglGetError(), error);
+    assert_true(heard.count == 1 && heard.error == (EGLenum)error && heard.type == type);
+    assert_string_equal(heard.command, command);
+    assert_string_equal(heard.thread, "thread");
+    assert_string_equal(heard.object ?: "none", label);
+    heard.count = 0;
+}
+
+static void debug_callback_hears_each_error_with_its_labels(UNUSED void **state)
+{
+    PFNEGLLABELOBJECTKHRPROC label = EGL_EXTENSION(eglLabelObjectKHR);
+    PFNEGLDEBUGMESSAGECONTROLKHRPROC control = EGL_EXTENSION(eglDebugMessageControlKHR);
+    assert_int_equal(control(hear, (EGLAttrib[]){EGL_NONE}), EGL_SUCCESS);
+    EGLSync sync = eglCreateSync(display, EGL_SYNC_FENCE, NULL);
+    assert_int_equal(label(NULL, EGL_OBJECT_THREAD_KHR, NULL, "thread"), EGL_SUCCESS);
+    assert_int_equal(label(display, EGL_OBJECT_DISPLAY_KHR, display, "display"), EGL_SUCCESS);
+    assert_int_equal(label(display, EGL_OBJECT_CONTEXT_KHR, context, "context"), EGL_SUCCESS);
+    assert_int_equal(label(display, EGL_OBJECT_SURFACE_KHR, surface, "surface"), EGL_SUCCESS);
+    assert_int_equal(label(display, EGL_OBJECT_SYNC_KHR, sync, "sync"), EGL_SUCCESS);
+    assert_true(eglSwapBuffers(display, surface) && !heard.count);
+
+    EGLint value;
+    create_pbuffer(-1);
+    assert_heard("eglCreatePbufferSurface", EGL_BAD_PARAMETER, EGL_DEBUG_MSG_ERROR_KHR, "display");
+    eglQuerySurface(display, surface, 0, &value);
+    assert_heard("eglQuerySurface", EGL_BAD_ATTRIBUTE, EGL_DEBUG_MSG_ERROR_KHR, "surface");
+    eglMakeCurrent(display, &value, &value, context);
+    assert_heard("eglMakeCurrent", EGL_BAD_SURFACE, EGL_DEBUG_MSG_ERROR_KHR, "context");
+    EGL_EXTENSION(eglGetSyncAttribKHR)(display, sync, 0, &value);
+    assert_heard("eglGetSyncAttribKHR", EGL_BAD_ATTRIBUTE, EGL_DEBUG_MSG_ERROR_KHR, "sync");
+    eglDestroyContext(display, &value);
+    assert_heard("eglDestroyContext", EGL_BAD_CONTEXT, EGL_DEBUG_MSG_ERROR_KHR, "none");
+
+    control(hear, (EGLAttrib[]){EGL_DEBUG_MSG_ERROR_KHR, EGL_FALSE, EGL_NONE});
+    create_pbuffer(-1);
+    create_pbuffer(1 << 20);
+    assert_heard("eglCreatePbufferSurface", EGL_BAD_ALLOC, EGL_DEBUG_MSG_CRITICAL_KHR, "display");
+    control(NULL, NULL);
+    create_pbuffer(1 << 20);
+    assert_int_equal(heard.count, 0);
+    assert_int_equal(label(display, EGL_OBJECT_SURFACE_KHR, context, "wrong"), EGL_BAD_PARAMETER);
+}
+
+/* Before version 1.4, libglvnd has no stub of its own for this. The handshake is made in a child, since it
+ * cuts the driver off from the real libglvnd. */
+static void display_query_has_a_stub(UNUSED void **state)
+{
+    EGLAttrib device = 0;
+    assert_true(EGL_EXTENSION(eglQueryDisplayAttribEXT)(display, EGL_DEVICE_EXT, &device) && device);
+    pid_t child = fork();
+    if (!child) {
+        __EGLapiImports imports = {0};
+        __PFNEGLMAINPROC handshake = (__PFNEGLMAINPROC)dlsym(RTLD_DEFAULT, __EGL_MAIN_PROTO_NAME);
+        _exit(!handshake(EGL_VENDOR_ABI_VERSION, &(__EGLapiExports){0}, NULL, &imports) ||
+              !imports.getDispatchAddress("eglQueryDisplayAttribEXT"));
+    }
+    int status;
+    assert_true(waitpid(child, &status, 0) == child && status == 0);
 }
 
 static void bad_handles_are_errors(UNUSED void **state)
@@ -174,7 +343,13 @@ int main(void)
     const struct CMUnitTest tests[] = {
         EGL_TEST(every_headless_display_draws),
         EGL_TEST(context_needs_no_config_or_surface),
-        EGL_TEST(other_apis_and_versions_are_refused),
+        EGL_TEST(desktop_versions_go_as_far_as_the_drivers),
+        EGL_TEST(es_2_comes_with_opengl_2_1),
+        EGL_TEST(choosing_checks_ranges_and_ignores_visuals),
+        EGL_TEST(pbuffer_has_one_colour_buffer),
+        EGL_TEST(default_display_survives_any_egl_platform),
+        EGL_TEST(debug_callback_hears_each_error_with_its_labels),
+        EGL_TEST(display_query_has_a_stub),
         EGL_TEST(bad_handles_are_errors),
         EGL_TEST(what_is_current_outlives_termination),
         EGL_TEST(fences_signal),

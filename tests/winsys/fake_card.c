@@ -10,8 +10,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { UNUSED_CRTC = 10, CRTC, ENCODER = 20, EMPTY_CONNECTOR = 30, CONNECTOR, FIRST_FRAMEBUFFER = 40 };
-enum { CONNECTED = 1, DISCONNECTED = 2 };
+enum { OTHER_CRTC = 10, CRTC, OTHER_ENCODER = 20, ENCODER, OTHER_CONNECTOR = 30, CONNECTOR };
+enum { FIRST_FRAMEBUFFER = 40 };
+enum { CONNECTED = 1, DISCONNECTED, UNKNOWN };
 /* Rows are padded, as real ones are. Handle N's buffer is the Nth span of the file, after the events. */
 enum { PITCH = 512, SIZE = PITCH * CARD_HEIGHT, SPAN = 65536, HANDLES = 2 };
 
@@ -23,7 +24,12 @@ static off_t events_end;
 
 static const struct drm_mode_modeinfo modes[] = {
     {.hdisplay = 64, .vdisplay = 48},
-    {.hdisplay = CARD_WIDTH, .vdisplay = CARD_HEIGHT, .type = DRM_MODE_TYPE_PREFERRED},
+    {.hdisplay = CARD_WIDTH,
+     .vdisplay = CARD_HEIGHT,
+     .htotal = 200,
+     .vtotal = 200,
+     .clock = 200 * 200 * CARD_REFRESH_RATE / 1000,
+     .type = DRM_MODE_TYPE_PREFERRED},
 };
 
 void fake_card_create(void)
@@ -52,10 +58,11 @@ static int refuse(int error)
 
 static int scan_out(uint32_t crtc, uint32_t framebuffer)
 {
-    bool is_console = framebuffer == CARD_CONSOLE_FRAMEBUFFER;
+    bool is_console = !framebuffer || framebuffer == CARD_CONSOLE_FRAMEBUFFER;
     if (crtc != CRTC || (!is_console && !(handles_in_use >> ((framebuffer - FIRST_FRAMEBUFFER) & 31) & 1)))
         return refuse(ENOENT);
-    if (card.framebuffer != CARD_CONSOLE_FRAMEBUFFER && memcmp(screen, contents(card.framebuffer), SIZE) != 0)
+    if (card.framebuffer && card.framebuffer != CARD_CONSOLE_FRAMEBUFFER &&
+        memcmp(screen, contents(card.framebuffer), SIZE) != 0)
         card.violations++;
     card.framebuffer = framebuffer;
     if (!is_console)
@@ -74,20 +81,36 @@ static void fill(__u64 address, __u32 *count, const void *items, uint32_t actual
 static int get_resources(struct drm_mode_card_res *resources)
 {
     events_end = 0;
-    fill(resources->crtc_id_ptr, &resources->count_crtcs, (uint32_t[]){UNUSED_CRTC, CRTC}, 2, 4);
-    fill(resources->encoder_id_ptr, &resources->count_encoders, (uint32_t[]){ENCODER}, 1, 4);
-    fill(resources->connector_id_ptr, &resources->count_connectors, (uint32_t[]){EMPTY_CONNECTOR, CONNECTOR},
+    fill(resources->crtc_id_ptr, &resources->count_crtcs, (uint32_t[]){OTHER_CRTC, CRTC}, 2, 4);
+    fill(resources->encoder_id_ptr, &resources->count_encoders, (uint32_t[]){OTHER_ENCODER, ENCODER}, 2, 4);
+    fill(resources->connector_id_ptr, &resources->count_connectors, (uint32_t[]){OTHER_CONNECTOR, CONNECTOR},
          2, 4);
     return 0;
 }
 
+/* The other screen is on a connector that cannot tell what is plugged in. */
 static int get_connector(struct drm_mode_get_connector *connector)
 {
-    bool connected = connector->connector_id == CONNECTOR && !card.unplugged;
-    connector->connection = connected ? CONNECTED : DISCONNECTED;
+    bool is_other = connector->connector_id == OTHER_CONNECTOR;
+    uint32_t encoder = is_other ? OTHER_ENCODER : ENCODER;
+    bool has_modes = !card.unplugged && !(is_other && card.state_unknown);
+    connector->connection = card.unplugged                   ? DISCONNECTED
+                            : is_other || card.state_unknown ? UNKNOWN
+                                                             : CONNECTED;
+    connector->encoder_id = is_other || !card.dark ? encoder : 0;
     connector->count_props = 0;
-    fill(connector->modes_ptr, &connector->count_modes, modes, connected ? 2 : 0, sizeof modes[0]);
-    fill(connector->encoders_ptr, &connector->count_encoders, (uint32_t[]){ENCODER}, 1, 4);
+    fill(connector->modes_ptr, &connector->count_modes, modes, has_modes ? 2 : 0, sizeof modes[0]);
+    fill(connector->encoders_ptr, &connector->count_encoders, &encoder, 1, 4);
+    return 0;
+}
+
+static int get_encoder(struct drm_mode_get_encoder *encoder)
+{
+    encoder->possible_crtcs = 3;
+    if (encoder->encoder_id == OTHER_ENCODER)
+        encoder->crtc_id = card.cloned ? CRTC : OTHER_CRTC;
+    else
+        encoder->crtc_id = card.dark ? 0 : CRTC;
     return 0;
 }
 
@@ -117,9 +140,11 @@ static int set_crtc(const struct drm_mode_crtc *crtc)
 {
     if (card.owned_by_another)
         return EACCES;
-    if (!crtc->mode_valid || crtc->count_connectors != 1 ||
-        *(uint32_t *)crtc->set_connectors_ptr != CONNECTOR)
+    const uint32_t *connectors = (const uint32_t *)crtc->set_connectors_ptr;
+    uint32_t count = crtc->count_connectors;
+    if (crtc->fb_id ? !crtc->mode_valid || !count || connectors[count - 1] != CONNECTOR : count)
         return refuse(EINVAL);
+    card.connector_count = (int)count;
     return scan_out(crtc->crtc_id, crtc->fb_id);
 }
 
@@ -150,10 +175,13 @@ static int serve(int device, unsigned long request, void *data)
     case DRM_IOCTL_MODE_ADDFB: return add_framebuffer(data);
     case DRM_IOCTL_MODE_SETCRTC: return set_crtc(data);
     case DRM_IOCTL_MODE_PAGE_FLIP: return page_flip(device, data);
-    case DRM_IOCTL_MODE_GETENCODER: ((struct drm_mode_get_encoder *)data)->possible_crtcs = 1 << 1; return 0;
+    case DRM_IOCTL_DROP_MASTER: return 0;
+    case DRM_IOCTL_MODE_GETENCODER: return get_encoder(data);
     case DRM_IOCTL_MODE_GETCRTC:
-        *(struct drm_mode_crtc *)data = (struct drm_mode_crtc){
-            .crtc_id = CRTC, .fb_id = card.framebuffer, .mode_valid = 1, .mode = modes[0]};
+        *(struct drm_mode_crtc *)data = (struct drm_mode_crtc){.crtc_id = CRTC,
+                                                               .fb_id = card.framebuffer,
+                                                               .mode_valid = card.framebuffer != 0,
+                                                               .mode = modes[0]};
         return 0;
     case DRM_IOCTL_MODE_MAP_DUMB:
         ((struct drm_mode_map_dumb *)data)->offset = ((struct drm_mode_map_dumb *)data)->handle * SPAN;

@@ -5,11 +5,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { CARD_WIDTH = 100, CARD_HEIGHT = 70, CARD_CONSOLE_FRAMEBUFFER = 99 };
+enum { CARD_WIDTH = 100, CARD_HEIGHT = 70, CARD_CONSOLE_FRAMEBUFFER = 99, CARD_REFRESH_RATE = 25 };
 
 extern struct fake_card {
-    bool unplugged, owned_by_another, cannot_flip; /* for the test to set */
-    uint32_t framebuffer;                          /* on the screen, or about to be */
+    /* For the test to set. Another screen is always lit: a `cloned` one by the same CRTC, and any other by
+     * the only other CRTC that a `dark` output could have. */
+    bool unplugged, state_unknown, dark, cloned, owned_by_another, cannot_flip;
+    uint32_t framebuffer; /* on the screen, or about to be; 0 if it is off */
+    int connector_count;  /* in the last mode that was set */
     int flips, live_objects;
     int violations; /* bad requests, and changes to a buffer while it was on the screen */
 } card;

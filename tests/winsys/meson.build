@@ -6,7 +6,10 @@ probe_dep = declare_dependency(sources: '../gl/probe.c', include_directories: sr
 egl_deps = [probe_dep, dependency('egl'), dependency('opengl')]
 
 test('settings', executable('settings', 'settings.c', dependencies: [core_dep, test_dep]), suite: 'winsys')
-test('egl', executable('egl', 'egl.c', dependencies: egl_deps), env: preloaded, depends: products, suite: 'winsys')
+egl_test = executable('egl', 'egl.c', dependencies: [egl_deps, dependency('dl')])
+foreach version : ['1.5', '2.1']
+  test('egl-' + version, egl_test, env: preloaded + {'FIREFLY_GL_VERSION': version}, depends: products, suite: 'winsys')
+endforeach
 
 if have_osmesa
   test('osmesa', executable('osmesa', 'osmesa.c', dependencies: probe_dep, link_with: osmesa_library),
@@ -16,6 +19,7 @@ endif
 if have_kms
   kms_test = executable('kms', 'kms.c', 'fake_card.c', export_dynamic: true, dependencies: [egl_deps, drm_dep])
   test('kms', kms_test, env: preloaded, depends: products, suite: 'winsys')
+  executable('kms_emulated', 'kms_emulated.c', dependencies: [egl_deps, drm_dep])  # for scripts/kms-emulated
 endif
 
 if have_x11

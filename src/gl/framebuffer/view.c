@@ -190,7 +190,9 @@ void framebuffer_drawables_changed(struct gl_context *context)
 {
     struct framebuffer_state *state = &context->framebuffer;
     if (!state->buffers_chosen && context->draw_drawable) {
-        state->draw_buffer = context->draw_drawable->config.double_buffered ? GL_BACK : GL_FRONT;
+        bool double_buffered =
+            context->config.double_buffered || context->draw_drawable->config.double_buffered;
+        state->draw_buffer = double_buffered ? GL_BACK : GL_FRONT;
         state->read_buffer = state->draw_buffer;
         state->buffers_chosen = true;
     }
@@ -206,9 +208,8 @@ static GLenum check_color_buffer(const struct gl_context *context, bool draw, GL
         return GL_INVALID_ENUM;
     if (draw ? context->framebuffer.draw : context->framebuffer.read)
         return attachment < FRAMEBUFFER_MAX_COLOR_ATTACHMENTS ? GL_NO_ERROR : GL_INVALID_OPERATION;
-    const struct gl_drawable *drawable = draw ? context->draw_drawable : context->read_drawable;
-    bool has_back = !drawable || drawable->back || *color_buffer(context, draw) == buffer;
-    return buffers & (BUFFER_FRONT | (has_back ? BUFFER_BACK : 0)) ? GL_NO_ERROR : GL_INVALID_OPERATION;
+    /* As in Mesa, either name reaches a single buffer. */
+    return buffers & (BUFFER_FRONT | BUFFER_BACK) ? GL_NO_ERROR : GL_INVALID_OPERATION;
 }
 
 static GLenum set_color_buffer(struct gl_context *context, bool draw, GLenum buffer)

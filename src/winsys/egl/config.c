@@ -10,6 +10,8 @@ static int own_value(const struct gl_config *gl, int name)
     case EGL_CONFIG_ID: return config->id;
     case EGL_NATIVE_VISUAL_ID: return config->display->native_visual;
     case EGL_NATIVE_VISUAL_TYPE: return config->display->native_visual_type;
+    case EGL_RENDERABLE_TYPE:
+    case EGL_CONFORMANT: return EGL_OPENGL_BIT | (gl_api_version(API_OPENGL_ES) ? EGL_OPENGL_ES2_BIT : 0);
     case EGL_NATIVE_RENDERABLE: return platform && platform->create_pixmap;
     default:
         return EGL_PBUFFER_BIT | EGL_SWAP_BEHAVIOR_PRESERVED_BIT |
@@ -35,8 +37,8 @@ static const struct config_rule rule_list[] = {
     {EGL_STENCIL_SIZE, MATCH_AT_LEAST, 0, CONFIG_STENCIL_BITS, 0},
     {EGL_SAMPLE_BUFFERS, MATCH_AT_LEAST, 0, CONFIG_SAMPLE_BUFFERS, 0},
     {EGL_SAMPLES, MATCH_AT_LEAST, 0, CONFIG_SAMPLES, 0},
-    {EGL_RENDERABLE_TYPE, MATCH_MASK, ANY, CONFIG_FIXED, EGL_OPENGL_BIT},
-    {EGL_CONFORMANT, MATCH_MASK, 0, CONFIG_FIXED, EGL_OPENGL_BIT},
+    {EGL_RENDERABLE_TYPE, MATCH_MASK, ANY, CONFIG_OWN, 0},
+    {EGL_CONFORMANT, MATCH_MASK, 0, CONFIG_OWN, 0},
     {EGL_COLOR_BUFFER_TYPE, MATCH_EXACT, EGL_RGB_BUFFER, CONFIG_FIXED, EGL_RGB_BUFFER},
     {EGL_LUMINANCE_SIZE, MATCH_AT_LEAST, 0, CONFIG_FIXED, 0},
     {EGL_ALPHA_MASK_SIZE, MATCH_AT_LEAST, 0, CONFIG_FIXED, 0},
@@ -112,6 +114,37 @@ static EGLint required_apis(EGLint apis)
     return apis == EGL_DONT_CARE ? apis : apis & ~EGL_OPENGL_ES_BIT;
 }
 
+static bool in_range(EGLint name, EGLint value)
+{
+    enum {
+        SURFACE_BITS = EGL_PBUFFER_BIT | EGL_PIXMAP_BIT | EGL_WINDOW_BIT | EGL_VG_COLORSPACE_LINEAR_BIT |
+                       EGL_VG_ALPHA_FORMAT_PRE_BIT | EGL_MULTISAMPLE_RESOLVE_BOX_BIT |
+                       EGL_SWAP_BEHAVIOR_PRESERVED_BIT,
+        API_BITS =
+            EGL_OPENGL_ES_BIT | EGL_OPENVG_BIT | EGL_OPENGL_ES2_BIT | EGL_OPENGL_BIT | EGL_OPENGL_ES3_BIT,
+    };
+    if (value == EGL_DONT_CARE)
+        return name != EGL_LEVEL && name != EGL_MATCH_NATIVE_PIXMAP;
+    switch (name) {
+    case EGL_BIND_TO_TEXTURE_RGB:
+    case EGL_BIND_TO_TEXTURE_RGBA:
+    case EGL_NATIVE_RENDERABLE:
+    case EGL_SAMPLE_BUFFERS: return value == 0 || value == 1;
+    case EGL_COLOR_BUFFER_TYPE: return value == EGL_RGB_BUFFER || value == EGL_LUMINANCE_BUFFER;
+    case EGL_CONFIG_CAVEAT:
+        return value == EGL_NONE || value == EGL_SLOW_CONFIG || value == EGL_NON_CONFORMANT_CONFIG;
+    case EGL_TRANSPARENT_TYPE: return value == EGL_NONE || value == EGL_TRANSPARENT_RGB;
+    case EGL_SURFACE_TYPE: return !(value & ~SURFACE_BITS);
+    case EGL_RENDERABLE_TYPE:
+    case EGL_CONFORMANT: return !(value & ~API_BITS);
+    case EGL_LEVEL:
+    case EGL_MATCH_NATIVE_PIXMAP:
+    case EGL_NATIVE_VISUAL_ID:
+    case EGL_NATIVE_VISUAL_TYPE: return true;
+    default: return value >= 0;
+    }
+}
+
 EGLBoolean egl_choose_config(EGLDisplay handle, const EGLint *attributes, EGLConfig *configs, EGLint capacity,
                              EGLint *count)
 {
@@ -120,12 +153,21 @@ EGLBoolean egl_choose_config(EGLDisplay handle, const EGLint *attributes, EGLCon
         return EGL_FALSE;
     struct config_request request;
     config_request_init(&request, &rules);
+    bool wants_window = true;
     for (; attributes && *attributes != EGL_NONE; attributes += 2) {
-        EGLint value = attributes[0] == EGL_RENDERABLE_TYPE ? required_apis(attributes[1]) : attributes[1];
+        EGLint name = attributes[0], value = attributes[1];
+        if (!in_range(name, value))
+            return egl_finish(EGL_BAD_ATTRIBUTE);
+        if (name == EGL_RENDERABLE_TYPE)
+            value = required_apis(value);
+        if (name == EGL_SURFACE_TYPE)
+            wants_window = value & EGL_WINDOW_BIT;
         /* Every config suits every pixmap that any does. */
-        if (attributes[0] != EGL_MATCH_NATIVE_PIXMAP && !config_request_set(&request, attributes[0], value))
+        if (name != EGL_MATCH_NATIVE_PIXMAP && !config_request_set(&request, name, value))
             return egl_finish(EGL_BAD_ATTRIBUTE);
     }
+    if (!wants_window || display->native_visual_type == EGL_NONE)
+        config_request_set(&request, EGL_NATIVE_VISUAL_TYPE, EGL_DONT_CARE);
     return list_configs(display, &request, configs, capacity, count);
 }
 

@@ -9,6 +9,7 @@ struct context *egl_current_context(void)
 }
 
 struct context_request {
+    enum gl_api api;
     int major, minor, flags, reset_strategy;
 };
 
@@ -24,6 +25,11 @@ static EGLint set_attribute(struct context_request *request, EGLint name, EGLint
         KNOWN_FLAGS = EGL_CONTEXT_OPENGL_DEBUG_BIT_KHR | EGL_CONTEXT_OPENGL_FORWARD_COMPATIBLE_BIT_KHR |
                       EGL_CONTEXT_OPENGL_ROBUST_ACCESS_BIT_KHR
     };
+    bool only_for_desktop = name == EGL_CONTEXT_OPENGL_PROFILE_MASK ||
+                            name == EGL_CONTEXT_OPENGL_FORWARD_COMPATIBLE ||
+                            (name == EGL_CONTEXT_FLAGS_KHR && value & ~EGL_CONTEXT_OPENGL_DEBUG_BIT_KHR);
+    if (only_for_desktop && request->api != API_OPENGL)
+        return EGL_BAD_ATTRIBUTE;
     switch (name) {
     case EGL_CONTEXT_MAJOR_VERSION: request->major = value; return EGL_SUCCESS;
     case EGL_CONTEXT_MINOR_VERSION: request->minor = value; return EGL_SUCCESS;
@@ -44,27 +50,36 @@ static EGLint set_attribute(struct context_request *request, EGLint name, EGLint
     }
 }
 
+static EGLint check_version(const struct context_request *request, bool has_config)
+{
+    int major = request->major, minor = request->minor;
+    if (request->api == API_OPENGL)
+        return context_version_defined(major, minor) && context_version_offered("OpenGL", major, minor)
+                   ? EGL_SUCCESS
+                   : EGL_BAD_MATCH;
+    static const int last_minor[] = {[1] = 1, [2] = 0, [3] = 2};
+    if (major < 1 || major >= (int)ARRAY_COUNT(last_minor) || minor < 0 || minor > last_minor[major])
+        return EGL_BAD_MATCH;
+    if (context_version_offered("OpenGL ES", major, minor))
+        return EGL_SUCCESS;
+    /* Each major version has a bit of its own in a config. */
+    return has_config ? EGL_BAD_CONFIG : EGL_BAD_MATCH;
+}
+
 static EGLint parse_request(const EGLint *attributes, bool has_config, struct context_request *request)
 {
-    *request = (struct context_request){.major = 1, .reset_strategy = EGL_NO_RESET_NOTIFICATION};
+    *request = (struct context_request){.api = egl_bound_api() == EGL_OPENGL_API ? API_OPENGL : API_OPENGL_ES,
+                                        .major = 1,
+                                        .reset_strategy = EGL_NO_RESET_NOTIFICATION};
     for (; attributes && *attributes != EGL_NONE; attributes += 2) {
         EGLint error = set_attribute(request, attributes[0], attributes[1]);
         if (error != EGL_SUCCESS)
             return error;
     }
-    if (egl_bound_api() != EGL_OPENGL_API) {
-        static const int last_minor[] = {[1] = 1, [2] = 0, [3] = 2};
-        if (request->major < 1 || request->major >= (int)ARRAY_COUNT(last_minor) || request->minor < 0 ||
-            request->minor > last_minor[request->major])
-            return EGL_BAD_MATCH;
-        context_version_offered("OpenGL ES", request->major, request->minor);
-        return has_config ? EGL_BAD_CONFIG : EGL_BAD_MATCH;
-    }
-    bool possible = context_version_defined(request->major, request->minor) &&
-                    context_version_offered("OpenGL", request->major, request->minor) &&
-                    !(request->flags & ~EGL_CONTEXT_OPENGL_DEBUG_BIT_KHR) &&
+    EGLint error = check_version(request, has_config);
+    bool possible = !(request->flags & ~EGL_CONTEXT_OPENGL_DEBUG_BIT_KHR) &&
                     request->reset_strategy == EGL_NO_RESET_NOTIFICATION;
-    return possible ? EGL_SUCCESS : EGL_BAD_MATCH;
+    return error == EGL_SUCCESS && !possible ? EGL_BAD_MATCH : error;
 }
 
 EGLContext egl_create_context(EGLDisplay handle, EGLConfig config_handle, EGLContext share,
@@ -78,8 +93,11 @@ EGLContext egl_create_context(EGLDisplay handle, EGLConfig config_handle, EGLCon
     if (!display || (config_handle && !config) || !egl_finish(parse_request(attributes, config, &request)) ||
         (share && !egl_object_take(display, EGL_KIND_CONTEXT, share, &shared)))
         return EGL_NO_CONTEXT;
-    struct context *context = context_create(sizeof *context, config ? &config->gl : NULL, share,
-                                             request.flags & EGL_CONTEXT_OPENGL_DEBUG_BIT_KHR);
+    /* Every context starts on GL_BACK, so that it is right for a window after a pbuffer. */
+    static const struct gl_config no_config = {.double_buffered = true, .samples = 1};
+    struct context *context =
+        context_create_for(request.api, sizeof *context, config ? &config->gl : &no_config, share,
+                           request.flags & EGL_CONTEXT_OPENGL_DEBUG_BIT_KHR);
     ref_drop(share);
     if (context)
         context->door = CONTEXT_EGL;
@@ -148,7 +166,9 @@ static EGLint render_buffer(const struct context *context)
 {
     if (context != context_current() || !context->draw)
         return EGL_NONE;
-    return context->draw->base.config.double_buffered ? EGL_BACK_BUFFER : EGL_SINGLE_BUFFER;
+    const struct drawable *draw = context->draw;
+    bool is_pbuffer = !draw->target;
+    return is_pbuffer || draw->base.config.double_buffered ? EGL_BACK_BUFFER : EGL_SINGLE_BUFFER;
 }
 
 EGLBoolean egl_query_context(EGLDisplay display, EGLContext context, EGLint name, EGLint *value)
@@ -157,10 +177,11 @@ EGLBoolean egl_query_context(EGLDisplay display, EGLContext context, EGLint name
     if (!object)
         return EGL_FALSE;
     EGLint error = value ? EGL_SUCCESS : EGL_BAD_PARAMETER, result = 0;
+    enum gl_api api = ((const struct context *)context)->api;
     switch (name) {
     case EGL_CONFIG_ID: result = object->config ? object->config->id : 0; break;
-    case EGL_CONTEXT_CLIENT_TYPE: result = EGL_OPENGL_API; break;
-    case EGL_CONTEXT_CLIENT_VERSION: result = context_gl_version() / 10; break;
+    case EGL_CONTEXT_CLIENT_TYPE: result = api == API_OPENGL ? EGL_OPENGL_API : EGL_OPENGL_ES_API; break;
+    case EGL_CONTEXT_CLIENT_VERSION: result = gl_api_version(api) / 10; break;
     case EGL_RENDER_BUFFER: result = render_buffer(context); break;
     default: error = EGL_BAD_ATTRIBUTE;
     }

@@ -1,10 +1,13 @@
 /* Displays, and the one device that they are all on. */
+#include "util/log.h"
 #include "util/macros.h"
 #include "winsys/egl/egl.h"
 #include "winsys/kms/target.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+enum { CONSOLE_PLATFORM = 1 }; /* not one of EGL's: the default display, without looking for X */
 
 static char software_device;
 
@@ -21,7 +24,8 @@ static EGLint create_console_window(UNUSED struct egl_display *display, uintptr_
     return !window && (*target = kms_target_create()) ? EGL_SUCCESS : EGL_BAD_NATIVE_WINDOW;
 }
 
-static const struct egl_platform console_platform = {.create_window = create_console_window};
+static const struct egl_platform console_platform = {.create_window = create_console_window,
+                                                     .close_window = kms_target_close};
 #else
 static const struct egl_platform console_platform;
 #endif
@@ -30,6 +34,7 @@ static EGLint check_platform(EGLenum platform, const void *native, const EGLAttr
 {
     switch (platform) {
     case EGL_NONE:
+    case CONSOLE_PLATFORM:
     case EGL_PLATFORM_SURFACELESS_MESA:
         if (native)
             return EGL_BAD_PARAMETER;
@@ -52,11 +57,45 @@ static EGLint check_platform(EGLenum platform, const void *native, const EGLAttr
     return EGL_SUCCESS;
 }
 
+/* eglGetDisplay takes its platform from the variable, which a desktop may set for every program. One that
+ * wants only the default display is served as well as can be. */
+static EGLenum platform_for_default_display(EGLenum platform)
+{
+    static const struct {
+        const char *name;
+        EGLenum given, used;
+    } values[] = {
+        {"surfaceless", EGL_NONE, EGL_PLATFORM_SURFACELESS_MESA}, /* libglvnd does not know it */
+        {"wayland", EGL_PLATFORM_WAYLAND_KHR, EGL_NONE},
+        {"android", EGL_PLATFORM_ANDROID_KHR, EGL_NONE},
+        {"drm", EGL_PLATFORM_GBM_KHR, CONSOLE_PLATFORM},
+        {"gbm", EGL_PLATFORM_GBM_KHR, CONSOLE_PLATFORM},
+#ifndef FIREFLY_X11
+        {"x11", EGL_PLATFORM_X11_KHR, EGL_NONE},
+#endif
+    };
+    const char *name = getenv("EGL_PLATFORM") ?: "";
+    for (size_t i = 0; i < ARRAY_COUNT(values); i++)
+        if (platform == values[i].given && !strcmp(name, values[i].name))
+            return values[i].used;
+    return platform;
+}
+
+static void explain_missing_platform(EGLenum platform)
+{
+    static atomic_bool told;
+    if ((platform == EGL_PLATFORM_WAYLAND_KHR || platform == EGL_PLATFORM_GBM_KHR) &&
+        !atomic_exchange(&told, true))
+        log_line("the program asked for EGL on %s, which Firefly lacks; it may now try X11",
+                 platform == EGL_PLATFORM_GBM_KHR ? "GBM" : "Wayland");
+}
+
 EGLDisplay egl_get_platform_display(EGLenum platform, void *native, const EGLAttrib *attributes)
 {
-    /* libglvnd does not know this value of the variable. */
-    if (platform == EGL_NONE && !strcmp(getenv("EGL_PLATFORM") ?: "", "surfaceless"))
-        platform = EGL_PLATFORM_SURFACELESS_MESA;
+    if (native)
+        explain_missing_platform(platform);
+    else
+        platform = platform_for_default_display(platform);
     int screen = -1;
     if (!egl_finish(check_platform(platform, native, attributes, &screen)))
         return EGL_NO_DISPLAY;
@@ -101,6 +140,8 @@ static const struct egl_platform *start_platform(struct egl_display *display)
     if (display->platform_name == EGL_PLATFORM_SURFACELESS_MESA ||
         display->platform_name == EGL_PLATFORM_DEVICE_EXT)
         return &surfaceless_platform;
+    if (display->platform_name == CONSOLE_PLATFORM)
+        return &console_platform;
 #ifdef FIREFLY_X11
     if (egl_x11_platform.initialize(display) == EGL_SUCCESS)
         return &egl_x11_platform;
@@ -151,7 +192,7 @@ const char *egl_query_string(EGLDisplay display, EGLint name)
     switch (name) {
     case EGL_VENDOR: return gl_vendor_name();
     case EGL_VERSION: return "1.5 Firefly " FIREFLY_VERSION;
-    case EGL_CLIENT_APIS: return "OpenGL";
+    case EGL_CLIENT_APIS: return gl_api_version(API_OPENGL_ES) ? "OpenGL OpenGL_ES" : "OpenGL";
     case EGL_EXTENSIONS:
         return "EGL_KHR_create_context EGL_KHR_fence_sync EGL_KHR_get_all_proc_addresses "
                "EGL_KHR_no_config_context EGL_KHR_surfaceless_context EGL_MESA_configless_context";

@@ -1,13 +1,10 @@
-/* EGL 1.5 for desktop OpenGL, as a libglvnd vendor. */
+/* EGL 1.5, as a libglvnd vendor. */
 #pragma once
 
 #include "winsys/config.h"
 #include "winsys/context.h"
+#include "winsys/egl/functions.h"
 
-#define EGL_EGLEXT_PROTOTYPES
-#define EGL_NO_X11
-#include <EGL/egl.h>
-#include <EGL/eglext.h>
 #include <sys/queue.h>
 
 struct egl_display;
@@ -24,6 +21,8 @@ struct egl_platform {
     void (*terminate)(struct egl_display *display);
     EGLint (*create_window)(struct egl_display *display, uintptr_t window, struct target **target);
     EGLint (*create_pixmap)(struct egl_display *display, uintptr_t pixmap, struct target **target);
+    /* For a window that must be free for a new surface as soon as the last one is destroyed. */
+    void (*close_window)(struct target *target);
 };
 
 extern const struct egl_platform egl_x11_platform;
@@ -45,6 +44,7 @@ struct egl_object {
     void *handle;
     const struct egl_config *config;
     struct egl_surface_state surface;
+    EGLLabelKHR label;
     LIST_ENTRY(egl_object) link;
 };
 
@@ -54,6 +54,7 @@ struct egl_display {
     EGLenum platform_name; /* EGL_NONE for the default display */
     void *native;
     int screen; /* negative for the default */
+    _Atomic EGLLabelKHR label;
 
     pthread_mutex_t lock;                        /* guards what follows */
     const struct egl_platform *_Atomic platform; /* NULL until initialised */
@@ -64,9 +65,11 @@ struct egl_display {
     LIST_HEAD(, egl_object) objects;
 };
 
-/* vendor.c. These set the thread's error; egl_finish returns whether it is EGL_SUCCESS. */
+/* error.c. These set the thread's error; egl_finish returns whether it is EGL_SUCCESS. */
 EGLBoolean egl_finish(EGLint error);
 void *egl_fail(EGLint error); /* returns NULL */
+
+/* vendor.c */
 EGLenum egl_bound_api(void);
 
 /* display.c. On failure all of these set the error. */
@@ -91,61 +94,3 @@ const struct egl_config *egl_config_find(struct egl_display *display, EGLConfig 
 
 /* context.c. NULL unless the thread's context is EGL's. */
 struct context *egl_current_context(void);
-
-/* The entry points. Each is eglName, hidden under another name so that libglvnd's own are never called. */
-#define EGL_CORE_FUNCTIONS(F)                                                                                \
-    F(BindTexImage, bind_tex_image)                                                                          \
-    F(ChooseConfig, choose_config)                                                                           \
-    F(ClientWaitSync, client_wait_sync)                                                                      \
-    F(CopyBuffers, copy_buffers)                                                                             \
-    F(CreateContext, create_context)                                                                         \
-    F(CreateImage, create_image)                                                                             \
-    F(CreatePbufferFromClientBuffer, create_pbuffer_from_client_buffer)                                      \
-    F(CreatePbufferSurface, create_pbuffer_surface)                                                          \
-    F(CreatePixmapSurface, create_pixmap_surface)                                                            \
-    F(CreatePlatformPixmapSurface, create_platform_pixmap_surface)                                           \
-    F(CreatePlatformWindowSurface, create_platform_window_surface)                                           \
-    F(CreateSync, create_sync)                                                                               \
-    F(CreateWindowSurface, create_window_surface)                                                            \
-    F(DestroyContext, destroy_context)                                                                       \
-    F(DestroyImage, destroy_image)                                                                           \
-    F(DestroySurface, destroy_surface)                                                                       \
-    F(DestroySync, destroy_sync)                                                                             \
-    F(GetConfigAttrib, get_config_attrib)                                                                    \
-    F(GetConfigs, get_configs)                                                                               \
-    F(GetError, get_error)                                                                                   \
-    F(GetSyncAttrib, get_sync_attrib)                                                                        \
-    F(Initialize, initialize)                                                                                \
-    F(MakeCurrent, make_current)                                                                             \
-    F(QueryContext, query_context)                                                                           \
-    F(QueryDevicesEXT, query_devices)                                                                        \
-    F(QueryDisplayAttribEXT, query_display_attrib)                                                           \
-    F(QueryString, query_string)                                                                             \
-    F(QuerySurface, query_surface)                                                                           \
-    F(ReleaseTexImage, bind_tex_image)                                                                       \
-    F(ReleaseThread, release_thread)                                                                         \
-    F(SurfaceAttrib, surface_attrib)                                                                         \
-    F(SwapBuffers, swap_buffers)                                                                             \
-    F(SwapInterval, swap_interval)                                                                           \
-    F(Terminate, terminate)                                                                                  \
-    F(WaitClient, wait_client)                                                                               \
-    F(WaitGL, wait_client)                                                                                   \
-    F(WaitNative, wait_native)                                                                               \
-    F(WaitSync, wait_sync)
-
-/* Those that libglvnd may not know, and vendor.c dispatches. */
-#define EGL_EXTENSION_FUNCTIONS(F)                                                                           \
-    F(ClientWaitSyncKHR, client_wait_sync)                                                                   \
-    F(CreatePlatformPixmapSurfaceEXT, create_platform_pixmap_surface_ext)                                    \
-    F(CreatePlatformWindowSurfaceEXT, create_platform_window_surface_ext)                                    \
-    F(CreateSyncKHR, create_sync_khr)                                                                        \
-    F(DestroySyncKHR, destroy_sync)                                                                          \
-    F(GetSyncAttribKHR, get_sync_attrib_khr)                                                                 \
-    F(QueryDeviceAttribEXT, query_device_attrib)                                                             \
-    F(QueryDeviceStringEXT, query_device_string)
-
-/* NOLINTBEGIN(readability-redundant-declaration): some functions have two names. */
-#define EGL_DECLARE(name, function) __typeof__(egl##name) egl_##function;
-EGL_CORE_FUNCTIONS(EGL_DECLARE)
-EGL_EXTENSION_FUNCTIONS(EGL_DECLARE)
-/* NOLINTEND(readability-redundant-declaration) */

@@ -3,8 +3,14 @@
 
 #include <stdlib.h>
 
-static void remove_object(struct egl_object *object)
+static void remove_object(struct egl_display *display, struct egl_object *object)
 {
+    const struct egl_platform *platform = display->platform;
+    if (object->surface.type == EGL_WINDOW_BIT && platform && platform->close_window) {
+        struct drawable *drawable = object->handle;
+        drawable->base.wait_for_display(&drawable->base);
+        platform->close_window(drawable->target);
+    }
     LIST_REMOVE(object, link);
     ref_drop(object->handle);
     free(object);
@@ -14,7 +20,7 @@ void egl_objects_clear(struct egl_display *display)
 {
     for (struct egl_object *object = LIST_FIRST(&display->objects), *next; object; object = next) {
         next = LIST_NEXT(object, link);
-        remove_object(object);
+        remove_object(display, object);
     }
 }
 
@@ -68,7 +74,7 @@ EGLBoolean egl_object_destroy(EGLDisplay display, enum egl_object_kind kind, voi
     struct egl_object *object = egl_object_lock(display, kind, handle);
     if (!object)
         return EGL_FALSE;
-    remove_object(object);
+    remove_object(display, object);
     egl_unlock(display);
     return egl_finish(EGL_SUCCESS);
 }

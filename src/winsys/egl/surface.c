@@ -103,7 +103,8 @@ static EGLSurface create_surface(EGLDisplay handle, EGLConfig config, EGLint typ
     if (egl_finish(create_target(display, state, &target)) &&
         (model.config = egl_config_find(display, config))) {
         struct gl_config gl = model.config->gl;
-        gl.double_buffered = state->render_buffer == EGL_BACK_BUFFER;
+        /* A pbuffer has one colour buffer, which GL_FRONT and GL_BACK both reach. */
+        gl.double_buffered = type == EGL_WINDOW_BIT && state->render_buffer == EGL_BACK_BUFFER;
         model.handle = drawable_create(&gl, state->width, state->height, target);
     }
     ref_drop(target);

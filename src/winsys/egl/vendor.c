@@ -6,26 +6,10 @@
 #include <glvnd/libeglabi.h>
 
 static const __EGLapiExports *glvnd;
-static _Thread_local EGLint thread_error = EGL_SUCCESS;
-
-EGLBoolean egl_finish(EGLint error) { return (thread_error = error) == EGL_SUCCESS; }
-
-void *egl_fail(EGLint error)
-{
-    thread_error = error;
-    return NULL;
-}
-
-EGLint egl_get_error(void)
-{
-    EGLint error = thread_error;
-    thread_error = EGL_SUCCESS;
-    return error;
-}
 
 EGLenum egl_bound_api(void) { return glvnd->getCurrentApi(); }
 
-#define NUMBER(name, function) STUB_##name,
+#define NUMBER(name, ...) STUB_##name,
 enum { EGL_EXTENSION_FUNCTIONS(NUMBER) STUB_COUNT };
 static int stub_indices[STUB_COUNT];
 
@@ -44,40 +28,30 @@ static __eglMustCastToProperFunctionPointerType find_function(void *owner, int s
     return NULL;
 }
 
-#define DEFINE_STUB(name, type, parameters, arguments)                                                       \
-    static type stub_##name parameters                                                                       \
+#define DEFINE_STUB(name, function, subject, type, ...)                                                      \
+    static type stub_##name EGL_PARAMETERS(__VA_ARGS__)                                                      \
     {                                                                                                        \
-        __typeof__(&egl##name) function = (__typeof__(&egl##name))find_function(owner, STUB_##name);         \
-        return function ? function arguments : 0;                                                            \
+        __typeof__(&egl##name) found = (__typeof__(&egl##name))find_function(a, STUB_##name);                \
+        return found ? found EGL_ARGUMENTS(__VA_ARGS__) : 0;                                                 \
     }
+EGL_EXTENSION_FUNCTIONS(DEFINE_STUB)
 
-DEFINE_STUB(ClientWaitSyncKHR, EGLint, (EGLDisplay owner, EGLSync sync, EGLint flags, EGLTime timeout),
-            (owner, sync, flags, timeout))
-DEFINE_STUB(CreatePlatformPixmapSurfaceEXT, EGLSurface,
-            (EGLDisplay owner, EGLConfig config, void *native, const EGLint *list),
-            (owner, config, native, list))
-DEFINE_STUB(CreatePlatformWindowSurfaceEXT, EGLSurface,
-            (EGLDisplay owner, EGLConfig config, void *native, const EGLint *list),
-            (owner, config, native, list))
-DEFINE_STUB(CreateSyncKHR, EGLSync, (EGLDisplay owner, EGLenum type, const EGLint *list), (owner, type, list))
-DEFINE_STUB(DestroySyncKHR, EGLBoolean, (EGLDisplay owner, EGLSync sync), (owner, sync))
-DEFINE_STUB(GetSyncAttribKHR, EGLBoolean, (EGLDisplay owner, EGLSync sync, EGLint name, EGLint *value),
-            (owner, sync, name, value))
-DEFINE_STUB(QueryDeviceAttribEXT, EGLBoolean, (EGLDeviceEXT owner, EGLint name, EGLAttrib *value),
-            (owner, name, value))
-DEFINE_STUB(QueryDeviceStringEXT, const char *, (EGLDeviceEXT owner, EGLint name), (owner, name))
+#define CORE_ROW(name, ...) {"egl" #name, (void *)egl_entry_##name, NULL, NULL},
+#define SURE_ROW(name, function) {"egl" #name, (void *)egl_##function, NULL, NULL},
+#define EXTENSION_ROW(name, ...)                                                                             \
+    {"egl" #name, (void *)egl_entry_##name, (void *)stub_##name, &stub_indices[STUB_##name]},
 
-#define CORE_ROW(name, function) {"egl" #name, (void *)egl_##function, NULL, NULL},
-#define EXTENSION_ROW(name, function)                                                                        \
-    {"egl" #name, (void *)egl_##function, (void *)stub_##name, &stub_indices[STUB_##name]},
-
-static const struct vendor_function functions[] = {EGL_CORE_FUNCTIONS(CORE_ROW)
+static const struct vendor_function functions[] = {EGL_CORE_FUNCTIONS(CORE_ROW) EGL_SURE_FUNCTIONS(SURE_ROW)
                                                        EGL_EXTENSION_FUNCTIONS(EXTENSION_ROW){0}};
 
 static void *get_proc_address(const char *name) { return vendor_proc_address(functions, name); }
 static void *get_dispatch_address(const char *name) { return vendor_find(functions, name)->stub; }
 static void set_dispatch_index(const char *name, int index) { vendor_set_index(functions, name, index); }
-static EGLBoolean supports_api(EGLenum api) { return api == EGL_OPENGL_API; }
+
+static EGLBoolean supports_api(EGLenum api)
+{
+    return api == EGL_OPENGL_API || (api == EGL_OPENGL_ES_API && gl_api_version(API_OPENGL_ES));
+}
 
 static const char *get_vendor_string(int name)
 {

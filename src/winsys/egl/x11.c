@@ -58,4 +58,7 @@ static EGLint create_pixmap(struct egl_display *display, uintptr_t pixmap, struc
         x11_pixmap_target_create(display->connection, pixmap, display->native_visual, target));
 }
 
-const struct egl_platform egl_x11_platform = {initialize, terminate, create_window, create_pixmap};
+const struct egl_platform egl_x11_platform = {.initialize = initialize,
+                                              .terminate = terminate,
+                                              .create_window = create_window,
+                                              .create_pixmap = create_pixmap};

@@ -9,10 +9,7 @@
 struct osmesa_context {
     struct context base;
     struct gl_config config;
-    int depth_bits;
     struct osmesa_buffer buffer;
-    struct drawable *drawable;
-    void *depth_copy; /* what OSMesaGetDepthBuffer last returned */
 };
 
 OSMesaContext OSMesaCreateContextExt(GLenum format, GLint depth_bits, GLint stencil_bits, GLint accum_bits,
@@ -28,8 +25,9 @@ OSMesaContext OSMesaCreateContextExt(GLenum format, GLint depth_bits, GLint sten
     OSMesaContext context = context_create(sizeof *context, &config, (struct context *)share, false);
     if (context) {
         context->config = config;
-        context->depth_bits = depth_bits;
+        context->base.door = CONTEXT_OSMESA;
         context->buffer = (struct osmesa_buffer){.format = format, .y_up = true};
+        osmesa_depth_init(&context->buffer.depth, depth_bits, stencil_bits);
     }
     return context;
 }
@@ -62,23 +60,29 @@ OSMesaContext OSMesaCreateContextAttribs(const int *attributes, OSMesaContext sh
     return OSMesaCreateContextExt(format, depth, stencil, accum, share);
 }
 
-OSMesaContext OSMesaGetCurrentContext(void) { return (OSMesaContext)context_current(); }
+OSMesaContext OSMesaGetCurrentContext(void)
+{
+    struct context *context = context_current();
+    return context && context->door == CONTEXT_OSMESA ? (OSMesaContext)context : NULL;
+}
 
+/* Other threads may still have it current, and the last of them frees the rest. */
 void OSMesaDestroyContext(OSMesaContext context)
 {
     if (!context)
         return;
+    pthread_mutex_lock(&context->base.adoption_lock);
     context->buffer.pixels = NULL; /* the program may have freed it */
+    pthread_mutex_unlock(&context->base.adoption_lock);
     if (context == OSMesaGetCurrentContext())
         context_make_current(NULL, NULL, NULL);
-    ref_drop(context->drawable);
-    free(context->depth_copy);
+    free(context->buffer.depth.values);
     ref_drop(context);
 }
 
 static struct drawable *drawable_of_size(OSMesaContext context, int width, int height)
 {
-    struct drawable *drawable = context->drawable;
+    struct drawable *drawable = context->base.draw;
     if (drawable && drawable->base.width == width && drawable->base.height == height)
         return ref_take(drawable);
     struct target *target = osmesa_target_create(&context->buffer);
@@ -87,26 +91,27 @@ static struct drawable *drawable_of_size(OSMesaContext context, int width, int h
     return drawable;
 }
 
+/* At the same size, what has been drawn stays, and the next flush writes it to the new buffer. */
 GLboolean OSMesaMakeCurrent(OSMesaContext context, void *pixels, GLenum type, GLsizei width, GLsizei height)
 {
     if (!context && !pixels)
-        return context_make_current(NULL, NULL, NULL);
+        return !OSMesaGetCurrentContext() || context_make_current(NULL, NULL, NULL);
     if (!context || !pixels || !osmesa_type_suits(context->buffer.format, type) || MIN(width, height) < 1 ||
-        MAX(width, height) > PIPE_MAX_IMAGE_SIZE ||
-        (context->base.bound && context != OSMesaGetCurrentContext()))
+        MAX(width, height) > PIPE_MAX_IMAGE_SIZE)
         return GL_FALSE;
     struct drawable *drawable = drawable_of_size(context, width, height);
     if (!drawable)
         return GL_FALSE;
-    /* Rebinding flushes, and a buffer that is being replaced may already have been freed. */
-    if (pixels != context->buffer.pixels || type != context->buffer.type || drawable != context->drawable)
+    context_adopt(&context->base);
+    if (drawable != context->base.draw) {
+        /* This flushes, and the old buffer may have been freed. */
         context->buffer.pixels = NULL;
-    bool bound = context_make_current(&context->base, drawable, drawable);
-    REF_ASSIGN(context->drawable, drawable);
+        context_make_current(&context->base, drawable, drawable);
+    }
     ref_drop(drawable);
     context->buffer.pixels = pixels;
     context->buffer.type = type;
-    return bound;
+    return GL_TRUE;
 }
 
 void OSMesaPixelStore(GLint name, GLint value)
@@ -126,8 +131,8 @@ void OSMesaGetIntegerv(GLint name, GLint *value)
     if (!context)
         return;
     switch (name) {
-    case OSMESA_WIDTH: *value = context->drawable->base.width; break;
-    case OSMESA_HEIGHT: *value = context->drawable->base.height; break;
+    case OSMESA_WIDTH: *value = context->base.draw->base.width; break;
+    case OSMESA_HEIGHT: *value = context->base.draw->base.height; break;
     case OSMESA_FORMAT: *value = (GLint)context->buffer.format; break;
     case OSMESA_TYPE: *value = (GLint)context->buffer.type; break;
     case OSMESA_ROW_LENGTH: *value = context->buffer.row_length; break;
@@ -138,8 +143,8 @@ void OSMesaGetIntegerv(GLint name, GLint *value)
 static GLboolean describe(OSMesaContext context, void *contents, GLint detail, GLint *width, GLint *height,
                           GLint *detail_result, void **result)
 {
-    *width = contents ? context->drawable->base.width : 0;
-    *height = contents ? context->drawable->base.height : 0;
+    *width = contents ? context->base.draw->base.width : 0;
+    *height = contents ? context->base.draw->base.height : 0;
     *detail_result = contents ? detail : 0;
     *result = contents;
     return contents != NULL;
@@ -154,37 +159,14 @@ GLboolean OSMesaGetColorBuffer(OSMesaContext context, GLint *width, GLint *heigh
     return describe(context, color.pixels, (GLint)color.format, width, height, format, buffer);
 }
 
-/* Values have as many bits as the context asked for, and rows run as the colour buffer's do. */
-static void *copy_depth(OSMesaContext context)
-{
-    const struct gl_drawable *drawable = &context->drawable->base;
-    size_t count = (size_t)drawable->width * drawable->height;
-    uint32_t *words = realloc(context->depth_copy, count * sizeof *words);
-    if (!words)
-        return NULL;
-    context->depth_copy = words;
-    struct pipe_context *pipe = context_borrow_pipe();
-    if (!pipe)
-        return NULL;
-    struct pipe_memory memory = {words, (ptrdiff_t)drawable->width * 4, PIPE_LAYOUT_NATIVE};
-    if (!context->buffer.y_up)
-        memory = (struct pipe_memory){words + count - drawable->width, -memory.stride, memory.layout};
-    pipe_read(pipe, (struct pipe_surface){drawable->depth, 0},
-              &(struct pipe_rect){0, 0, drawable->width, drawable->height}, &memory);
-    context_return_pipe(pipe);
-    for (size_t i = 0; context->depth_bits <= 16 && i < count; i++)
-        ((uint16_t *)words)[i] = words[i] >> 8;
-    for (size_t i = 0; context->depth_bits > 24 && i < count; i++)
-        words[i] = words[i] << 8 | words[i] >> 16;
-    return words;
-}
-
 GLboolean OSMesaGetDepthBuffer(OSMesaContext context, GLint *width, GLint *height, GLint *value_bytes,
                                void **buffer)
 {
-    void *depth = context && context->drawable && context->config.depth ? copy_depth(context) : NULL;
-    return describe(context, depth, depth && context->depth_bits <= 16 ? 2 : 4, width, height, value_bytes,
-                    buffer);
+    struct osmesa_depth *depth = context && context->base.draw ? &context->buffer.depth : NULL;
+    if (!depth || !depth->value_bytes || !osmesa_depth_reserve(depth, &context->base.draw->base) ||
+        !osmesa_depth_fill(depth, &context->base.draw->base))
+        return describe(context, NULL, 0, width, height, value_bytes, buffer);
+    return describe(context, depth->values, depth->value_bytes, width, height, value_bytes, buffer);
 }
 
 /* Colour is stored in 8 bits, so it is always clamped. */

@@ -2,6 +2,7 @@
 
 #include "util/fpu.h"
 #include "util/macros.h"
+#include "winsys/context.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +21,7 @@ static const struct layout {
 
 struct osmesa_target {
     struct target base;
-    const struct osmesa_buffer *buffer;
+    struct osmesa_buffer *buffer;
     uint32_t *frame; /* BGRA, the bottom row first */
     int width, height;
 };
@@ -122,6 +123,13 @@ static void deliver(struct target *base)
     fpu_leave(fpu);
 }
 
+static void refill_depth(struct target *base)
+{
+    struct osmesa_buffer *buffer = ((struct osmesa_target *)base)->buffer;
+    if (buffer->pixels)
+        osmesa_depth_fill(&buffer->depth, &context_current()->draw->base);
+}
+
 static void destroy_target(void *object)
 {
     struct osmesa_target *target = object;
@@ -130,13 +138,15 @@ static void destroy_target(void *object)
     free(target);
 }
 
-struct target *osmesa_target_create(const struct osmesa_buffer *buffer)
+struct target *osmesa_target_create(struct osmesa_buffer *buffer)
 {
     struct osmesa_target *target = calloc(1, sizeof *target);
     if (!target)
         return NULL;
-    target->base = (struct target){
-        .presenter = {.acquire = acquire, .show = show}, .synchronous = true, .wait = deliver};
+    target->base = (struct target){.presenter = {.acquire = acquire, .show = show},
+                                   .synchronous = true,
+                                   .before_frame = refill_depth,
+                                   .wait = deliver};
     ref_init(&target->base.presenter.ref, destroy_target);
     target->buffer = buffer;
     return &target->base;
