@@ -26,35 +26,45 @@ add_project_arguments(cc.get_supported_arguments('-mprfchw'), language: 'c')
 src_include = include_directories('src')
 vertex_samples_dep = declare_dependency(include_directories: 'include',
   compile_args: '-DVERTEX_SAMPLES="@0@"'.format(meson.project_source_root() / 'shaders/vertex'))
-system_deps = [dependency('threads'), dependency('libxxhash'), cc.find_library('m')]
+# Every library but libc's and X11's is linked statically and hidden, so that neither it nor a program's own copy
+# can stand in for the other.
+system_deps = [dependency('threads'), dependency('libxxhash', static: true), cc.find_library('m')]
+
+# Installed, the libraries go in a folder of their own, where no program finds them unless it is asked to.
+driver_folder = get_option('libdir') / 'firefly'
 
 subdir('src')
 
-# The products are declared here so that they land at the top of the build folder. Installed, the libraries
-# go in a folder of their own, where no program finds them unless it is asked to.
-driver_folder = get_option('libdir') / 'firefly'
+# The products are declared here so that they land at the top of the build folder. libglvnd unloads its vendors
+# while workers may be running, so the code has to stay.
+library_options = {}
+foreach name : ['driver', 'vendor', 'osmesa']
+  map = meson.project_source_root() / 'src/loader' / name + '.map'
+  library_options += {name: {'install': true, 'install_dir': driver_folder, 'link_depends': map,
+    'link_args': ['-Wl,-z,nodelete', '-Wl,-Bsymbolic', '-Wl,--version-script=' + map]
+      + (name == 'vendor' ? ['-Wl,-soname,libGLX_firefly.so.0'] : [])}}
+endforeach
 
-# libglvnd unloads its vendors while workers may be running, so the code has to stay.
-driver_link_args = ['-Wl,-z,nodelete', '-Wl,-Bsymbolic']
+driver_library = shared_library('firefly-driver', vendor_sources, tool_sources, dependencies: vendor_deps,
+  kwargs: library_options['driver'])
+firefly_library = shared_library('firefly', preload_sources, dependencies: [loader_dep, glvnd_dep, doors_dep],
+  kwargs: library_options['vendor'])
 
-firefly_library = shared_library('firefly', vendor_sources, dependencies: vendor_deps,
-  link_args: driver_link_args + ['-Wl,-soname,libGLX_firefly.so.0',
-    '-Wl,--version-script=' + meson.project_source_root() / 'src/winsys/firefly.map'],
-  link_depends: 'src/winsys/firefly.map', install: true, install_dir: driver_folder)
-configure_file(input: 'src/winsys/firefly.json', output: 'firefly.json', copy: true, install_dir: driver_folder)
+# libGLX opens its vendor by this name, and libEGL through the manifest.
+run_command('ln', '-sfT', 'libfirefly.so', meson.project_build_root() / 'libGLX_firefly.so.0', check: true)
+install_symlink('libGLX_firefly.so.0', pointing_to: 'libfirefly.so', install_dir: driver_folder)
+configure_file(input: 'src/loader/firefly.json.in', output: 'firefly.json',
+  configuration: {'folder': manifest_is_movable ? '.' : meson.project_build_root()})
 
 if have_osmesa
-  osmesa_library = shared_library('OSMesa', osmesa_sources, dependencies: winsys_dep, soversion: '8',
-    c_args: '-ftree-vectorize',
-    link_args: driver_link_args + [
-      '-Wl,--version-script=' + meson.project_source_root() / 'src/winsys/osmesa/osmesa.map'],
-    link_depends: 'src/winsys/osmesa/osmesa.map', install: true, install_dir: driver_folder)
+  osmesa_library = shared_library('OSMesa', osmesa_front_sources, dependencies: loader_dep, soversion: '8',
+    kwargs: library_options['osmesa'])
 endif
 
 firefly_command = executable('firefly', cli_sources, dependencies: cli_deps, install: true,
   c_args: '-DFIREFLY_DRIVER_FROM_COMMAND="../@0@"'.format(driver_folder))
 
-products = [firefly_library, firefly_command] + (have_osmesa ? [osmesa_library] : [])
+products = [driver_library, firefly_library, firefly_command] + (have_osmesa ? [osmesa_library] : [])
 alias_target('products', products)
 
 install_headers('include/GL/firefly.h', subdir: 'GL')

@@ -15,5 +15,5 @@ startup = executable('startup', 'startup.c', 'harness/pbuffer.c', include_direct
 shared_library('gauge', 'gauge.c', include_directories: src_include, link_args: '-Wl,-soname,libGLX_gauge.so.0')
 
 executable('objects', 'objects.c', dependencies: [bench_harness_dep, vertex_samples_dep])
-test('bench', find_program('check.sh'), args: [firefly_command, wide, startup], depends: firefly_library,
+test('bench', find_program('check.sh'), args: [firefly_command, wide, startup], depends: products,
   suite: 'bench')

@@ -24,7 +24,8 @@ ALLOWED = {
     "gl": ("pipe/", "compiler/", "program/", "simd/kernel.h", "model/", "GL/"),
     "winsys": ("gl/api.h", "pipe/", "raster/screen.h", "effects/", "model/",
                "GL/", "EGL/", "X11/", "xcb/", "glvnd/"),
-    "cli": ("pipe/", "compiler/", "raster/screen.h", "effects/", "model/", "GL/", "EGL/", "X11/"),
+    "loader": ("glvnd/",),
+    "cli": ("loader/", "pipe/", "compiler/", "raster/screen.h", "effects/", "model/", "GL/", "EGL/", "X11/"),
 }
 
 

@@ -53,4 +53,5 @@ core_dep = declare_dependency(link_with: core_library, include_directories: src_
 subdir('effects')
 subdir('gl')
 subdir('winsys')
+subdir('loader')
 subdir('cli')

@@ -1,8 +1,6 @@
 /* `firefly effect`: applies effects to a picture. */
 #include "cli/commands.h"
-#include "effects/chain.h"
-#include "effects/picture.h"
-#include "raster/screen.h"
+#include "cli/tools.h"
 #include "util/ascii.h"
 #include "util/log.h"
 #include "util/replace.h"
@@ -13,8 +11,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <time.h>
 
-enum { FRAMES_PER_SECOND = 60, MAX_FRAMES = 100000, SECONDS_PER_DAY = 24 * 60 * 60 };
+enum { MAX_FRAMES = 100000 };
 
 static const char usage[] =
     "Usage: firefly effect [FLAG]... EFFECTS IN.png OUT.png\n\n"
@@ -23,11 +22,6 @@ static const char usage[] =
     "  --time SECONDS    what the scripts' timer shows in the first frame (default 0)\n"
     "  --clock HH:MM:SS  their time of day in the first frame (default now)\n"
     "  --frames N        run N frames, a sixtieth of a second apart, and write the last (default 1)\n";
-
-struct options {
-    double time, clock; /* the clock is negative for the real one */
-    double frames;
-};
 
 static bool parse_number(const char *text, double low, double high, double *result)
 {
@@ -42,17 +36,6 @@ static bool parse_clock(const char *text, double *result)
     const char *end = strptime(text, "%T", &parts) ?: strptime(text, "%R", &parts);
     *result = (parts.tm_hour * 60 + parts.tm_min) * 60 + parts.tm_sec;
     return end && !*end;
-}
-
-static bool read_png(const char *path, struct picture *picture)
-{
-    struct file_contents contents;
-    const char *problem =
-        file_read(path, PICTURE_MAX_FILE_BYTES, &contents) ?: picture_from_png(picture, contents);
-    free(contents.bytes);
-    if (problem)
-        log_line("cannot read %s: %s", path, problem);
-    return !problem;
 }
 
 static void write_contents(FILE *file, const void *data)
@@ -75,8 +58,7 @@ static int write_output(const char *path, const char *input, const struct file_c
     return fclose(file) ? errno : error;
 }
 
-static bool write_png(const char *path, const char *input, const struct picture *picture,
-                      const uint32_t *words)
+static bool write_png(const char *path, const char *input, const struct picture *picture)
 {
     png_image image = {.version = PNG_IMAGE_VERSION,
                        .width = picture->width,
@@ -84,7 +66,7 @@ static bool write_png(const char *path, const char *input, const struct picture 
                        .format = PNG_FORMAT_RGBA};
     png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
     void *bytes = malloc(size);
-    int error = bytes && png_image_write_to_memory(&image, bytes, &size, false, words, 0, NULL)
+    int error = bytes && png_image_write_to_memory(&image, bytes, &size, false, picture->words, 0, NULL)
                     ? write_output(path, input, &(struct file_contents){bytes, size})
                     : ENOMEM;
     if (error)
@@ -93,33 +75,12 @@ static bool write_png(const char *path, const char *input, const struct picture 
     return !error;
 }
 
-static bool run_frames(struct effect_chain *chain, const struct options *options,
-                       const struct picture *picture, uint32_t *result)
+static bool convert(const struct effect_job *job, const char *output)
 {
-    double clock = options->clock < 0 ? effect_chain_now(chain).of_day : options->clock;
-    for (int frame = 0; frame < (int)options->frames; frame++) {
-        double passed = (double)frame / FRAMES_PER_SECOND, of_day = clock + passed;
-        struct effect_time time = {options->time + passed,
-                                   of_day < SECONDS_PER_DAY ? of_day : of_day - SECONDS_PER_DAY};
-        if (!effect_chain_apply(chain, picture, result, time))
-            return false;
-    }
-    return true;
-}
-
-static bool convert(const struct options *options, const char *effects, const char *input, const char *output)
-{
-    struct effect_chain *chain = effect_chain_create(raster_screen(), effects);
-    struct picture picture = {0};
-    uint32_t *result = NULL;
-    bool done = chain && !effect_chain_failed(chain) && read_png(input, &picture);
-    if (done && !(result = calloc((size_t)picture.width * picture.height, sizeof *result)))
-        log_line("out of memory");
-    done =
-        result && run_frames(chain, options, &picture, result) && write_png(output, input, &picture, result);
-    free(result);
-    free(picture.words);
-    effect_chain_destroy(chain);
+    const struct tools *tools = tools_load();
+    struct picture result = {0};
+    bool done = tools && tools->apply_effects(job, &result) && write_png(output, job->input, &result);
+    free(result.words);
     return done;
 }
 
@@ -130,18 +91,18 @@ int command_effect(int argc, char **argv)
                                           {"frames", required_argument, NULL, 'f'},
                                           {"help", no_argument, NULL, 'h'},
                                           {0}};
-    struct options options = {.clock = -1, .frames = 1};
+    struct effect_job job = {.clock = -1, .frames = 1};
     argv[0] = "firefly effect";
     for (int flag; (flag = getopt_long(argc, argv, "h", flags, NULL)) != -1;) {
         if (flag == 'h') {
             fputs(usage, stdout);
             return EXIT_SUCCESS;
         }
-        if (flag == 't' && !parse_number(optarg, 0, 1e9, &options.time))
+        if (flag == 't' && !parse_number(optarg, 0, 1e9, &job.time))
             log_line("--time is \"%s\", but must be a number of seconds", optarg);
-        else if (flag == 'c' && !parse_clock(optarg, &options.clock))
+        else if (flag == 'c' && !parse_clock(optarg, &job.clock))
             log_line("--clock is \"%s\", but must be a time such as 22:08:30", optarg);
-        else if (flag == 'f' && !parse_number(optarg, 1, MAX_FRAMES, &options.frames))
+        else if (flag == 'f' && !parse_number(optarg, 1, MAX_FRAMES, &job.frames))
             log_line("--frames is \"%s\", but must be a number from 1 to %d", optarg, MAX_FRAMES);
         else if (flag != '?')
             continue;
@@ -151,5 +112,7 @@ int command_effect(int argc, char **argv)
         fputs(usage, stderr);
         return EXIT_USAGE;
     }
-    return convert(&options, argv[optind], argv[optind + 1], argv[optind + 2]) ? EXIT_SUCCESS : EXIT_FAILURE;
+    job.effects = argv[optind];
+    job.input = argv[optind + 1];
+    return convert(&job, argv[optind + 2]) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -74,7 +74,7 @@ const char *executable_describe(enum executable_verdict verdict)
     static const char *const descriptions[] = {
         [EXECUTABLE_FINE] = "can load Firefly",
         [EXECUTABLE_MISSING] = "is not a program that can be run",
-        [EXECUTABLE_SCRIPT] = "is a script: what it starts gets Firefly, unless it replaces LD_PRELOAD",
+        [EXECUTABLE_SCRIPT] = "is a script: what it starts gets Firefly, unless it clears the environment",
         [EXECUTABLE_STATIC] = "is linked statically, so it cannot load Firefly; what it starts can",
         [EXECUTABLE_FOREIGN] = "is 32-bit or for another processor, so it cannot load Firefly",
         [EXECUTABLE_PRIVILEGED] =

@@ -1,11 +1,25 @@
 #include "cli/commands.h"
+#include "cli/tools.h"
 #include "util/log.h"
 #include "util/macros.h"
+#include "util/path.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+static int run_check(int argc, char **argv)
+{
+    const struct tools *tools = tools_load();
+    return tools ? tools->command_check(argc, argv) : EXIT_FAILURE;
+}
+
+static int run_effects(int argc, char **argv)
+{
+    const struct tools *tools = tools_load();
+    return tools ? tools->command_effects(argc, argv) : EXIT_FAILURE;
+}
 
 static const struct command {
     const char *name, *summary;
@@ -13,9 +27,9 @@ static const struct command {
 } commands[] = {
     {"run", "run a program on Firefly", command_run},
     {"info", "show the driver, and why a program might not get it", command_info},
-    {"effects", "list the post-process effects and their parameters", command_effects},
+    {"effects", "list the post-process effects and their parameters", run_effects},
     {"effect", "apply effects to a PNG picture", command_effect},
-    {"check", "check a program or script for errors", command_check},
+    {"check", "check a program or script for errors", run_check},
     {"report", "summarise a report of the Firefly1 model, or compare two", command_report},
     {"paper", "set the model's power savings beside the Firefly1 paper's", command_paper},
 };
@@ -52,6 +66,8 @@ static int run_command(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    /* This command is a new start: its paths are from the current folder, whatever started it. */
+    unsetenv(PATH_START_VARIABLE);
     int status = run_command(argc, argv);
     if (!fflush(stdout) && !ferror(stdout))
         return status;

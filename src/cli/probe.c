@@ -1,6 +1,7 @@
 /* The libraries are loaded by name, because a machine may have only some of them. */
 #include "cli/probe.h"
 
+#include "loader/load.h"
 #include "util/macros.h"
 
 #define EGL_NO_X11
@@ -105,9 +106,8 @@ static const struct door {
     void (*probe)(void *library, struct answer *answer); /* NULL if this build lacks the door */
     const char *why_another;
 } doors[] = {
-    {"GLX", "libGLX.so.0", probe_glx,
-     "__GLX_FORCE_VENDOR_LIBRARY_<screen> is set, or libfirefly.so did not load"},
-    {"EGL", "libEGL.so.1", probe_egl, "this libEGL is not libglvnd's, or libfirefly.so did not load"},
+    {"GLX", "libGLX.so.0", probe_glx, "the driver did not load"},
+    {"EGL", "libEGL.so.1", probe_egl, "this libEGL is not libglvnd's, or the driver did not load"},
     {"OSMesa", "libOSMesa.so.8", probe_osmesa, "Firefly's libOSMesa.so.8 is not beside libfirefly.so"},
 };
 
@@ -128,7 +128,8 @@ bool probe_front_doors(void)
         else if (is_firefly)
             printf("%s, OpenGL %s\n", answer.renderer, answer.version);
         else
-            printf("ANOTHER DRIVER, %s: %s\n", answer.renderer, door->why_another);
+            printf("ANOTHER DRIVER, %s: %s\n", answer.renderer,
+                   loader_is_disabled() ? "FIREFLY_DISABLE is set" : door->why_another);
         firefly_answered |= is_firefly;
         another_answered |= !answer.problem && !is_firefly;
     }

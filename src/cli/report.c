@@ -29,11 +29,11 @@ int command_report(int argc, char **argv)
               asked ? stdout : stderr);
         return asked ? EXIT_SUCCESS : EXIT_USAGE;
     }
-    cJSON *first = summary_load(argv[1]), *second = first && argc == 3 ? summary_load(argv[2]) : NULL;
+    json_object *first = summary_load(argv[1]), *second = first && argc == 3 ? summary_load(argv[2]) : NULL;
     bool good = first && (second || argc == 2);
     if (good)
         summary_print(stdout, first, second);
-    cJSON_Delete(first);
-    cJSON_Delete(second);
+    json_object_put(first);
+    json_object_put(second);
     return good ? EXIT_SUCCESS : EXIT_FAILURE;
 }

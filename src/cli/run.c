@@ -1,8 +1,8 @@
 #include "cli/commands.h"
 #include "cli/executable.h"
 #include "cli/launch.h"
+#include "cli/tools.h"
 #include "util/log.h"
-#include "util/path.h"
 #include "util/settings.h"
 
 #include <errno.h>
@@ -42,23 +42,11 @@ static struct option *create_options(void)
     return options;
 }
 
-/* Games often start through a script that changes folder. */
-static void anchor_path(const char *variable)
+/* The driver would run the program without a script that it cannot load. */
+static bool check_effects(const char *effects)
 {
-    const char *name = getenv(variable) ?: "";
-    char path[PATH_MAX];
-    name += strspn(name, SETTINGS_BLANKS);
-    if (*name && path_make_absolute(path, name))
-        setenv(variable, path, 1);
-}
-
-/* The paths in a chain of effects cannot be made absolute, since they may name files in the effect folders.
- */
-static void note_start_folder(void)
-{
-    char folder[PATH_MAX];
-    if (path_settings_are_given() && getcwd(folder, sizeof folder))
-        setenv(PATH_START_VARIABLE, folder, 1);
+    const struct tools *tools = tools_load();
+    return tools && tools->check_effects(effects);
 }
 
 static int run_with_options(int argc, char **argv, const struct option *options)
@@ -80,9 +68,8 @@ static int run_with_options(int argc, char **argv, const struct option *options)
     }
     if (!launch_prepare_environment())
         return EXIT_FAILURE;
-    anchor_path("FIREFLY_REPORT");
-    anchor_path("FIREFLY_CONSTANTS");
-    note_start_folder();
+    if (checked.effects && !check_effects(checked.effects))
+        return EXIT_USAGE;
     enum executable_verdict verdict = executable_examine(argv[optind]);
     if (verdict == EXECUTABLE_FOREIGN || verdict == EXECUTABLE_PRIVILEGED)
         log_line("%s %s", argv[optind], executable_describe(verdict));

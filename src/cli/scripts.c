@@ -97,11 +97,14 @@ int command_effects(int argc, char **argv)
 {
     if (argc > 1 && argv[1][0] == '-') {
         bool asked = is_help_flag(argv[1]);
-        fprintf(asked ? stdout : stderr,
-                "Usage: firefly effects [EFFECT]...\n\n"
-                "Lists the named effects, or all, with their parameters' defaults and ranges.\n"
-                "A name is looked for in these folders, in order:\n\n  %s\n  %s\n",
-                effect_folder(0), effect_folder(1));
+        FILE *stream = asked ? stdout : stderr;
+        fputs("Usage: firefly effects [EFFECT]...\n\n"
+              "Lists the named effects, or all, with their parameters' defaults and ranges.\n"
+              "A name is looked for in these folders, in order:\n\n",
+              stream);
+        for (int i = 0; i < EFFECT_FOLDERS; i++)
+            if (*effect_folder(i))
+                fprintf(stream, "  %s\n", effect_folder(i));
         return asked ? EXIT_SUCCESS : EXIT_USAGE;
     }
     char **known = argc > 1 ? NULL : effect_list_names(), **names = argc > 1 ? argv + 1 : known;

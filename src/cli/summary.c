@@ -1,6 +1,7 @@
 #include "cli/summary.h"
 
 #include "cli/terminal.h"
+#include "util/ascii.h"
 #include "util/file.h"
 #include "util/log.h"
 #include "util/macros.h"
@@ -11,30 +12,38 @@
 
 enum { MAX_REPORT_BYTES = 64 << 20 };
 
-static const cJSON *find(const cJSON *item, const char *path)
+static json_object *find_member(json_object *object, const char *name, size_t length)
 {
-    for (char key[64]; item && *path; path += *path == '.') {
+    if (!json_object_is_type(object, json_type_object))
+        return NULL;
+    json_object_object_foreach (object, key, value)
+        if (ascii_spells(name, length, key))
+            return value;
+    return NULL;
+}
+
+static json_object *find(json_object *item, const char *path)
+{
+    for (; item && *path; path += *path == '.') {
         size_t length = strcspn(path, ".");
-        snprintf(key, sizeof key, "%.*s", (int)length, path);
-        item = cJSON_IsObject(item) ? cJSON_GetObjectItem(item, key) : NULL;
+        item = find_member(item, path, length);
         path += length;
     }
     return item;
 }
 
-double summary_number(const cJSON *report, const char *path)
+double summary_number(json_object *report, const char *path) { return json_number(find(report, path)); }
+
+const char *summary_text(json_object *report, const char *path)
 {
-    return cJSON_GetNumberValue(find(report, path));
-}
-const char *summary_text(const cJSON *report, const char *path)
-{
-    return cJSON_GetStringValue(find(report, path)) ?: "";
+    json_object *item = find(report, path);
+    return json_object_is_type(item, json_type_string) ? json_object_get_string(item) : "";
 }
 
-cJSON *summary_parse(const char *text, size_t length, const char **problem)
+json_object *summary_parse(const char *text, size_t length, const char **problem)
 {
     int line;
-    cJSON *report = json_parse(text, length, &line);
+    json_object *report = json_parse(text, length, &line);
     const char *in_page = report ? NULL : strstr(text, REPORT_IN_PAGE);
     if (in_page) {
         in_page += strlen(REPORT_IN_PAGE);
@@ -51,15 +60,15 @@ cJSON *summary_parse(const char *text, size_t length, const char **problem)
         *problem = "has no totals";
     else
         return report;
-    cJSON_Delete(report);
+    json_object_put(report);
     return NULL;
 }
 
-cJSON *summary_load(const char *path)
+json_object *summary_load(const char *path)
 {
     struct file_contents file = file_read_named(path, MAX_REPORT_BYTES);
     const char *problem = NULL;
-    cJSON *report = file.bytes ? summary_parse(file.bytes, file.size, &problem) : NULL;
+    json_object *report = file.bytes ? summary_parse(file.bytes, file.size, &problem) : NULL;
     if (problem)
         log_line("%s %s", path, problem);
     free(file.bytes);
@@ -103,7 +112,7 @@ static const struct row {
     {"mJ saved by level of detail", "modelled.joules_saved_by_detail", A_FRAME, 3, 1e3},
 };
 
-static double print_value(FILE *out, const cJSON *report, const struct row *row)
+static double print_value(FILE *out, json_object *report, const struct row *row)
 {
     double value = summary_number(report, row->path) * row->scale /
                    (row->a_frame ? summary_number(report, "totals.frames") : 1);
@@ -114,7 +123,7 @@ static double print_value(FILE *out, const cJSON *report, const struct row *row)
     return value;
 }
 
-static void print_row(FILE *out, const struct row *row, const cJSON *first, const cJSON *second)
+static void print_row(FILE *out, const struct row *row, json_object *first, json_object *second)
 {
     if (!row->path) {
         fprintf(out, second ? "\n%-38s       A              B    change\n" : "\n%s\n", row->label);
@@ -128,22 +137,24 @@ static void print_row(FILE *out, const struct row *row, const cJSON *first, cons
     fputc('\n', out);
 }
 
-static void print_title(FILE *out, const char *letter, const cJSON *report)
+static void print_title(FILE *out, const char *letter, json_object *report)
 {
     fputs(letter, out);
     print_harmlessly(out, summary_text(report, "program"), '?');
-    fputs(cJSON_IsTrue(find(report, "complete")) ? "" : " (saved before it ended)", out);
+    fputs(json_object_get_boolean(find(report, "complete")) ? "" : " (saved before it ended)", out);
     fputs("; modelled bottleneck: ", out);
     print_harmlessly(out, summary_text(report, "modelled.bottleneck"), '?');
     fputc('\n', out);
 }
 
-static void print_advice(FILE *out, const cJSON *report)
+static void print_advice(FILE *out, json_object *report)
 {
-    const cJSON *list = find(report, "advice");
-    if (cJSON_GetArraySize(list))
+    json_object *list = find(report, "advice");
+    size_t count = json_object_is_type(list, json_type_array) ? json_object_array_length(list) : 0;
+    if (count)
         fputs("\nAdvice, by the modelled share of energy that each would save\n", out);
-    for (const cJSON *advice = list ? list->child : NULL; advice; advice = advice->next) {
+    for (size_t i = 0; i < count; i++) {
+        json_object *advice = json_object_array_get_idx(list, i);
         fprintf(out, "  %5.1f%%  ",
                 100 * summary_number(advice, "modelled_joules_saved") /
                     summary_number(report, "modelled.gated_at_halts.joules"));
@@ -152,7 +163,7 @@ static void print_advice(FILE *out, const cJSON *report)
     }
 }
 
-void summary_print(FILE *out, const cJSON *first, const cJSON *second)
+void summary_print(FILE *out, json_object *first, json_object *second)
 {
     print_title(out, second ? "A: " : "", first);
     if (second)

@@ -16,7 +16,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-enum { USER_FOLDER, SHIPPED_FOLDER };
+enum { USER_FOLDER, SHIPPED_FOLDER, FIRST_SYSTEM_FOLDER };
 
 static const char script_ending[] = ".pss";
 static char folders[EFFECT_FOLDERS][PATH_MAX];
@@ -50,6 +50,22 @@ static void find_shipped_folder(char path[PATH_MAX])
     *path = 0;
 }
 
+/* These come after the shipped folder, or a build would run the effects of an older, installed Firefly. */
+static void find_system_folders(void)
+{
+    const char *list = secure_getenv("XDG_DATA_DIRS");
+    if (!list || !*list)
+        list = "/usr/local/share:/usr/share";
+    char path[PATH_MAX];
+    for (int count = FIRST_SYSTEM_FOLDER; count < EFFECT_FOLDERS && *(list += strspn(list, ":"));) {
+        int length = (int)strcspn(list, ":");
+        if (*list == '/' && join(path, list, length, "firefly/effects") &&
+            strcmp(path, folders[SHIPPED_FOLDER]) != 0)
+            memcpy(folders[count++], path, sizeof path);
+        list += length;
+    }
+}
+
 static void find_folders(void)
 {
     const char *data = secure_getenv("XDG_DATA_HOME"), *home = secure_getenv("HOME");
@@ -58,6 +74,7 @@ static void find_folders(void)
     else if (home && *home)
         join(folders[USER_FOLDER], home, PATH_MAX, ".local/share/firefly/effects");
     find_shipped_folder(folders[SHIPPED_FOLDER]);
+    find_system_folders();
 }
 
 const char *effect_folder(int index)
@@ -79,7 +96,9 @@ static bool find_in_folders(const char *name, char path[PATH_MAX])
 static bool find_users_path(const char *name, char path[PATH_MAX])
 {
     const char *home = secure_getenv("HOME");
-    return home && !strncmp(name, "~/", 2) ? join(path, home, PATH_MAX, name + 2) : path_find(path, name);
+    if (home && !strncmp(name, "~/", 2))
+        return join(path, home, PATH_MAX, name + 2);
+    return !access(path_resolve(path, name), F_OK);
 }
 
 static bool fail_with_names(const char *name, struct effect_error *error)

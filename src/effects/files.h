@@ -6,8 +6,9 @@
 
 #include <limits.h>
 
-/* The user's effects, then the shipped ones. A folder that is unknown is empty. */
-enum { EFFECT_FOLDERS = 2 };
+/* The user's effects, the shipped ones, then those that XDG_DATA_DIRS has. A folder that is unknown is empty.
+ */
+enum { EFFECT_FOLDERS = 10 };
 const char *effect_folder(int index);
 
 /* Takes a name, or a path: anything with a slash or the ending .pss. */

@@ -94,7 +94,7 @@ foreach name : ['commands.h', 'entries.c', 'exports.c']
     depend_files: 'generate/table.py', env: {'PYTHONDONTWRITEBYTECODE': '1'})}
 endforeach
 
-# The gl* symbols, for a library that programs link directly.
+# The gl* symbols, for tests that link the driver's archives.
 gl_exports = gl_generated['exports.c']
 
 gl_include = include_directories('../../include')

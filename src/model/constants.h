@@ -75,4 +75,4 @@ bool constants_parse(struct model_constants *constants, const char *text, size_t
                      char message[CONSTANTS_MESSAGE_BYTES]);
 
 /* The defaults, with the overrides of the file if there is one. A bad file gets a line on stderr. */
-bool constants_load(struct model_constants *constants, const char *path);
+bool constants_load(struct model_constants *constants, const char *name);

@@ -58,9 +58,9 @@ static void save(bool complete)
 {
     if (!*state.path)
         return;
-    cJSON *report = report_create(&profile, program_invocation_short_name, complete);
+    json_object *report = report_create(&profile, program_invocation_short_name, complete);
     int error = report ? report_save(report, state.path) : ENOMEM;
-    cJSON_Delete(report);
+    json_object_put(report);
     if (error && !state.has_complained)
         log_line("cannot write the report %s: %s", state.path, strerror(error));
     state.has_complained |= error != 0;
@@ -88,14 +88,12 @@ static void start(void)
     const struct settings *settings = settings_get();
     state.locale = newlocale(LC_ALL_MASK, "C.UTF-8", NULL);
     locale_t before = uselocale(state.locale);
-    const char *constants = settings->model_constants;
-    char path[PATH_MAX];
-    constants_load(&profile.constants, constants && path_find(path, constants) ? path : constants);
+    constants_load(&profile.constants, settings->model_constants);
     uselocale(before);
     profile_init(&profile);
     if (!settings->report)
         return;
-    path_find_place(state.path, settings->report);
+    path_resolve(state.path, settings->report);
     state.process = getpid();
     atexit(save_at_exit);
 }

@@ -2,34 +2,60 @@
 
 #include "model/advice.h"
 #include "model/equations.h"
+#include "util/ascii.h"
 
+#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <wchar.h>
 
 /* Something was left out of the report that is being made. */
 static _Thread_local bool out_of_memory;
 
-static cJSON *add(cJSON *parent, const char *key, cJSON *item)
+/* A NULL key adds to an array, and a NULL item is JSON's null. */
+static bool insert(json_object *parent, const char *key, json_object *item)
 {
-    if (key ? cJSON_AddItemToObjectCS(parent, key, item) : cJSON_AddItemToArray(parent, item))
-        return item;
-    cJSON_Delete(item);
+    if (parent && !(key ? json_object_object_add(parent, key, item) : json_object_array_add(parent, item)))
+        return true;
+    json_object_put(item);
     out_of_memory = true;
-    return NULL;
+    return false;
 }
 
-static cJSON *add_object(cJSON *parent, const char *key) { return add(parent, key, cJSON_CreateObject()); }
-static cJSON *add_array(cJSON *parent, const char *key) { return add(parent, key, cJSON_CreateArray()); }
-static void add_number(cJSON *parent, const char *key, double value)
+static json_object *add(json_object *parent, const char *key, json_object *item)
 {
-    add(parent, key, cJSON_CreateNumber(value));
+    out_of_memory |= !item;
+    return insert(parent, key, item) ? item : NULL;
+}
+
+static json_object *add_object(json_object *parent, const char *key)
+{
+    return add(parent, key, json_object_new_object());
+}
+static json_object *add_array(json_object *parent, const char *key)
+{
+    return add(parent, key, json_object_new_array());
+}
+
+static void add_number(json_object *parent, const char *key, double value)
+{
+    if (!isfinite(value)) {
+        insert(parent, key, NULL);
+        return;
+    }
+    /* The library would write 0.1 as 0.10000000000000001, and a count as 5.0. */
+    char text[32];
+    snprintf(text, sizeof text, "%.15g", value);
+    if (ascii_to_double(text, NULL) != value)
+        snprintf(text, sizeof text, "%.17g", value);
+    add(parent, key, json_object_new_double_s(value, text));
 }
 
 /* A program's own bytes need not be UTF-8, but JSON must be. */
-static void add_text(cJSON *parent, const char *key, const char *text)
+static void add_text(json_object *parent, const char *key, const char *text)
 {
-    cJSON *item = add(parent, key, cJSON_CreateString(text));
-    for (char *next = cJSON_GetStringValue(item); next && *next;) {
+    char *copy = strdup(text);
+    for (char *next = copy; next && *next;) {
         wchar_t character;
         size_t length = mbrtowc(&character, next, strnlen(next, 4), &(mbstate_t){0});
         if (length > 4 || character > 0x10ffff)
@@ -37,13 +63,15 @@ static void add_text(cJSON *parent, const char *key, const char *text)
         else
             next += length;
     }
+    add(parent, key, copy ? json_object_new_string(copy) : NULL);
+    free(copy);
 }
 
 #define ADD_MEMBER(name) add_number(to, #name, work->name);
 
-static void add_counts(cJSON *to, const struct work *work) { WORK_COUNTS(ADD_MEMBER) }
+static void add_counts(json_object *to, const struct work *work) { WORK_COUNTS(ADD_MEMBER) }
 
-static void add_estimate(cJSON *to, const struct estimate *estimate, double frames)
+static void add_estimate(json_object *to, const struct estimate *estimate, double frames)
 {
     add_number(to, "cycles", estimate->cycles);
     add_number(to, "vertex_gated_cycles", estimate->gated.vertex);
@@ -57,18 +85,20 @@ static void add_estimate(cJSON *to, const struct estimate *estimate, double fram
     add_number(to, "pixel_joules", estimate->pixel_joules);
 }
 
-static void add_modelled(cJSON *to, const struct work *work, const struct model_constants *constants)
+static void add_modelled(json_object *to, const struct work *work, const struct model_constants *constants)
 {
     struct shader_cycles busy = work_shader_cycles(work);
     WORK_MODELLED(ADD_MEMBER)
     add_text(to, "bottleneck", power_bottleneck(work, constants));
     add_number(to, "vertex_cycles", busy.vertex);
     add_number(to, "pixel_cycles", busy.pixel);
-    add(to, "stage_cycles", cJSON_CreateDoubleArray(work->cycles, STAGE_COUNT));
+    json_object *stages = add_array(to, "stage_cycles");
+    for (int stage = 0; stage < STAGE_COUNT; stage++)
+        add_number(stages, NULL, work->cycles[stage]);
 }
 
 /* `gated_as` has the halts that apply to the work. */
-static void add_credits(cJSON *to, const struct work *work, const struct work *gated_as,
+static void add_credits(json_object *to, const struct work *work, const struct work *gated_as,
                         const struct model_constants *constants)
 {
     add_number(to, "joules_saved_by_objects", power_of_change(gated_as, work->saved_by_objects, constants));
@@ -77,11 +107,11 @@ static void add_credits(cJSON *to, const struct work *work, const struct work *g
 
 static const char *const gating_names[GATING_COUNT] = {"never_gated", "gated_at_halts", "always_gated"};
 
-static void add_totals(cJSON *report, const struct profile *profile)
+static void add_totals(json_object *report, const struct profile *profile)
 {
     const struct work *work = &profile->total.work;
     add_counts(add_object(report, "totals"), work);
-    cJSON *modelled = add_object(report, "modelled");
+    json_object *modelled = add_object(report, "modelled");
     add_modelled(modelled, work, &profile->constants);
     add_credits(modelled, work, work, &profile->constants);
     for (int gating = 0; gating < GATING_COUNT; gating++)
@@ -89,7 +119,7 @@ static void add_totals(cJSON *report, const struct profile *profile)
                      work->frames);
 }
 
-static void add_primitives(cJSON *primitives, const struct tally_row rows[TALLY_KINDS])
+static void add_primitives(json_object *primitives, const struct tally_row rows[TALLY_KINDS])
 {
     static const char *const names[TALLY_KINDS] = {
         [PIPE_POINTS] = "points",
@@ -106,7 +136,7 @@ static void add_primitives(cJSON *primitives, const struct tally_row rows[TALLY_
         [TALLY_PATCH] = "triangular_patch",
     };
     for (int kind = 0; kind < TALLY_KINDS; kind++) {
-        cJSON *to = add_object(primitives, names[kind]);
+        json_object *to = add_object(primitives, names[kind]);
         int corners = kind == PIPE_POINTS ? 1 : kind < PIPE_TRIANGLES ? 2 : 3;
         add_number(to, "primitives", rows[kind].primitives);
         add_number(to, "parts", rows[kind].parts);
@@ -115,14 +145,14 @@ static void add_primitives(cJSON *primitives, const struct tally_row rows[TALLY_
     }
 }
 
-static void add_equations(cJSON *report, const struct profile *profile)
+static void add_equations(json_object *report, const struct profile *profile)
 {
     const struct work *work = &profile->total.work;
     struct workload workload = workload_measure(work, profile->kinds);
     struct solution solution = workload_solve(&workload);
     double load_ratio = ratio_of(work->pixels_shaded, work->vertices_shaded);
 
-    cJSON *to = add_object(report, "workload");
+    json_object *to = add_object(report, "workload");
     add_number(to, "sharing_ratio", ratio_of(work->corners_in, work->vertices_shaded));
     add_number(to, "load_ratio", load_ratio);
     add_number(to, "plane_cut_fraction", workload.planes.cut);
@@ -146,7 +176,7 @@ static void add_equations(cJSON *report, const struct profile *profile)
         {solution.pixels, work->triangle_pixels},
         {solution.quad_strip_sharing, ratio_of(3 * strips->parts, strips->vertices)},
     };
-    cJSON *list = add_array(report, "equations");
+    json_object *list = add_array(report, "equations");
     for (size_t i = 0; i < ARRAY_COUNT(equations); i++) {
         to = add_object(list, NULL);
         add_number(to, "number", (double)i + 1);
@@ -155,33 +185,33 @@ static void add_equations(cJSON *report, const struct profile *profile)
     }
 }
 
-static void add_series(cJSON *series, const struct profile *profile)
+static void add_series(json_object *series, const struct profile *profile)
 {
     for (const struct period *point = profile->points; point < profile->points + profile->point_count;
          point++) {
-        cJSON *to = add_object(series, NULL);
+        json_object *to = add_object(series, NULL);
         add_counts(add_object(to, "counts"), &point->work);
         to = add_object(to, "modelled");
         add_modelled(to, &point->work, &profile->constants);
         for (int gating = 0; gating < GATING_COUNT; gating++) {
-            cJSON *estimate = add_object(to, gating_names[gating]);
+            json_object *estimate = add_object(to, gating_names[gating]);
             add_number(estimate, "frame_seconds", point->estimates[gating].seconds / point->work.frames);
             add_number(estimate, "joules", point->estimates[gating].joules);
         }
     }
 }
 
-static void add_objects(cJSON *objects, const struct profile *profile)
+static void add_objects(json_object *objects, const struct profile *profile)
 {
     for (const struct profile_object *object = profile->objects; object <= profile->objects + PROFILE_OBJECTS;
          object++) {
         const struct work *work = &object->work;
         if (!work->objects)
             continue;
-        cJSON *to = add_object(objects, NULL);
+        json_object *to = add_object(objects, NULL);
         add_number(to, "name", object->name);
         add_text(to, "label", object < profile->objects + PROFILE_OBJECTS ? object->label : "(all others)");
-        add(to, "static", cJSON_CreateBool(object->is_static));
+        add(to, "static", json_object_new_boolean(object->is_static));
         add_text(to, "obstacle", object->obstacle ?: "");
         add_counts(add_object(to, "counts"), work);
         to = add_object(to, "modelled");
@@ -194,15 +224,15 @@ static void add_objects(cJSON *objects, const struct profile *profile)
     }
 }
 
-static void add_cache(cJSON *cache, const struct profile *profile)
+static void add_cache(json_object *cache, const struct profile *profile)
 {
     add_number(cache, "sampled_frames", profile->sampled_frames);
-    cJSON *textures = add_array(cache, "textures");
+    json_object *textures = add_array(cache, "textures");
     for (const struct cache_page *page = profile->pages; page < profile->pages + ARRAY_COUNT(profile->pages);
          page++) {
         if (!page->fetches)
             continue;
-        cJSON *to = add_object(textures, NULL);
+        json_object *to = add_object(textures, NULL);
         add_number(to, "name", page->name);
         add_number(to, "width", page->width);
         add_number(to, "height", page->height);
@@ -210,64 +240,64 @@ static void add_cache(cJSON *cache, const struct profile *profile)
         add_number(to, "fetches", page->fetches);
         add_number(to, "misses", page->misses);
         add_number(to, "reloads", page->reloads);
-        cJSON *evictors = add_array(to, "evicted_by");
+        json_object *evictors = add_array(to, "evicted_by");
         for (int i = 0; i < CACHE_MAX_EVICTORS && page->evictions[i].by; i++) {
-            cJSON *evictor = add_object(evictors, NULL);
+            json_object *evictor = add_object(evictors, NULL);
             add_number(evictor, "name", page->evictions[i].by->name);
             add_number(evictor, "reloads", page->evictions[i].reloads);
         }
     }
 }
 
-static void add_overdraw(cJSON *to, const struct overdraw *overdraw)
+static void add_overdraw(json_object *to, const struct overdraw *overdraw)
 {
     static const char digits[] = "0123456789abcdefghijklmnopqrstuvwxyz";
     int side = 1 << overdraw->shift, columns = DIVIDE_UP(overdraw->width, side);
     add_number(to, "frame", overdraw->frame);
     add_number(to, "width", overdraw->width);
     add_number(to, "height", overdraw->height);
-    cJSON *rows = add_array(to, "rows");
+    json_object *rows = add_array(to, "rows");
     for (int y = DIVIDE_UP(overdraw->height, side) - 1; y >= 0; y--) {
         char row[OVERDRAW_CELLS + 1] = {0};
         for (int x = 0; x < columns; x++) {
             size_t area = MIN(side, overdraw->width - x * side) * MIN(side, overdraw->height - y * side);
             row[x] = digits[MIN((overdraw->cells[y][x] + area / 2) / area, sizeof digits - 2)];
         }
-        add(rows, NULL, cJSON_CreateString(row));
+        add_text(rows, NULL, row);
     }
 }
 
-static void add_advice(cJSON *list, const struct profile *profile)
+static void add_advice(json_object *list, const struct profile *profile)
 {
     struct advice_list advice;
     advice_find(&advice, profile);
     for (int i = 0; i < advice.count; i++) {
-        cJSON *to = add_object(list, NULL);
+        json_object *to = add_object(list, NULL);
         add_text(to, "kind", advice.items[i].kind);
         add_text(to, "text", advice.items[i].text);
         add_number(to, "modelled_joules_saved", advice.items[i].joules);
     }
 }
 
-static void add_constants(cJSON *constants, const struct model_constants *values)
+static void add_constants(json_object *constants, const struct model_constants *values)
 {
     for (int row = 0; row < CONSTANT_COUNT; row++) {
-        cJSON *to = add_object(constants, constant_rows[row].name);
+        json_object *to = add_object(constants, constant_rows[row].name);
         add_number(to, "value", constant_value(values, row));
         add_text(to, "origin", constant_origin(values, row));
         add_text(to, "meaning", constant_rows[row].meaning);
     }
 }
 
-cJSON *report_create(const struct profile *profile, const char *program, bool complete)
+json_object *report_create(const struct profile *profile, const char *program, bool complete)
 {
-    cJSON *report = cJSON_CreateObject();
+    json_object *report = json_object_new_object();
     out_of_memory = false;
     add_text(report, "format", REPORT_FORMAT);
     add_number(report, "version", REPORT_VERSION);
     add_text(report, "firefly", FIREFLY_VERSION);
     add_text(report, "program", program);
-    add(report, "complete", cJSON_CreateBool(complete));
+    add(report, "complete", json_object_new_boolean(complete));
     add_totals(report, profile);
     add_advice(add_array(report, "advice"), profile);
     add_primitives(add_object(report, "primitives"), profile->kinds);
@@ -279,6 +309,6 @@ cJSON *report_create(const struct profile *profile, const char *program, bool co
     add_overdraw(add_object(report, "overdraw"), &profile->busiest);
     if (!out_of_memory)
         return report;
-    cJSON_Delete(report);
+    json_object_put(report);
     return NULL;
 }

@@ -14,6 +14,6 @@ enum { REPORT_VERSION = 1 };
 #define REPORT_IN_PAGE "<script id=\"report\" type=\"application/json\">"
 
 /* These need a UTF-8 locale with decimal points. `complete`: the program has ended. */
-cJSON *report_create(const struct profile *profile, const char *program, bool complete);
+json_object *report_create(const struct profile *profile, const char *program, bool complete);
 /* Replaces the file in one step, with JSON or a page as its name ends. Returns 0 or an errno. */
-int report_save(const cJSON *report, const char *path);
+int report_save(json_object *report, const char *path);

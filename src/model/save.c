@@ -26,11 +26,11 @@ static void write_page(FILE *file, const void *data)
 
 static void write_plain(FILE *file, const void *json) { fprintf(file, "%s\n", (const char *)json); }
 
-int report_save(const cJSON *report, const char *path)
+int report_save(json_object *report, const char *path)
 {
     bool as_page = !ascii_ends_with(path, ".json");
-    char *json = cJSON_PrintBuffered(report, 1 << 16, !as_page);
-    int error = json ? replace_file(path, as_page ? write_page : write_plain, json) : ENOMEM;
-    cJSON_free(json);
-    return error;
+    int style = as_page ? JSON_C_TO_STRING_PLAIN
+                        : JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_PRETTY_TAB | JSON_C_TO_STRING_SPACED;
+    const char *json = json_object_to_json_string_ext(report, style | JSON_C_TO_STRING_NOSLASHESCAPE);
+    return json ? replace_file(path, as_page ? write_page : write_plain, json) : ENOMEM;
 }

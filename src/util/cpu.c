@@ -35,6 +35,13 @@ static int folder_quota(const char *folder)
     return quota > 0 && period > 0 ? MIN((quota - 1) / period + 1, INT_MAX) : INT_MAX;
 }
 
+static bool lists_cpu(const char *controllers)
+{
+    char list[256];
+    snprintf(list, sizeof list, ",%s,", controllers);
+    return strstr(list, ",cpu,");
+}
+
 int cpu_quota(const char *membership, const char *mount)
 {
     FILE *file = fopen(membership, "re");
@@ -43,12 +50,12 @@ int cpu_quota(const char *membership, const char *mount)
     int quota = INT_MAX;
     char line[PATH_MAX], folder[PATH_MAX];
     while (fgets(line, sizeof line, file)) {
-        /* "number:controllers:group". Version 2 names no controllers; version 1 mounts each list by name. */
+        /* "number:controllers:group". Version 2 names no controllers; version 1 has a link for each. */
         char *rest = line;
         strsep(&rest, ":");
         const char *controllers = strsep(&rest, ":"), *group = strsep(&rest, "\n");
-        if (!group || (*controllers && !strstr(controllers, "cpu")) ||
-            snprintf(folder, sizeof folder, "%s/%s%s", mount, controllers, group) >= PATH_MAX)
+        if (!group || (*controllers && !lists_cpu(controllers)) ||
+            snprintf(folder, sizeof folder, "%s/%s%s", mount, *controllers ? "cpu" : "", group) >= PATH_MAX)
             continue;
         for (char *end = folder + strlen(folder); end; end = strrchr(folder + strlen(mount), '/')) {
             *end = '\0';

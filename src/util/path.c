@@ -1,24 +1,16 @@
 #include "util/path.h"
 
+#include "util/environment.h"
 #include "util/macros.h"
 
-#include <libgen.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-static bool join(char path[PATH_MAX], const char *folder, const char *name)
-{
-    return snprintf(path, PATH_MAX, "%s%s%s", folder, *folder ? "/" : "", name) < PATH_MAX;
-}
+static char start_folder[PATH_MAX];
 
-bool path_make_absolute(char path[PATH_MAX], const char *name)
-{
-    char folder[PATH_MAX] = "";
-    return (*name == '/' || getcwd(folder, sizeof folder)) && join(path, folder, name);
-}
-
-bool path_settings_are_given(void)
+static bool paths_may_be_given(void)
 {
     static const char *const variables[] = {"FIREFLY_EFFECTS", "FIREFLY_REPORT", "FIREFLY_CONSTANTS",
                                             "FIREFLY_KMS_DEVICE"};
@@ -28,28 +20,41 @@ bool path_settings_are_given(void)
     return false;
 }
 
-static bool search(char path[PATH_MAX], const char *name, bool (*suits)(const char *path))
+static const char *inherited_folder(void)
 {
-    /* PWD is where the last shell started the program. */
-    const char *const folders[] = {secure_getenv("PWD"), secure_getenv(PATH_START_VARIABLE)};
-    if (path_make_absolute(path, name) && suits(path))
+    const char *folder = secure_getenv(PATH_START_VARIABLE);
+    return folder && *folder == '/' ? folder : NULL;
+}
+
+bool path_hand_down_start_folder(void)
+{
+    char folder[PATH_MAX];
+    if (!paths_may_be_given() || inherited_folder() || !getcwd(folder, sizeof folder))
         return true;
-    for (size_t i = 0; *name != '/' && i < ARRAY_COUNT(folders); i++)
-        if (folders[i] && *folders[i] == '/' && join(path, folders[i], name) && suits(path))
-            return true;
-    if (!path_make_absolute(path, name))
-        join(path, "", name);
-    return false;
+    return environment_set(PATH_START_VARIABLE, folder);
 }
 
-static bool exists(const char *path) { return !access(path, F_OK); }
-
-static bool can_be_made(const char *path)
+static void find_start_folder(void)
 {
-    char copy[PATH_MAX];
-    return !access(path, W_OK) || (join(copy, "", path) && !access(dirname(copy), W_OK | X_OK));
+    const char *inherited = inherited_folder();
+    if (inherited)
+        snprintf(start_folder, sizeof start_folder, "%s", inherited);
+    else if (!getcwd(start_folder, sizeof start_folder))
+        *start_folder = 0;
 }
 
-bool path_find(char path[PATH_MAX], const char *name) { return search(path, name, exists); }
+const char *path_start_folder(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_start_folder);
+    return start_folder;
+}
 
-void path_find_place(char path[PATH_MAX], const char *name) { search(path, name, can_be_made); }
+const char *path_resolve(char path[PATH_MAX], const char *name)
+{
+    const char *folder = *name == '/' ? "" : path_start_folder();
+    /* A path that was cut short might name another file. The root is one that nothing can read or replace. */
+    if (snprintf(path, PATH_MAX, "%s%s%s", folder, *folder ? "/" : "", name) >= PATH_MAX)
+        snprintf(path, PATH_MAX, "/");
+    return path;
+}

@@ -4,6 +4,7 @@
 #include "util/cpu.h"
 #include "util/log.h"
 #include "util/macros.h"
+#include "util/path.h"
 #include "util/shortcuts.h"
 
 #include <pthread.h>
@@ -187,6 +188,13 @@ static bool parse_model_constants(const char *text, struct settings *settings)
     return true;
 }
 
+/* The loader acts on this one, before there is a driver. */
+static bool parse_disable(const char *text, UNUSED struct settings *settings)
+{
+    int on;
+    return parse_integer(text, 0, 1, &on);
+}
+
 const struct setting setting_table[] = {
     {"FIREFLY_EFFECTS", "effects", "EFFECTS", "post-process effects, as in sharpen(amount=0.5):crt",
      "names or paths joined by colons; `firefly effects` lists the names", parse_effects},
@@ -215,6 +223,8 @@ const struct setting setting_table[] = {
      "0 or 1", parse_hud},
     {"FIREFLY_CONSTANTS", "constants", "FILE", "overrides constants of the Firefly1 model", "a JSON file",
      parse_model_constants},
+    {"FIREFLY_DISABLE", "disable", "ON", "gives programs the system's driver instead of Firefly", "0 or 1",
+     parse_disable},
     {"FIREFLY_DEBUG", "debug", "WORDS", "diagnostics, joined by commas",
      "any of errors, flushes, commands, fps, no-shm, shortcuts, no-shortcuts, and no- before a short cut's "
      "name, as in no-tile-reuse",
@@ -250,6 +260,7 @@ static struct settings process_settings;
 
 static void read_environment(void)
 {
+    path_start_folder(); /* before the program can change folder again */
     int cpus = cpu_count();
     enum simd_level widest = cpu_simd_level();
     process_settings = (struct settings){

@@ -178,8 +178,9 @@ bool context_version_offered(const char *api, int major, int minor)
         (!strcmp(api, "OpenGL ES") && gl_api_serves(API_OPENGL_ES, major, minor)))
         return true;
     if (!atomic_exchange(&told, true))
-        log_line("the program asked for %s %d.%d, but Firefly has OpenGL %d.%d; it may now ask for less", api,
-                 major, minor, offered / 10, offered % 10);
+        log_line("the program asked for %s %d.%d, but Firefly has OpenGL %d.%d; it may now ask for less, "
+                 "and FIREFLY_DISABLE=1 gives it the system's driver",
+                 api, major, minor, offered / 10, offered % 10);
     return false;
 }
 

@@ -3,9 +3,10 @@ winsys_library = static_library('winsys', 'config.c', 'context.c', 'drawable.c',
 winsys_dep = declare_dependency(link_with: winsys_library, dependencies: [gl_dep, effects_dep])
 
 # The libglvnd vendor.
-vendor_sources = files('preload.c', 'egl/config.c', 'egl/context.c', 'egl/display.c', 'egl/error.c', 'egl/object.c', 'egl/surface.c',
+vendor_sources = files('egl/config.c', 'egl/context.c', 'egl/display.c', 'egl/error.c', 'egl/object.c', 'egl/surface.c',
   'egl/sync.c', 'egl/vendor.c')
-vendor_deps = [winsys_dep, dependency('dl'), dependency('libglvnd')]
+glvnd_dep = dependency('libglvnd')
+vendor_deps = [winsys_dep, glvnd_dep]
 
 x11_deps = []
 have_x11 = true
@@ -20,15 +21,21 @@ if have_x11
     'glx/display.c', 'glx/drawable.c', 'glx/font.c', 'glx/query.c', 'glx/vendor.c', 'egl/x11.c')
 endif
 
-drm_dep = dependency('libdrm', required: get_option('kms'))
+drm_dep = dependency('libdrm', static: true, required: get_option('kms'))
 have_kms = drm_dep.found()
 if have_kms
   vendor_deps += drm_dep
   vendor_sources += files('kms/output.c', 'kms/target.c', 'kms/terminal.c')
 endif
 
-have_osmesa = cc.has_header('GL/osmesa.h', required: get_option('osmesa'))
-osmesa_sources = [files('osmesa/depth.c', 'osmesa/osmesa.c', 'osmesa/target.c'), gl_exports]
+osmesa_option = get_option('osmesa').require(import('fs').exists(get_option('gl_registry')),
+  error_message: '-Dgl_registry must name gl.xml')
+have_osmesa = cc.has_header('GL/osmesa.h', required: osmesa_option)
+osmesa_sources = files('osmesa/depth.c', 'osmesa/osmesa.c', 'osmesa/target.c')
+if have_osmesa
+  vendor_deps += declare_dependency(link_whole: static_library('osmesa', osmesa_sources, c_args: '-ftree-vectorize',
+    dependencies: winsys_dep))
+endif
 
 door_macros = []
 foreach name, built : {'X11': have_x11, 'KMS': have_kms, 'OSMESA': have_osmesa}

@@ -5,7 +5,8 @@ foreach name : ['language', 'passes', 'shipped']
   test(name, executable(name, name + '.c', dependencies: effect_rig_dep), suite: 'effects', timeout: 120)
 endforeach
 
-test('command', find_program('command.sh'), args: firefly_command, suite: 'effects', timeout: 120)
+test('command', find_program('command.sh'), args: firefly_command, depends: products, suite: 'effects',
+  timeout: 120)
 if have_x11
   test('glxgears', find_program('glxgears.sh'), args: firefly_command, depends: products, suite: 'programs',
     timeout: 180)

@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *text = calloc(size + 1, 1), *printed = NULL;
     const char *problem = NULL;
     size_t length = 0;
-    cJSON *report = summary_parse(memcpy(text, data, size), size, &problem);
+    json_object *report = summary_parse(memcpy(text, data, size), size, &problem);
     if (!report == !problem)
         abort();
     if (report) {
@@ -22,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (size_t i = 0; i < length; i++)
         if ((unsigned char)printed[i] < ' ' && printed[i] != '\n')
             abort();
-    cJSON_Delete(report);
+    json_object_put(report);
     free(printed);
     free(text);
     return 0;

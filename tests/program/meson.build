@@ -6,4 +6,4 @@ foreach name : ['arb_grammar', 'arb_random', 'arb_values', 'unit_random', 'unit_
 endforeach
 
 test('check_command', find_program('check_command.sh'), suite: 'program',
-  args: [firefly_command, meson.project_source_root() / 'shaders/vertex'])
+  depends: products, args: [firefly_command, meson.project_source_root() / 'shaders/vertex'])

@@ -13,8 +13,8 @@ test('scarcity', executable('scarcity', 'scarcity.c', dependencies: robust_dep, 
   suite: 'robust', timeout: 120)
 
 process = executable('process', 'process.c', dependencies: [robust_dep, dependency('dl')],
-  c_args: '-DDRIVER="@0@"'.format(firefly_library.full_path()))
-test('process', process, env: {'LOCPATH': locale_folder}, depends: [turkish, firefly_library],
+  c_args: '-DDRIVER="@0@"'.format(driver_library.full_path()))
+test('process', process, env: {'LOCPATH': locale_folder}, depends: [turkish, driver_library],
   suite: 'robust', timeout: 120)
 
 # A sanitizer has its own heap, finds leaks itself, and needs more address space than these allow.
@@ -22,6 +22,6 @@ if get_option('b_sanitize') == 'none'
   foreach name : ['footprint', 'limits']
     test(name, executable(name, name + '.c', dependencies: harness_dep), suite: 'robust', timeout: 120)
   endforeach
-  test('file_limits', find_program('python3'), args: [files('file_limits.py'), firefly_command], suite: 'robust',
-    timeout: 120)
+  test('file_limits', find_program('python3'), args: [files('file_limits.py'), firefly_command], depends: products,
+    suite: 'robust', timeout: 120)
 endif

@@ -1,6 +1,5 @@
 # These use the built libraries as programs do. Those that need an X server start their own.
-preloaded = {'LD_PRELOAD': firefly_library.full_path(), 'ASAN_OPTIONS': 'verify_asan_link_order=0',
-  'FIREFLY_SWAP_INTERVAL': ''}
+preloaded = {'LD_PRELOAD': firefly_library.full_path(), 'FIREFLY_SWAP_INTERVAL': ''}
 probe_dep = declare_dependency(sources: '../gl/probe.c', include_directories: src_include,
   dependencies: [test_dep, system_deps])
 egl_deps = [probe_dep, dependency('egl'), dependency('opengl')]
@@ -13,7 +12,7 @@ endforeach
 
 if have_osmesa
   test('osmesa', executable('osmesa', 'osmesa.c', dependencies: probe_dep, link_with: osmesa_library),
-    suite: 'winsys')
+    depends: products, suite: 'winsys')
 endif
 
 if have_kms

@@ -65,7 +65,8 @@ static void tightest_cgroup_quota_counts(UNUSED void **state)
 {
     char folder[] = "/tmp/firefly-cgroups-XXXXXX";
     assert_true(mkdtemp(folder) && !chdir(folder));
-    assert_false(mkdir("outer", 0700) || mkdir("outer/inner", 0700) || mkdir("cpu,cpuacct", 0700));
+    assert_false(mkdir("outer", 0700) || mkdir("outer/inner", 0700) || mkdir("cpu,cpuacct", 0700) ||
+                 symlink("cpu,cpuacct", "cpu"));
 
     write_file("membership", "0::/outer/inner\n");
     write_file("outer/inner/cpu.max", "max 100000\n");
@@ -80,6 +81,12 @@ static void tightest_cgroup_quota_counts(UNUSED void **state)
     assert_int_equal(cpu_quota("membership", "."), INT_MAX);
     write_file("cpu,cpuacct/cpu.cfs_quota_us", "50000\n");
     assert_int_equal(cpu_quota("membership", "."), 1);
+
+    /* Old kernels list the controllers in another order than the folder's name does. */
+    write_file("membership", "2:cpuacct,cpu:/\n");
+    assert_int_equal(cpu_quota("membership", "."), 1);
+    write_file("membership", "3:cpuset:/\n2:cpuacct:/\n");
+    assert_int_equal(cpu_quota("membership", "."), INT_MAX);
     nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 

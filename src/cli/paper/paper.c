@@ -27,7 +27,7 @@ struct result {
     char bottleneck[16];
 };
 
-static double percent_saved(const cJSON *report, enum shader shader, const char *unit)
+static double percent_saved(json_object *report, enum shader shader, const char *unit)
 {
     char gated[64], never[64];
     snprintf(gated, sizeof gated, "modelled.gated_at_halts.%s_%s", shader_names[shader], unit);
@@ -46,7 +46,7 @@ static bool profile_scene(int number, const char *folder, bool keep, struct resu
     bool ran = !setenv("FIREFLY_REPORT", report_path, 1) &&
                !posix_spawn(&child, "/proc/self/exe", NULL, NULL, arguments, environ) &&
                waitpid(child, &status, 0) == child && !status;
-    cJSON *report = ran ? summary_load(report_path) : NULL;
+    json_object *report = ran ? summary_load(report_path) : NULL;
     if (!keep) {
         unlink(report_path);
         unlink(picture_path);
@@ -61,7 +61,7 @@ static bool profile_scene(int number, const char *folder, bool keep, struct resu
     }
     snprintf(result->bottleneck, sizeof result->bottleneck, "%s",
              summary_text(report, "modelled.bottleneck"));
-    cJSON_Delete(report);
+    json_object_put(report);
     return true;
 }
 

@@ -327,12 +327,14 @@ struct target *kms_target_create(void)
     struct target *target = NULL;
     glob_t cards = {0};
     char found[PATH_MAX];
-    bool is_elsewhere = glob(pattern, 0, NULL, &cards) == GLOB_NOMATCH && path_find(found, pattern);
+    bool is_named = settings_get()->kms_device;
+    if (!is_named)
+        glob(pattern, 0, NULL, &cards);
     /* An output of unknown state is tried only if no card has a connected one. */
     for (int round = 0; !target && round < 2; round++) {
         attempt.guess = round;
-        if (is_elsewhere)
-            target = try_card(&attempt, found);
+        if (is_named)
+            target = try_card(&attempt, path_resolve(found, pattern));
         for (size_t i = 0; !target && i < cards.gl_pathc; i++)
             target = try_card(&attempt, cards.gl_pathv[i]);
     }
