@@ -7,6 +7,7 @@ locale_folder = meson.current_build_dir()
 
 subdir('gl')
 subdir('winsys')
+subdir('loader')
 subdir('scenes')
 subdir('piglit')
 subdir('program')

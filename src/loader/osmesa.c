@@ -36,20 +36,28 @@ __asm__(".pushsection .text\n"
 
 static uintptr_t do_nothing(void) { return 0; }
 
-static void *open_provider(void)
-{
-    void *library = loader_open_own_driver() ?: system_open_osmesa();
-    if (!library && loader_is_disabled())
-        log_line("FIREFLY_DISABLE is set, but the system has no libOSMesa.so.8");
-    return library;
-}
+static void *find_in_driver(void *find, const char *name) { return ((void *(*)(const char *))find)(name); }
 
-__attribute__((constructor)) static void fill_targets(void)
+/* `find` is like dlsym. */
+static void fill_targets(void *(*find)(void *source, const char *name), void *source)
 {
 #define NAME(name) #name "\0"
     const char *name = OSMESA_EXPORTS(NAME);
-    void *library = open_provider();
-    void *(*find)(const char *name) = library ? dlsym(library, "OSMesaGetProcAddress") : NULL;
     for (int i = 0; i < FUNCTION_COUNT; i++, name += strlen(name) + 1)
-        targets[i] = (find ? find(name) : NULL) ?: (void *)do_nothing;
+        targets[i] = (source ? find(source, name) : NULL) ?: (void *)do_nothing;
+}
+
+__attribute__((constructor)) static void start(void)
+{
+    void *driver = loader_open_own_driver();
+    if (driver) {
+        fill_targets(find_in_driver, dlsym(driver, "OSMesaGetProcAddress"));
+        return;
+    }
+    /* Mesa's OSMesaGetProcAddress would answer with this library's jumps, which come first in its look-ups.
+     */
+    void *library = system_open_osmesa();
+    if (!library && loader_is_disabled())
+        log_line("FIREFLY_DISABLE is set, but the system has no libOSMesa.so.8");
+    fill_targets(dlsym, library);
 }

@@ -31,8 +31,4 @@ if have_x11
         depends: products, suite: 'winsys', timeout: 120)
     endif
   endforeach
-
-  sdl_program = executable('sdl_program', 'sdl_program.c', dependencies: dependency('sdl2', required: false, disabler: true))
-  test('loading', find_program('loading.sh'), args: [meson.project_build_root(), sdl_program], depends: products,
-    suite: 'programs', timeout: 120)
 endif
