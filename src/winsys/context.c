@@ -173,14 +173,15 @@ int context_gl_version(void) { return gl_api_version(API_OPENGL); }
 bool context_version_offered(const char *api, int major, int minor)
 {
     static atomic_bool told;
-    int offered = context_gl_version();
     if ((!strcmp(api, "OpenGL") && gl_api_serves(API_OPENGL, major, minor)) ||
         (!strcmp(api, "OpenGL ES") && gl_api_serves(API_OPENGL_ES, major, minor)))
         return true;
+    bool is_es = !strcmp(api, "OpenGL ES") && gl_api_version(API_OPENGL_ES);
+    int offered = gl_api_version(is_es ? API_OPENGL_ES : API_OPENGL);
     if (!atomic_exchange(&told, true))
-        log_line("the program asked for %s %d.%d, but Firefly has OpenGL %d.%d; it may now ask for less, "
+        log_line("the program asked for %s %d.%d, but Firefly has %s %d.%d; it may now ask for less, "
                  "and FIREFLY_DISABLE=1 gives it the system's driver",
-                 api, major, minor, offered / 10, offered % 10);
+                 api, major, minor, is_es ? api : "OpenGL", offered / 10, offered % 10);
     return false;
 }
 

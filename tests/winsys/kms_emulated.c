@@ -17,7 +17,8 @@
 #include <xf86drm.h>
 #include <xf86drmMode.h>
 
-enum { USER = 1000, CONSOLE = 0x000000, ORANGE = 0xff8000, TEAL = 0x0080c0 };
+enum { USER = 1000, ORANGE = 0xff8000, TEAL = 0x0080c0 };
+enum { FIRST_TERMINAL = 0x0000aa, SECOND_TERMINAL = 0x00aa00 }; /* the script paints them */
 
 static EGLDisplay display;
 static EGLConfig config;
@@ -89,7 +90,7 @@ static int teardown(UNUSED void **state)
     eglTerminate(display);
     assert_true(card_is_free());
     assert_int_equal(terminal_mode(), VT_AUTO);
-    assert_screen_becomes(CONSOLE);
+    assert_screen_becomes(FIRST_TERMINAL);
     return 0;
 }
 
@@ -147,10 +148,10 @@ static void other_terminal_gets_the_screen(UNUSED void **state)
     assert_screen_becomes(ORANGE);
     switch_to(2);
     assert_true(card_is_free());
-    assert_screen_becomes(CONSOLE);
+    assert_screen_becomes(SECOND_TERMINAL);
     show(TEAL);
     glFinish();
-    assert_screen_becomes(CONSOLE);
+    assert_screen_becomes(SECOND_TERMINAL);
     switch_to(1);
     assert_screen_becomes(TEAL); /* with no further frame */
 

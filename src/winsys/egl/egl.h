@@ -78,7 +78,7 @@ struct egl_display *egl_display_find(EGLDisplay handle);
 struct egl_display *egl_display_ready(EGLDisplay handle); /* it must be initialised too */
 
 /* object.c. On failure these set the error too. */
-void egl_objects_clear(struct egl_display *display); /* with the display locked */
+void egl_objects_clear(struct egl_display *display); /* with the display locked, but not throughout */
 /* Takes over the reference to model.handle, and returns it. A NULL one means that memory ran out. */
 void *egl_object_add(struct egl_display *display, struct egl_object model);
 EGLBoolean egl_object_destroy(EGLDisplay display, enum egl_object_kind kind, void *handle);

@@ -3,24 +3,29 @@
 
 #include <stdlib.h>
 
-static void remove_object(struct egl_display *display, struct egl_object *object)
+/* Takes the object from its locked display, and unlocks that: a surface waits for its last frame, which may
+ * need Xlib's lock. */
+static void remove_and_unlock(struct egl_display *display, struct egl_object *object)
 {
     const struct egl_platform *platform = display->platform;
-    if (object->surface.type == EGL_WINDOW_BIT && platform && platform->close_window) {
+    LIST_REMOVE(object, link);
+    egl_unlock(display);
+    if (object->kind == EGL_KIND_SURFACE) {
         struct drawable *drawable = object->handle;
         drawable->base.wait_for_display(&drawable->base);
-        platform->close_window(drawable->target);
+        if (object->surface.type == EGL_WINDOW_BIT && platform && platform->close_window)
+            platform->close_window(drawable->target);
     }
-    LIST_REMOVE(object, link);
     ref_drop(object->handle);
     free(object);
 }
 
 void egl_objects_clear(struct egl_display *display)
 {
-    for (struct egl_object *object = LIST_FIRST(&display->objects), *next; object; object = next) {
-        next = LIST_NEXT(object, link);
-        remove_object(display, object);
+    while (!LIST_EMPTY(&display->objects)) {
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it cannot see LIST_REMOVE change the head. */
+        remove_and_unlock(display, LIST_FIRST(&display->objects));
+        pthread_mutex_lock(&display->lock);
     }
 }
 
@@ -74,7 +79,6 @@ EGLBoolean egl_object_destroy(EGLDisplay display, enum egl_object_kind kind, voi
     struct egl_object *object = egl_object_lock(display, kind, handle);
     if (!object)
         return EGL_FALSE;
-    remove_object(display, object);
-    egl_unlock(display);
+    remove_and_unlock(display, object);
     return egl_finish(EGL_SUCCESS);
 }

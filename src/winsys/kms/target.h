@@ -9,4 +9,4 @@ struct target *kms_target_create(void);
 
 /* Puts back what the output showed, and closes the card, without waiting for the last reference to go. Later
  * frames are dropped. */
-void kms_target_close(struct target *target);
+void kms_target_close(struct target *base);
