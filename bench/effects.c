@@ -55,8 +55,9 @@ static void make_scene(UNUSED const struct row *row)
 static void draw_scene(struct pipe_image *image)
 {
     struct pipe_context *pipe = pipe_context_create(raster_screen());
-    pipe_set_framebuffer(pipe, &(struct pipe_framebuffer){WIDTH, HEIGHT, .color[0].image = image});
-    pipe_set_viewport(pipe, &(struct pipe_viewport){0, 0, WIDTH, HEIGHT, 0, 1});
+    pipe_set_framebuffer(
+        pipe, &(struct pipe_framebuffer){WIDTH, HEIGHT, .color_count = 1, .color[0].image = image});
+    pipe_set_viewport(pipe, &(struct pipe_viewport){.width = WIDTH, .height = HEIGHT, .depth_far = 1});
     pipe_set_fragment(pipe, &(struct pipe_fragment){.alpha_func = PIPE_ALWAYS});
     pipe_set_blend(pipe, &(struct pipe_blend){.color_mask = 15});
     struct pipe_vertex origin = {.position = {0, 0, 0, 1}};

@@ -130,9 +130,10 @@ bool recording_own_back_buffer(struct recording *recording)
 static void set_destination(struct pipe_context *pipe, struct pipe_image *image)
 {
     int width = image->desc.width, height = image->desc.height;
-    pipe_set_framebuffer(
-        pipe, &(struct pipe_framebuffer){.width = width, .height = height, .color[0].image = image});
-    pipe_set_viewport(pipe, &(struct pipe_viewport){0, 0, width, height, 0, 1});
+    pipe_set_framebuffer(pipe,
+                         &(struct pipe_framebuffer){
+                             .width = width, .height = height, .color_count = 1, .color[0].image = image});
+    pipe_set_viewport(pipe, &(struct pipe_viewport){.width = width, .height = height, .depth_far = 1});
     pipe_set_transform(pipe, &(struct pipe_transform){
                                  .modelview = {[0] = 1, [5] = 1, [10] = 1, [15] = 1},
                                  .projection = {[0] = 2.0F / (float)width,

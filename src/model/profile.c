@@ -63,7 +63,7 @@ struct overdraw *profile_overdraw(struct profile *profile, const struct pipe_fra
 {
     struct overdraw *overdraw = &profile->overdraw;
     int width = framebuffer->width, height = framebuffer->height;
-    if (!profile->sampling || !(framebuffer->color[0].image || framebuffer->color[1].image))
+    if (!profile->sampling || !framebuffer->color_count)
         return NULL;
     if (width * height > overdraw->width * overdraw->height) {
         overdraw->width = width;

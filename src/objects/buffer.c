@@ -142,6 +142,7 @@ bool object_fill_buffer(struct pipe_object *object)
     context->bound.framebuffer = (struct pipe_framebuffer){.width = bound.width,
                                                            .height = bound.height,
                                                            .window = bound.window,
+                                                           .color_count = buffer->color != NULL,
                                                            .color[0].image = buffer->color,
                                                            .depth.image = buffer->depth};
     clear_buffer(context, object->recording);

@@ -28,7 +28,7 @@ static struct target_kind kind_of_target(const struct pipe_framebuffer *framebuf
                                 .height = framebuffer->height,
                                 .samples = depth ? depth->desc.samples : 0,
                                 .window = framebuffer->window,
-                                .color = framebuffer->color[0].image || framebuffer->color[1].image,
+                                .color = framebuffer->color_count,
                                 .stencil = framebuffer->stencil.image};
 }
 
@@ -208,8 +208,10 @@ const char *recording_find_obstacle(const struct pipe_context *context, const st
     const struct pipe_framebuffer *targets = &context->bound.framebuffer;
     if (!recording->commands)
         return "it draws nothing";
-    if (samples_image(recording, targets->color[0].image) ||
-        samples_image(recording, targets->color[1].image) || samples_image(recording, targets->depth.image))
+    bool samples_target = samples_image(recording, targets->depth.image);
+    for (int i = 0; i < targets->color_count; i++)
+        samples_target = samples_target || samples_image(recording, targets->color[i].image);
+    if (samples_target)
         return "it samples its own target";
     for (const struct pipe_command *command = recording->commands; command; command = command->next) {
         const char *obstacle = command_has_vertices(command)

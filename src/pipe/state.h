@@ -1,5 +1,5 @@
 /* Fixed-function state, in groups that are set as a whole. Matrices are column-major. Colours are in
- * [0, 1], except those of lights and materials. */
+ * [0, 1], except those of lights and materials, and where the state says that they are unclamped. */
 #pragma once
 
 #include "pipe/resource.h"
@@ -9,22 +9,27 @@ enum {
     PIPE_MAX_CLIP_PLANES = 6,
     PIPE_MAX_TEXCOORDS = 8, /* and combiners */
     PIPE_MAX_TEXTURES = 16,
-    PIPE_MAX_COLOR_TARGETS = 2,
+    PIPE_MAX_COLOR_TARGETS = 8,
     PIPE_MAX_POINT_SIZE = 255, /* and line width */
     PIPE_SUBPIXEL_BITS = 8,
 };
 
-/* Every colour target gets the same fragments. All targets have the same number of samples, and none is
+/* Colour target n is draw buffer n. All targets have the same number of samples, and none is
  * smaller than the framebuffer. Without a depth or stencil target, that test passes. */
 struct pipe_framebuffer {
     int width, height;
-    bool window; /* its sample pattern is mirrored in y, as other drivers have it */
+    bool window;     /* its sample pattern is mirrored in y, as other drivers have it */
+    uint8_t srgb;    /* a bit for each colour target that is decoded before blending, and encoded after */
+    int color_count; /* the last of these has an image, and those after it have none; the others may not */
     struct pipe_surface color[PIPE_MAX_COLOR_TARGETS], depth, stencil;
 };
 
 struct pipe_viewport {
     int x, y, width, height; /* sizes up to PIPE_MAX_IMAGE_SIZE */
     float depth_near, depth_far;
+    /* These two are not bools, so that there is no padding to compare or hash. */
+    uint16_t flip_y;            /* y goes down in clip space */
+    uint16_t depth_zero_to_one; /* the near plane is z = 0, and not z = -w */
 };
 
 struct pipe_transform {
@@ -101,6 +106,8 @@ enum pipe_fill { PIPE_FILL_SOLID, PIPE_FILL_LINE, PIPE_FILL_POINT };
 
 struct pipe_rasterizer {
     bool front_clockwise, flat, multisample;
+    bool depth_clamp;       /* to the viewport's range, in place of clipping at the near and far planes */
+    bool unclamped_colors;  /* the vertices' colours may be outside [0, 1] */
     bool cull[2];           /* by enum pipe_face */
     enum pipe_fill fill[2]; /* by enum pipe_face */
     bool offset[3];         /* by enum pipe_fill */
@@ -233,6 +240,7 @@ enum pipe_fog_mode { PIPE_FOG_OFF, PIPE_FOG_LINEAR, PIPE_FOG_EXP, PIPE_FOG_EXP2 
 /* What follows the combiners or the fragment program. */
 struct pipe_fragment {
     bool color_sum;      /* ignored under a fragment program */
+    bool unclamped;      /* the fragments' colours may be outside [0, 1] */
     bool fog_coordinate; /* from PIPE_ATTRIB_FOG, and not the eye's distance */
     enum pipe_fog_mode fog;
     float fog_color[4], fog_start, fog_end, fog_density;

@@ -23,6 +23,13 @@ ALWAYS_INLINE uint8_t byte_from_float(float value)
 {
     return (uint8_t)(CLAMP(value, 0.0F, 1.0F) * 255 + 0.5F);
 }
+/* One colour for every pixel. */
+ALWAYS_INLINE vs channels_from_color(const float color[4])
+{
+    const vi channels = vi_truncate(
+        vf_clamp((vf)vi_repeat_quarter(*(const unaligned_quarter *)color), 0, 1) * COLOR_ONE + 0.5F);
+    return (vs)vi_pack_to_shorts(channels, channels);
+}
 ALWAYS_INLINE vi channels_from_floats(vf values) { return vi_round(vf_clamp(values, 0, 1) * COLOR_ONE); }
 
 ALWAYS_INLINE vs channels_invert(vs a) { return a ^ COLOR_ONE; }

@@ -1,7 +1,7 @@
-kernel_sources += files('shader.c')
 subdir('sched')
 subdir('image')
 subdir('sampler')
+subdir('fragment')
 subdir('bin')
 subdir('tile')
 subdir('geometry')

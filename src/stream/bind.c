@@ -1,6 +1,7 @@
 /* The calls that set state. They only note it: snapshot.c puts it in the stream when a command needs it. */
 #include "stream/encoder.h"
 
+#include <assert.h>
 #include <limits.h>
 #include <stdlib.h>
 
@@ -36,13 +37,18 @@ void pipe_set_framebuffer(struct pipe_context *context, const struct pipe_frameb
 {
     struct pipe_framebuffer *bound = &context->bound.framebuffer;
     bool same = bound->width == framebuffer->width && bound->height == framebuffer->height &&
-                bound->window == framebuffer->window && same_surface(bound->depth, framebuffer->depth) &&
+                bound->window == framebuffer->window && bound->srgb == framebuffer->srgb &&
+                bound->color_count == framebuffer->color_count &&
+                same_surface(bound->depth, framebuffer->depth) &&
                 same_surface(bound->stencil, framebuffer->stencil);
-    for (int i = 0; i < PIPE_MAX_COLOR_TARGETS; i++)
+    for (int i = 0; i < bound->color_count; i++)
         same = same && same_surface(bound->color[i], framebuffer->color[i]);
     if (same)
         return;
 
+    assert(!framebuffer->color_count || framebuffer->color[framebuffer->color_count - 1].image);
+    assert(framebuffer->color_count == PIPE_MAX_COLOR_TARGETS ||
+           !framebuffer->color[framebuffer->color_count].image);
     if (encoder_has_commands(context))
         encoder_end_pass(context, "the framebuffer changed", false);
     for (int i = 0; i < PIPE_MAX_COLOR_TARGETS; i++)

@@ -13,8 +13,10 @@ enum {
 static bool commands_use(const struct pipe_pass *pass, const struct pipe_image *image)
 {
     const struct pipe_framebuffer *targets = &pass->framebuffer;
-    if (targets->color[0].image == image || targets->color[1].image == image ||
-        targets->depth.image == image || targets->stencil.image == image || pass->images)
+    for (int i = 0; i < targets->color_count; i++)
+        if (targets->color[i].image == image)
+            return true;
+    if (targets->depth.image == image || targets->stencil.image == image || pass->images)
         return true;
     int searched = 0;
     for (const struct pipe_held *held = pass->textures; held; held = held->next)

@@ -28,9 +28,8 @@ static uint8_t coordinate_mask(const struct pipe_texture *texture)
 static bool shades(const struct bound_state *bound)
 {
     const struct program *program = bound->programs[PROGRAM_FRAGMENT];
-    bool has_color = bound->framebuffer.color[0].image || bound->framebuffer.color[1].image;
-    return (has_color && bound->blend.color_mask) || bound->fragment.alpha_func != PIPE_ALWAYS ||
-           bound->blend.alpha_to_coverage ||
+    return (bound->framebuffer.color_count && bound->blend.color_mask) ||
+           bound->fragment.alpha_func != PIPE_ALWAYS || bound->blend.alpha_to_coverage ||
            (program && (program->kills || program->outputs & 1 << RESULT_DEPTH));
 }
 

@@ -54,10 +54,10 @@ static struct framebuffer_view window_view(const struct gl_drawable *drawable, G
     if (buffers && !(drawable->front && drawable->back))
         buffers = drawable->front ? BUFFER_FRONT : BUFFER_BACK;
     view.front = buffers & BUFFER_FRONT;
-    if (buffers & BUFFER_FRONT)
-        view.targets.color[0].image = drawable->front;
-    if (buffers & BUFFER_BACK)
-        view.targets.color[view.front].image = drawable->back;
+    if (buffers & BUFFER_FRONT && drawable->front)
+        view.targets.color[view.targets.color_count++].image = drawable->front;
+    if (buffers & BUFFER_BACK && drawable->back)
+        view.targets.color[view.targets.color_count++].image = drawable->back;
     return view;
 }
 
@@ -123,7 +123,8 @@ static struct framebuffer_view object_view(const struct gl_framebuffer *framebuf
     if (color_buffer) {
         const struct attachment *color = &framebuffer->attachments[color_buffer - GL_COLOR_ATTACHMENT0];
         targets->color[0] = attachment_surface(color, PIXEL_COLOR);
-        if (targets->color[0].image)
+        targets->color_count = targets->color[0].image != NULL;
+        if (targets->color_count)
             describe_color(&view, attachment_image(color)->format->base);
     }
     return view;

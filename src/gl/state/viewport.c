@@ -27,8 +27,9 @@ void translate_viewport(struct gl_context *context)
 {
     const int *rect = context->viewport.rect;
     const double *depths = context->viewport.depth_range;
-    pipe_set_viewport(context->pipe, &(struct pipe_viewport){rect[0], rect[1], rect[2], rect[3],
-                                                             (float)depths[0], (float)depths[1]});
+    pipe_set_viewport(context->pipe,
+                      &(struct pipe_viewport){rect[0], rect[1], rect[2], rect[3], (float)depths[0],
+                                              (float)depths[1], false, false});
 }
 
 static int clamp_edge(int64_t edge) { return (int)CLAMP(edge, 0, PIPE_MAX_IMAGE_SIZE); }

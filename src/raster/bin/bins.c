@@ -23,11 +23,11 @@ bool binner_grow(struct binner *binner, struct growing *array, size_t more, size
 int binner_add_group(struct binner *binner, struct bin_group group)
 {
     binner->failed |= binner->groups.count > UINT16_MAX;
-    struct bin_group *place =
+    struct bin_group *added =
         binner->failed ? NULL : binner_reserve(binner, &binner->groups, 1, sizeof group);
-    if (!place)
+    if (!added)
         return -1;
-    *place = group;
+    *added = group;
     binner->targets_used |= group.targets_used;
     return (int)binner->groups.count++;
 }
@@ -35,14 +35,14 @@ int binner_add_group(struct binner *binner, struct bin_group group)
 void binner_add_rect(struct binner *binner, quarter entry, struct pipe_rect bounds)
 {
     struct pipe_rect tiles = tiles_of(bounds);
-    struct binner_room room = binner_reserve_entries(binner, rect_area(tiles));
-    if (!room.entries)
+    struct binner_space space = binner_reserve_entries(binner, rect_area(tiles));
+    if (!space.entries)
         return;
     binner->work += rect_area(bounds);
     for (int y = tiles.y0; y < tiles.y1; y++)
         for (int x = tiles.x0; x < tiles.x1; x++) {
-            *(unaligned_quarter *)room.entries++ = entry;
-            *room.tiles++ = y << 8 | x;
+            *(unaligned_quarter *)space.entries++ = entry;
+            *space.tiles++ = y << 8 | x;
         }
     binner_keep_entries(binner, rect_area(tiles));
 }
@@ -56,9 +56,9 @@ struct half_plane {
     int64_t x, y, constant;
 };
 
-static struct point point_of(const struct binner *binner, uint32_t place)
+static struct point point_of(const struct binner *binner, uint32_t offset)
 {
-    const struct screen_vertex *vertex = binner_vertex(binner, place);
+    const struct screen_vertex *vertex = binner_vertex(binner, offset);
     return (struct point){vertex->x >> 8, vertex->y >> 8};
 }
 
@@ -93,8 +93,8 @@ ALWAYS_INLINE void add_shape(struct binner *binner, quarter entry, struct pipe_r
     }
     int margin = TILE_SUBPIXELS / 2 + reach;
     struct half_plane edges[3] = {left_of(a, b, margin), left_of(b, c, margin), left_of(c, a, margin)};
-    struct binner_room room = binner_reserve_entries(binner, rect_area(tiles));
-    if (!room.entries)
+    struct binner_space space = binner_reserve_entries(binner, rect_area(tiles));
+    if (!space.entries)
         return;
     size_t count = 0;
     binner->work += rect_area(box) / 2;
@@ -106,8 +106,8 @@ ALWAYS_INLINE void add_shape(struct binner *binner, quarter entry, struct pipe_r
             UNROLLED
             for (int k = 0; k < 3; k++)
                 touches &= edges[k].x * center.x + edges[k].y * center.y + edges[k].constant <= 0;
-            *(unaligned_quarter *)&room.entries[count] = entry;
-            room.tiles[count] = y << 8 | x;
+            *(unaligned_quarter *)&space.entries[count] = entry;
+            space.tiles[count] = y << 8 | x;
             count += touches;
         }
     binner_keep_entries(binner, count);

@@ -2,11 +2,9 @@
  * order. Set-up is left to the tiles, so an entry is small and a vertex is stored once. */
 #pragma once
 
-#include "raster/image/image.h"
+#include "raster/fragment/state.h"
 
 enum {
-    SUBPIXELS = 1 << PIPE_SUBPIXEL_BITS,
-    MAX_VERTEX_WORDS = 52,
     /* Window coordinates stay inside these, so that they fit 24 bits and an edge's steps over a tile fit 31.
      */
     MIN_COORDINATE = -8192,
@@ -17,16 +15,7 @@ enum {
 struct screen_vertex {
     int32_t x, y; /* subpixels, shifted left by 8; the low bytes hold clip codes */
     float z;      /* 0 to PIPE_MAX_DEPTH */
-    float q;      /* 1 / w */
-};
-
-/* The places of a vertex's words; 0 for one that is absent. A colour is four 16-bit channels in two words. */
-struct vertex_layout {
-    uint8_t words;                    /* a multiple of 4 */
-    uint8_t first_float, end;         /* the words after the colours, without the padding */
-    uint8_t back;                     /* from the front colours to the back ones */
-    bool one_color, white, opaque;    /* of the primary colour of every vertex */
-    uint8_t places[VARYING_COUNT][4]; /* an absent q coordinate is 1 */
+    float inv_w;
 };
 
 enum entry_flag {
@@ -38,7 +27,7 @@ enum entry_flag {
 /* The first vertex gives the flat colour. A line runs from the second to the third, and a point is the
  * second. */
 struct bin_entry {
-    uint32_t vertices[3]; /* places among the words */
+    uint32_t vertices[3]; /* offsets among the words */
     uint16_t group, flags;
 };
 
@@ -48,21 +37,14 @@ ALWAYS_INLINE quarter bin_entry_of(uint32_t first, uint32_t second, uint32_t thi
     return (quarter){(int32_t)first, (int32_t)second, (int32_t)third, (int32_t)(group | flags << 16)};
 }
 
-enum target {
-    TARGET_DEPTH,
-    TARGET_STENCIL,
-    TARGET_COLOR,
-    TARGET_COUNT = TARGET_COLOR + PIPE_MAX_COLOR_TARGETS
-};
-
 /* What the entries of one cluster, rectangle or clear share. */
 struct bin_group {
-    const struct shader *shader; /* NULL for either of the others */
+    const struct fragment_state *state; /* NULL for a clear or a composition */
     const struct pipe_clear_command *clear;
     const struct pipe_compose_command *compose;
     const struct pipe_pixels_command *pixels;
-    uint8_t targets_used, targets_written; /* bits, by enum target */
-    struct signature signature;            /* of all that it draws with; zeros if that is not known */
+    uint16_t targets_used, targets_written; /* bits, by enum target */
+    struct signature signature;             /* of all that it draws with; zeros if that is not known */
 };
 
 struct bins {
@@ -92,6 +74,20 @@ static inline struct bin_range bins_of_tile(const struct bins *bins, int tile_x,
     return (struct bin_range){bins->entries + start[0], bins->entries + start[1]};
 }
 
+/* How many entries from the start of the range share their state, up to a vector of them. */
+static inline int bins_count_alike(const struct bins *bins, struct bin_range range)
+{
+    const struct fragment_state *state = bins->groups[range.first->group].state;
+    int most = (int)MIN(range.end - range.first, LANES), count = 1;
+    /* Groups follow one another, unless front and back faces are drawn as different shapes. */
+    const enum pipe_fill *fill = state->pixel->rasterizer->fill;
+    if (range.first[most - 1].group == range.first->group && fill[PIPE_FRONT] == fill[PIPE_BACK])
+        return most;
+    while (count < most && bins->groups[range.first[count].group].state == state)
+        count++;
+    return count;
+}
+
 struct growing {
     void *items;
     size_t count, capacity;
@@ -118,26 +114,26 @@ ALWAYS_INLINE void *binner_reserve(struct binner *binner, struct growing *array,
     return (char *)array->items + array->count * item_size;
 }
 
-static inline uint32_t *binner_words(const struct binner *binner, uint32_t place)
+static inline uint32_t *binner_words(const struct binner *binner, uint32_t offset)
 {
-    return (uint32_t *)binner->words.items + place;
+    return (uint32_t *)binner->words.items + offset;
 }
 
-static inline struct screen_vertex *binner_vertex(const struct binner *binner, uint32_t place)
+static inline struct screen_vertex *binner_vertex(const struct binner *binner, uint32_t offset)
 {
-    return (struct screen_vertex *)binner_words(binner, place);
+    return (struct screen_vertex *)binner_words(binner, offset);
 }
 
-struct binner_room {
+struct binner_space {
     struct bin_entry *entries; /* NULL when memory runs out */
     uint16_t *tiles;
 };
 
-ALWAYS_INLINE struct binner_room binner_reserve_entries(struct binner *binner, size_t more)
+ALWAYS_INLINE struct binner_space binner_reserve_entries(struct binner *binner, size_t more)
 {
     /* Sorting goes over the tiles in whole vectors. */
     uint16_t *tiles = binner_reserve(binner, &binner->tiles, more + 2 * LANES, sizeof *tiles);
-    return (struct binner_room){
+    return (struct binner_space){
         tiles ? binner_reserve(binner, &binner->entries, more, sizeof(struct bin_entry)) : NULL, tiles};
 }
 

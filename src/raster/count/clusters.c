@@ -25,7 +25,7 @@ void count_start_command(struct geometry *geometry, struct segment_counts *count
 {
     geometry->counts = &counts->commands[counts->command_count++];
     geometry->counts->first_binned = geometry->binner.entries.count;
-    memset(geometry->shaders, 0, sizeof geometry->shaders);
+    geometry_forget_states(geometry);
 }
 
 void count_end_segment(struct geometry *geometry, struct segment_counts *counts)
@@ -150,10 +150,13 @@ static void count_lines_or_points(struct work *work, const struct geometry *geom
         work->points_rasterized += seen;
 }
 
-void count_cluster(const struct geometry *geometry)
+static void count_cluster(const struct geometry *geometry)
 {
     if (geometry->cluster->shape == PIPE_SHAPE_TRIANGLE)
         count_triangles(&geometry->counts->work, geometry);
     else
         count_lines_or_points(&geometry->counts->work, geometry);
 }
+
+const struct geometry_hooks count_hooks = {.positions_found = count_cluster,
+                                           .state_created = count_with_state};

@@ -1,14 +1,14 @@
 /* Counts what the Firefly1 chip would do, for the model. None of this runs unless the model is on.
  *
- * The geometry stage counts each cluster before it culls. Each command gets shaders of its own, whose last
- * stage counts the pixels that pass. The chip has no early tests, so when the pass has run its bins are
+ * The geometry stage counts each cluster before it culls. Each command gets fragment states of its own, whose
+ * last stage counts the pixels that pass. The chip has no early tests, so when the pass has run its bins are
  * scanned again without them; and in sampled frames a third time, in the chip's order, for the texture
  * caches. */
 #pragma once
 
 #include "model/profile.h"
+#include "raster/fragment/stages.h"
 #include "raster/geometry/geometry.h"
-#include "raster/tile/stages.h"
 
 struct command_counts {
     struct work work; /* the geometry's part */
@@ -32,19 +32,18 @@ struct segment_counts {
 /* clusters.c. Starting returns NULL while the model is off. */
 struct segment_counts *count_start_segment(struct pipe_segment *segment);
 void count_start_command(struct geometry *geometry, struct segment_counts *counts);
-void count_cluster(const struct geometry *geometry);
+extern const struct geometry_hooks count_hooks;
 void count_end_segment(struct geometry *geometry, struct segment_counts *counts);
 
 /* pixels.c */
-/* Returns a copy of the shader that counts, or NULL when memory runs out. */
-struct shader *count_with_shader(struct arena *arena, const struct shader *shader,
-                                 struct command_counts *counts);
-/* A copy of the shader with other stages, and with no tests. */
-struct shader *count_copy_untested(struct arena *arena, const struct shader *shader,
-                                   const struct stage_list *list);
-/* Scans the first entries of the range through such a copy of their shader, and returns how many. */
-int count_scan(struct tile_work *work, const struct shader *copy, const struct bins *bins,
-               struct bin_range range);
+/* Makes the state count, and returns it; or NULL when memory runs out. */
+struct fragment_state *count_with_state(struct geometry *geometry, struct fragment_state *state);
+/* A copy of the state with other stages, and with no tests. NULL when memory runs out. */
+struct fragment_state *count_copy_untested(struct arena *arena, const struct fragment_state *state,
+                                           const struct stage_list *list);
+/* Draws entries in one tile with such a copy of their state. */
+void count_scan(struct scratch *scratch, int tile_x, int tile_y, const struct fragment_state *copy,
+                const struct bins *bins, const struct bin_entry *entries, int count);
 /* Gives a pass that has run to the model. `tiles` is where it drew. */
 void count_pass(struct scratch *scratch, const struct pipe_pass *pass, struct pipe_rect tiles);
 

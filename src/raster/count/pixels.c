@@ -7,27 +7,28 @@
 
 #include <stdlib.h>
 
-static uint64_t count_covered(const struct tile_work *work)
+static uint64_t count_covered(const struct fragment_batch *batch)
 {
     uint64_t total = 0;
-    FOR_EACH_BLOCK (block, work)
-        total += __builtin_popcount(coverage_pixels(work->coverage[block]));
+    FOR_EACH_BLOCK (block, batch)
+        total += __builtin_popcount(coverage_pixels(batch->coverage[block]));
     return total;
 }
 
-static void stage_count_passed(struct tile_work *work, UNUSED const struct stage *stage)
+static void stage_count_passed(struct fragment_batch *batch, UNUSED const struct stage *stage)
 {
-    struct command_counts *counts = work->shader->counts;
-    *(work->shader->writes_color ? &counts->written : &counts->passed_unwritten) += count_covered(work);
+    struct command_counts *counts = batch->state->counts;
+    *(batch->variant->key.color_targets ? &counts->written : &counts->passed_unwritten) +=
+        count_covered(batch);
 }
 
 /* A cell is no larger than a tile, so no other thread adds to it. */
-static void add_overdraw(struct overdraw *overdraw, const struct tile_work *work)
+static void add_overdraw(struct overdraw *overdraw, const struct fragment_batch *batch)
 {
-    FOR_EACH_BLOCK (block, work) {
-        int x = work->tile_x * TILE_SIZE + place_x(work->queued[block].place),
-            y = work->tile_y * TILE_SIZE + place_y(work->queued[block].place), shift = overdraw->shift;
-        unsigned lanes = coverage_pixels(work->coverage[block]);
+    FOR_EACH_BLOCK (block, batch) {
+        int x = batch->targets->x * TILE_SIZE + block_x(batch->blocks[block].index),
+            y = batch->targets->y * TILE_SIZE + block_y(batch->blocks[block].index), shift = overdraw->shift;
+        unsigned lanes = coverage_pixels(batch->coverage[block]);
         if (1 << shift >= BLOCK_SIZE) {
             overdraw->cells[y >> shift][x >> shift] += __builtin_popcount(lanes);
             continue;
@@ -37,81 +38,85 @@ static void add_overdraw(struct overdraw *overdraw, const struct tile_work *work
     }
 }
 
-static void stage_count_rasterized(struct tile_work *work, UNUSED const struct stage *stage)
+static void stage_count_rasterized(struct fragment_batch *batch, UNUSED const struct stage *stage)
 {
-    struct command_counts *counts = work->shader->counts;
-    counts->rasterized[work->shader->shape] += count_covered(work);
+    struct command_counts *counts = batch->state->counts;
+    counts->rasterized[batch->variant->key.shape] += count_covered(batch);
     if (counts->overdraw)
-        add_overdraw(counts->overdraw, work);
+        add_overdraw(counts->overdraw, batch);
 }
 
-static struct shader *copy_shader(struct arena *arena, const struct shader *shader,
-                                  const struct stage *stages, int count)
+/* Gives the state a variant of its own, with other stages. Returns NULL when memory runs out. */
+static struct fragment_variant *replace_stages(struct arena *arena, struct fragment_state *state,
+                                               const struct stage *stages, int count, stage_function *last)
 {
-    /* With room for one more stage. */
-    struct shader *copy = arena_allocate(arena, sizeof *copy + (count + 1) * sizeof *stages);
+    struct fragment_variant *copy = arena_allocate(arena, variant_size(count + 1));
     if (!copy)
         return NULL;
-    *copy = *shader;
-    copy->stage_count = count;
+    *copy = *state->variant;
     memcpy(copy->stages, stages, count * sizeof *stages);
+    copy->stages[count] = (struct stage){.run = last};
+    copy->stage_count = count + (last != NULL);
+    state->variant = copy;
     return copy;
 }
 
-struct shader *count_copy_untested(struct arena *arena, const struct shader *shader,
-                                   const struct stage_list *list)
+static struct fragment_state *copy_untested(struct arena *arena, const struct fragment_state *state,
+                                            const struct stage_list *list, stage_function *last)
 {
-    struct shader *copy = copy_shader(arena, shader, list->stages, list->count);
-    if (!copy)
+    struct fragment_state *copy = arena_copy(arena, state, sizeof *state);
+    struct fragment_variant *variant =
+        copy ? replace_stages(arena, copy, list->stages, list->count, last) : NULL;
+    if (!variant)
         return NULL;
-    copy->early = copy->late = (struct tests){0};
+    variant->early = variant->late = (struct tests){0};
+    variant->occludes = variant->adds_light = false;
     copy->unscaled_units = 0; /* every texel must go through the sampler */
     return copy;
 }
 
+struct fragment_state *count_copy_untested(struct arena *arena, const struct fragment_state *state,
+                                           const struct stage_list *list)
+{
+    return copy_untested(arena, state, list, NULL);
+}
+
 /* Whether a stage belongs to rasterisation, which comes before the chip's pixel shader. */
-static bool shapes_primitive(const struct stage *stage, enum shape shape)
+static bool shapes_primitive(const struct stage *stage, const struct fragment_key *key)
 {
     return stage->run == stage_polygon_stipple || stage->run == stage_line_stipple ||
            stage->run == stage_smooth_edges ||
-           (stage->run == stage_pixels && shape == SHAPE_PIXELS + PIPE_PIXELS_MASK);
+           (stage->run == stage_pixels && key_draws_pixels(key, PIPE_PIXELS_MASK));
 }
 
-struct shader *count_with_shader(struct arena *arena, const struct shader *shader,
-                                 struct command_counts *counts)
+struct fragment_state *count_with_state(struct geometry *geometry, struct fragment_state *state)
 {
+    const struct fragment_variant *variant = state->variant;
+    struct arena *arena = &geometry->binner.arena;
     struct stage_list list;
-    stages_compile_shading(&list, shader);
+    stages_compile_shading(&list, &variant->key);
     int kept = 0;
     for (int i = 0; i < list.count; i++)
-        if (shapes_primitive(&list.stages[i], shader->shape))
+        if (shapes_primitive(&list.stages[i], &variant->key))
             list.stages[kept++] = list.stages[i];
     list.count = kept;
 
-    struct shader *outline = count_copy_untested(arena, shader, &list),
-                  *copy = copy_shader(arena, shader, shader->stages, shader->stage_count);
-    if (!outline || !copy)
+    state->counts = geometry->counts;
+    struct fragment_state *outline = copy_untested(arena, state, &list, stage_count_rasterized);
+    if (!outline || !replace_stages(arena, state, variant->stages, variant->stage_count, stage_count_passed))
         return NULL;
-    outline->stages[outline->stage_count++] = (struct stage){.run = stage_count_rasterized};
-    outline->layout.end = outline->layout.first_float;
-    outline->colors_read = 0;
-    copy->stages[copy->stage_count++] = (struct stage){.run = stage_count_passed};
-    copy->counts = outline->counts = counts;
-    copy->outline = outline;
-    return copy;
+    outline->layout.end = outline->layout.first_float; /* it needs no varyings */
+    state->outline = outline;
+    return state;
 }
 
-int count_scan(struct tile_work *work, const struct shader *copy, const struct bins *bins,
-               struct bin_range range)
+void count_scan(struct scratch *scratch, int tile_x, int tile_y, const struct fragment_state *copy,
+                const struct bins *bins, const struct bin_entry *entries, int count)
 {
-    int count = tile_take_entries(work, bins, range);
-    work->shader = copy;
-    tile_choose_scan(work);
-    work->coarse.rejects = false;
-    tile_queue_entries(work, range.first, count);
-    tile_shade_queue(work);
-    work->shader = NULL;
-    return count;
+    static const struct render_targets none;
+    struct tile_targets targets;
+    targets_begin(&targets, &none, tile_x, tile_y);
+    rasterizer_draw_untested(scratch_begin_tile(scratch, &targets), copy, bins, entries, count);
 }
 
 struct rescan {
@@ -122,16 +127,16 @@ struct rescan {
 static void rescan_tile(struct scratch *scratch, void *data, int index)
 {
     const struct rescan *rescan = data;
-    struct tile_work *work = &scratch->tile;
     int across = rescan->tiles.x1 - rescan->tiles.x0;
-    work->tile_x = rescan->tiles.x0 + index % across;
-    work->tile_y = rescan->tiles.y0 + index / across;
+    int x = rescan->tiles.x0 + index % across, y = rescan->tiles.y0 + index / across;
     for (const struct pipe_segment *segment = rescan->pass->segments; segment; segment = segment->next) {
         const struct bins *bins = segment->counts ? segment->result : NULL;
-        for (struct bin_range range = bins_of_tile(bins, work->tile_x, work->tile_y);
-             range.first < range.end;) {
-            const struct shader *shader = bins->groups[range.first->group].shader;
-            range.first += shader ? count_scan(work, shader->outline, bins, range) : 1;
+        for (struct bin_range range = bins_of_tile(bins, x, y); range.first < range.end;) {
+            const struct fragment_state *state = bins->groups[range.first->group].state;
+            int count = state ? bins_count_alike(bins, range) : 1;
+            if (state)
+                count_scan(scratch, x, y, state->outline, bins, range.first, count);
+            range.first += count;
         }
     }
 }

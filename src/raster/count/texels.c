@@ -21,7 +21,7 @@ struct fetch {
 };
 
 struct texel_trace {
-    struct tile_work *work;
+    struct scratch *scratch;
     struct profile *profile;
     struct arena arena;
     bool failed;
@@ -45,16 +45,16 @@ struct texel_trace *count_start_trace(struct scratch *scratch, struct profile *p
     struct texel_trace *trace = calloc(1, sizeof *trace + sizeof(struct place) * across * TILE_BLOCKS_ACROSS);
     if (!trace)
         return NULL;
-    trace->work = &scratch->tile;
+    trace->scratch = scratch;
     trace->profile = profile;
     trace->blocks_across = across;
-    return trace->work->sampler.trace = trace;
+    return scratch->batch.sampler.trace = trace;
 }
 
 bool count_end_trace(struct texel_trace *trace)
 {
     bool complete = !trace->failed;
-    trace->work->sampler.trace = NULL;
+    trace->scratch->batch.sampler.trace = NULL;
     arena_finish(&trace->arena);
     free(trace->fetches);
     free(trace);
@@ -74,8 +74,8 @@ static struct fetch *file_fetch(struct texel_trace *trace, unsigned place_in_til
         trace->fetches = grown;
         trace->capacity = capacity;
     }
-    int row = place_y(place_in_tile) / BLOCK_SIZE,
-        column = trace->work->tile_x * TILE_BLOCKS_ACROSS + place_x(place_in_tile) / BLOCK_SIZE;
+    int row = block_y(place_in_tile) / BLOCK_SIZE,
+        column = trace->scratch->batch.targets->x * TILE_BLOCKS_ACROSS + block_x(place_in_tile) / BLOCK_SIZE;
     struct span *span = &trace->spans[row];
     *span = (struct span){span->end ? MIN(span->first, column) : column, MAX(span->end, column + 1)};
     struct place *place = &trace->places[row * trace->blocks_across + column];
@@ -142,11 +142,10 @@ static void find_levels(struct fetch *fetch, const struct sampling *sampling, in
 
 bool count_fetches(struct texel_trace *trace, const struct sampling *sampling)
 {
-    const struct tile_work *work = trace->work;
-    const struct queued *queued = work->queued;
+    const struct queued_block *queued = trace->scratch->batch.blocks;
     for (int block = 0; block < sampling->blocks; block++) {
         unsigned lanes = coverage_pixels(sampling->coverage[block]);
-        struct fetch *fetch = lanes ? file_fetch(trace, queued[block].place) : NULL;
+        struct fetch *fetch = lanes ? file_fetch(trace, queued[block].index) : NULL;
         if (!fetch)
             continue;
         fetch->texture = sampling->texture;
@@ -238,24 +237,22 @@ static bool has_textures(const struct pipe_pixel_state *state)
 void count_trace(struct texel_trace *trace, const struct bins *bins, const struct binned *first,
                  const struct binned *end)
 {
-    if (first == end || !has_textures(bins->groups[first->entry.group].shader->state))
+    if (first == end || !has_textures(bins->groups[first->entry.group].state->pixel))
         return;
     memset(trace->caches, 0, sizeof trace->caches);
-    const struct shader *shader = NULL, *copy = NULL;
+    const struct fragment_state *state = NULL, *copy = NULL;
     for (const struct binned *binned = first; binned < end; binned++) {
-        if (shader != bins->groups[binned->entry.group].shader) {
-            shader = bins->groups[binned->entry.group].shader;
+        if (state != bins->groups[binned->entry.group].state) {
+            state = bins->groups[binned->entry.group].state;
             struct stage_list list;
-            stages_compile_shading(&list, shader);
+            stages_compile_shading(&list, &state->variant->key);
             arena_finish(&trace->arena);
             trace->arena = (struct arena){0};
-            copy = count_copy_untested(&trace->arena, shader, &list);
+            copy = count_copy_untested(&trace->arena, state, &list);
             trace->failed |= !copy;
         }
-        trace->work->tile_x = binned->tile_x;
-        trace->work->tile_y = binned->tile_y;
         if (copy)
-            count_scan(trace->work, copy, bins, (struct bin_range){&binned->entry, &binned->entry + 1});
+            count_scan(trace->scratch, binned->tile_x, binned->tile_y, copy, bins, &binned->entry, 1);
         /* A primitive is binned row by row, from the left. */
         if (binned + 1 == end || binned[1].tile_y != binned->tile_y || binned[1].tile_x <= binned->tile_x ||
             memcmp(&binned[1].entry, &binned->entry, sizeof binned->entry) != 0)

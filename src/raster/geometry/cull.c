@@ -101,7 +101,7 @@ static void cull_triangles(struct geometry *geometry)
     const int32_t keep_positive = -!rasterizer->cull[counterclockwise],
                   keep_negative = -!rasterizer->cull[!counterclockwise];
     struct pipe_rect bounds =
-        filled ? shader_bounds(geometry->pixel_state, SHAPE_TRIANGLE) : (struct pipe_rect){0};
+        filled ? shape_bounds(geometry->pixel_state, SHAPE_TRIANGLE) : (struct pipe_rect){0};
     int samples = samples_in_use(geometry);
 
     int count = 0;
@@ -137,8 +137,8 @@ static void cull_lines_and_points(struct geometry *geometry, enum shape shape)
 {
     const struct pipe_cluster *cluster = geometry->cluster;
     struct pipe_rect bounds =
-        geometry->has_tiles ? shader_bounds(geometry->pixel_state, shape) : (struct pipe_rect){0};
-    int count = 0, reach = shader_reach(geometry->rasterizer, shape), samples = samples_in_use(geometry);
+        geometry->has_tiles ? shape_bounds(geometry->pixel_state, shape) : (struct pipe_rect){0};
+    int count = 0, reach = shape_reach(geometry->rasterizer, shape), samples = samples_in_use(geometry);
     for (ptrdiff_t i = 0; i < cluster->primitive_count; i += LANES) {
         struct corner a = load_corner(geometry->screen, cluster->corners[0] + i),
                       b = load_corner(geometry->screen, cluster->corners[1] + i);
@@ -163,7 +163,7 @@ static bool has_plain_shapes(const struct geometry *geometry, enum shape shape)
     if (shape == SHAPE_LINE)
         return !rasterizer->line_stipple;
     return !geometry_is_unfilled(geometry) &&
-           !shader_is_smooth(geometry->pixel_state, geometry->framebuffer, shape);
+           !shape_is_smooth(geometry->rasterizer, geometry->framebuffer, shape);
 }
 
 void geometry_cull(struct geometry *geometry)
@@ -171,7 +171,7 @@ void geometry_cull(struct geometry *geometry)
     enum shape shape = geometry_shape(geometry);
     geometry->has_tiles = !geometry->feedback && has_plain_shapes(geometry, shape);
     bool has_lines = shape == SHAPE_LINE || (shape == SHAPE_TRIANGLE && geometry_is_unfilled(geometry));
-    geometry->clips_to_view = has_lines && !rect_equal(shader_bounds(geometry->pixel_state, SHAPE_TRIANGLE),
+    geometry->clips_to_view = has_lines && !rect_equal(shape_bounds(geometry->pixel_state, SHAPE_TRIANGLE),
                                                        geometry->pixel_state->scissor);
     if (shape == SHAPE_TRIANGLE)
         cull_triangles(geometry);

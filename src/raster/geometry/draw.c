@@ -1,20 +1,19 @@
-/* Takes a segment's commands through the geometry stage. */
-#include "raster/count/count.h"
-#include "raster/lazy/reuse.h"
-#include "raster/scratch.h"
+/* Takes commands through the geometry stage. */
+#include "raster/geometry/geometry.h"
+#include "raster/tile/compose.h"
 
-static void start_job(struct scratch *scratch, const struct pipe_framebuffer *framebuffer,
-                      struct pipe_feedback *feedback)
+void geometry_begin(struct geometry *geometry, const struct pipe_framebuffer *framebuffer,
+                    void *program_scratch, const struct geometry_hooks *hooks)
 {
-    struct geometry *geometry = &scratch->geometry;
     geometry->framebuffer = framebuffer;
-    geometry->feedback = feedback;
-    geometry->program_scratch = scratch->program;
+    geometry->feedback = NULL;
+    geometry->program_scratch = program_scratch;
+    geometry->hooks = hooks ? *hooks : (struct geometry_hooks){0};
     geometry->faults = 0;
     geometry->binner.failed = false;
     geometry->normals_for = NULL;
     geometry->lights_for = NULL;
-    memset(geometry->shaders, 0, sizeof geometry->shaders);
+    geometry_forget_states(geometry);
     geometry->constants[0] = vf_splat(0);
     geometry->constants[1] = vf_splat(1);
 }
@@ -65,8 +64,8 @@ static void run_cluster(struct geometry *geometry, const struct pipe_cluster *cl
         return;
 
     geometry_find_positions(geometry);
-    if (UNLIKELY(geometry->counts))
-        count_cluster(geometry);
+    if (UNLIKELY(geometry->hooks.positions_found))
+        geometry->hooks.positions_found(geometry);
     geometry_cull(geometry);
     if (!geometry->survivor_count)
         return;
@@ -95,7 +94,7 @@ static void run_draw(struct geometry *geometry, const struct pipe_command *comma
     if (command->kind == PIPE_COMMAND_MESH) {
         for (const struct pipe_cluster *cluster = command->clusters;
              cluster < command->clusters + command->cluster_count; cluster++)
-            if (geometry_may_see(geometry, cluster) || geometry->counts)
+            if (geometry_may_see(geometry, cluster) || geometry->hooks.positions_found)
                 run_cluster(geometry, cluster);
     } else {
         assembler_start(&geometry->assembler, command->slice, vertices->indices, vertices->index_size);
@@ -111,7 +110,7 @@ static void bin_rect(struct geometry *geometry, struct bin_group group, struct p
         binner_add_rect(&geometry->binner, bin_entry_of(0, 0, 0, number, 0), rect);
 }
 
-static void run_command(struct geometry *geometry, const struct pipe_command *command)
+void geometry_run_command(struct geometry *geometry, const struct pipe_command *command)
 {
     if (command->kind == PIPE_COMMAND_CLEAR)
         return bin_rect(
@@ -132,35 +131,4 @@ static void run_command(struct geometry *geometry, const struct pipe_command *co
     } else {
         run_draw(geometry, command);
     }
-}
-
-void geometry_run_segment(struct scratch *scratch, struct pipe_segment *segment)
-{
-    struct geometry *geometry = &scratch->geometry;
-    struct pipe_pass *pass = segment->pass;
-    start_job(scratch, &pass->framebuffer, NULL);
-    memset(geometry->earlier_shaders, 0, sizeof geometry->earlier_shaders);
-    geometry->binner.signs = reuse_is_wanted(&pass->framebuffer);
-    struct segment_counts *counts = count_start_segment(segment);
-    for (const struct pipe_command *command = segment->commands; command; command = command->next) {
-        if (UNLIKELY(counts))
-            count_start_command(geometry, counts);
-        run_command(geometry, command);
-    }
-    if (counts)
-        count_end_segment(geometry, counts);
-
-    struct bins *bins = segment->result = binner_finish(&geometry->binner);
-    if (bins)
-        pass->result_bytes += bins->arena.bytes;
-    if (geometry->faults || geometry->binner.failed)
-        *pass->faults |= geometry->faults | (geometry->binner.failed ? PIPE_FAULT_MEMORY : 0);
-}
-
-unsigned geometry_feedback(struct scratch *scratch, const struct pipe_command *command,
-                           struct pipe_feedback *feedback)
-{
-    start_job(scratch, NULL, feedback);
-    run_command(&scratch->geometry, command);
-    return scratch->geometry.faults;
 }

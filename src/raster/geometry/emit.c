@@ -1,45 +1,47 @@
 /* Puts surviving primitives, and rectangles of pixels, into bins. */
 #include "raster/geometry/geometry.h"
 
-#include "raster/count/count.h"
-#include "raster/lazy/reuse.h"
+#include "raster/tile/setup.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static bool serves(const struct shader *shader, const struct geometry *geometry, enum shape shape)
+static bool serves(const struct fragment_state *state, const struct fragment_inputs *inputs)
 {
-    return shader && shader->state == geometry->pixel_state && shader->shape == shape &&
-           memcmp(&shader->layout, &geometry->layout, sizeof shader->layout) == 0;
+    return state && state->pixel == inputs->pixel && state->variant->key.shape == inputs->shape &&
+           state->variant->key.pixels_kind == inputs->pixels_kind &&
+           memcmp(&state->layout, inputs->layout, sizeof state->layout) == 0;
 }
 
-/* Compiles the shader unless an earlier one of this segment serves. Returns false when memory runs out. */
+/* Makes a fragment state unless an earlier one of this segment serves. Returns NULL when memory runs out. */
+static const struct fragment_state *find_state(struct geometry *geometry, enum shape shape)
+{
+    const struct fragment_inputs inputs = {
+        geometry->pixel_state, geometry->framebuffer, &geometry->layout, shape,
+        shape == SHAPE_PIXELS ? geometry->command->pixels->pixels.kind : 0};
+    size_t index = (((uintptr_t)inputs.pixel * 0x9e3779b97f4a7c15 >> 32) + shape) % EARLIER_STATES;
+    if (serves(geometry->earlier_states[index], &inputs))
+        return geometry->earlier_states[index];
+    struct fragment_state *state = fragment_state_create(&geometry->binner.arena, &inputs);
+    if (state && geometry->hooks.state_created)
+        state = geometry->hooks.state_created(geometry, state);
+    return geometry->earlier_states[index] = state;
+}
+
+/* Returns false when memory runs out. */
 static bool start_group(struct geometry *geometry, enum shape shape)
 {
-    struct binner *binner = &geometry->binner;
-    /* Counted shaders belong to one command. */
-    size_t place = (((uintptr_t)geometry->pixel_state * 0x9e3779b97f4a7c15 >> 32) + shape) % EARLIER_SHADERS;
-    struct shader **kept = geometry->counts ? &geometry->shaders[shape] : &geometry->earlier_shaders[place];
-    struct shader *shader = geometry->shaders[shape] = *kept;
-    if (!serves(shader, geometry, shape)) {
-        shader = shader_compile(&binner->arena, geometry->pixel_state, geometry->framebuffer,
-                                &geometry->layout, shape);
-        if (UNLIKELY(geometry->counts) && shader)
-            shader = count_with_shader(&binner->arena, shader, geometry->counts);
-        *kept = geometry->shaders[shape] = shader;
-        binner->failed |= !shader;
-        if (!shader)
-            return false;
-        if (binner->signs)
-            shader->signature = reuse_sign_shader(shader);
-    }
-    geometry->groups[shape] =
-        binner_add_group(binner, (struct bin_group){
-                                     .shader = shader,
-                                     .pixels = shape >= SHAPE_PIXELS ? geometry->command->pixels : NULL,
-                                     .targets_used = shader->targets_used,
-                                     .targets_written = shader->targets_written,
-                                 });
+    const struct fragment_state *state = geometry->states[shape] = find_state(geometry, shape);
+    geometry->binner.failed |= !state;
+    if (!state)
+        return false;
+    geometry->groups[shape] = binner_add_group(
+        &geometry->binner, (struct bin_group){
+                               .state = state,
+                               .pixels = shape == SHAPE_PIXELS ? geometry->command->pixels : NULL,
+                               .targets_used = state->variant->targets_used,
+                               .targets_written = state->variant->targets_written,
+                           });
     return geometry->groups[shape] >= 0;
 }
 
@@ -60,12 +62,12 @@ static void bin_point(struct geometry *geometry, uint32_t provoking, uint32_t po
         return;
     const struct screen_vertex *vertex = binner_vertex(&geometry->binner, point);
     float size = *(const float *)binner_words(&geometry->binner,
-                                              point + geometry->layout.places[VARYING_POINT_SIZE][0]);
+                                              point + geometry->layout.offsets[VARYING_POINT_SIZE][0]);
     int reach = (int)(CLAMP(size, 0, PIPE_MAX_POINT_SIZE) / 2) + 2, x = vertex->x >> 16, y = vertex->y >> 16;
     binner_add_rect(&geometry->binner,
                     bin_entry_of(provoking, point, point, geometry->groups[SHAPE_POINT], flags),
                     rect_intersect((struct pipe_rect){x - reach, y - reach, x + reach + 1, y + reach + 1},
-                                   geometry->shaders[SHAPE_POINT]->bounds));
+                                   geometry->states[SHAPE_POINT]->bounds));
 }
 
 static void bin_line(struct geometry *geometry, uint32_t provoking, uint32_t start, uint32_t end,
@@ -73,7 +75,7 @@ static void bin_line(struct geometry *geometry, uint32_t provoking, uint32_t sta
 {
     if (!has_group(geometry, SHAPE_LINE))
         return;
-    const struct shader *shader = geometry->shaders[SHAPE_LINE];
+    const struct fragment_state *state = geometry->states[SHAPE_LINE];
     if (geometry->rasterizer->line_stipple) {
         const struct screen_vertex *a = binner_vertex(&geometry->binner, start),
                                    *b = binner_vertex(&geometry->binner, end);
@@ -81,21 +83,23 @@ static void bin_line(struct geometry *geometry, uint32_t provoking, uint32_t sta
               dy = (float)abs((b->y >> 8) - (a->y >> 8)) / SUBPIXELS;
         float period = 16.0F * CLAMP(geometry->rasterizer->stipple_factor, 1, 256);
         flags |= (unsigned)(geometry->stipple_count + 0.5F) & ENTRY_STIPPLE;
-        geometry->stipple_count = fmodf(
-            geometry->stipple_count + (shader->exact_shape ? sqrtf(dx * dx + dy * dy) : MAX(dx, dy)), period);
+        geometry->stipple_count =
+            fmodf(geometry->stipple_count +
+                      (state->variant->key.exact_shape ? sqrtf(dx * dx + dy * dy) : MAX(dx, dy)),
+                  period);
     }
     binner_add_line(&geometry->binner,
-                    bin_entry_of(provoking, start, end, geometry->groups[SHAPE_LINE], flags), shader->bounds,
-                    shader->reach);
+                    bin_entry_of(provoking, start, end, geometry->groups[SHAPE_LINE], flags), state->bounds,
+                    state->reach);
 }
 
 static void bin_triangle(struct geometry *geometry, uint32_t a, uint32_t b, uint32_t c, unsigned edges)
 {
     if (!has_group(geometry, SHAPE_TRIANGLE))
         return;
-    const struct shader *shader = geometry->shaders[SHAPE_TRIANGLE];
+    const struct fragment_state *state = geometry->states[SHAPE_TRIANGLE];
     binner_add_triangle(&geometry->binner, bin_entry_of(a, b, c, geometry->groups[SHAPE_TRIANGLE], edges),
-                        shader->bounds, shader->reach);
+                        state->bounds, state->reach);
 }
 
 /* Twice the polygon's area and, times that, its depth slopes, by Newell's method. */
@@ -195,7 +199,7 @@ static uint32_t pack_clipped(struct geometry *geometry, int primitive, const str
             if (varying == VARYING_POSITION)
                 for (int i = 0; i < polygon->count; i++)
                     to[i] = (float)polygon->vertices[i].clip[component];
-            else if (varying <= VARYING_BACK_SECONDARY || geometry->layout.places[varying][component])
+            else if (varying <= VARYING_BACK_SECONDARY || geometry->layout.offsets[varying][component])
                 geometry_interpolate(geometry, primitive, polygon, (int)varying, component, to);
         }
     struct screen_vertex screen[MAX_CLIPPED_VERTICES];
@@ -250,8 +254,8 @@ ALWAYS_INLINE int bin_small_ones(struct geometry *geometry, enum shape shape, co
     const struct pipe_cluster *cluster = geometry->cluster;
     const uint8_t *corners[3] = {cluster->corners[0], cluster->corners[1], cluster->corners[2]};
     const int group = geometry->groups[shape];
-    const struct binner_room room = binner_reserve_entries(&geometry->binner, 2 * (size_t)(count - first));
-    if (!room.entries)
+    const struct binner_space space = binner_reserve_entries(&geometry->binner, 2 * (size_t)(count - first));
+    if (!space.entries)
         return count;
     size_t added = 0;
     const uint16_t *next = geometry->survivors + first;
@@ -264,9 +268,9 @@ ALWAYS_INLINE int bin_small_ones(struct geometry *geometry, enum shape shape, co
                  b = shape == SHAPE_POINT ? a : records[corners[1][primitive]];
         quarter entry = shape == SHAPE_TRIANGLE ? bin_entry_of(a, b, records[corners[2][primitive]], group, 0)
                                                 : bin_entry_of(b, a, b, group, 0);
-        memcpy(room.entries + added, &entry, sizeof entry);
-        memcpy(room.entries + added + 1, &entry, sizeof entry);
-        memcpy(room.tiles + added, &tiles, sizeof tiles);
+        memcpy(space.entries + added, &entry, sizeof entry);
+        memcpy(space.entries + added + 1, &entry, sizeof entry);
+        memcpy(space.tiles + added, &tiles, sizeof tiles);
         added += 1 + ((uint16_t)tiles != tiles >> 16);
     }
     binner_keep_entries(&geometry->binner, added);
@@ -317,8 +321,8 @@ void geometry_bin_survivors(struct geometry *geometry)
     } else {
         bin_by_tiles(geometry, SHAPE_POINT);
     }
-    if (geometry->binner.signs)
-        reuse_sign_groups(geometry, geometry->cluster, first_group, stipple_count);
+    if (geometry->hooks.groups_added)
+        geometry->hooks.groups_added(geometry, geometry->cluster, first_group, stipple_count);
 }
 
 static int bounded_floor(float value) { return (int)floorf(CLAMP(value, MIN_COORDINATE, MAX_COORDINATE)); }
@@ -345,14 +349,13 @@ void geometry_bin_pixels(struct geometry *geometry, const struct pipe_pixels_com
             geometry->varyings[varying][component] = constant_column(geometry, values[component]);
     }
     geometry_choose_layout(geometry);
-    struct screen_vertex screen = {.z = origin->position[2] * PIPE_MAX_DEPTH, .q = 1};
+    struct screen_vertex screen = {.z = origin->position[2] * PIPE_MAX_DEPTH, .inv_w = 1};
     uint32_t vertex = geometry->first_word = geometry_pack(geometry, geometry->varyings, &screen, NULL, 1);
 
-    enum shape shape = SHAPE_PIXELS + pixels->kind;
-    if (!start_group(geometry, shape))
+    if (!start_group(geometry, SHAPE_PIXELS))
         return;
-    binner_add_rect(&geometry->binner, bin_entry_of(vertex, vertex, vertex, geometry->groups[shape], 0),
-                    rect);
-    if (geometry->binner.signs)
-        reuse_sign_groups(geometry, NULL, geometry->groups[shape], 0);
+    binner_add_rect(&geometry->binner,
+                    bin_entry_of(vertex, vertex, vertex, geometry->groups[SHAPE_PIXELS], 0), rect);
+    if (geometry->hooks.groups_added)
+        geometry->hooks.groups_added(geometry, NULL, geometry->groups[SHAPE_PIXELS], 0);
 }

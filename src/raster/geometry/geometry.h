@@ -3,7 +3,6 @@
 #pragma once
 
 #include "raster/bin/bins.h"
-#include "raster/shader.h"
 #include "stream/assemble.h"
 
 enum {
@@ -47,7 +46,20 @@ struct light {
     bool local, attenuated, spot, shiny;
 };
 
-enum { EARLIER_SHADERS = 64 };
+enum { EARLIER_STATES = 64 };
+
+/* How the layers above look on. Any of these may be NULL. */
+struct geometry;
+struct geometry_hooks {
+    /* A cluster's positions are known, and nothing is culled yet. No cluster is skipped if this is set. */
+    void (*positions_found)(const struct geometry *geometry);
+    /* May change a new state, or return another. NULL means that memory ran out. */
+    struct fragment_state *(*state_created)(struct geometry *geometry, struct fragment_state *state);
+    /* The groups from `first_group` on draw the cluster or, if that is NULL, a rectangle of pixels.
+     * `stipple_count` is what it was before them. */
+    void (*groups_added)(struct geometry *geometry, const struct pipe_cluster *cluster, size_t first_group,
+                         float stipple_count);
+};
 
 struct geometry {
     /* The command. */
@@ -60,7 +72,8 @@ struct geometry {
     const struct pipe_element *elements[PIPE_ATTRIB_COUNT];
     void *program_scratch;
     unsigned faults;
-    struct command_counts *counts; /* NULL unless the model wants them */
+    struct geometry_hooks hooks;
+    struct command_counts *counts; /* for the model's hooks */
 
     float object_to_clip[16];
     float clip_planes[PIPE_MAX_CLIP_PLANES][4]; /* where the position is before the fixed transform */
@@ -80,8 +93,8 @@ struct geometry {
     int survivor_count;
     bool faces[2]; /* which may be among them */
     bool has_tiles;
-    bool clips_to_view; /* at the sides: lines may spill over the viewport, so no scissor can stand in for
-                           that */
+    /* Lines are clipped at the viewport's sides. A scissor cannot do that, since they may spill over. */
+    bool clips_to_view;
     uint16_t survivors[CLUSTER_PRIMITIVES + 16];
     /* The first and last tile's x and y bytes, or MANY_TILES. */
     _Alignas(64) uint32_t tiles[CLUSTER_PRIMITIVES];
@@ -101,8 +114,9 @@ struct geometry {
     /* Their records, and what draws them. */
     struct vertex_layout layout;
     uint32_t first_word;
-    struct shader *shaders[SHAPE_COUNT], *earlier_shaders[EARLIER_SHADERS];
-    int groups[SHAPE_COUNT]; /* this cluster's, or -1 */
+    const struct fragment_state *states[SHAPE_COUNT];
+    const struct fragment_state *earlier_states[EARLIER_STATES]; /* by a hash of the pixel state's address */
+    int groups[SHAPE_COUNT];                                     /* this cluster's, or -1 */
 
     struct binner binner;
     struct assembler assembler;
@@ -113,6 +127,7 @@ struct geometry {
 
 ALWAYS_INLINE float *new_column(struct geometry *geometry, struct column *column)
 {
+    assert(geometry->columns_used < MAX_COLUMNS);
     float *values = geometry->columns[geometry->columns_used++];
     *column = (struct column){values, ~0U};
     return values;
@@ -120,6 +135,7 @@ ALWAYS_INLINE float *new_column(struct geometry *geometry, struct column *column
 
 ALWAYS_INLINE struct column constant_column(struct geometry *geometry, float value)
 {
+    assert(geometry->constants_used < MAX_COLUMNS);
     vf *constant = &geometry->constants[geometry->constants_used++];
     *constant = vf_splat(value);
     return (struct column){(const float *)constant, 0};
@@ -162,9 +178,16 @@ ALWAYS_INLINE struct vector3 vector3_normalize(struct vector3 v)
 }
 
 /* draw.c */
-void geometry_run_segment(struct scratch *scratch, struct pipe_segment *segment);
-unsigned geometry_feedback(struct scratch *scratch, const struct pipe_command *command,
-                           struct pipe_feedback *feedback);
+/* Starts on a series of commands, which go to the binner or, once that is set, to `feedback`. `hooks` may be
+ * NULL. */
+void geometry_begin(struct geometry *geometry, const struct pipe_framebuffer *framebuffer,
+                    void *program_scratch, const struct geometry_hooks *hooks);
+void geometry_run_command(struct geometry *geometry, const struct pipe_command *command);
+/* Later commands get fragment states of their own. */
+static inline void geometry_forget_states(struct geometry *geometry)
+{
+    memset(geometry->earlier_states, 0, sizeof geometry->earlier_states);
+}
 
 /* fetch.c */
 /* Starts on a set of vertices, whose indices are in place. */
@@ -198,7 +221,7 @@ void geometry_light(struct geometry *geometry, enum pipe_face face, struct colum
 
 /* pack.c */
 void geometry_choose_layout(struct geometry *geometry);
-/* Appends records in that layout, and returns the place of the first. `order` may be NULL. On failure the
+/* Appends records in that layout, and returns the offset of the first. `order` may be NULL. On failure the
  * binner is marked. */
 uint32_t geometry_pack(struct geometry *geometry, struct column varyings[VARYING_COUNT][4],
                        const struct screen_vertex *screen, const uint8_t *order, int count);
@@ -232,7 +255,10 @@ unsigned geometry_outline(const struct geometry *geometry, int primitive);
 
 static inline enum shape geometry_shape(const struct geometry *geometry)
 {
-    return (enum shape)(PIPE_SHAPE_TRIANGLE - geometry->cluster->shape);
+    enum pipe_shape shape = geometry->cluster->shape;
+    return shape == PIPE_SHAPE_TRIANGLE ? SHAPE_TRIANGLE
+           : shape == PIPE_SHAPE_LINE   ? SHAPE_LINE
+                                        : SHAPE_POINT;
 }
 
 static inline bool geometry_varies_point_size(const struct geometry *geometry)

@@ -28,8 +28,8 @@ void geometry_choose_layout(struct geometry *geometry)
         const struct column *columns = geometry->varyings[varying];
         if (is_color((int)varying)) {
             if (varying >= VARYING_BACK_COLOR)
-                layout->back = words - layout->places[varying - (VARYING_BACK_COLOR - VARYING_COLOR)][0];
-            layout->places[varying][0] = words;
+                layout->back = words - layout->offsets[varying - (VARYING_BACK_COLOR - VARYING_COLOR)][0];
+            layout->offsets[varying][0] = words;
             layout->first_float = words += 2;
             continue;
         }
@@ -37,8 +37,9 @@ void geometry_choose_layout(struct geometry *geometry)
         if (mask & 8 && is_one(geometry, columns[3]))
             mask &= 7;
         FOR_EACH_BIT (component, mask)
-            layout->places[varying][component] = words++;
+            layout->offsets[varying][component] = words++;
     }
+    assert(words <= MAX_VERTEX_WORDS);
     layout->end = words;
     layout->words = ALIGN_UP(words, 4);
 
@@ -89,13 +90,13 @@ uint32_t geometry_pack(struct geometry *geometry, struct column varyings[VARYING
     for (size_t word = stride - 3; word < stride; word++)
         words[word] = default_column(geometry, 0);
     FOR_EACH_BIT (varying, geometry->varying_set) {
-        const uint8_t *places = layout->places[varying];
+        const uint8_t *offsets = layout->offsets[varying];
         if (is_color((int)varying)) {
-            words[places[0]] = pack_two_channels(geometry, varyings[varying], count);
-            words[places[0] + 1] = pack_two_channels(geometry, varyings[varying] + 2, count);
+            words[offsets[0]] = pack_two_channels(geometry, varyings[varying], count);
+            words[offsets[0] + 1] = pack_two_channels(geometry, varyings[varying] + 2, count);
         } else {
             for (int component = 0; component < 4; component++)
-                words[places[component]] = varyings[varying][component];
+                words[offsets[component]] = varyings[varying][component];
         }
     }
 

@@ -106,9 +106,9 @@ void geometry_project(const struct geometry *geometry, const struct column clip[
     for (ptrdiff_t i = 0; i < count; i += LANES) {
         vf v[4];
         load4(v, from, i);
-        vf w = v[3], q = 1 / w;
-        vf x = v[0] * q * scale[0] + center[0], y = v[1] * q * scale[1] + center[1],
-           z = v[2] * q * scale[2] + center[2];
+        vf w = v[3], inv_w = 1 / w;
+        vf x = v[0] * inv_w * scale[0] + center[0], y = v[1] * inv_w * scale[1] + center[1],
+           z = v[2] * inv_w * scale[2] + center[2];
 
         vi view = ((v[0] < -w) & OUT_LEFT) | ((v[0] > w) & OUT_RIGHT) | ((v[1] < -w) & OUT_BOTTOM) |
                   ((v[1] > w) & OUT_TOP) | ((v[2] < -w) & OUT_NEAR) | ((v[2] > w) & OUT_FAR);
@@ -121,7 +121,7 @@ void geometry_project(const struct geometry *geometry, const struct column clip[
         vi fixed_x = vi_round(vf_clamp(x, MIN_COORDINATE, MAX_COORDINATE) * SUBPIXELS);
         vi fixed_y = vi_round(vf_clamp(y, MIN_COORDINATE, MAX_COORDINATE) * SUBPIXELS);
         vi_store_records(screen + i, sizeof *screen, fixed_x << 8 | view, fixed_y << 8 | other,
-                         (vi)(z * PIPE_MAX_DEPTH), (vi)q);
+                         (vi)(z * PIPE_MAX_DEPTH), (vi)inv_w);
     }
 }
 

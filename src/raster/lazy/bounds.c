@@ -2,13 +2,13 @@
 
 #include "raster/sched/workers.h"
 #include "raster/scratch.h"
-#include "raster/tile/setup.h"
+#include "raster/tile/clear.h"
 
 #include <math.h>
 
 enum { MAX_BOUNDED_ENTRIES = 16 }; /* of a segment in a tile; more seldom lie in one plane */
 
-static const struct slot_plane nothing = {.constant = INFINITY}, anything = {.constant = -INFINITY};
+static const struct bound_plane nothing = {.constant = INFINITY}, anything = {.constant = -INFINITY};
 
 struct bounding {
     const struct pipe_pass *pass;
@@ -18,13 +18,12 @@ struct bounding {
 
 /* Entries from a row of tiles that wait to be set up together. */
 struct waiting {
-    int count;
-    vi tile_x;
+    struct setup_request request;
     struct bin_entry entries[LANES];
 };
 
 /* Moves the bound until it holds for `plane` too, in the square from x, y on. */
-ALWAYS_INLINE void lower_bound(struct slot_plane *bound, struct slot_plane plane, float x, float y,
+ALWAYS_INLINE void lower_bound(struct bound_plane *bound, struct bound_plane plane, float x, float y,
                                float size)
 {
     if (bound->constant == INFINITY) {
@@ -36,82 +35,79 @@ ALWAYS_INLINE void lower_bound(struct slot_plane *bound, struct slot_plane plane
     bound->constant = MIN(bound->constant, least);
 }
 
-static void bound_waiting(struct tile_work *work, struct waiting *waiting, struct slot_plane *row, float sign)
+static void bound_waiting(struct rasterizer *rasterizer, struct waiting *waiting, struct bound_plane *row,
+                          float sign)
 {
-    if (!waiting->count)
+    if (!waiting->request.count)
         return;
     struct setup setup;
-    unsigned live = tile_set_up(&setup, work, waiting->tile_x, waiting->entries, waiting->count);
+    unsigned live =
+        setup_primitives(&setup, &waiting->request, &rasterizer->outlines, &rasterizer->primitives, 0);
     /* With room for every rounding, both here and in the drawing. */
     struct plane planes = plane_scale(setup.depth, vf_splat(sign));
-    vf size = vf_abs(planes.constant) + (vf_abs(planes.x) + vf_abs(planes.y)) * (4 * TILE_SIZE);
+    vf size = vf_abs(planes.constant) + (vf_abs(planes.ddx) + vf_abs(planes.ddy)) * (4 * TILE_SIZE);
     planes.constant -= 0.5F + size * 0x1p-21F;
     unsigned finite = vi_signs(size < 0x1p60F);
     FOR_EACH_BIT (lane, live)
-        lower_bound(&row[waiting->tile_x[lane]],
+        lower_bound(&row[waiting->request.tile_x[lane]],
                     finite >> lane & 1
-                        ? (struct slot_plane){planes.x[lane], planes.y[lane], planes.constant[lane], 0}
+                        ? (struct bound_plane){planes.ddx[lane], planes.ddy[lane], planes.constant[lane], 0}
                         : anything,
                     0, 0, TILE_SIZE);
-    waiting->count = 0;
+    waiting->request.count = 0;
 }
 
-static void bound_segment(struct tile_work *work, const struct bounding *bounding, const struct bins *bins,
-                          struct slot_plane *row)
+static void bound_segment(struct rasterizer *rasterizer, const struct bounding *bounding,
+                          const struct bins *bins, int y, struct bound_plane *row)
 {
     const struct pipe_clear_command *first_clear = bounding->pass->segments->commands->clear;
-    struct waiting waiting = {0};
-    work->bins = bins;
-    work->words = bins->words;
+    struct waiting waiting = {
+        .request = {.bins = bins, .entries = waiting.entries, .bounds = tile_rect(0, 0), .tile_y = y}};
     for (int x = bins->tiles.x0; x < bins->tiles.x1; x++) {
-        struct bin_range range = bins_of_tile(bins, x, work->tile_y);
+        struct bin_range range = bins_of_tile(bins, x, y);
         if (range.end - range.first > MAX_BOUNDED_ENTRIES)
             row[x] = anything;
         for (; range.first < range.end && row[x].constant != -INFINITY; range.first++) {
             const struct bin_group *group = &bins->groups[range.first->group];
-            if (!group->shader) {
+            if (!group->state) {
                 row[x] = group->clear == first_clear ? row[x] : anything;
                 continue;
             }
-            if (group->shader != work->shader || waiting.count == LANES)
-                bound_waiting(work, &waiting, row, bounding->bounds->sign);
-            work->shader = group->shader;
-            waiting.tile_x[waiting.count] = x;
-            waiting.entries[waiting.count++] = *range.first;
+            if (group->state != waiting.request.state || waiting.request.count == LANES)
+                bound_waiting(rasterizer, &waiting, row, bounding->bounds->sign);
+            waiting.request.state = group->state;
+            waiting.request.tile_x[waiting.request.count] = x;
+            waiting.entries[waiting.request.count++] = *range.first;
         }
     }
-    bound_waiting(work, &waiting, row, bounding->bounds->sign);
+    bound_waiting(rasterizer, &waiting, row, bounding->bounds->sign);
 }
 
 static void bound_row(struct scratch *scratch, void *data, int y)
 {
     const struct bounding *bounding = data;
-    struct slot_plane *row = bounding->bounds->nearest + y * bounding->tiles_across;
-    struct tile_work *work = &scratch->deferred_tile;
-    work->tile_y = y;
-    work->bounds = tile_rect(0, 0);
+    struct bound_plane *row = bounding->bounds->nearest + y * bounding->tiles_across;
     for (int x = 0; x < bounding->tiles_across; x++)
         row[x] = nothing;
     for (const struct pipe_segment *segment = bounding->pass->segments; segment; segment = segment->next) {
         const struct bins *bins = segment->result;
         if (bins && rect_contains(bins->tiles, bins->tiles.x0, y))
-            bound_segment(work, bounding, bins, row);
+            bound_segment(&scratch->lazy_rasterizer, bounding, bins, y, row);
     }
-    work->shader = NULL;
 }
 
 /* Makes each cell's plane hold in the next cell each way too. */
-static void widen(struct slot_plane *planes, int stride, int across, int down, float size)
+static void widen(struct bound_plane *planes, int stride, int across, int down, float size)
 {
     for (int y = 0; y < down; y++, planes += stride)
         for (int x = 0; x < across; x++) {
-            struct slot_plane bound = planes[x];
+            struct bound_plane bound = planes[x];
             UNROLLED
             for (int corner = 1; corner < 4; corner++) {
                 int right = corner % 2, up = corner / 2;
                 if (x + right == across || y + up == down)
                     continue;
-                struct slot_plane next = planes[up * stride + x + right];
+                struct bound_plane next = planes[up * stride + x + right];
                 next.constant -= (next.x * (float)right + next.y * (float)up) * size;
                 lower_bound(&bound, next, (float)right * size, (float)up * size, size);
             }
@@ -119,17 +115,17 @@ static void widen(struct slot_plane *planes, int stride, int across, int down, f
         }
 }
 
-static void find_levels(struct slot_plane *planes, const struct image *image)
+static void find_levels(struct bound_plane *planes, const struct image *image)
 {
     const int stride = image->tiles_across, rows = depth_bounds_rows(image);
     for (int level = 0; level < BOUND_LEVELS; level++) {
         int across = DIVIDE_UP(stride, 1 << level), down = DIVIDE_UP(image->tiles_down, 1 << level);
-        struct slot_plane *next = planes + (rows >> (level + 1)) * stride;
+        struct bound_plane *next = planes + (rows >> (level + 1)) * stride;
         const float size = (float)(TILE_SIZE << level);
         widen(planes, stride, across, down, size);
         for (int y = 0; y < down; y++)
             for (int x = 0; x < across; x++) {
-                struct slot_plane *bound = &planes[y * stride + x];
+                struct bound_plane *bound = &planes[y * stride + x];
                 /* For the roundings in widening it, and in using it. */
                 bound->constant -=
                     (MIN(fabsf(bound->constant), 0x1p100F) + (fabsf(bound->x) + fabsf(bound->y)) * 4 * size) *
@@ -142,21 +138,21 @@ static void find_levels(struct slot_plane *planes, const struct image *image)
     }
 }
 
-void bounds_find(struct scratch *scratch, struct depth_bounds *bounds, struct slot_plane *planes,
+void bounds_find(struct scratch *scratch, struct depth_bounds *bounds, struct bound_plane *planes,
                  const struct image *image, const struct pipe_pass *pass)
 {
-    struct tile_work *work = &scratch->deferred_tile;
-    work->targets = &(struct tile_targets){.surfaces[TARGET_DEPTH].image = (struct pipe_image *)&image->base};
-    work->tile_x = work->tile_y = 0;
-    int32_t cleared = (int32_t)tile_clear_effect(work, pass->segments->commands->clear, TARGET_DEPTH).value;
+    const struct render_targets all = {.surfaces[TARGET_DEPTH].image = (struct pipe_image *)&image->base};
+    int32_t cleared = (int32_t)tile_clear_effect(&(struct tile_targets){.all = &all},
+                                                 pass->segments->commands->clear, TARGET_DEPTH)
+                          .value;
     *bounds = (struct depth_bounds){cleared, {0}, cleared > PIPE_MAX_DEPTH / 2 ? 1 : -1, planes};
     for (const struct pipe_segment *segment = pass->segments; segment; segment = segment->next) {
         const struct bins *bins = segment->result;
         for (int number = 0; bins && number < bins->group_count; number++) {
             const struct bin_group *group = &bins->groups[number];
-            if (group->shader || group->clear != pass->segments->commands->clear)
+            if (group->state || group->clear != pass->segments->commands->clear)
                 bounds->drawn =
-                    rect_union(bounds->drawn, group->shader ? group->shader->bounds : group->clear->rect);
+                    rect_union(bounds->drawn, group->state ? group->state->bounds : group->clear->rect);
         }
     }
     workers_for(scratch, image->tiles_down, (int64_t)image_tile_count(image) * TILE_SIZE, bound_row,

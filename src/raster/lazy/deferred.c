@@ -44,23 +44,25 @@ static bool charge_budget(size_t bytes)
     return false;
 }
 
-static bool draws_only_depth(const struct bins *bins, const struct tile_targets *targets)
+static bool draws_only_depth(const struct bins *bins, const struct render_targets *targets)
 {
     for (int number = 0; number < bins->group_count; number++) {
         const struct bin_group *group = &bins->groups[number];
-        if (!group->clear && (!group->shader || group->shader->stage_count || group->shader->state->query))
+        if (!group->clear &&
+            (!group->state || group->state->variant->stage_count || group->state->pixel->query))
             return false;
     }
     /* A packed image brings its stencil along, which is no hindrance if nothing uses it. */
     return !targets->surfaces[TARGET_STENCIL].image || !(bins->targets_used & 1 << TARGET_STENCIL);
 }
 
-bool deferred_keep(struct pipe_pass *pass, const struct tile_targets *targets, struct pipe_rect tiles)
+bool deferred_keep(struct pipe_pass *pass, const struct render_targets *targets, struct pipe_rect tiles)
 {
     struct image *image = image_of(targets->surfaces[TARGET_DEPTH].image);
     if (!shortcut_is_on(SHORTCUT_LAZY_DEPTH) || !image || image->base.desc.depth > 1 ||
-        image->base.desc.samples > 1 || targets->color_count || pass->output.kind != PIPE_OUTPUT_NONE ||
-        rect_area(tiles) < MIN_TILES || pass->arena.bytes + pass->result_bytes > MAX_PASS_BYTES)
+        image->base.desc.samples > 1 || targets->present & COLOR_TARGETS ||
+        pass->output.kind != PIPE_OUTPUT_NONE || rect_area(tiles) < MIN_TILES ||
+        pass->arena.bytes + pass->result_bytes > MAX_PASS_BYTES)
         return false;
     for (const struct pipe_segment *segment = pass->segments; segment; segment = segment->next)
         if (segment->result && !draws_only_depth(segment->result, targets))
@@ -68,7 +70,7 @@ bool deferred_keep(struct pipe_pass *pass, const struct tile_targets *targets, s
 
     size_t count = image_tile_count(image),
            header = sizeof(struct deferred) + count * sizeof(struct deferred_tile);
-    size_t planes = (size_t)depth_bounds_rows(image) * image->tiles_across * sizeof(struct slot_plane),
+    size_t planes = (size_t)depth_bounds_rows(image) * image->tiles_across * sizeof(struct bound_plane),
            bytes = MIN(LIST_BYTES, count * TILE_PIXELS); /* which leaves ample room after the planes */
     size_t charged = bytes + pass->arena.bytes + pass->result_bytes;
     if (!charge_budget(charged))
@@ -95,7 +97,7 @@ void deferred_find_bounds(struct scratch *scratch, struct image *image)
     struct deferred *deferred = image->deferred;
     if (deferred && !deferred->bounds.nearest && pass_starts_by_clearing_depth(deferred->pass))
         bounds_find(scratch, &deferred->bounds,
-                    (struct slot_plane *)(deferred->tiles + image_tile_count(image)), image, deferred->pass);
+                    (struct bound_plane *)(deferred->tiles + image_tile_count(image)), image, deferred->pass);
 }
 
 const struct depth_bounds *deferred_bounds(const struct image *image)
@@ -108,25 +110,28 @@ static void draw_tile(struct scratch *scratch, void *data, int index)
     struct image *image = data;
     if (deferred_is_drawn(image, index))
         return;
-    struct tile_targets targets = {.surfaces[TARGET_DEPTH].image = &image->base,
-                                   .signature = image->deferred->signature};
-    tile_draw(&scratch->deferred_tile, image->deferred->pass, &targets, index % image->tiles_across,
-              index / image->tiles_across);
+    const struct render_targets all = {.surfaces[TARGET_DEPTH].image = &image->base,
+                                       .present = 1 << TARGET_DEPTH,
+                                       .signature = image_new_signature()};
+    struct tile_targets targets;
+    targets_begin(&targets, &all, index % image->tiles_across, index / image->tiles_across);
+    rasterizer_begin(&scratch->lazy_rasterizer, &targets, NULL);
+    rasterizer_draw_pass(&scratch->lazy_rasterizer, image->deferred->pass);
+    targets_end(&targets);
 }
 
 static bool make_list(struct scratch *scratch, struct image *image, int index)
 {
     struct deferred *deferred = image->deferred;
-    struct tile_work *work = &scratch->deferred_tile;
-    work->targets = &(struct tile_targets){.surfaces[TARGET_DEPTH].image = &image->base};
-    work->tile_x = index % image->tiles_across;
-    work->tile_y = index / image->tiles_across;
-    size_t bytes = triangle_list_bytes(work, deferred->pass),
+    const struct render_targets all = {.surfaces[TARGET_DEPTH].image = &image->base};
+    const struct tile_targets targets = {&all, .x = index % image->tiles_across,
+                                         .y = index / image->tiles_across};
+    size_t bytes = triangle_list_bytes(&targets, deferred->pass),
            offset = atomic_fetch_add(&deferred->used, bytes);
     deferred->tiles[index].list = (uint32_t)offset;
     return bytes && offset + bytes <= deferred->bytes &&
-           triangle_list_make((struct triangle_list *)((char *)deferred + offset), bytes, work,
-                              deferred->pass);
+           triangle_list_make((struct triangle_list *)((char *)deferred + offset), bytes,
+                              &scratch->lazy_rasterizer, &targets, deferred->pass);
 }
 
 static bool claim(struct deferred_tile *tile, uint8_t from, uint8_t to)

@@ -4,9 +4,13 @@
  * enough is drawn. */
 #pragma once
 
-#include "raster/tile/tile.h"
+#include "raster/fragment/targets.h"
 
 enum { BOUND_LEVELS = 5 };
+
+struct bound_plane {
+    float x, y, constant, unused;
+};
 
 struct depth_bounds {
     int32_t cleared;        /* the depth where nothing was drawn */
@@ -15,7 +19,7 @@ struct depth_bounds {
     /* Level n has cells of 2^n tiles each way, in rows as long as the first level's. A cell's plane holds for
      * it and the next cell each way: no primitive is nearer than that in the 2x2 texels from a place on. NULL
      * if that is unknown. */
-    struct slot_plane *nearest;
+    struct bound_plane *nearest;
 };
 
 /* Level n starts at row `rows - (rows >> n)`. */
@@ -25,7 +29,7 @@ static inline int depth_bounds_rows(const struct image *image)
 }
 
 /* Takes over the pass's bins, and returns true, if the pass can wait. `tiles` is where it draws. */
-bool deferred_keep(struct pipe_pass *pass, const struct tile_targets *targets, struct pipe_rect tiles);
+bool deferred_keep(struct pipe_pass *pass, const struct render_targets *targets, struct pipe_rect tiles);
 
 /* Before a pass that compares with the image's depths. */
 void deferred_find_bounds(struct scratch *scratch, struct image *image);

@@ -1,7 +1,7 @@
 #include "raster/lazy/list.h"
 
-#include "raster/tile/depth.h"
-#include "raster/tile/setup.h"
+#include "raster/fragment/depth.h"
+#include "raster/tile/clear.h"
 
 enum { MAX_VECTORS = 64, SPARE_VECTORS = 2 /* for changes of state within a segment */ };
 
@@ -23,11 +23,11 @@ struct triangle_list {
     struct triangles vectors[];
 };
 
-size_t triangle_list_bytes(const struct tile_work *work, const struct pipe_pass *pass)
+size_t triangle_list_bytes(const struct tile_targets *targets, const struct pipe_pass *pass)
 {
     size_t capacity = SPARE_VECTORS;
     for (const struct pipe_segment *segment = pass->segments; segment; segment = segment->next) {
-        struct bin_range range = bins_of_tile(segment->result, work->tile_x, work->tile_y);
+        struct bin_range range = bins_of_tile(segment->result, targets->x, targets->y);
         capacity += DIVIDE_UP(range.end - range.first, LANES);
     }
     return capacity <= MAX_VECTORS ? sizeof(struct triangle_list) + capacity * sizeof(struct triangles) : 0;
@@ -36,75 +36,81 @@ size_t triangle_list_bytes(const struct tile_work *work, const struct pipe_pass 
 static vi span_bits(vi first, vi more) { return (bit_of_sixteen(more) * 2 - 1) * bit_of_sixteen(first); }
 
 /* Returns false if a depth may be NaN, which has no place in an order. */
-static bool add_triangles(struct triangle_list *list, struct tile_work *work, const struct bin_entry *entries,
-                          int count)
+static bool add_triangles(struct triangle_list *list, struct rasterizer *rasterizer,
+                          const struct setup_request *request)
 {
     struct setup setup;
-    vi live = lanes_of_bits(tile_set_up(&setup, work, vi_splat(work->tile_x), entries, count), 0);
+    vi live = lanes_of_bits(
+        setup_primitives(&setup, request, &rasterizer->outlines, &rasterizer->primitives, 0), 0);
     struct triangles *triangles = &list->vectors[list->count];
     UNROLLED
     for (int k = 0; k < 3; k++) {
-        const struct edges *edges = &work->outlines.edges[k];
-        triangles->edges[k].x = vi_load(edges->x) & live;
-        triangles->edges[k].y = vi_load(edges->y) & live;
+        const struct edges *edges = &rasterizer->outlines.edges[k];
+        triangles->edges[k].x = vi_load(edges->ddx) & live;
+        triangles->edges[k].y = vi_load(edges->ddy) & live;
         triangles->edges[k].constant = vi_load(edges->constant) & live;
     }
     triangles->depth = plane_scale(setup.depth, vf_splat(list->sign));
-    vi boxes = vi_load(work->outlines.boxes);
+    vi boxes = vi_load(rasterizer->outlines.boxes);
     list->spans[list->count++] =
         vi_or_lanes((span_bits(boxes, boxes >> 8) | span_bits(boxes >> 4, boxes >> 16) << 16) & live);
-    vf size = vf_abs(setup.depth.x) + vf_abs(setup.depth.y) + vf_abs(setup.depth.constant);
+    vf size = vf_abs(setup.depth.ddx) + vf_abs(setup.depth.ddy) + vf_abs(setup.depth.constant);
     return !vi_signs(live & ~(size < 0x1p60F));
 }
 
 /* 0 unless the result is simply the least or the greatest depth. */
-static float sign_of(const struct shader *shader)
+static float sign_of(const struct fragment_variant *variant)
 {
-    enum pipe_compare func = shader->state->depth_stencil->depth_func;
-    if (shader->shape != SHAPE_TRIANGLE || !shader->early.depth_write)
+    enum pipe_compare func = variant->key.depth_func;
+    if (variant->key.shape != SHAPE_TRIANGLE || !variant->early.depth_write)
         return 0;
     return func == PIPE_LESS || func == PIPE_LEQUAL      ? 1.0F
            : func == PIPE_GREATER || func == PIPE_GEQUAL ? -1.0F
                                                          : 0;
 }
 
-static bool add_entries(struct triangle_list *list, struct tile_work *work, const struct bins *bins,
-                        struct bin_range range)
+static bool add_entries(struct triangle_list *list, struct rasterizer *rasterizer,
+                        const struct tile_targets *targets, const struct bins *bins, struct bin_range range)
 {
     while (range.first < range.end) {
         const struct bin_group *group = &bins->groups[range.first->group];
         if (group->clear) {
-            struct clear_effect effect = tile_clear_effect(work, group->clear, TARGET_DEPTH);
+            struct clear_effect effect = tile_clear_effect(targets, group->clear, TARGET_DEPTH);
             if (!effect.complete || list->count)
                 return false;
             list->cleared = (int32_t)effect.value;
             range.first++;
             continue;
         }
-        int count = tile_take_entries(work, bins, range);
-        float sign = sign_of(group->shader);
+        const struct setup_request request = {group->state,
+                                              bins,
+                                              range.first,
+                                              bins_count_alike(bins, range),
+                                              bounds_in_tile(group->state, targets->x, targets->y),
+                                              targets->y,
+                                              vi_splat(targets->x)};
+        float sign = sign_of(group->state->variant);
         if (list->cleared < 0 || sign == 0 || list->count == list->capacity ||
-            (list->count && (sign != list->sign || !rect_equal(list->bounds, work->bounds))))
+            (list->count && (sign != list->sign || !rect_equal(list->bounds, request.bounds))))
             return false;
-        list->bounds = work->bounds;
+        list->bounds = request.bounds;
         list->sign = sign;
-        if (!add_triangles(list, work, range.first, count))
+        if (!add_triangles(list, rasterizer, &request))
             return false;
-        range.first += count;
+        range.first += request.count;
     }
     return true;
 }
 
-bool triangle_list_make(struct triangle_list *list, size_t bytes, struct tile_work *work,
-                        const struct pipe_pass *pass)
+bool triangle_list_make(struct triangle_list *list, size_t bytes, struct rasterizer *rasterizer,
+                        const struct tile_targets *targets, const struct pipe_pass *pass)
 {
     *list = (struct triangle_list){.capacity = (int)((bytes - sizeof *list) / sizeof *list->vectors),
                                    .cleared = -1};
     bool listed = true;
     for (const struct pipe_segment *segment = pass->segments; listed && segment; segment = segment->next)
-        listed = add_entries(list, work, segment->result,
-                             bins_of_tile(segment->result, work->tile_x, work->tile_y));
-    work->shader = NULL;
+        listed = add_entries(list, rasterizer, targets, segment->result,
+                             bins_of_tile(segment->result, targets->x, targets->y));
     return listed && list->cleared >= 0;
 }
 

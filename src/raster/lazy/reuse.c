@@ -1,5 +1,6 @@
 #include "raster/lazy/reuse.h"
 
+#include "raster/tile/clear.h"
 #include "util/shortcuts.h"
 
 /* After this many frames without a reused tile, only a few frames in each such period are signed. */
@@ -35,20 +36,21 @@ void reuse_note_result(const struct pipe_pass *pass, int tiles_reused)
         image->frames_without_reuse++;
 }
 
-struct signature reuse_sign_shader(const struct shader *shader)
+/* Zeros if the state's tiles must always be drawn. */
+static struct signature signature_of_state(const struct fragment_state *fragment)
 {
-    const struct pipe_pixel_state *state = shader->state;
+    const struct pipe_pixel_state *state = fragment->pixel;
     if (state->query)
         return (struct signature){0};
     struct signer signer;
     signer_start(&signer);
-    /* Everything up to the signature is plain values that the state and the framebuffer were compiled to. */
-    signer_add(&signer, &shader->layout,
-               offsetof(struct shader, signature) - offsetof(struct shader, layout));
+    SIGNER_ADD(&signer, fragment->variant->key_hash);
+    SIGNER_ADD(&signer, fragment->layout);
+    SIGNER_ADD(&signer, fragment->bounds);
+    SIGNER_ADD(&signer, *state->viewport);
     SIGNER_ADD(&signer, *state->rasterizer);
     SIGNER_ADD(&signer, *state->fragment);
     SIGNER_ADD(&signer, *state->blend);
-    SIGNER_ADD(&signer, state->color_sum);
     signer_add(&signer, state->combiners, pipe_combiners_size(state->combiners));
     if (state->stipple)
         SIGNER_ADD(&signer, *state->stipple);
@@ -57,6 +59,12 @@ struct signature reuse_sign_shader(const struct shader *shader)
     if (state->program && state->constants)
         signer_add(&signer, state->constants, state->program->constant_count * sizeof *state->constants);
     return signer_finish(&signer);
+}
+
+static struct fragment_state *sign_state(UNUSED struct geometry *geometry, struct fragment_state *state)
+{
+    state->signature = signature_of_state(state);
+    return state;
 }
 
 static void add_cluster(struct signer *signer, const struct geometry *geometry,
@@ -74,8 +82,8 @@ static void add_cluster(struct signer *signer, const struct geometry *geometry,
         SIGNER_ADD(signer, (uint8_t){geometry_outline(geometry, geometry->survivors[i] & SURVIVOR_NUMBER)});
 }
 
-void reuse_sign_groups(struct geometry *geometry, const struct pipe_cluster *cluster, size_t first_group,
-                       float stipple_count)
+static void sign_groups(struct geometry *geometry, const struct pipe_cluster *cluster, size_t first_group,
+                        float stipple_count)
 {
     struct binner *binner = &geometry->binner;
     if (binner->failed || first_group == binner->groups.count)
@@ -90,12 +98,14 @@ void reuse_sign_groups(struct geometry *geometry, const struct pipe_cluster *clu
 
     struct bin_group *groups = binner->groups.items;
     for (size_t number = first_group; number < binner->groups.count; number++) {
-        if (!signature_is_known(groups[number].shader->signature))
+        if (!signature_is_known(groups[number].state->signature))
             continue;
-        SIGNER_ADD(&signer, groups[number].shader->signature);
+        SIGNER_ADD(&signer, groups[number].state->signature);
         groups[number].signature = signer_finish(&signer);
     }
 }
+
+const struct geometry_hooks reuse_hooks = {.state_created = sign_state, .groups_added = sign_groups};
 
 static struct signature sign_textures(const struct pipe_pixel_state *state)
 {
@@ -134,10 +144,10 @@ void reuse_sign_contents(const struct bins *bins)
     const struct pipe_pixel_state *state = NULL;
     struct signature parts[3] = {0};
     for (struct bin_group *group = bins->groups; group < bins->groups + bins->group_count; group++) {
-        if (!group->shader || !signature_is_known(group->signature))
+        if (!group->state || !signature_is_known(group->signature))
             continue;
-        if (group->shader->state != state)
-            parts[1] = sign_textures(state = group->shader->state);
+        if (group->state->pixel != state)
+            parts[1] = sign_textures(state = group->state->pixel);
         parts[0] = group->signature;
         parts[2] = group->pixels ? sign_pixels(group->pixels) : (struct signature){0};
         if (group->pixels || signature_is_known(parts[1]))
@@ -147,7 +157,7 @@ void reuse_sign_contents(const struct bins *bins)
 
 /* The walk over one tile's groups. */
 struct walk {
-    const struct tile_work *work;
+    const struct tile_targets *targets;
     struct recipe *recipe;
     struct signer signer;
     unsigned used;
@@ -155,8 +165,8 @@ struct walk {
 
 static void add_clear(struct walk *walk, const struct pipe_clear_command *command)
 {
-    for (int target = 0; target < TARGET_COUNT; target++) {
-        struct clear_effect effect = tile_clear_effect(walk->work, command, target);
+    FOR_EACH_BIT (target, walk->targets->all->present) {
+        struct clear_effect effect = tile_clear_effect(walk->targets, command, target);
         if (!effect.mask)
             continue;
         if (effect.complete && !(walk->used >> target & 1)) {
@@ -191,52 +201,48 @@ static bool add_groups(struct walk *walk, const struct bins *bins, struct bin_ra
     return true;
 }
 
-static struct tile *tile_of(const struct tile_work *work, enum target target)
-{
-    return &tile_image(work, target)->tiles[tile_index(work, target)];
-}
-
-bool reuse_tile(struct tile_work *work, const struct pipe_pass *pass, struct recipe *recipe)
+bool reuse_tile(const struct tile_targets *targets, const struct pipe_pass *pass, struct recipe *recipe)
 {
     struct walk walk;
-    walk.work = work;
+    walk.targets = targets;
     walk.recipe = recipe;
     walk.used = 0;
     signer_start(&walk.signer);
     *recipe = (struct recipe){0};
     for (const struct pipe_segment *segment = pass->segments; segment; segment = segment->next)
-        if (!add_groups(&walk, segment->result, bins_of_tile(segment->result, work->tile_x, work->tile_y)))
+        if (!add_groups(&walk, segment->result, bins_of_tile(segment->result, targets->x, targets->y)))
             return false;
 
-    unsigned present = (1U << (TARGET_COLOR + work->targets->color_count)) - 1;
+    unsigned present = targets->all->present;
     recipe->written &= present;
     if (!recipe->written)
         return false;
     FOR_EACH_BIT (target, walk.used & present) {
-        const struct pipe_image_desc *desc = &tile_image(work, target)->base.desc;
-        const int place[] = {(int)target,   work->tile_x, work->tile_y, desc->format,
-                             desc->samples, desc->width,  desc->height};
+        const struct pipe_image_desc *desc = &targets_image(targets, target)->base.desc;
+        const int place[] = {(int)target,   targets->x,  targets->y,  desc->format,
+                             desc->samples, desc->width, desc->height};
         struct signature before = recipe->cleared >> target & 1 ? signature_of_fill(recipe->values[target])
-                                                                : tile_of(work, target)->signature;
+                                                                : targets_tile(targets, target)->signature;
         SIGNER_ADD(&walk.signer, place);
         SIGNER_ADD(&walk.signer, before);
     }
     recipe->signature = signer_finish(&walk.signer);
 
     FOR_EACH_BIT (target, recipe->written)
-        if (!signature_equal(tile_of(work, target)->recipe, recipe->signature))
+        if (!signature_equal(targets_tile(targets, target)->recipe, recipe->signature))
             return false;
     FOR_EACH_BIT (target, recipe->cleared & ~recipe->written)
-        image_clear_tile(tile_image(work, target), tile_index(work, target), recipe->values[target]);
+        image_clear_tile(targets_image(targets, target), targets_index(targets, target),
+                         recipe->values[target]);
     return true;
 }
 
-void reuse_remember(struct tile_work *work, const struct recipe *recipe)
+void reuse_remember(const struct tile_targets *targets, const struct recipe *recipe)
 {
     FOR_EACH_BIT (target, recipe->written) {
-        struct tile *tile = tile_of(work, target);
+        struct tile *tile = targets_tile(targets, target);
         tile->recipe = recipe->signature;
-        if (work->blocks[target])
+        if (targets->blocks[target])
             tile->signature = (struct signature){recipe->signature.low + target, recipe->signature.high};
     }
 }

@@ -6,7 +6,6 @@
 #pragma once
 
 #include "raster/geometry/geometry.h"
-#include "raster/tile/tile.h"
 
 /* Whether signing is worth its cost for this framebuffer. Any thread may ask. */
 bool reuse_is_wanted(const struct pipe_framebuffer *framebuffer);
@@ -14,12 +13,8 @@ bool reuse_is_wanted(const struct pipe_framebuffer *framebuffer);
 bool reuse_is_near(const struct pipe_framebuffer *framebuffer);
 void reuse_note_result(const struct pipe_pass *pass, int tiles_reused);
 
-/* Zeros if the shader's tiles must always be drawn. */
-struct signature reuse_sign_shader(const struct shader *shader);
-/* Signs the groups from `first_group` on, which draw the current cluster or, if it is NULL, a rectangle of
- * pixels. */
-void reuse_sign_groups(struct geometry *geometry, const struct pipe_cluster *cluster, size_t first_group,
-                       float stipple_count);
+/* These sign the groups as the geometry stage makes them. */
+extern const struct geometry_hooks reuse_hooks;
 void reuse_sign_contents(const struct bins *bins);
 
 struct recipe {
@@ -31,5 +26,5 @@ struct recipe {
 };
 
 /* Returns true if the tile needs no drawing, having done the clears that it does need. */
-bool reuse_tile(struct tile_work *work, const struct pipe_pass *pass, struct recipe *recipe);
-void reuse_remember(struct tile_work *work, const struct recipe *recipe);
+bool reuse_tile(const struct tile_targets *targets, const struct pipe_pass *pass, struct recipe *recipe);
+void reuse_remember(const struct tile_targets *targets, const struct recipe *recipe);

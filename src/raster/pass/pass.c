@@ -11,9 +11,12 @@
 #include "raster/scratch.h"
 #include "util/settings.h"
 
+enum tile_outcome { TILE_UNTOUCHED, TILE_SHADED, TILE_REUSED }; /* clears do not count */
+
 struct run {
     const struct pipe_pass *pass;
-    struct tile_targets targets;
+    struct render_targets targets;
+    bool reuses_tiles;                     /* every segment is signed */
     struct pipe_rect drawn, output, tiles; /* in tiles */
     struct presentation presentation;
     atomic_uint changed; /* bits, by enum target */
@@ -75,40 +78,40 @@ bool pass_starts_by_clearing_depth(const struct pipe_pass *pass)
 static bool prepare_targets(struct scratch *scratch, struct run *run)
 {
     const struct pipe_framebuffer *framebuffer = &run->pass->framebuffer;
-    struct pipe_surface *surfaces = run->targets.surfaces;
-    surfaces[TARGET_DEPTH] = framebuffer->depth;
-    surfaces[TARGET_STENCIL] = framebuffer->stencil;
-    for (int i = 0; i < PIPE_MAX_COLOR_TARGETS; i++)
-        if (framebuffer->color[i].image)
-            surfaces[TARGET_COLOR + run->targets.color_count++] = framebuffer->color[i];
-    run->targets.signature = image_new_signature();
+    run->targets = render_targets_of(framebuffer);
     if (framebuffer->depth.image && pass_starts_by_clearing_depth(run->pass))
         deferred_drop(image_of(framebuffer->depth.image));
-    for (int target = 0; target < TARGET_COUNT; target++) {
-        struct image *image = image_of(surfaces[target].image);
-        if (image && !(pass_settle(scratch, image) && image_allocate_blocks(image)))
+    FOR_EACH_BIT (target, run->targets.present) {
+        struct image *image = image_of(run->targets.surfaces[target].image);
+        if (!(pass_settle(scratch, image) && image_allocate_blocks(image)))
             return false;
     }
     return true;
 }
 
-static struct signature signature_at(const struct pipe_surface *surface, int x, int y)
+static enum tile_outcome draw_or_reuse(struct scratch *scratch, const struct run *run,
+                                       struct tile_targets *targets)
 {
-    const struct image *image = image_of(surface->image);
-    return image ? image->tiles[image_tile_index(image, surface->layer, x, y)].signature
-                 : (struct signature){0};
+    struct recipe recipe;
+    if (run->reuses_tiles && reuse_tile(targets, run->pass, &recipe))
+        return TILE_REUSED;
+    bool shaded = rasterizer_draw_pass(scratch_begin_tile(scratch, targets), run->pass);
+    if (run->reuses_tiles && signature_is_known(recipe.signature))
+        reuse_remember(targets, &recipe);
+    return shaded ? TILE_SHADED : TILE_UNTOUCHED;
 }
 
 static enum tile_outcome draw_tile(struct scratch *scratch, struct run *run, int x, int y)
 {
+    struct tile_targets targets;
     struct signature before[TARGET_COUNT];
-    for (int target = 0; target < TARGET_COUNT; target++)
-        before[target] = signature_at(&run->targets.surfaces[target], x, y);
-    enum tile_outcome outcome = tile_draw(&scratch->tile, run->pass, &run->targets, x, y);
-
-    for (int target = 0; target < TARGET_COUNT; target++)
-        if (!signature_equal(before[target], signature_at(&run->targets.surfaces[target], x, y)) &&
-            !(run->changed >> target & 1))
+    targets_begin(&targets, &run->targets, x, y);
+    FOR_EACH_BIT (target, run->targets.present)
+        before[target] = targets_tile(&targets, target)->signature;
+    enum tile_outcome outcome = draw_or_reuse(scratch, run, &targets);
+    targets_end(&targets);
+    FOR_EACH_BIT (target, run->targets.present & ~run->changed)
+        if (!signature_equal(before[target], targets_tile(&targets, target)->signature))
             run->changed |= 1U << target;
     return outcome;
 }
@@ -135,10 +138,8 @@ static void mark_targets_changed(const struct run *run)
 {
     struct pipe_rect drawn = {run->drawn.x0 * TILE_SIZE, run->drawn.y0 * TILE_SIZE, run->drawn.x1 * TILE_SIZE,
                               run->drawn.y1 * TILE_SIZE};
-    for (int target = 0; target < TARGET_COUNT; target++) {
+    FOR_EACH_BIT (target, run->targets.present) {
         const struct pipe_surface *surface = &run->targets.surfaces[target];
-        if (!surface->image)
-            continue;
         struct image *image = image_of(surface->image);
         uint64_t version = image->version;
         image_mark_changed(image, drawn, surface->layer, 1);
@@ -149,7 +150,7 @@ static void mark_targets_changed(const struct run *run)
 
 bool pass_must_be_whole(const struct pipe_framebuffer *framebuffer)
 {
-    bool may_be_deferred = !framebuffer->color[0].image && !framebuffer->color[1].image;
+    bool may_be_deferred = !framebuffer->color_count;
     return may_be_deferred || settings_get()->counts || reuse_is_near(framebuffer);
 }
 
@@ -183,12 +184,12 @@ void pass_free_bins(struct pipe_pass *pass)
 static int64_t survey_bins(struct run *run)
 {
     int64_t pixels = 0;
-    run->targets.reuse = true;
+    run->reuses_tiles = true;
     for (const struct pipe_segment *segment = run->pass->segments; segment; segment = segment->next) {
         const struct bins *bins = segment->result;
         if (bins) {
             run->drawn = rect_union(run->drawn, bins->tiles);
-            run->targets.reuse &= bins->is_signed;
+            run->reuses_tiles &= bins->is_signed;
             pixels += bins->work;
         }
     }
@@ -219,7 +220,7 @@ void pass_run(struct scratch *scratch, struct pipe_pass *pass)
         return;
     }
 
-    for (const struct pipe_segment *segment = pass->segments; run.targets.reuse && segment;
+    for (const struct pipe_segment *segment = pass->segments; run.reuses_tiles && segment;
          segment = segment->next)
         if (segment->result)
             reuse_sign_contents(segment->result);

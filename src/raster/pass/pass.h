@@ -12,3 +12,8 @@ void pass_free_bins(struct pipe_pass *pass);
  * use of an image but sampling. NULL is allowed. Returns false when memory runs out. */
 bool pass_settle(struct scratch *scratch, struct image *image);
 bool pass_starts_by_clearing_depth(const struct pipe_pass *pass);
+
+/* segment.c */
+void segment_run(struct scratch *scratch, struct pipe_segment *segment);
+unsigned segment_feed_back(struct scratch *scratch, const struct pipe_command *command,
+                           struct pipe_feedback *feedback);

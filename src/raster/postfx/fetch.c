@@ -144,7 +144,7 @@ static void sample_linear(struct scratch *scratch, const struct pipe_filter_sour
     float top = target == PROGRAM_TARGET_RECT ? (float)source->image->desc.height : 1;
     for (int at = 0; at < lanes; at += LANES)
         vf_store(work->coordinates + at, top - (t ? vf_load(t + at) : vf_splat(0)));
-    sampler_run(&scratch->tile.sampler,
+    sampler_run(&scratch->batch.sampler,
                 &(struct sampling){.texture = &texture,
                                    .blocks = lanes / BLOCK_PIXELS,
 

@@ -1,5 +1,6 @@
 /* Runs jobs on depth images, straight from the tiles that they were drawn in: a shadow map is never copied.
  * Each step is a loop of its own, since one long chain for each job would leave the processor waiting. */
+#include "raster/image/comparison.h"
 #include "raster/lazy/deferred.h"
 #include "raster/sampler/wrap.h"
 
@@ -81,7 +82,7 @@ ALWAYS_INLINE vf filter_corners(const struct lookups *lookups, struct kind kind,
 ALWAYS_INLINE void settle_by_bounds(struct lookups *lookups, const struct image *image,
                                     const struct depth_bounds *bounds, struct kind kind)
 {
-    const struct slot_plane *planes = bounds->nearest;
+    const struct bound_plane *planes = bounds->nearest;
     const vi tile_strides = vi_splat(image->tiles_across << 16 | 1), cleared = vi_splat(bounds->cleared);
     const vs first_drawn = (vs)vi_splat(bounds->drawn.y0 << 16 | bounds->drawn.x0),
              last_drawn = (vs)vi_splat(bounds->drawn.y1 << 16 | bounds->drawn.x1) - 1;

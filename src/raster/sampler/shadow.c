@@ -1,5 +1,6 @@
 /* Settles whole blocks' comparisons with a deferred shadow map, where nothing that was drawn in it can be in
  * front of them. Each lane is a block, and every test fails for NaN. */
+#include "raster/image/comparison.h"
 #include "raster/lazy/deferred.h"
 #include "raster/sampler/blocks.h"
 

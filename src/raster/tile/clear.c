@@ -1,12 +1,15 @@
-#include "raster/tile/stages.h"
+#include "raster/tile/clear.h"
 
-static void clear_blocks(struct tile_work *work, enum target target, struct pipe_rect rect, uint32_t value,
-                         uint32_t mask)
+#include "raster/color.h"
+#include "raster/fragment/primitives.h"
+
+static void clear_blocks(struct tile_targets *targets, enum target target, struct pipe_rect rect,
+                         uint32_t value, uint32_t mask)
 {
-    const struct image *image = tile_image(work, target);
-    uint32_t *blocks = tile_open(work, target);
-    work->plain[target] = 0;
-    const uint8_t *split = tile_split(work, target);
+    const struct image *image = targets_image(targets, target);
+    uint32_t *blocks = targets_open(targets, target);
+    targets->plain[target] = 0;
+    const uint8_t *split = targets_split(targets, target);
     for (int y = rect.y0 & -BLOCK_SIZE; y < rect.y1; y += BLOCK_SIZE)
         for (int x = rect.x0 & -BLOCK_SIZE; x < rect.x1; x += BLOCK_SIZE) {
             int at = pixel_in_tile(x, y),
@@ -21,11 +24,11 @@ static void clear_blocks(struct tile_work *work, enum target target, struct pipe
         }
 }
 
-struct clear_effect tile_clear_effect(const struct tile_work *work, const struct pipe_clear_command *command,
-                                      enum target target)
+struct clear_effect tile_clear_effect(const struct tile_targets *targets,
+                                      const struct pipe_clear_command *command, enum target target)
 {
     const struct pipe_clear *clear = &command->clear;
-    const struct pipe_image *image = work->targets->surfaces[target].image;
+    const struct pipe_image *image = targets->all->surfaces[target].image;
     uint32_t value = 0, mask = 0, all = 0;
     if (!image)
         return (struct clear_effect){0};
@@ -46,26 +49,26 @@ struct clear_effect tile_clear_effect(const struct tile_work *work, const struct
         for (int channel = 0; channel < 4; channel++)
             value |= (uint32_t)byte_from_float(clear->color[channel]) << 8 * channel;
     }
-    struct pipe_rect tile = rect_intersect(tile_rect(work->tile_x, work->tile_y), rect_of_image(image));
+    struct pipe_rect tile = rect_intersect(tile_rect(targets->x, targets->y), rect_of_image(image));
     bool whole = rect_equal(rect_intersect(command->rect, tile), tile);
     return (struct clear_effect){value, mask, whole, whole && mask == all};
 }
 
-void tile_clear(struct tile_work *work, const struct pipe_clear_command *command)
+void tile_clear(struct tile_targets *targets, const struct pipe_clear_command *command)
 {
-    for (int target = 0; target < TARGET_COUNT; target++) {
-        struct clear_effect effect = tile_clear_effect(work, command, target);
+    FOR_EACH_BIT (target, targets->all->present) {
+        struct clear_effect effect = tile_clear_effect(targets, command, target);
         if (!effect.mask)
             continue;
-        const struct tile *tile = &tile_image(work, target)->tiles[tile_index(work, target)];
+        const struct tile *tile = targets_tile(targets, target);
         bool cleared = tile->forms & TILE_CLEARED;
         if (effect.complete || (effect.whole && cleared)) {
-            tile_close(work, target);
-            image_clear_tile(tile_image(work, target), tile_index(work, target),
+            targets_close(targets, target);
+            image_clear_tile(targets_image(targets, target), targets_index(targets, target),
                              effect.complete ? effect.value
                                              : (tile->fill & ~effect.mask) | (effect.value & effect.mask));
         } else if (!cleared || (tile->fill ^ effect.value) & effect.mask) {
-            clear_blocks(work, target, rect_intersect(command->rect, tile_rect(work->tile_x, work->tile_y)),
+            clear_blocks(targets, target, rect_intersect(command->rect, tile_rect(targets->x, targets->y)),
                          effect.value, effect.mask);
         }
     }

@@ -1,6 +1,7 @@
-/* The farthest depth in each block of the tile, which lets the scan reject whole patches of hidden blocks. It
- * is only recomputed now and then: while writes bring depths nearer, an old bound is still a bound. */
-#include "raster/tile/tile.h"
+/* The coarse-depth short cut (hierarchical Z): the farthest depth in each block of the tile, which lets the
+ * scan reject whole patches of hidden blocks. It is only recomputed now and then: while writes bring depths
+ * nearer, an old bound is still a bound. */
+#include "raster/tile/rasterizer.h"
 #include "util/shortcuts.h"
 
 static void find_farthest(struct coarse_depth *restrict coarse, const uint32_t *restrict depths)
@@ -27,20 +28,26 @@ static void find_farthest(struct coarse_depth *restrict coarse, const uint32_t *
         }
 }
 
-void tile_update_coarse_depth(struct tile_work *work)
+void coarse_depth_update(struct rasterizer *rasterizer)
 {
-    struct coarse_depth *coarse = &work->coarse;
-    const struct shader *shader = work->shader;
-    enum pipe_compare func = shader->state->depth_stencil->depth_func;
+    struct coarse_depth *coarse = &rasterizer->coarse;
+    const struct fragment_variant *variant = rasterizer->variant;
+    enum pipe_compare func = variant->key.depth_func;
     bool keeps_nearer = func == PIPE_LESS || func == PIPE_LEQUAL || func == PIPE_EQUAL;
-    if (!keeps_nearer && shader->targets_written & 1 << TARGET_DEPTH)
+    if (!keeps_nearer && variant->targets_written & 1 << TARGET_DEPTH)
         coarse->known = false;
-    bool applies = keeps_nearer && shader->early.depth && !shader->early.stencil && shader->samples == 1 &&
-                   shortcut_is_on(SHORTCUT_COARSE_DEPTH);
+    bool applies = keeps_nearer && variant->early.depth && !variant->early.stencil &&
+                   variant->key.samples == 1 && shortcut_is_on(SHORTCUT_COARSE_DEPTH);
     if (applies && coarse->blocks_written >= TILE_BLOCKS) {
-        find_farthest(coarse, work->depth);
+        find_farthest(coarse, rasterizer->targets->depth);
         coarse->known = true;
         coarse->blocks_written = 0;
     }
     coarse->rejects = applies && coarse->known;
+}
+
+void coarse_depth_forget(struct coarse_depth *coarse)
+{
+    coarse->known = coarse->rejects = false;
+    coarse->blocks_written = 0;
 }

@@ -1,6 +1,7 @@
-/* Composes an object's buffer onto a tile, one sample plane after another. */
-#include "raster/tile/depth.h"
-#include "raster/tile/stages.h"
+#include "raster/tile/compose.h"
+
+#include "raster/fragment/depth.h"
+#include "raster/fragment/primitives.h"
 
 enum { STAGE_SIZE = TILE_SIZE + BLOCK_SIZE };
 
@@ -10,7 +11,7 @@ struct staged {
 };
 
 struct composition {
-    struct tile_work *work;
+    struct tile_targets *targets;
     const struct pipe_compose_command *command;
     struct pipe_rect rect;  /* in the framebuffer, inside the tile */
     int origin_x, origin_y; /* in the buffer, of the first staged word */
@@ -34,7 +35,7 @@ static struct pipe_rect source_rect(const struct pipe_compose_command *command, 
     return rect_move(rect, -command->shift_x, -command->shift_y);
 }
 
-ALWAYS_INLINE size_t staged_place(const struct composition *job, int x, int y, int h)
+ALWAYS_INLINE size_t staged_offset(const struct composition *job, int x, int y, int h)
 {
     return (y - job->origin_y + h * QUARTERS) * STAGE_SIZE + x - job->origin_x;
 }
@@ -48,7 +49,7 @@ static void stage_plane(const struct composition *job, struct staged *restrict s
         for (int x = rect.x0 & -BLOCK_SIZE; x < rect.x1; x += BLOCK_SIZE) {
             const uint32_t *block = find_block(image, x, y, job->sample);
             FOR_EACH_VECTOR (h)
-                vi_store_strided(staged->words + staged_place(job, x, y, h), STAGE_SIZE * sizeof(uint32_t),
+                vi_store_strided(staged->words + staged_offset(job, x, y, h), STAGE_SIZE * sizeof(uint32_t),
                                  block ? vi_load(block + h * LANES) : empty);
         }
 }
@@ -64,7 +65,7 @@ ALWAYS_INLINE bool load_block(vi words[BLOCK_VECTORS], const struct composition 
         return false;
     FOR_EACH_VECTOR (h)
         words[h] =
-            staged ? vi_load_strided(staged->words + staged_place(job, x, y, h), STAGE_SIZE * sizeof *block)
+            staged ? vi_load_strided(staged->words + staged_offset(job, x, y, h), STAGE_SIZE * sizeof *block)
                    : vi_load(block + h * LANES);
     return true;
 }
@@ -72,11 +73,12 @@ ALWAYS_INLINE bool load_block(vi words[BLOCK_VECTORS], const struct composition 
 ALWAYS_INLINE void write_color(const struct composition *job, enum target target, int at,
                                const vi colors[BLOCK_VECTORS], const vi passed[BLOCK_VECTORS])
 {
-    struct tile_work *work = job->work;
-    const struct image *image = tile_image(work, target);
-    uint32_t *block = (work->blocks[target] ? work->blocks[target] : tile_open(work, target)) + at;
+    struct tile_targets *targets = job->targets;
+    const struct image *image = targets_image(targets, target);
+    uint32_t *block =
+        (targets->blocks[target] ? targets->blocks[target] : targets_open(targets, target)) + at;
     if (image->split)
-        split_block(block, tile_split(work, target) + at / BLOCK_PIXELS, image->base.desc.samples);
+        split_block(block, targets_split(targets, target) + at / BLOCK_PIXELS, image->base.desc.samples);
     uint32_t mask = byte_mask(job->command->color_mask) &
                     (image->base.desc.format == PIPE_FORMAT_RGBX8 ? ~OPAQUE_ALPHA : ~0U);
     vi *stored = (vi *)(block + job->sample * TILE_PIXELS);
@@ -89,7 +91,7 @@ ALWAYS_INLINE void compose_plane(const struct composition *restrict job, bool st
     const struct pipe_compose_command command = *job->command;
     const struct pipe_rect rect = job->rect;
     struct comparison comparison = comparison_of(command.func);
-    uint32_t *depths = tile_open(job->work, TARGET_DEPTH) + job->sample * TILE_PIXELS;
+    uint32_t *depths = targets_open(job->targets, TARGET_DEPTH) + job->sample * TILE_PIXELS;
     for (int y = rect.y0 & -BLOCK_SIZE; y < rect.y1; y += BLOCK_SIZE)
         for (int x = rect.x0 & -BLOCK_SIZE; x < rect.x1; x += BLOCK_SIZE) {
             vi words[BLOCK_VECTORS], passed[BLOCK_VECTORS], any = {0};
@@ -107,8 +109,8 @@ ALWAYS_INLINE void compose_plane(const struct composition *restrict job, bool st
             if (!command.color || !vi_signs(any) ||
                 !load_block(words, job, image_of(command.color), staged ? &job->color : NULL, x, y))
                 continue;
-            for (int target = 0; target < job->work->targets->color_count; target++)
-                write_color(job, TARGET_COLOR + target, at, words, passed);
+            FOR_EACH_BIT (target, job->targets->all->present & COLOR_TARGETS)
+                write_color(job, target, at, words, passed);
         }
 }
 
@@ -122,11 +124,12 @@ static bool covers_anything(const struct image *depth, struct pipe_rect rect)
     return false;
 }
 
-void tile_compose(struct tile_work *work, const struct pipe_compose_command *command)
+void tile_compose(struct tile_targets *targets, const struct pipe_compose_command *command)
 {
-    struct pipe_rect tile = tile_rect(work->tile_x, work->tile_y);
+    struct pipe_rect tile = tile_rect(targets->x, targets->y);
+    targets->touched = UINT64_MAX;
     struct composition job;
-    job.work = work;
+    job.targets = targets;
     job.command = command;
     job.rect = rect_intersect(command->rect, tile);
     job.origin_x = (tile.x0 - command->shift_x) & -BLOCK_SIZE;
@@ -147,8 +150,7 @@ void tile_compose(struct tile_work *work, const struct pipe_compose_command *com
 
 struct bin_group tile_compose_group(const struct pipe_compose_command *command)
 {
-    unsigned colors = (1 << TARGET_COUNT) - (1 << TARGET_COLOR),
-             targets = 1 << TARGET_DEPTH | (command->color ? colors : 0);
+    unsigned targets = 1 << TARGET_DEPTH | (command->color ? COLOR_TARGETS : 0);
     size_t values = sizeof *command - offsetof(struct pipe_compose_command, serial);
     return (struct bin_group){.compose = command,
                               .targets_used = targets,

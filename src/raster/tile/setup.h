@@ -1,70 +1,123 @@
-/* What the files that set primitives up share. Each lane is a primitive. */
+/* Set-up finds the edges and the plane equations of a vector of primitives, relative to their tile. Each lane
+ * is a primitive. */
 #pragma once
 
-#include "raster/tile/tile.h"
+#include "raster/bin/bins.h"
+#include "raster/fragment/primitives.h"
+
+enum { MAX_EDGES = 4 };
+
+/* The least difference in depth that is sure to be resolved: interpolation may be off by one either way. */
+#define DEPTH_RESOLUTION 2.0F
+
+/* An edge function in integers, negative inside: ddx * x + ddy * y + constant. setup.c derives it. */
+struct edges {
+    int32_t ddx[LANES], ddy[LANES], constant[LANES];
+    int32_t as_halves[LANES];                    /* ddx and ddy, if they are narrow */
+    int32_t least[LANES], most[LANES];           /* over a block's samples, from its first pixel */
+    int32_t to_sample[MAX_SAMPLES][LANES];       /* from a pixel's centre */
+    int32_t to_sample_twice[MAX_SAMPLES][LANES]; /* the same in both halves, if the edge is narrow */
+};
+
+/* The blocks that a primitive may touch: the first one's index, and how many more columns and rows. */
+struct box {
+    uint8_t first, more_columns, more_rows, unused;
+};
+
+/* What the scan needs of the primitives, and the fragment stages do not. */
+struct outlines {
+    _Alignas(64) struct edges edges[MAX_EDGES];
+    struct box boxes[LANES];
+    int edge_count;
+    bool narrow;          /* every edge's steps have 16 bits */
+    bool may_clamp_depth; /* some sample's depth may be out of range; found only for four samples */
+};
+
+struct setup_request {
+    const struct fragment_state *state;
+    const struct bins *bins;
+    const struct bin_entry *entries;
+    int count;               /* up to LANES */
+    struct pipe_rect bounds; /* in the tile's pixels */
+    int tile_y;
+    vi tile_x; /* each primitive may be in a tile of its own in that row */
+};
 
 struct point {
     vi x, y;
 };
 
 struct plane {
-    vf x, y, constant;
+    vf ddx, ddy, constant;
 };
 
+/* What the steps of set-up share. */
 struct setup {
-    struct tile_work *work;
+    const struct fragment_state *state;
+    const struct fragment_variant *variant;
+    const uint32_t *words; /* of the vertices */
+    struct pipe_rect bounds;
+    struct outlines *outlines;
     struct primitives *primitives;
-    int slot;
-    struct point origin; /* the centre of the tile's first pixel */
-    _Alignas(64) uint32_t places[3][LANES];
-    vi flags;
-    vi edge_sizes; /* their bits, together */
+    int slot;                                 /* of the first lane */
+    struct point origin;                      /* the centre of the tile's first pixel, in subpixels */
+    _Alignas(64) uint32_t vertices[3][LANES]; /* each corner's offset among the words */
+    vi flags;                                 /* enum entry_flag */
+    vi edge_sizes;                            /* the bits of every edge's |ddx| + |ddy| */
 
-    /* For the varyings: the second and third vertex's weights without perspective, and each vertex's q. */
-    struct plane weights[2];
-    vf q[3];
+    struct plane weights[2]; /* of the second and third vertex, without perspective */
+    vf inv_w[3];
     struct plane depth;
-    vi box; /* the pixels that may be covered: bytes for the first and last x, and then y */
+    vi box; /* as in struct perspective_plane */
 };
 
-ALWAYS_INLINE void store_varying(const struct setup *setup, struct slot_plane *slots, struct plane change,
-                                 vf first)
+/* setup.c. Fills the outlines, and a vector of slots from `slot` on, but for their varyings. Returns a bit
+ * for each primitive that may cover something. */
+unsigned setup_primitives(struct setup *setup, const struct setup_request *request, struct outlines *outlines,
+                          struct primitives *primitives, int slot);
+
+/* varyings.c, after that */
+void setup_varyings(const struct setup *setup);
+
+/* unscaled.c, once the varyings are set up */
+void setup_unscaled(const struct setup *setup);
+
+/* For any of the records in primitives.h that are a plane equation and one more word. */
+ALWAYS_INLINE void store_records(const struct setup *setup, void *records, struct plane plane, vi last)
 {
-    vi_store_records(slots + setup->slot, sizeof *slots, (vi)change.x, (vi)change.y, (vi)change.constant,
-                     (vi)first);
+    vi_store_records((struct slot_plane *)records + setup->slot, sizeof(struct slot_plane), (vi)plane.ddx,
+                     (vi)plane.ddy, (vi)plane.constant, last);
 }
 
 ALWAYS_INLINE void store_plane(const struct setup *setup, struct slot_plane *slots, struct plane plane)
 {
-    store_varying(setup, slots, plane, plane.constant);
+    store_records(setup, slots, plane, (vi)plane.constant);
 }
 
-/* In the same steps as plane_over_block. */
+/* With the same roundings as plane_over_block. */
 ALWAYS_INLINE vf plane_at(struct plane plane, vf x, vf y)
 {
-    return plane.x * x + plane.constant + plane.y * y;
+    return plane.ddx * x + plane.constant + plane.ddy * y;
 }
 
 ALWAYS_INLINE struct plane plane_scale(struct plane plane, vf scale)
 {
-    return (struct plane){plane.x * scale, plane.y * scale, plane.constant * scale};
+    return (struct plane){plane.ddx * scale, plane.ddy * scale, plane.constant * scale};
 }
+
 ALWAYS_INLINE struct plane plane_add(struct plane a, struct plane b)
 {
-    return (struct plane){a.x + b.x, a.y + b.y, a.constant + b.constant};
+    return (struct plane){a.ddx + b.ddx, a.ddy + b.ddy, a.constant + b.constant};
 }
+
 ALWAYS_INLINE struct plane plane_raise(struct plane plane, vf by)
 {
-    return (struct plane){plane.x, plane.y, plane.constant + by};
+    return (struct plane){plane.ddx, plane.ddy, plane.constant + by};
 }
 
-/* setup.c. Fills the outlines, and a vector of slots from `slots_used` on, but for their varyings. Returns a
- * bit for each primitive that may cover something. Each may be in a tile of its own, in the work's row. */
-unsigned tile_set_up(struct setup *setup, struct tile_work *work, vi tile_x, const struct bin_entry *entries,
-                     int count);
-
-/* varyings.c */
-void tile_set_up_varyings(const struct setup *setup);
-
-/* unscaled.c, once the varyings are set up */
-void tile_set_up_unscaled(const struct setup *setup);
+/* A state's bounds, in the pixels of one tile. */
+static inline struct pipe_rect bounds_in_tile(const struct fragment_state *state, int tile_x, int tile_y)
+{
+    return rect_intersect(rect_move(state->bounds, -tile_x * TILE_SIZE, -tile_y * TILE_SIZE),
+                          tile_rect(0, 0));
+}

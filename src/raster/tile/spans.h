@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "raster/tile/tile.h"
+#include "raster/tile/rasterizer.h"
 
 /* A list may be written this far past its end. */
 enum { LIST_SLACK = TILE_BLOCKS_ACROSS };
@@ -14,32 +14,33 @@ struct spans {
 };
 
 /* Lists every block of the boxes. Returns NULL if they are too large for that to pay. */
-struct queued *spans_list_boxes(const struct outlines *outlines, unsigned lanes, struct queued *list);
+struct queued_block *spans_list_boxes(const struct outlines *outlines, unsigned lanes,
+                                      struct queued_block *list);
 
 /* These may be wrong on the safe side. */
 void spans_find_touched(struct spans *spans, const struct outlines *outlines, unsigned lanes);
 void spans_find_covered(struct spans *spans, const struct outlines *outlines, unsigned lanes);
 
 /* Shortens one primitive's spans by the blocks at their ends that are behind everything in them. */
-void spans_trim_hidden(struct spans *spans, const struct tile_work *work, int lane);
+void spans_trim_hidden(struct spans *spans, const struct rasterizer *rasterizer, int lane);
 
 /* These append to a list, and return its end. */
-ALWAYS_INLINE struct queued *list_run(struct queued *list, int lane, int place, int count)
+ALWAYS_INLINE struct queued_block *list_run(struct queued_block *list, int lane, int index, int count)
 {
     typedef uint16_t row __attribute__((vector_size(2 * TILE_BLOCKS_ACROSS), aligned(1)));
     *(row *)list =
-        (row){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} + (uint16_t)(lane << 8 | place);
+        (row){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} + (uint16_t)(lane << 8 | index);
     return list + count;
 }
 
-ALWAYS_INLINE struct queued *spans_list(const struct spans *spans, struct box box, int lane,
-                                        struct queued *list)
+ALWAYS_INLINE struct queued_block *spans_list(const struct spans *spans, struct box box, int lane,
+                                              struct queued_block *list)
 {
     /* Rows past the box are empty. Four at a time, most primitives take the same number of turns. */
-    for (int row = 0, place = box.place & -TILE_BLOCKS_ACROSS; row <= box.more_up;) {
+    for (int row = 0, index = box.first & -TILE_BLOCKS_ACROSS; row <= box.more_rows;) {
         UNROLLED
-        for (int k = 0; k < 4; k++, row++, place += TILE_BLOCKS_ACROSS)
-            list = list_run(list, lane, place + spans->first[row][lane],
+        for (int k = 0; k < 4; k++, row++, index += TILE_BLOCKS_ACROSS)
+            list = list_run(list, lane, index + spans->first[row][lane],
                             spans->end[row][lane] - spans->first[row][lane]);
     }
     return list;

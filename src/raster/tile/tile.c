@@ -1,57 +1,98 @@
-#include "raster/lazy/reuse.h"
-#include "raster/tile/setup.h"
+/* Walks a tile's bins in order, and takes each vector of primitives through set-up and the scan. */
+#include "raster/tile/clear.h"
+#include "raster/tile/compose.h"
+#include "raster/tile/rasterizer.h"
 
-uint32_t *tile_open(struct tile_work *work, enum target target)
+void rasterizer_begin(struct rasterizer *rasterizer, struct tile_targets *targets,
+                      struct fragment_batch *batch)
 {
-    if (!work->blocks[target]) {
-        struct image *image = tile_image(work, target);
-        int index = tile_index(work, target);
-        image_fill_blocks(image, index);
-        work->plain[target] = image->tiles[index].plain;
-        work->blocks[target] = image_open_tile(image, index);
-        image->tiles[index].signature = work->targets->signature;
+    assert(!rasterizer->state && !rasterizer->queue.count);
+    rasterizer->targets = targets;
+    rasterizer->batch = batch;
+    rasterizer->colors_ahead = (const uint32_t *)&rasterizer->primitives;
+    if (targets->all->present & 1 << TARGET_COLOR)
+        rasterizer->colors_ahead =
+            image_tile_blocks(targets_image(targets, TARGET_COLOR), targets_index(targets, TARGET_COLOR));
+    coarse_depth_forget(&rasterizer->coarse);
+    if (batch) {
+        batch->targets = targets;
+        batch->primitives = &rasterizer->primitives;
     }
-    return work->blocks[target];
 }
 
-void tile_close(struct tile_work *work, enum target target)
+static uint32_t *use_target(struct rasterizer *rasterizer, enum target target)
 {
-    if (work->blocks[target])
-        tile_image(work, target)->tiles[tile_index(work, target)].plain =
-            work->plain[target] & ~work->touched;
-    work->blocks[target] = NULL;
-}
-
-/* A tile that is only read keeps its signature, and stays cleared if it is. */
-static uint32_t *use_target(struct tile_work *work, enum target target)
-{
-    if (!(work->shader->targets_used >> target & 1))
+    if (!(rasterizer->variant->targets_used >> target & 1))
         return NULL;
-    if (work->shader->targets_written >> target & 1 || work->blocks[target])
-        return tile_open(work, target);
-    image_fill_blocks(tile_image(work, target), tile_index(work, target));
-    return image_tile_blocks(tile_image(work, target), tile_index(work, target));
+    return rasterizer->variant->targets_written >> target & 1 ? targets_open(rasterizer->targets, target)
+                                                              : targets_read(rasterizer->targets, target);
 }
 
-static void finish_shader(struct tile_work *work)
+static void select_state(struct rasterizer *rasterizer, const struct fragment_state *state)
 {
-    if (!work->shader)
+    rasterizer->state = state;
+    rasterizer->variant = state->variant;
+    struct pipe_rect bounds = rasterizer->bounds =
+        bounds_in_tile(state, rasterizer->targets->x, rasterizer->targets->y);
+    rasterizer->bounds_cut_blocks = (bounds.x0 | bounds.y0 | bounds.x1 | bounds.y1) % BLOCK_SIZE;
+    rasterizer->scan = scan_choose(state->variant, rasterizer->bounds_cut_blocks);
+}
+
+static void finish_state(struct rasterizer *rasterizer)
+{
+    if (!rasterizer->state)
         return;
-    /* Late tests change what the next shader's early ones read. */
-    if (tests_any(work->shader->late))
-        tile_shade_queue(work);
-    if (work->samples_passed)
-        work->shader->state->query->samples += work->samples_passed;
-    work->samples_passed = 0;
-    work->shader = NULL;
+    /* Late tests change what the next state's early ones read. */
+    if (tests_any(rasterizer->variant->late))
+        queue_shade(rasterizer);
+    if (rasterizer->targets->samples_passed)
+        rasterizer->state->pixel->query->samples += rasterizer->targets->samples_passed;
+    rasterizer->targets->samples_passed = 0;
+    rasterizer->state = NULL;
 }
 
-static void select_shader(struct tile_work *work, const struct shader *shader)
+static void start_state(struct rasterizer *rasterizer, const struct fragment_state *state)
 {
-    work->shader = shader;
-    struct pipe_rect bounds = work->bounds = rect_intersect(
-        rect_move(shader->bounds, -work->tile_x * TILE_SIZE, -work->tile_y * TILE_SIZE), tile_rect(0, 0));
-    work->bounds_cut_blocks = (bounds.x0 | bounds.y0 | bounds.x1 | bounds.y1) % BLOCK_SIZE;
+    finish_state(rasterizer);
+    fragment_state_prefetch(state);
+    select_state(rasterizer, state);
+    rasterizer->targets->depth = use_target(rasterizer, TARGET_DEPTH);
+    rasterizer->targets->stencil = use_target(rasterizer, TARGET_STENCIL);
+}
+
+/* Sets up and scans a vector of entries with the selected state. */
+static void queue_entries(struct rasterizer *rasterizer, const struct bins *bins,
+                          const struct bin_entry *entries, int count)
+{
+    assert(rasterizer->slots_used + LANES <= PRIMITIVE_SLOTS && rasterizer->queue.count <= QUEUED_BLOCKS);
+    const struct setup_request request = {rasterizer->state,
+                                          bins,
+                                          entries,
+                                          count,
+                                          rasterizer->bounds,
+                                          rasterizer->targets->y,
+                                          vi_splat(rasterizer->targets->x)};
+    struct setup setup;
+    const int first = rasterizer->queue.count;
+    scan_primitives(rasterizer, setup_primitives(&setup, &request, &rasterizer->outlines,
+                                                 &rasterizer->primitives, rasterizer->slots_used));
+    if (!rasterizer->variant->stage_count)
+        rasterizer->queue.count = first;
+    if (rasterizer->queue.count == first)
+        return;
+    setup_varyings(&setup);
+    queue_note_blocks(rasterizer, first);
+    rasterizer->slots_used += count;
+}
+
+void rasterizer_draw_untested(struct rasterizer *rasterizer, const struct fragment_state *state,
+                              const struct bins *bins, const struct bin_entry *entries, int count)
+{
+    assert(!tests_any(state->variant->early) && !tests_any(state->variant->late));
+    select_state(rasterizer, state);
+    queue_entries(rasterizer, bins, entries, count);
+    queue_shade(rasterizer);
+    rasterizer->state = NULL;
 }
 
 /* Another core wrote the vertices, and they are scattered: ask for them a vector of primitives ahead. */
@@ -63,113 +104,61 @@ static void prefetch_vertices(const struct bins *bins, const struct bin_entry *e
         UNROLLED
         for (int corner = 0; corner < 3; corner++)
             __builtin_prefetch(bins->words + entry->vertices[corner]);
-        __builtin_prefetch(bins->groups[entry->group].shader);
+        __builtin_prefetch(bins->groups[entry->group].state);
     }
 }
 
-int tile_take_entries(struct tile_work *work, const struct bins *bins, struct bin_range range)
+/* A clear, or a static object. Either changes the targets at once, so all before it is shaded first. */
+static void draw_rectangle(struct rasterizer *rasterizer, const struct bin_group *group)
 {
-    const struct shader *shader = bins->groups[range.first->group].shader;
-    if (shader != work->shader)
-        select_shader(work, shader);
-    work->bins = bins;
-    work->words = bins->words;
-
-    int most = (int)MIN(range.end - range.first, LANES), count = 1;
-    /* Groups follow one another, unless front and back faces are drawn as different shapes. */
-    const enum pipe_fill *fill = shader->state->rasterizer->fill;
-    if (range.first[most - 1].group == range.first->group && fill[PIPE_FRONT] == fill[PIPE_BACK])
-        count = most;
-    while (count < most && bins->groups[range.first[count].group].shader == shader)
-        count++;
-    prefetch_vertices(bins, range.first + count, range.end);
-    return count;
+    finish_state(rasterizer);
+    queue_shade(rasterizer);
+    coarse_depth_forget(&rasterizer->coarse);
+    if (group->compose)
+        tile_compose(rasterizer->targets, group->compose);
+    else
+        tile_clear(rasterizer->targets, group->clear);
 }
 
-/* The queue is shaded some time later. */
-ALWAYS_INLINE void prefetch_texture(struct texture_hint hint)
+/* Returns whether any of the entries was a primitive. */
+static bool draw_entries(struct rasterizer *rasterizer, const struct bins *bins, struct bin_range range)
 {
-    if (!hint.texture)
-        return;
-    UNROLLED
-    for (int at = 0; at <= 128; at += 64) {
-        __builtin_prefetch(hint.texture + at);
-        __builtin_prefetch(hint.image + at);
-    }
-    for (uint32_t at = 0; at < hint.bytes; at += 64)
-        __builtin_prefetch(hint.texels + at, 0, 2);
-}
-
-static void start_shader(struct tile_work *work, const struct shader *shader)
-{
-    finish_shader(work);
-    select_shader(work, shader);
-    prefetch_texture(shader->hint);
-    tile_choose_scan(work);
-    work->depth = use_target(work, TARGET_DEPTH);
-    work->stencil = use_target(work, TARGET_STENCIL);
-    work->shaded = true;
-}
-
-void tile_queue_entries(struct tile_work *work, const struct bin_entry *entries, int count)
-{
-    struct setup setup;
-    int first = work->queue.count;
-    tile_scan(work, tile_set_up(&setup, work, vi_splat(work->tile_x), entries, count));
-    if (!work->shader->stage_count)
-        work->queue.count = first;
-    if (work->queue.count == first)
-        return;
-    tile_set_up_varyings(&setup);
-    tile_note_queued(work, first);
-    work->slots_used += count;
-}
-
-static void forget_coarse_depth(struct tile_work *work)
-{
-    work->coarse.known = false;
-    work->coarse.blocks_written = 0;
-}
-
-static void draw_entries(struct tile_work *work, const struct bins *bins, struct bin_range range)
-{
+    bool drew = false;
     while (range.first < range.end) {
         const struct bin_group *group = &bins->groups[range.first->group];
-        if (!group->shader) {
-            finish_shader(work);
-            tile_shade_queue(work);
-            forget_coarse_depth(work);
-            if (group->compose) {
-                work->touched = UINT64_MAX;
-                tile_compose(work, group->compose);
-            } else {
-                tile_clear(work, group->clear);
-            }
+        if (!group->state) {
+            draw_rectangle(rasterizer, group);
             range.first++;
             continue;
         }
-        if (group->shader != work->shader)
-            start_shader(work, group->shader);
-        int count = tile_take_entries(work, bins, range);
-
-        tile_update_coarse_depth(work);
-        tile_queue_entries(work, range.first, count);
+        if (group->state != rasterizer->state)
+            start_state(rasterizer, group->state);
+        int count = bins_count_alike(bins, range);
+        prefetch_vertices(bins, range.first + count, range.end);
+        coarse_depth_update(rasterizer);
+        queue_entries(rasterizer, bins, range.first, count);
         range.first += count;
-        if (work->slots_used + LANES > PRIMITIVE_SLOTS ||
-            work->queue.count >= (tests_any(work->shader->late) ? 4 * BATCH_BLOCKS : QUEUED_BLOCKS))
-            tile_shade_queue(work);
+        drew = true;
+        /* With late tests the queue stays short, so that the early test sees depths that are nearly current.
+         */
+        if (rasterizer->slots_used + LANES > PRIMITIVE_SLOTS ||
+            rasterizer->queue.count >=
+                (tests_any(rasterizer->variant->late) ? 4 * BATCH_BLOCKS : QUEUED_BLOCKS))
+            queue_shade(rasterizer);
     }
+    return drew;
 }
 
+/* One segment's entries in the tile. */
 struct part {
     const struct bins *bins; /* NULL after the last */
     struct bin_range range;
 };
 
-static struct part next_part(const struct tile_work *work, const struct pipe_segment **segment)
+static struct part next_part(const struct tile_targets *targets, const struct pipe_segment **segment)
 {
     for (; *segment; *segment = (*segment)->next) {
-        struct part part = {(*segment)->result, bins_of_tile((*segment)->result, work->tile_x, work->tile_y)};
+        struct part part = {(*segment)->result, bins_of_tile((*segment)->result, targets->x, targets->y)};
         if (part.range.first < part.range.end) {
             __builtin_prefetch(part.range.first);
             __builtin_prefetch(part.range.first + LANES / 2);
@@ -180,37 +169,20 @@ static struct part next_part(const struct tile_work *work, const struct pipe_seg
     return (struct part){0};
 }
 
-enum tile_outcome tile_draw(struct tile_work *work, const struct pipe_pass *pass,
-                            const struct tile_targets *targets, int tile_x, int tile_y)
+bool rasterizer_draw_pass(struct rasterizer *rasterizer, const struct pipe_pass *pass)
 {
-    work->targets = targets;
-    work->tile_x = tile_x;
-    work->tile_y = tile_y;
-    work->shaded = false;
-    work->touched = 0;
-    work->colors_ahead = targets->color_count ? image_tile_blocks(tile_image(work, TARGET_COLOR),
-                                                                  tile_index(work, TARGET_COLOR))
-                                              : (const uint32_t *)work->colors;
-    forget_coarse_depth(work);
-    memset(work->blocks, 0, sizeof work->blocks);
-    struct recipe recipe = {0};
-    if (targets->reuse && reuse_tile(work, pass, &recipe))
-        return TILE_REUSED;
-
+    const struct tile_targets *targets = rasterizer->targets;
+    const struct pipe_segment *segment = pass->segments;
+    bool drew = false;
     /* While one segment is drawn, the next one's first vertices are on their way, and the entries of the one
      * after. */
-    const struct pipe_segment *segment = pass->segments;
-    for (struct part part = {0}, next = next_part(work, &segment), after = next_part(work, &segment);
-         part.bins || next.bins; part = next, next = after, after = next_part(work, &segment)) {
+    for (struct part part = {0}, next = next_part(targets, &segment), after = next_part(targets, &segment);
+         part.bins || next.bins; part = next, next = after, after = next_part(targets, &segment)) {
         if (next.bins)
             prefetch_vertices(next.bins, next.range.first, next.range.end);
-        draw_entries(work, part.bins, part.range);
+        drew |= draw_entries(rasterizer, part.bins, part.range);
     }
-    finish_shader(work);
-    tile_shade_queue(work);
-    if (signature_is_known(recipe.signature))
-        reuse_remember(work, &recipe);
-    for (int target = 0; target < TARGET_COUNT; target++)
-        tile_close(work, target);
-    return work->shaded ? TILE_SHADED : TILE_UNTOUCHED;
+    finish_state(rasterizer);
+    queue_shade(rasterizer);
+    return drew;
 }

@@ -1,8 +1,10 @@
 /* Finds the planes of a vector of primitives' varyings. */
+#include "raster/color.h"
 #include "raster/tile/setup.h"
 
 struct perspective {
-    struct plane q, weights[2]; /* the second and third vertex's, times q */
+    struct plane inv_w;
+    struct plane weights[2]; /* the second and third vertex's, over w */
 };
 
 ALWAYS_INLINE struct plane weigh(const struct plane weights[2], vf second, vf third)
@@ -12,20 +14,19 @@ ALWAYS_INLINE struct plane weigh(const struct plane weights[2], vf second, vf th
 
 static void set_up_floats(const struct setup *setup, const struct plane weights[2])
 {
-    const struct vertex_layout *layout = &setup->work->shader->layout;
-    for (int place = layout->first_float; place < layout->end; place += 4) {
+    const struct vertex_layout *layout = &setup->state->layout;
+    for (int offset = layout->first_float; offset < layout->end; offset += 4) {
         vi words[3][4];
         UNROLLED
         for (int corner = 0; corner < 3; corner++)
-            vi_load_records(words[corner], setup->work->words + place, setup->places[corner],
-                            sizeof(uint32_t));
+            vi_load_records(words[corner], setup->words + offset, setup->vertices[corner], sizeof(uint32_t));
         UNROLLED
         for (int k = 0; k < 4; k++) {
-            if (place + k >= layout->end)
+            if (offset + k >= layout->end)
                 break;
             vf first = (vf)words[0][k];
-            store_varying(setup, setup->primitives->varyings[place + k],
-                          weigh(weights, (vf)words[1][k] - first, (vf)words[2][k] - first), first);
+            store_records(setup, setup->primitives->varyings[offset + k],
+                          weigh(weights, (vf)words[1][k] - first, (vf)words[2][k] - first), (vi)first);
         }
     }
 }
@@ -33,17 +34,17 @@ static void set_up_floats(const struct setup *setup, const struct plane weights[
 /* Red and green, then blue and alpha. */
 ALWAYS_INLINE void load_color(const struct setup *setup, int varying, int corner, vi pairs[2])
 {
-    const struct vertex_layout *layout = &setup->work->shader->layout;
+    const struct vertex_layout *layout = &setup->state->layout;
     vi words[4];
-    vi_load_records(words, setup->work->words + layout->places[varying][0], setup->places[corner],
+    vi_load_records(words, setup->words + layout->offsets[varying][0], setup->vertices[corner],
                     sizeof(uint32_t));
     pairs[0] = words[0];
     pairs[1] = words[1];
     if (!layout->back)
         return;
     vi back = -vi_load(setup->primitives->back + setup->slot);
-    vi_load_records(words, setup->work->words + layout->places[varying][0] + layout->back,
-                    setup->places[corner], sizeof(uint32_t));
+    vi_load_records(words, setup->words + layout->offsets[varying][0] + layout->back, setup->vertices[corner],
+                    sizeof(uint32_t));
     pairs[0] = vi_select(back, words[0], pairs[0]);
     pairs[1] = vi_select(back, words[1], pairs[1]);
 }
@@ -59,32 +60,35 @@ ALWAYS_INLINE void store_first_color(const struct setup *setup, int varying, con
 
 ALWAYS_INLINE vf plane_reach(struct plane plane, vf x, vf y)
 {
-    return vf_abs(plane.x) * x + vf_abs(plane.y) * y;
+    return vf_abs(plane.ddx) * x + vf_abs(plane.ddy) * y;
 }
 
-/* A large primitive bends little within one tile. Where that is so, replaces the weights by their tangents.
- * `span` is in quarters of a step. */
+/* Within one tile, perspective bends a large primitive's weights little. Where that moves the colour by less
+ * than a quarter of an 8-bit step, this replaces the weights by their tangent planes at the middle of the
+ * box. A weight is its tangent's change over (1 + b), where b is the relative change of 1/w. So the tangent
+ * is off by at most change * b / (1 - b). `span` is the colour's range, in quarters of a step. */
 static vi straighten_in_tile(const struct setup *setup, const struct perspective *perspective, vf span,
                              vi wanted, struct plane weights[2])
 {
     vf left = vf_from_int(setup->box & 255), bottom = vf_from_int(setup->box >> 16 & 255);
     vf reach_x = (vf_from_int(setup->box >> 8 & 255) - left) / 2,
        reach_y = (vf_from_int(setup->box >> 24) - bottom) / 2;
-    vf x = left + reach_x, y = bottom + reach_y, w = 1 / plane_at(perspective->q, x, y), change = {0};
+    vf x = left + reach_x, y = bottom + reach_y, w = 1 / plane_at(perspective->inv_w, x, y), change = {0};
     struct plane tangents[2];
     UNROLLED
     for (int k = 0; k < 2; k++) {
         vf weight = plane_at(perspective->weights[k], x, y) * w;
         tangents[k] = plane_raise(
-            plane_scale(plane_add(perspective->weights[k], plane_scale(perspective->q, -weight)), w), weight);
+            plane_scale(plane_add(perspective->weights[k], plane_scale(perspective->inv_w, -weight)), w),
+            weight);
         change += plane_reach(tangents[k], reach_x, reach_y);
     }
-    vf bend = plane_reach(perspective->q, reach_x, reach_y) * w;
-    wanted &= (w > 0) & (span * change * bend < 1 - bend);
+    vf perspective_change = plane_reach(perspective->inv_w, reach_x, reach_y) * w;
+    wanted &= (w > 0) & (span * change * perspective_change < 1 - perspective_change);
     UNROLLED
     for (int k = 0; k < 2; k++)
-        weights[k] = (struct plane){vf_select(wanted, tangents[k].x, weights[k].x),
-                                    vf_select(wanted, tangents[k].y, weights[k].y),
+        weights[k] = (struct plane){vf_select(wanted, tangents[k].ddx, weights[k].ddx),
+                                    vf_select(wanted, tangents[k].ddy, weights[k].ddy),
                                     vf_select(wanted, tangents[k].constant, weights[k].constant)};
     return wanted;
 }
@@ -93,9 +97,9 @@ static vi straighten_in_tile(const struct setup *setup, const struct perspective
 ALWAYS_INLINE vi find_straight_weights(const struct setup *setup, const struct perspective *perspective,
                                        vf span, struct plane weights[2])
 {
-    /* Perspective moves a value by at most a quarter of its range times q's relative range. */
-    vf least = vf_min(vf_min(setup->q[0], setup->q[1]), setup->q[2]),
-       most = vf_max(vf_max(setup->q[0], setup->q[1]), setup->q[2]);
+    /* Perspective moves a value by at most a quarter of its range times the relative range of 1/w. */
+    vf least = vf_min(vf_min(setup->inv_w[0], setup->inv_w[1]), setup->inv_w[2]),
+       most = vf_max(vf_max(setup->inv_w[0], setup->inv_w[1]), setup->inv_w[2]);
     vi straight = span * (most - least) <= least * (COLOR_ONE / 255.0F);
     if (vi_signs(~straight))
         straight |=
@@ -103,23 +107,12 @@ ALWAYS_INLINE vi find_straight_weights(const struct setup *setup, const struct p
 
     /* A steep plane loses precision on the way to the tile's corner, and may wrap at a pixel that is only
      * partly covered. */
-    vf steepness =
-        span * (vf_abs(weights[0].x) + vf_abs(weights[0].y) + vf_abs(weights[1].x) + vf_abs(weights[1].y));
-    const struct shader *shader = setup->work->shader;
-    float limit = shader->samples > 1 || shader->smooth || shader->shape != SHAPE_TRIANGLE
-                      ? COLOR_ONE
-                      : 128.0F * COLOR_ONE;
+    vf steepness = span * (vf_abs(weights[0].ddx) + vf_abs(weights[0].ddy) + vf_abs(weights[1].ddx) +
+                           vf_abs(weights[1].ddy));
+    const struct fragment_key *key = &setup->variant->key;
+    float limit =
+        key->samples > 1 || key->smooth || key->shape != SHAPE_TRIANGLE ? COLOR_ONE : 128.0F * COLOR_ONE;
     return straight & (steepness < limit);
-}
-
-/* From the bits of all the corners' colours together. */
-ALWAYS_INLINE void note_black(const struct setup *setup, int varying, vi red_green, vi blue_alpha)
-{
-    if (!setup->work->shader->adds_light || varying != VARYING_COLOR)
-        return;
-    vi black = (red_green | blue_alpha << 16) == 0;
-    vi_store(setup->primitives->black + setup->slot, black);
-    setup->work->queue.has_black |= vi_signs(black) != 0;
 }
 
 /* Returns whether any primitive's colour is no plane. */
@@ -128,13 +121,10 @@ static bool set_up_color(const struct setup *setup, const struct perspective *pe
     vi first[2], second[2], third[2], x[2], y[2], constant[2];
     load_color(setup, varying, 0, first);
     store_first_color(setup, varying, first);
-    if (!setup->work->shader->smooth_colors[varying - VARYING_COLOR]) {
-        note_black(setup, varying, first[0], first[1]);
+    if (!setup->variant->key.smooth_colors[varying - VARYING_COLOR])
         return false;
-    }
     load_color(setup, varying, 1, second);
     load_color(setup, varying, 2, third);
-    note_black(setup, varying, first[0] | second[0] | third[0], first[1] | second[1] | third[1]);
     vs range = {0};
     UNROLLED
     for (int k = 0; k < 2; k++) {
@@ -144,7 +134,7 @@ static bool set_up_color(const struct setup *setup, const struct perspective *pe
         second[k] = (vi)one;
         third[k] = (vi)other;
     }
-    setup->work->queue.colors_vary |= vi_signs((vi)range > 0) != 0;
+    setup->primitives->colors_vary |= vi_signs((vi)range > 0) != 0;
     struct plane weights[2] = {setup->weights[0], setup->weights[1]};
     vi is_plane = find_straight_weights(setup, perspective,
                                         vf_from_int(vi_max((vi)range & 0xffff, (vi)range >> 16)), weights);
@@ -156,8 +146,8 @@ static bool set_up_color(const struct setup *setup, const struct perspective *pe
         struct plane low =
             weigh(weights, vf_from_int(second[k] << 16 >> 16), vf_from_int(third[k] << 16 >> 16));
         struct plane high = weigh(weights, vf_from_int(second[k] >> 16), vf_from_int(third[k] >> 16));
-        x[k] = wrap_pair(low.x, high.x);
-        y[k] = wrap_pair(low.y, high.y);
+        x[k] = wrap_pair(low.ddx, high.ddx);
+        y[k] = wrap_pair(low.ddy, high.ddy);
         constant[k] = (vi)((vs)wrap_pair(low.constant, high.constant) + (vs)(((vus)first[k] + 1) >> 1));
     }
 
@@ -172,20 +162,19 @@ static bool set_up_color(const struct setup *setup, const struct perspective *pe
     return true;
 }
 
-void tile_set_up_varyings(const struct setup *setup)
+void setup_varyings(const struct setup *setup)
 {
-    const struct shader *shader = setup->work->shader;
-    const vf *q = setup->q;
+    const vf *inv_w = setup->inv_w;
     const struct perspective perspective = {
-        plane_raise(weigh(setup->weights, q[1] - q[0], q[2] - q[0]), q[0]),
-        {plane_scale(setup->weights[0], q[1]), plane_scale(setup->weights[1], q[2])}};
-    store_varying(setup, setup->primitives->q, perspective.q, (vf)setup->box);
+        plane_raise(weigh(setup->weights, inv_w[1] - inv_w[0], inv_w[2] - inv_w[0]), inv_w[0]),
+        {plane_scale(setup->weights[0], inv_w[1]), plane_scale(setup->weights[1], inv_w[2])}};
+    store_records(setup, setup->primitives->perspective, perspective.inv_w, setup->box);
     set_up_floats(setup, perspective.weights);
-    if (shader->unscaled_units)
-        tile_set_up_unscaled(setup);
+    if (setup->state->unscaled_units)
+        setup_unscaled(setup);
 
     bool needs_weights = false;
-    FOR_EACH_BIT (k, shader->colors_read)
+    FOR_EACH_BIT (k, setup->variant->colors_read)
         needs_weights |= set_up_color(setup, &perspective, VARYING_COLOR + (int)k);
     for (int k = 0; k < 2 && needs_weights; k++)
         store_plane(setup, setup->primitives->weights[k], perspective.weights[k]);

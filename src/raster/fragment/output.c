@@ -1,16 +1,16 @@
-/* The last stage: blending, logic operations and masks. A batch may hold several blocks at one place, so
+/* The last stage: blending, logic operations and masks. A batch may hold several blocks at one index, so
  * blocks are read and written one after another. */
-#include "raster/tile/depth.h"
-#include "raster/tile/stages.h"
+#include "raster/fragment/depth.h"
+#include "raster/fragment/stages.h"
 
 /* The constants that an output is specialised for. */
-struct kind {
+struct blend_key {
     enum {
-        FIXED_FACTORS,
-        ANY_FACTORS,
+        FIXED_FACTORS, /* GL_FUNC_ADD, with the two factors below in every channel */
+        ANY_FACTORS,   /* GL_FUNC_ADD, with any factors and any mask */
         LOGIC,
         ANYTHING
-    } scope; /* the first two add; only the first has all channels alike */
+    } scope;
     enum pipe_factor source, destination;
     bool multisampled;
 };
@@ -94,8 +94,7 @@ ALWAYS_INLINE void compile_logic(vi terms[4], unsigned table, int32_t mask)
     terms[3] = vi_splat((source ^ neither) & mask);
 }
 
-static struct factors compile_factors(const struct pipe_blend *blend, const int16_t constant[4],
-                                      bool of_destination)
+static struct factors compile_factors(const struct pipe_blend *blend, vs constant, bool of_destination)
 {
     int source[4], destination[4];
     int16_t flip[4];
@@ -129,26 +128,25 @@ ALWAYS_INLINE vs add_weighed(const struct factors factors[2], vs source, vs dest
     return vs_add_saturated(vs_scale(source, weights[0]), vs_scale(destination, weights[1]));
 }
 
-ALWAYS_INLINE vi combine(const struct output *output, struct kind kind, struct colors source, vi stored)
+ALWAYS_INLINE vi combine(const struct output *output, struct blend_key key, struct colors source, vi stored)
 {
-    if (kind.scope == ANY_FACTORS) {
+    if (key.scope == ANY_FACTORS) {
         struct colors destination = colors_unpack(stored);
         return colors_pack((struct colors){add_weighed(output->factors, source.low, destination.low),
                                            add_weighed(output->factors, source.high, destination.high)});
     }
     /* What is only added can be packed first, and then once serves all samples. */
-    if (kind.scope == FIXED_FACTORS && kind.destination == PIPE_FACTOR_ONE &&
-        kind.source != PIPE_FACTOR_DST_COLOR)
+    if (key.scope == FIXED_FACTORS && key.destination == PIPE_FACTOR_ONE &&
+        key.source != PIPE_FACTOR_DST_COLOR)
         return vi_add_bytes_saturated(
-            stored,
-            colors_pack(blend_colors((struct pipe_blend_func){PIPE_ADD, kind.source, PIPE_FACTOR_ZERO},
-                                     source, source, output->constant)));
-    if (kind.scope == FIXED_FACTORS)
-        return colors_pack(blend_colors((struct pipe_blend_func){PIPE_ADD, kind.source, kind.destination},
+            stored, colors_pack(blend_colors((struct pipe_blend_func){PIPE_ADD, key.source, PIPE_FACTOR_ZERO},
+                                             source, source, output->constant)));
+    if (key.scope == FIXED_FACTORS)
+        return colors_pack(blend_colors((struct pipe_blend_func){PIPE_ADD, key.source, key.destination},
                                         source, colors_unpack(stored), output->constant));
 
     const struct pipe_blend *blend = &output->blend;
-    if (kind.scope == LOGIC) {
+    if (key.scope == LOGIC) {
         vi pixels = colors_pack(source);
         return (stored & (output->logic[0] ^ (pixels & output->logic[1]))) ^ output->logic[2] ^
                (pixels & output->logic[3]);
@@ -165,22 +163,23 @@ ALWAYS_INLINE vi combine(const struct output *output, struct kind kind, struct c
     return (pixels & output->mask) | (stored & ~output->mask);
 }
 
-ALWAYS_INLINE void write_vector(const struct output *output, struct kind kind, struct colors source,
+ALWAYS_INLINE void write_vector(const struct output *output, struct blend_key key, struct colors source,
                                 vi *stored, vi covered)
 {
-    *stored = vi_select(covered, combine(output, kind, source, *stored) | output->ones, *stored);
+    *stored = vi_select(covered, combine(output, key, source, *stored) | output->ones, *stored);
 }
 
-/* A block stays whole while each of its pixels has all samples covered, or none. */
-ALWAYS_INLINE void write_samples(const struct output *output, struct kind kind, const struct colors *source,
-                                 const coverage_bits *coverage, uint32_t *block, uint8_t *split, int samples)
+/* A block stores one sample for all while each of its pixels has every sample covered, or none. */
+ALWAYS_INLINE void write_samples(const struct output *output, struct blend_key key,
+                                 const struct colors *source, const coverage_bits *coverage, uint32_t *block,
+                                 uint8_t *split, int samples)
 {
-    if (kind.scope == FIXED_FACTORS && kind.destination == PIPE_FACTOR_ZERO &&
-        kind.source == PIPE_FACTOR_ONE && *coverage == coverage_of_pixels(ALL_PIXELS, samples))
+    if (key.scope == FIXED_FACTORS && key.destination == PIPE_FACTOR_ZERO && key.source == PIPE_FACTOR_ONE &&
+        *coverage == coverage_of_pixels(ALL_PIXELS, samples))
         *split = false;
     if (!*split && *coverage == coverage_of_pixels(*coverage & ALL_PIXELS, samples)) {
         FOR_EACH_VECTOR (h)
-            write_vector(output, kind, source[h], (vi *)block + h, coverage_signs(coverage, 0, h));
+            write_vector(output, key, source[h], (vi *)block + h, coverage_signs(coverage, 0, h));
         return;
     }
     split_block(block, split, samples);
@@ -191,7 +190,7 @@ ALWAYS_INLINE void write_samples(const struct output *output, struct kind kind, 
         UNROLLED
         for (int sample = 0; sample < samples; sample++) {
             pixels[sample] = stored[sample * (TILE_PIXELS / LANES)];
-            write_vector(output, kind, source[h], &pixels[sample], coverage_signs(&bits, sample, h));
+            write_vector(output, key, source[h], &pixels[sample], coverage_signs(&bits, sample, h));
         }
         UNROLLED
         for (int sample = 0; sample < samples; sample++)
@@ -199,43 +198,48 @@ ALWAYS_INLINE void write_samples(const struct output *output, struct kind kind, 
     }
 }
 
-ALWAYS_INLINE void write_batch(struct tile_work *restrict work, const struct stage *stage, struct kind kind)
+ALWAYS_INLINE void prepare_output(struct output *output, const struct fragment_batch *batch, int target,
+                                  struct blend_key key)
 {
-    const struct pipe_blend *blend = work->shader->state->blend;
-    const struct colors *colors = work->colors[stage->in[0]];
-    const struct queued *queued = work->queued;
-    const int samples = work->shader->samples;
-    const coverage_bits *coverage = work->coverage;
-    for (int target = TARGET_COLOR; target < TARGET_COLOR + work->targets->color_count; target++) {
-        const struct image *image = tile_image(work, target);
-        struct output output;
-        output.constant = vs_repeat_four(stage->color);
-        output.ones = image->base.desc.format == PIPE_FORMAT_RGBX8 ? (int32_t)OPAQUE_ALPHA : 0;
-        if (kind.scope == ANYTHING) {
-            output.blend = *blend;
-            output.mask = (int32_t)byte_mask(blend->color_mask);
-        }
-        if (kind.scope == LOGIC)
-            compile_logic(output.logic, blend->logic_op, (int32_t)byte_mask(blend->color_mask));
-        for (int k = 0; kind.scope == ANY_FACTORS && k < 2; k++)
-            output.factors[k] = compile_factors(blend, stage->color, k);
-        uint32_t *blocks = work->blocks[target] ? work->blocks[target] : tile_open(work, target);
-        uint8_t *split = kind.multisampled ? tile_split(work, target) : NULL;
-        for (int block = 0; kind.multisampled && samples == MAX_SAMPLES && block < work->count; block++)
-            prefetch_samples(blocks + queued[block].place * BLOCK_PIXELS, 1, MAX_SAMPLES);
-        FOR_EACH_BLOCK (block, work) {
-            ptrdiff_t place = queued[block].place, i = block * BLOCK_VECTORS;
-            if (kind.multisampled && samples == 2) {
-                write_samples(&output, kind, colors + i, coverage + block, blocks + place * BLOCK_PIXELS,
-                              split + place, 2);
-            } else if (kind.multisampled) {
-                write_samples(&output, kind, colors + i, coverage + block, blocks + place * BLOCK_PIXELS,
-                              split + place, MAX_SAMPLES);
-            } else {
-                FOR_EACH_VECTOR (h)
-                    write_vector(&output, kind, colors[i + h], (vi *)blocks + place * BLOCK_VECTORS + h,
-                                 coverage_signs(coverage + block, 0, h));
-            }
+    const struct pipe_blend *blend = batch->state->pixel->blend;
+    output->constant = key.scope == FIXED_FACTORS ? vs_splat(0) : channels_from_color(blend->constant);
+    output->ones = key_keeps_alpha(&batch->variant->key, target) ? 0 : (int32_t)OPAQUE_ALPHA;
+    if (key.scope == ANYTHING) {
+        output->blend = *blend;
+        output->mask = (int32_t)byte_mask(blend->color_mask);
+    }
+    if (key.scope == LOGIC)
+        compile_logic(output->logic, blend->logic_op, (int32_t)byte_mask(blend->color_mask));
+    for (int k = 0; key.scope == ANY_FACTORS && k < 2; k++)
+        output->factors[k] = compile_factors(blend, output->constant, k);
+}
+
+ALWAYS_INLINE void write_batch(struct fragment_batch *restrict batch, const struct stage *stage,
+                               struct blend_key key)
+{
+    const struct colors *colors = batch->colors[stage->in[0]];
+    const struct queued_block *queued = batch->blocks;
+    const int samples = batch->variant->key.samples;
+    const coverage_bits *coverage = batch->coverage;
+    const enum target target = TARGET_COLOR + stage->target;
+    struct output output;
+    prepare_output(&output, batch, stage->target, key);
+    uint32_t *blocks = batch->targets->blocks[target] ?: targets_open(batch->targets, target);
+    uint8_t *split = key.multisampled ? targets_split(batch->targets, target) : NULL;
+    for (int block = 0; key.multisampled && samples == MAX_SAMPLES && block < batch->count; block++)
+        prefetch_samples(blocks + queued[block].index * BLOCK_PIXELS, 1, MAX_SAMPLES);
+    FOR_EACH_BLOCK (block, batch) {
+        ptrdiff_t index = queued[block].index, i = block * BLOCK_VECTORS;
+        if (key.multisampled && samples == 2) {
+            write_samples(&output, key, colors + i, coverage + block, blocks + index * BLOCK_PIXELS,
+                          split + index, 2);
+        } else if (key.multisampled) {
+            write_samples(&output, key, colors + i, coverage + block, blocks + index * BLOCK_PIXELS,
+                          split + index, MAX_SAMPLES);
+        } else {
+            FOR_EACH_VECTOR (h)
+                write_vector(&output, key, colors[i + h], (vi *)blocks + index * BLOCK_VECTORS + h,
+                             coverage_signs(coverage + block, 0, h));
         }
     }
 }
@@ -246,12 +250,12 @@ ALWAYS_INLINE void write_batch(struct tile_work *restrict work, const struct sta
         each(ONE, INV_SRC_ALPHA) each(DST_COLOR, ZERO) each(ZERO, SRC_COLOR) each(DST_COLOR, SRC_COLOR)
 
 #define DEFINE_OUTPUT(name, ...)                                                                             \
-    static void name(struct tile_work *work, const struct stage *stage)                                      \
+    static void name(struct fragment_batch *batch, const struct stage *stage)                                \
     {                                                                                                        \
-        if (work->shader->samples > 1)                                                                       \
-            write_batch(work, stage, (struct kind){__VA_ARGS__, .multisampled = true});                      \
+        if (batch->variant->key.samples > 1)                                                                 \
+            write_batch(batch, stage, (struct blend_key){__VA_ARGS__, .multisampled = true});                \
         else                                                                                                 \
-            write_batch(work, stage, (struct kind){__VA_ARGS__});                                            \
+            write_batch(batch, stage, (struct blend_key){__VA_ARGS__});                                      \
     }
 #define DEFINE_BLEND(first, second)                                                                          \
     DEFINE_OUTPUT(blend_##first##_##second, .source = PIPE_FACTOR_##first,                                   \
@@ -264,21 +268,19 @@ DEFINE_OUTPUT(apply_logic, .scope = LOGIC)
 DEFINE_OUTPUT(write_generally, .scope = ANYTHING)
 
 /* Uses what is known of the two alphas. */
-static enum pipe_factor simplify(enum pipe_factor factor, const struct shader *shader, bool opaque)
+static enum pipe_factor simplify(enum pipe_factor factor, bool opaque_source, bool opaque_target)
 {
     enum pipe_factor plain = factor & ~1;
-    bool is_one = (plain == PIPE_FACTOR_SRC_ALPHA && opaque) ||
-                  (plain == PIPE_FACTOR_DST_ALPHA && !shader->keeps_alpha);
+    bool is_one = (plain == PIPE_FACTOR_SRC_ALPHA && opaque_source) ||
+                  (plain == PIPE_FACTOR_DST_ALPHA && opaque_target);
     return !is_one ? factor : factor == plain ? PIPE_FACTOR_ONE : PIPE_FACTOR_ZERO;
 }
 
-static struct pipe_blend_func simplify_func(struct pipe_blend_func func, const struct shader *shader,
-                                            bool opaque)
+static struct pipe_blend_func simplify_func(struct blend_func_key func, bool opaque_source,
+                                            bool opaque_target)
 {
-    if (!shader->state->blend->enabled)
-        return (struct pipe_blend_func){PIPE_ADD, PIPE_FACTOR_ONE, PIPE_FACTOR_ZERO};
-    return (struct pipe_blend_func){func.equation, simplify(func.source, shader, opaque),
-                                    simplify(func.destination, shader, opaque)};
+    return (struct pipe_blend_func){func.equation, simplify(func.source, opaque_source, opaque_target),
+                                    simplify(func.destination, opaque_source, opaque_target)};
 }
 
 static bool only_adds(struct pipe_blend_func func)
@@ -286,32 +288,20 @@ static bool only_adds(struct pipe_blend_func func)
     return func.equation == PIPE_ADD && MAX(func.source, func.destination) < PIPE_FACTOR_SRC_ALPHA_SATURATE;
 }
 
-stage_function *stage_choose_output(const struct shader *shader, bool opaque)
+stage_function *stage_choose_output(const struct fragment_key *key, int target, bool opaque)
 {
     static stage_function *const common[PIPE_FACTOR_SRC_ALPHA_SATURATE][PIPE_FACTOR_SRC_ALPHA_SATURATE] = {
         COMMON_BLENDS(LIST_BLEND)};
-    const struct pipe_blend *blend = shader->state->blend;
-    struct pipe_blend_func rgb = simplify_func(blend->rgb, shader, opaque),
-                           alpha = simplify_func(blend->alpha, shader, opaque);
-    if (blend->logic)
+    const bool keeps_alpha = key_keeps_alpha(key, target);
+    struct pipe_blend_func rgb = simplify_func(key->rgb, opaque, !keeps_alpha),
+                           alpha = simplify_func(key->alpha, opaque, !keeps_alpha);
+    if (key->logic)
         return apply_logic;
     if (!only_adds(rgb) || !only_adds(alpha))
         return write_generally;
-    bool alike =
-        shader->keeps_alpha ? blend->color_mask == 15 && same_func(rgb, alpha) : (blend->color_mask & 7) == 7;
+    bool alike = keeps_alpha ? key->color_mask == 15 && same_func(rgb, alpha) : (key->color_mask & 7) == 7;
     return alike && common[rgb.source][rgb.destination] ? common[rgb.source][rgb.destination]
                                                         : add_with_any_factors;
 }
 
 bool stage_replaces_color(stage_function *output) { return output == blend_ONE_ZERO; }
-
-static bool keeps_and_adds(struct pipe_blend_func func)
-{
-    return func.equation == PIPE_ADD && func.destination == PIPE_FACTOR_ONE;
-}
-
-bool stage_only_brightens(const struct shader *shader)
-{
-    const struct pipe_blend *blend = shader->state->blend;
-    return blend->enabled && !blend->logic && keeps_and_adds(blend->rgb) && keeps_and_adds(blend->alpha);
-}

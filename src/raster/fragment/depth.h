@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "raster/tile/tile.h"
+#include "raster/fragment/variant.h"
 
 ALWAYS_INLINE vi depth_round(vf depth) { return vi_round(vf_clamp(depth, 0, PIPE_MAX_DEPTH)); }
 
@@ -22,15 +22,15 @@ ALWAYS_INLINE vi test_depth(struct comparison comparison, bool write, vi *stored
 
 /* The tests for one sample of a block, whose words start at `at` in the tile. Narrows `covered` to what
  * passes. */
-ALWAYS_INLINE void test_depth_and_stencil(struct tile_work *work, struct tests tests,
-                                          const struct stencil_test *test, int most_operations, size_t at,
-                                          const vi depths[BLOCK_VECTORS], const vi references[BLOCK_VECTORS],
-                                          vi covered[BLOCK_VECTORS])
+ALWAYS_INLINE void test_depth_and_stencil(struct tile_targets *targets, struct tests tests,
+                                          struct comparison comparison, const struct stencil_test *test,
+                                          int most_operations, size_t at, const vi depths[BLOCK_VECTORS],
+                                          const vi references[BLOCK_VECTORS], vi covered[BLOCK_VECTORS])
 {
     vi old[BLOCK_VECTORS] = {0}, outcomes[STENCIL_PASSED][BLOCK_VECTORS] = {0};
     if (tests.stencil) {
         FOR_EACH_VECTOR (h) {
-            old[h] = ((const vi *)(work->stencil + at))[h];
+            old[h] = ((const vi *)(targets->stencil + at))[h];
             vi passed = test->always ? vi_splat(-1)
                                      : compare(test->comparison, references[h] & test->value_mask,
                                                old[h] & test->value_mask);
@@ -39,8 +39,7 @@ ALWAYS_INLINE void test_depth_and_stencil(struct tile_work *work, struct tests t
         }
     }
     if (tests.depth) {
-        struct comparison comparison = work->shader->depth_comparison;
-        vi *stored = (vi *)(work->depth + at);
+        vi *stored = (vi *)(targets->depth + at);
         FOR_EACH_VECTOR (h)
             covered[h] = test_depth(comparison, tests.depth_write, stored + h, depths[h], covered[h]);
     }
@@ -49,7 +48,7 @@ ALWAYS_INLINE void test_depth_and_stencil(struct tile_work *work, struct tests t
         if (!tests.stencil || k >= test->operation_count)
             break;
         const struct stencil_operation operation = test->operations[k];
-        vi *stored = (vi *)(work->stencil + at), write_mask = vi_splat(test->write_mask);
+        vi *stored = (vi *)(targets->stencil + at), write_mask = vi_splat(test->write_mask);
         FOR_EACH_VECTOR (h) {
             vi lanes = operation.outcome == STENCIL_PASSED ? covered[h]
                        : operation.outcome == STENCIL_FAILED
@@ -66,6 +65,6 @@ ALWAYS_INLINE void test_depth_and_stencil(struct tile_work *work, struct tests t
     }
     if (tests.counts) {
         FOR_EACH_VECTOR (h)
-            work->samples_passed += __builtin_popcount(vi_signs(covered[h]));
+            targets->samples_passed += __builtin_popcount(vi_signs(covered[h]));
     }
 }

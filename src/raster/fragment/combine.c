@@ -1,17 +1,17 @@
 /* The stages that texture environments are made of. */
-#include "raster/tile/stages.h"
+#include "raster/fragment/stages.h"
 
 enum { COLOR_HALF = (COLOR_ONE + 1) / 2 };
 
 /* Defines a stage from an expression in the operands `a`, `b` and `c`. */
 #define DEFINE_STAGE(name, expression)                                                                       \
-    void name(struct tile_work *work, const struct stage *given)                                             \
+    void name(struct fragment_batch *batch, const struct stage *given)                                       \
     {                                                                                                        \
         const struct stage stage = *given;                                                                   \
-        const vs *first = &work->colors[stage.in[0]]->low, *second = &work->colors[stage.in[1]]->low;        \
-        const vs *third = &work->colors[stage.in[2]]->low;                                                   \
-        vs *out = &work->colors[stage.out]->low;                                                             \
-        FOR_EACH_BLOCK (block, work) {                                                                       \
+        const vs *first = &batch->colors[stage.in[0]]->low, *second = &batch->colors[stage.in[1]]->low;      \
+        const vs *third = &batch->colors[stage.in[2]]->low;                                                  \
+        vs *out = &batch->colors[stage.out]->low;                                                            \
+        FOR_EACH_BLOCK (block, batch) {                                                                      \
             UNROLLED                                                                                         \
             for (int half = 0; half < 2 * BLOCK_VECTORS; half++) {                                           \
                 int i = 2 * BLOCK_VECTORS * block + half;                                                    \
@@ -31,7 +31,16 @@ ALWAYS_INLINE vs dot3(vs a, vs b)
 
 ALWAYS_INLINE vs doubled(vs a) { return vs_add_saturated(a, a); }
 
-DEFINE_STAGE(stage_constant, vs_repeat_four(stage.color))
+void stage_constant(struct fragment_batch *batch, const struct stage *stage)
+{
+    const vs constant = channels_from_color(batch->state->pixel->combiners->stages[stage->combiner].constant);
+    struct colors *out = batch->colors[stage->out];
+    for (int i = 0, count = batch->count * BLOCK_VECTORS; i < count; i++)
+        out[i] = (struct colors){constant, constant};
+}
+
+DEFINE_STAGE(stage_black, channels_merge(vs_splat(0), vs_splat(COLOR_ONE)))
+DEFINE_STAGE(stage_alpha_to_one, channels_merge(a, vs_splat(COLOR_ONE)))
 DEFINE_STAGE(stage_invert, channels_invert(a))
 DEFINE_STAGE(stage_alpha, channels_of_alpha(a))
 DEFINE_STAGE(stage_merge, channels_merge(a, b))
@@ -42,4 +51,4 @@ DEFINE_STAGE(stage_add_signed, vs_max(vs_add_saturated(a - COLOR_HALF, b), vs_sp
 DEFINE_STAGE(stage_subtract, vs_subtract_to_zero(a, b))
 DEFINE_STAGE(stage_mix, channels_mix(b, a, c))
 DEFINE_STAGE(stage_dot3, dot3(a, b))
-DEFINE_STAGE(stage_scale, stage.number == 1 ? doubled(a) : doubled(doubled(a)))
+DEFINE_STAGE(stage_scale, stage.shift == 1 ? doubled(a) : doubled(doubled(a)))

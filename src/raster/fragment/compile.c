@@ -1,21 +1,21 @@
-/* Lists the stages for a shader's state. */
-#include "raster/tile/stages.h"
+/* Lists the stages for a key. */
+#include "raster/fragment/stages.h"
 
 enum { NONE = -1 };
 
 struct compiler {
     struct stage_list *list;
-    const struct shader *shader;
-    const struct pipe_pixel_state *state;
+    const struct fragment_key *key;
     uint32_t busy; /* colour registers */
 
     int primary, previous;            /* NONE until the primary colour is needed */
     int textures[PIPE_MAX_TEXCOORDS]; /* within one combiner */
-    const struct pipe_combiner *combiner;
+    int combiner;
 };
 
 static struct stage *add(struct stage_list *list, stage_function *run, int out, int first, int second)
 {
+    assert(list->count < MAX_STAGES);
     struct stage *stage = &list->stages[list->count++];
     *stage = (struct stage){.run = run, .out = out, .in = {first, second}};
     return stage;
@@ -24,27 +24,19 @@ static struct stage *add(struct stage_list *list, stage_function *run, int out, 
 static int new_register(struct compiler *compiler)
 {
     int number = __builtin_ctz(~compiler->busy);
+    assert(number < COLOR_REGISTERS);
     compiler->busy |= 1U << number;
     return number;
 }
 
-static int add_constant(struct compiler *compiler, const float color[4])
-{
-    struct stage *stage = add(compiler->list, stage_constant, new_register(compiler), 0, 0);
-    for (int channel = 0; channel < 4; channel++)
-        stage->color[channel] = color_from_float(color[channel]);
-    return stage->out;
-}
-
 static int add_color(struct compiler *compiler, enum program_varying varying)
 {
-    const struct shader *shader = compiler->shader;
-    if (varying == VARYING_COLOR && shader->shape == SHAPE_PIXELS + PIPE_PIXELS_COLOR)
+    if (varying == VARYING_COLOR && key_draws_pixels(compiler->key, PIPE_PIXELS_COLOR))
         return add(compiler->list, stage_pixels, new_register(compiler), 0, 0)->out;
-    bool flat = !shader->smooth_colors[varying - VARYING_COLOR];
+    bool flat = !compiler->key->smooth_colors[varying - VARYING_COLOR];
     struct stage *stage =
         add(compiler->list, flat ? stage_flat_color : stage_smooth_color, new_register(compiler), 0, 0);
-    stage->number = varying;
+    stage->varying = varying;
     compiler->list->colors_read |= 1 << (varying - VARYING_COLOR);
     return stage->out;
 }
@@ -58,18 +50,20 @@ static int primary_color(struct compiler *compiler)
 
 static int source_register(struct compiler *compiler, enum pipe_source source)
 {
-    if (source == PIPE_SOURCE_CONSTANT)
-        return add_constant(compiler, compiler->combiner->constant);
+    if (source == PIPE_SOURCE_CONSTANT) {
+        struct stage *stage = add(compiler->list, stage_constant, new_register(compiler), 0, 0);
+        stage->combiner = compiler->combiner;
+        return stage->out;
+    }
     if (source == PIPE_SOURCE_PREVIOUS && compiler->previous != NONE)
         return compiler->previous;
     if (source >= PIPE_SOURCE_PRIMARY)
         return primary_color(compiler);
-    if (!compiler->state->textures[source])
-        return add_constant(compiler, (const float[]){0, 0, 0, 1});
+    if (!(compiler->key->textures >> source & 1))
+        return add(compiler->list, stage_black, new_register(compiler), 0, 0)->out;
     if (compiler->textures[source] == NONE) {
-
         compiler->textures[source] = new_register(compiler);
-        add(compiler->list, stage_texture, compiler->textures[source], 0, 0)->number = source;
+        add(compiler->list, stage_texture, compiler->textures[source], 0, 0)->unit = source;
     }
     return compiler->textures[source];
 }
@@ -106,8 +100,7 @@ static int add_func(struct compiler *compiler, struct pipe_combine_func func, bo
         /* Multiplying by one as the second operand changes no bit, so white can be skipped. */
         if (is_primary(compiler, func.operands[0]))
             func = (struct pipe_combine_func){func.op, func.shift, {func.operands[1], func.operands[0]}};
-        if (is_primary(compiler, func.operands[1]) && !func.operands[1].invert &&
-            compiler->shader->layout.white && compiler->shader->shape != SHAPE_PIXELS + PIPE_PIXELS_COLOR)
+        if (is_primary(compiler, func.operands[1]) && !func.operands[1].invert && compiler->key->white)
             func.op = PIPE_COMBINE_REPLACE;
     }
     int in[3] = {0};
@@ -122,21 +115,13 @@ static int add_func(struct compiler *compiler, struct pipe_combine_func func, bo
         in[0] = out;
     }
     if (func.shift)
-        add(compiler->list, stage_scale, out, in[0], 0)->number = func.shift;
+        add(compiler->list, stage_scale, out, in[0], 0)->shift = func.shift;
     return out;
 }
 
 static bool is_opaque_texture(const struct compiler *compiler, struct pipe_operand operand)
 {
-    const struct pipe_texture *texture =
-        operand.source < PIPE_SOURCE_PRIMARY ? compiler->state->textures[operand.source] : NULL;
-    if (!texture || operand.invert)
-        return false;
-    const struct pipe_image *base = texture->desc.images[0][0];
-    if (!image_is_color(image_of(base)))
-        return texture->desc.sampler.depth_swizzle[3] == PIPE_ONE;
-    return base->desc.format == PIPE_FORMAT_RGBX8 &&
-           (texture->desc.sampler.border_color[3] >= 1 || !sampler_has_border(&texture->desc));
+    return !operand.invert && compiler->key->opaque_textures >> operand.source & 1;
 }
 
 static bool same_operand(struct pipe_operand a, struct pipe_operand b)
@@ -145,9 +130,9 @@ static bool same_operand(struct pipe_operand a, struct pipe_operand b)
 }
 
 /* Whether the colour function, run on the alpha channel too, gives what the alpha function does. */
-static bool rgb_gives_alpha(const struct compiler *compiler)
+static bool rgb_gives_alpha(const struct compiler *compiler, const struct combiner_key *combiner)
 {
-    const struct pipe_combine_func *rgb = &compiler->combiner->rgb, *alpha = &compiler->combiner->alpha;
+    const struct pipe_combine_func *rgb = &combiner->rgb, *alpha = &combiner->alpha;
     if (rgb->op == PIPE_COMBINE_DOT3_RGBA)
         return true;
     if (rgb->shift != alpha->shift)
@@ -168,13 +153,13 @@ static bool is_opaque(const struct compiler *compiler, struct pipe_operand opera
     if (operand.source < PIPE_SOURCE_PRIMARY || operand.invert)
         return is_opaque_texture(compiler, operand);
     if (operand.source == PIPE_SOURCE_CONSTANT)
-        return compiler->combiner->constant[3] >= 1;
+        return compiler->key->opaque_constants >> compiler->combiner & 1;
     if (!is_primary(compiler, operand))
         return compiler->list->opaque;
-    return compiler->shader->layout.opaque && compiler->shader->shape != SHAPE_PIXELS + PIPE_PIXELS_COLOR;
+    return compiler->key->opaque;
 }
 
-static bool gives_opaque(const struct compiler *compiler, const struct pipe_combiner *combiner)
+static bool gives_opaque(const struct compiler *compiler, const struct combiner_key *combiner)
 {
     const struct pipe_combine_func *func = &combiner->alpha;
     if (combiner->rgb.op == PIPE_COMBINE_DOT3_RGBA || func->op > PIPE_COMBINE_ADD)
@@ -183,26 +168,13 @@ static bool gives_opaque(const struct compiler *compiler, const struct pipe_comb
            (func->op != PIPE_COMBINE_MODULATE || is_opaque(compiler, func->operands[1]));
 }
 
-static bool is_dark(const struct compiler *compiler, struct pipe_operand operand)
+static void add_combiner(struct compiler *compiler, int number)
 {
-    return !operand.invert && !operand.alpha &&
-           (is_primary(compiler, operand) ||
-            (operand.source == PIPE_SOURCE_PREVIOUS && compiler->list->dark));
-}
-
-static bool gives_dark(const struct compiler *compiler, const struct pipe_combine_func *rgb)
-{
-    return rgb->op <= PIPE_COMBINE_MODULATE &&
-           (is_dark(compiler, rgb->operands[0]) ||
-            (rgb->op == PIPE_COMBINE_MODULATE && is_dark(compiler, rgb->operands[1])));
-}
-
-static void add_combiner(struct compiler *compiler, const struct pipe_combiner *combiner)
-{
-    compiler->combiner = combiner;
+    const struct combiner_key *combiner = &compiler->key->combiners[number];
+    compiler->combiner = number;
     for (int unit = 0; unit < PIPE_MAX_TEXCOORDS; unit++)
         compiler->textures[unit] = NONE;
-    bool alone = rgb_gives_alpha(compiler);
+    bool alone = rgb_gives_alpha(compiler, combiner);
     int result = add_func(compiler, combiner->rgb, true, alone);
     if (!alone) {
         int alpha = add_func(compiler, combiner->alpha, false, false);
@@ -211,32 +183,28 @@ static void add_combiner(struct compiler *compiler, const struct pipe_combiner *
                      ->out;
     }
     compiler->list->opaque = gives_opaque(compiler, combiner);
-    compiler->list->dark = gives_dark(compiler, &combiner->rgb);
     compiler->previous = result;
     compiler->busy = 1U << result | (compiler->primary == NONE ? 0 : 1U << compiler->primary);
 }
 
 static int add_fixed_function(struct compiler *compiler)
 {
-    const struct pipe_combiners *combiners = compiler->state->combiners;
-    for (int k = 0; k < combiners->count; k++)
-        add_combiner(compiler, &combiners->stages[k]);
+    for (int number = 0; number < compiler->key->combiner_count; number++)
+        add_combiner(compiler, number);
     compiler->list->opaque = is_opaque(compiler, (struct pipe_operand){.source = PIPE_SOURCE_PREVIOUS});
-    compiler->list->dark = is_dark(compiler, (struct pipe_operand){.source = PIPE_SOURCE_PREVIOUS}) &&
-                           !compiler->state->color_sum && compiler->shader->shape < SHAPE_PIXELS;
     int color = source_register(compiler, PIPE_SOURCE_PREVIOUS);
-    if (compiler->state->color_sum)
+    if (compiler->key->color_sum)
         add(compiler->list, stage_add_rgb, color, color, add_color(compiler, VARYING_SECONDARY));
     return color;
 }
 
 static int add_program(struct compiler *compiler)
 {
-    const struct program *program = compiler->state->program;
-    int primary = program->inputs & 1 << VARYING_COLOR ? primary_color(compiler) : 0;
-    int secondary = program->inputs & 1 << VARYING_SECONDARY ? add_color(compiler, VARYING_SECONDARY) : 0;
+    const struct fragment_key *key = compiler->key;
+    int primary = key->program_colors & 1 ? primary_color(compiler) : 0;
+    int secondary = key->program_colors & 2 ? add_color(compiler, VARYING_SECONDARY) : 0;
 
-    compiler->list->drops_fragments |= program->kills;
+    compiler->list->drops_fragments |= key->discards;
     /* The colours are read first, so register 0 is free to take texels, and then the result. */
     return add(compiler->list, stage_program, 0, primary, secondary)->out;
 }
@@ -245,20 +213,6 @@ static struct stage *add_dropping(struct stage_list *list, stage_function *run)
 {
     list->drops_fragments = true;
     return add(list, run, list->color, list->color, 0);
-}
-
-static void add_multisample_operations(struct compiler *compiler)
-{
-    const struct pipe_blend *blend = compiler->state->blend;
-    struct stage_list *list = compiler->list;
-    if (blend->alpha_to_coverage)
-        add_dropping(list, stage_alpha_to_coverage);
-    if (blend->alpha_to_one && compiler->state->shades) {
-        compiler->busy |= 1U << list->color;
-        add(list, stage_merge, list->color, list->color, add_constant(compiler, (const float[]){1, 1, 1, 1}));
-    }
-    if (blend->coverage_enabled)
-        add_dropping(list, stage_sample_coverage);
 }
 
 /* Where a colour is found only to multiply another, one stage does both. */
@@ -281,65 +235,69 @@ static void join_modulation(struct stage_list *list)
     }
 }
 
-static bool alpha_matters(const struct shader *shader)
+/* The stages that belong to rasterization, and so come before any shading. */
+static void add_rasterization(struct stage_list *list, const struct fragment_key *key)
 {
-    const struct pipe_pixel_state *state = shader->state;
-    return shader->keeps_alpha || state->blend->enabled || state->fragment->alpha_func != PIPE_ALWAYS;
+    if (key->stipple)
+        add_dropping(list, key->shape == SHAPE_TRIANGLE ? stage_polygon_stipple : stage_line_stipple);
+    else if (key_draws_pixels(key, PIPE_PIXELS_MASK))
+        add_dropping(list, stage_pixels);
+    else if (key_draws_pixels(key, PIPE_PIXELS_DEPTH) || key_draws_pixels(key, PIPE_PIXELS_STENCIL))
+        add(list, stage_pixels, 0, 0, 0);
 }
 
-void stages_compile_shading(struct stage_list *list, const struct shader *shader)
+static bool alpha_matters(const struct fragment_key *key)
 {
-    const struct pipe_pixel_state *state = shader->state;
-    const struct pipe_fragment *fragment = state->fragment;
-    struct compiler compiler = {
-        .list = list, .shader = shader, .state = state, .primary = NONE, .previous = NONE};
-    list->count = list->color = list->colors_read = 0;
-    list->opaque = list->dark = list->drops_fragments = false;
+    FOR_EACH_BIT (target, key->color_targets)
+        if (key_keeps_alpha(key, (int)target))
+            return true;
+    return key->blend || key->alpha_func != PIPE_ALWAYS;
+}
 
-    if (shader->shape == SHAPE_TRIANGLE && state->rasterizer->polygon_stipple)
-        add_dropping(list, stage_polygon_stipple);
-    else if (shader->shape == SHAPE_LINE && state->rasterizer->line_stipple)
-        add_dropping(list, stage_line_stipple);
-    else if (shader->shape == SHAPE_PIXELS + PIPE_PIXELS_MASK)
-        add_dropping(list, stage_pixels);
-    else if (shader->shape > SHAPE_PIXELS + PIPE_PIXELS_COLOR)
-        add(list, stage_pixels, 0, 0, 0);
-
-    if (state->shades)
-        list->color = state->program ? add_program(&compiler) : add_fixed_function(&compiler);
-    if (state->shades && fragment->fog != PIPE_FOG_OFF) {
-
-        struct stage *stage = add(list, stage_fog, list->color, list->color, 0);
-        for (int channel = 0; channel < 3; channel++) {
-            stage->color[channel] = color_from_float(fragment->fog_color[channel]);
-            list->dark &= !stage->color[channel];
-        }
-    }
-    /* A line's edges are where its coverage ends, so that drops nothing. */
-    if (shader->smooth && (shader->shape != SHAPE_LINE || alpha_matters(shader))) {
+/* What follows shading, in the specification's order. */
+static void add_operations(struct stage_list *list, const struct fragment_key *key)
+{
+    if (key->fog)
+        add(list, stage_fog, list->color, list->color, 0);
+    /* A smooth line's outline is where its coverage ends, so this stage drops none of its fragments. */
+    if (key->smooth && (key->shape != SHAPE_LINE || alpha_matters(key))) {
         add(list, stage_smooth_edges, list->color, list->color, 0);
-        list->drops_fragments |= shader->shape != SHAPE_LINE;
+        list->drops_fragments |= key->shape != SHAPE_LINE;
         list->opaque = false;
     }
-    if (shader->samples > 1 && state->rasterizer->multisample)
-        add_multisample_operations(&compiler);
-    uint8_t reference = byte_from_float(fragment->alpha_reference);
-    if (fragment->alpha_func != PIPE_ALWAYS &&
-        !(list->opaque &&
-          compare(comparison_of(fragment->alpha_func), vi_splat(255), vi_splat(reference))[0]))
-        add_dropping(list, stage_alpha_test)->number = reference;
+    if (key->alpha_to_coverage)
+        add_dropping(list, stage_alpha_to_coverage);
+    if (key->alpha_to_one)
+        add(list, stage_alpha_to_one, list->color, list->color, 0);
+    if (key->sample_coverage)
+        add_dropping(list, stage_sample_coverage);
+    if (key->alpha_func != PIPE_ALWAYS && !(list->opaque && key->opaque_passes))
+        add_dropping(list, stage_alpha_test);
+}
+
+void stages_compile_shading(struct stage_list *list, const struct fragment_key *key)
+{
+    struct compiler compiler = {.list = list, .key = key, .primary = NONE, .previous = NONE};
+    list->count = list->color = list->colors_read = 0;
+    list->opaque = list->drops_fragments = false;
+    add_rasterization(list, key);
+    if (key->shades)
+        list->color = key->program ? add_program(&compiler) : add_fixed_function(&compiler);
+    add_operations(list, key);
     join_modulation(list);
 }
 
-void stages_compile_output(struct stage_list *list, const struct shader *shader)
+void stages_compile_output(struct stage_list *list, const struct fragment_key *key, bool late_tests)
 {
-    if (tests_any(shader->late))
+    if (late_tests)
         add(list, stage_late_tests, 0, 0, 0);
-    else if (!shader->writes_color)
+    else if (!key->color_targets)
         list->count = 0;
-    if (!shader->writes_color)
-        return;
-    struct stage *stage = add(list, stage_choose_output(shader, list->opaque), 0, list->color, 0);
-    for (int channel = 0; channel < 4; channel++)
-        stage->color[channel] = color_from_float(shader->state->blend->constant[channel]);
+    list->replaces_colors = key->color_targets;
+    FOR_EACH_BIT (target, key->color_targets) {
+        struct stage *stage =
+            add(list, stage_choose_output(key, (int)target, list->opaque), 0, list->color, 0);
+        stage->target = target;
+        list->replaces_colors &= stage_replaces_color(stage->run);
+    }
 }

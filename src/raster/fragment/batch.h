@@ -1,0 +1,65 @@
+/* A batch is up to 32 blocks that share their fragment state, from any number of primitives. It is all that a
+ * fragment stage is given. Its arrays have a lane for each pixel, block after block. */
+#pragma once
+
+#include "program/run.h"
+#include "raster/color.h"
+#include "raster/fragment/primitives.h"
+#include "raster/fragment/state.h"
+#include "raster/sampler/sampler.h"
+
+struct fragment_batch {
+    const struct fragment_state *state;
+    const struct fragment_variant *variant; /* the state's */
+    const struct primitives *primitives;
+    struct tile_targets *targets;
+    bool depth_may_change;   /* false if the early test found every fragment's depth stored already */
+    struct scratch *scratch; /* the thread's, for the sampler */
+    void *program_scratch;
+
+    int count;
+    const struct queued_block *blocks;
+    coverage_bits *coverage;
+
+    bool has_w;
+    vf w[BATCH_VECTORS];
+    vf coords[3][BATCH_VECTORS];
+    struct colors colors[COLOR_REGISTERS][BATCH_VECTORS];
+    struct colors leftover[BATCH_VECTORS]; /* for the blocks that the sampler takes pixel by pixel */
+    vi replaced[BATCH_VECTORS];            /* depths or stencil references that are not the primitive's */
+    struct sampler sampler;
+    vf program_inputs[PROGRAM_SLOTS * 4][BATCH_VECTORS], program_outputs[5][BATCH_VECTORS];
+};
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the indices are declared here. */
+#define FOR_EACH_BLOCK(block, batch)                                                                         \
+    for (ptrdiff_t block = 0, block##_count = (batch)->count; block < block##_count; block++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static inline void batch_set_state(struct fragment_batch *batch, const struct fragment_state *state)
+{
+    batch->state = state;
+    batch->variant = state->variant;
+}
+
+static inline void batch_set_blocks(struct fragment_batch *batch, const struct queued_block *blocks,
+                                    coverage_bits *coverage, int count)
+{
+    assert(count > 0 && count <= BATCH_BLOCKS);
+    batch->blocks = blocks;
+    batch->coverage = coverage;
+    batch->count = count;
+    batch->has_w = false;
+}
+
+/* Takes any number of blocks through the state's stages, a batch at a time. */
+static inline void batch_shade(struct fragment_batch *batch, const struct queued_block *blocks,
+                               coverage_bits *coverage, int count)
+{
+    const struct stage *stages = batch->variant->stages, *end = stages + batch->variant->stage_count;
+    for (int first = 0; first < count; first += BATCH_BLOCKS) {
+        batch_set_blocks(batch, blocks + first, coverage + first, MIN(count - first, BATCH_BLOCKS));
+        for (const struct stage *stage = stages; stage < end; stage++)
+            stage->run(batch, stage);
+    }
+}

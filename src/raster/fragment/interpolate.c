@@ -1,0 +1,286 @@
+/* The stages that bring the vertices' values to the fragments. */
+#include "raster/fragment/stages.h"
+
+static void find_w(struct fragment_batch *restrict batch)
+{
+    if (batch->has_w)
+        return;
+    batch->has_w = true;
+    FOR_EACH_BLOCK (block, batch) {
+        vf inv_w[BLOCK_VECTORS];
+        plane_over_block(inv_w, &batch->primitives->perspective[batch->blocks[block].slot].inv_w,
+                         batch->blocks[block].index);
+        FOR_EACH_VECTOR (h)
+            batch->w[block * BLOCK_VECTORS + h] = 1 / inv_w[h];
+    }
+}
+
+ALWAYS_INLINE void interpolate_block(vf values[BLOCK_VECTORS], const struct varying_plane *planes,
+                                     struct queued_block block, const vf w[BLOCK_VECTORS])
+{
+    vf change[BLOCK_VECTORS], first = vf_splat(planes[block.slot].first);
+    plane_over_block(change, &planes[block.slot].change, block.index);
+    FOR_EACH_VECTOR (h)
+        values[h] = first + change[h] * w[h];
+}
+
+bool batch_has_sprite_coordinate(const struct fragment_batch *batch, int varying)
+{
+    const struct pipe_rasterizer *rasterizer = batch->state->pixel->rasterizer;
+    return batch->variant->key.shape == SHAPE_POINT && rasterizer->point_sprite &&
+           varying >= VARYING_TEXCOORD0 && rasterizer->sprite_coords >> (varying - VARYING_TEXCOORD0) & 1;
+}
+
+static void find_sprite_coordinate(const struct fragment_batch *batch, int axis, vf *out)
+{
+    float half = axis && !batch->state->pixel->rasterizer->sprite_origin_bottom ? -0.5F : 0.5F;
+    FOR_EACH_BLOCK (block, batch) {
+        ptrdiff_t slot = batch->blocks[block].slot;
+        vf offsets[BLOCK_VECTORS];
+        slot_over_block(offsets, batch->primitives->from_middle[axis], batch->blocks[block]);
+        FOR_EACH_VECTOR (h)
+            out[block * BLOCK_VECTORS + h] =
+                offsets[h] * (half / batch->primitives->half_length[slot]) + 0.5F;
+    }
+}
+
+void batch_interpolate(struct fragment_batch *restrict batch, int varying, int component, vf *restrict out)
+{
+    int offset = batch->state->layout.offsets[varying][component];
+    bool sprite = batch_has_sprite_coordinate(batch, varying);
+    if (sprite && component < 2) {
+        find_sprite_coordinate(batch, component, out);
+    } else if (sprite || !offset) {
+        for (int i = 0; i < batch->count * BLOCK_VECTORS; i++)
+            out[i] = vf_splat(component == 3);
+    } else {
+        find_w(batch);
+        FOR_EACH_BLOCK (block, batch)
+            interpolate_block(out + block * BLOCK_VECTORS, batch->primitives->varyings[offset],
+                              batch->blocks[block], batch->w + block * BLOCK_VECTORS);
+    }
+}
+
+/* The coordinates are side by side in the vertices, and q is the last. */
+ALWAYS_INLINE void interpolate_coordinates(struct fragment_batch *restrict batch, int first_offset, int count,
+                                           bool projective)
+{
+    const struct varying_plane(*planes)[SLOT_STRIDE] = &batch->primitives->varyings[first_offset];
+    FOR_EACH_BLOCK (block, batch) {
+        const struct queued_block queued = batch->blocks[block];
+        vf w[BLOCK_VECTORS], scale[BLOCK_VECTORS], values[3][BLOCK_VECTORS];
+        FOR_EACH_VECTOR (h)
+            w[h] = batch->w[block * BLOCK_VECTORS + h];
+        UNROLLED
+        for (int axis = 0; axis < count; axis++)
+            interpolate_block(values[axis], planes[axis], queued, w);
+        if (projective) {
+            interpolate_block(scale, planes[count], queued, w);
+            FOR_EACH_VECTOR (h)
+                scale[h] = 1 / scale[h];
+        }
+        UNROLLED
+        for (int axis = 0; axis < count; axis++) {
+            FOR_EACH_VECTOR (h)
+                batch->coords[axis][block * BLOCK_VECTORS + h] =
+                    projective ? values[axis][h] * scale[h] : values[axis][h];
+        }
+    }
+}
+
+void batch_find_coordinates(struct fragment_batch *batch, int varying, const uint8_t offsets[4])
+{
+    bool sprite = batch_has_sprite_coordinate(batch, varying);
+    find_w(batch);
+    if (sprite || !offsets[1]) {
+        for (int axis = 0; axis < 3; axis++)
+            batch_interpolate(batch, varying, axis, batch->coords[axis]);
+        vf q[BATCH_VECTORS];
+        batch_interpolate(batch, varying, 3, q);
+        for (int i = 0; offsets[3] && i < batch->count * BLOCK_VECTORS; i++) {
+            batch->coords[0][i] /= q[i];
+            batch->coords[2][i] /= q[i];
+        }
+    } else if (offsets[2]) {
+        if (offsets[3])
+            interpolate_coordinates(batch, offsets[0], 3, true);
+        else
+            interpolate_coordinates(batch, offsets[0], 3, false);
+    } else if (offsets[3]) {
+        interpolate_coordinates(batch, offsets[0], 2, true);
+    } else {
+        interpolate_coordinates(batch, offsets[0], 2, false);
+    }
+}
+
+/* A colour stage may multiply what is in its register, and so save a stage. */
+ALWAYS_INLINE void put_color(struct colors *out, struct colors color, bool modulates)
+{
+    *out = modulates ? COLORS_EACH(channels_multiply, *out, color) : color;
+}
+
+ALWAYS_INLINE void flat_color(struct fragment_batch *restrict batch, const struct stage *restrict stage,
+                              bool modulates)
+{
+    const struct corner_colors *corners = batch->primitives->colors[stage->varying - VARYING_COLOR].corners;
+    const struct queued_block *queued = batch->blocks;
+    struct colors *out = batch->colors[stage->out];
+    FOR_EACH_BLOCK (block, batch) {
+        struct colors color = colors_repeat(corners[queued[block].slot].first);
+        FOR_EACH_VECTOR (h)
+            put_color(out++, color, modulates);
+    }
+}
+
+void stage_flat_color(struct fragment_batch *batch, const struct stage *stage)
+{
+    if (stage->modulates)
+        flat_color(batch, stage, true);
+    else
+        flat_color(batch, stage, false);
+}
+
+ALWAYS_INLINE vs clamp_and_double(vs half) { return vs_max(vs_add_saturated(half, half), vs_splat(0)); }
+
+ALWAYS_INLINE void color_from_plane(struct colors *out, const struct color_planes *planes,
+                                    struct queued_block block, bool modulates)
+{
+    vs start = vs_repeat_four(planes->starts[block.slot].constant);
+    vs ddx = vs_repeat_four(planes->slopes[block.slot].ddx),
+       ddy = vs_repeat_four(planes->slopes[block.slot].ddy);
+    vs low = start +
+             ddx * (vs)vi_repeat_quarter(*(const quarter *)(tile_column_channels + 4 * block_x(block.index))),
+       high = low + ddx + ddx;
+    FOR_EACH_VECTOR (h) {
+        vs rise = ddy * (vs)vi_load(tile_row_channels + 8 * (block_y(block.index) + h * QUARTERS));
+        put_color(out + h, (struct colors){clamp_and_double(low + rise), clamp_and_double(high + rise)},
+                  modulates);
+    }
+}
+
+/* With multisampling a pixel's centre may lie well outside a small triangle, so weights need `headroom` bits.
+ */
+ALWAYS_INLINE vs weigh_colors(vs first, vs second, vs third, vs second_weight, vs third_weight, int headroom)
+{
+    vs change = vs_add_saturated(vs_scale(second, second_weight), vs_scale(third, third_weight));
+    if (headroom)
+        change = vs_min(vs_max(change, vs_splat(-COLOR_ONE >> headroom)), vs_splat(COLOR_ONE >> headroom))
+                 << headroom;
+    return vs_max(vs_add_saturated(first, change), vs_splat(0));
+}
+
+/* The second and third corner's weights, four of each in a quarter. */
+ALWAYS_INLINE void find_weights(vi *out, const struct primitives *primitives, struct queued_block block,
+                                float one)
+{
+    vf inv_w[BLOCK_VECTORS], weights[2][BLOCK_VECTORS];
+    plane_over_block(inv_w, &primitives->perspective[block.slot].inv_w, block.index);
+    slot_over_block(weights[0], primitives->weights[0], block);
+    slot_over_block(weights[1], primitives->weights[1], block);
+    FOR_EACH_VECTOR (h) {
+        vf scale = one / inv_w[h];
+        out[h] = vi_pack_to_shorts(vi_round(weights[0][h] * scale), vi_round(weights[1][h] * scale));
+    }
+}
+
+/* The divisions have a loop of their own, so that nothing waits for their results. */
+ALWAYS_INLINE void colors_from_corners(struct fragment_batch *restrict batch,
+                                       const struct stage *restrict stage, const uint8_t *blocks, int count,
+                                       int headroom, bool modulates)
+{
+    const struct color_planes *planes = &batch->primitives->colors[stage->varying - VARYING_COLOR];
+    vi weights[BATCH_VECTORS];
+    for (int i = 0; i < count; i++)
+        find_weights(weights + i * BLOCK_VECTORS, batch->primitives, batch->blocks[blocks[i]],
+                     (float)(32768 >> headroom));
+    for (int i = 0; i < count; i++) {
+        ptrdiff_t slot = batch->blocks[blocks[i]].slot;
+        vs first = vs_repeat_four(planes->corners[slot].first),
+           second = vs_repeat_four(planes->changes[slot].second),
+           third = vs_repeat_four(planes->changes[slot].third);
+        struct colors *out = batch->colors[stage->out] + blocks[i] * BLOCK_VECTORS;
+        FOR_EACH_VECTOR (h) {
+            vi both = weights[i * BLOCK_VECTORS + h];
+            put_color(out + h,
+                      (struct colors){weigh_colors(first, second, third, vs_spread(both, 0, 1),
+                                                   vs_spread(both, 4, 5), headroom),
+                                      weigh_colors(first, second, third, vs_spread(both, 2, 3),
+                                                   vs_spread(both, 6, 7), headroom)},
+                      modulates);
+        }
+    }
+}
+
+ALWAYS_INLINE void smooth_color(struct fragment_batch *restrict batch, const struct stage *restrict stage,
+                                bool modulates)
+{
+    const struct color_planes *planes = &batch->primitives->colors[stage->varying - VARYING_COLOR];
+    const struct queued_block *queued = batch->blocks;
+    struct colors *out = batch->colors[stage->out];
+    uint8_t others[BATCH_BLOCKS];
+    int count = 0;
+    FOR_EACH_BLOCK (block, batch) {
+        if (planes->starts[queued[block].slot].is_plane)
+            color_from_plane(out + block * BLOCK_VECTORS, planes, queued[block], modulates);
+        else
+            others[count++] = block;
+    }
+    if (batch->variant->key.samples > 1)
+        colors_from_corners(batch, stage, others, count, 4, modulates);
+    else
+        colors_from_corners(batch, stage, others, count, 0, modulates);
+}
+
+void stage_smooth_color(struct fragment_batch *batch, const struct stage *stage)
+{
+    if (!batch->primitives->colors_vary)
+        stage_flat_color(batch, stage);
+    else if (stage->modulates)
+        smooth_color(batch, stage, true);
+    else
+        smooth_color(batch, stage, false);
+}
+
+/* e^-x for x >= 0, to one part in 10,000: plenty for eight bits. */
+ALWAYS_INLINE vf decay(vf x)
+{
+    vf power = vf_clamp(x * -1.44269504F, -20, 0), whole = vf_floor(power), f = power - whole;
+    return (vf)((vi)(1 + f * (0.6951786F + f * (0.2261700F + f * 0.0786514F))) + (vi_round(whole) << 23));
+}
+
+/* Turns distances into the fog's share of the colour. */
+ALWAYS_INLINE void find_fog_shares(vf *values, int count, const struct pipe_fragment *fragment,
+                                   enum pipe_fog_mode mode)
+{
+    const float end = fragment->fog_end, range = end - fragment->fog_start;
+    const float scale = mode != PIPE_FOG_LINEAR ? fragment->fog_density : range != 0 ? 1 / range : 1;
+    for (int i = 0; i < count; i++) {
+        vf scaled = values[i] * scale;
+        vf clear = mode == PIPE_FOG_LINEAR ? vf_clamp((end - values[i]) * scale, 0, 1)
+                                           : decay(mode == PIPE_FOG_EXP ? scaled : scaled * scaled);
+        values[i] = (vf)vi_round(COLOR_ONE - clear * COLOR_ONE);
+    }
+}
+
+void stage_fog(struct fragment_batch *restrict batch, const struct stage *restrict stage)
+{
+    const struct pipe_fragment *fragment = batch->state->pixel->fragment;
+    const int count = batch->count * BLOCK_VECTORS;
+    vf *shares = batch->coords[0];
+    batch_interpolate(batch, VARYING_FOG, 0, shares);
+    if (fragment->fog == PIPE_FOG_LINEAR)
+        find_fog_shares(shares, count, fragment, PIPE_FOG_LINEAR);
+    else if (fragment->fog == PIPE_FOG_EXP)
+        find_fog_shares(shares, count, fragment, PIPE_FOG_EXP);
+    else
+        find_fog_shares(shares, count, fragment, PIPE_FOG_EXP2);
+
+    const vs color = channels_from_color(fragment->fog_color);
+    const struct colors fog = {color, color};
+    const vs rgb = vs_repeat_four((const int16_t[4]){-1, -1, -1, 0});
+    struct colors *colors = batch->colors[stage->out];
+    for (int i = 0; i < count; i++) {
+        struct colors share = colors_spread((vi)shares[i]);
+        colors[i] = colors_mix(colors[i], fog, (struct colors){share.low & rgb, share.high & rgb});
+    }
+}

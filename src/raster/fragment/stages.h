@@ -1,0 +1,54 @@
+/* The stages that a batch can go through, and the compiler that lists them. */
+#pragma once
+
+#include "raster/fragment/batch.h"
+
+enum { MAX_STAGES = 192 }; /* eight combiners of at most 20 each, and the rest */
+
+struct stage_list {
+    int count;
+    int color;   /* the register that holds the fragments' colour after shading */
+    bool opaque; /* that colour's alpha is known to be one */
+    bool drops_fragments;
+    bool replaces_colors; /* what the colour targets held before does not matter */
+    uint8_t colors_read;  /* a bit for the primary colour, and one for the secondary */
+    struct stage stages[MAX_STAGES];
+};
+
+/* compile.c: everything before the late tests; then those and the output. */
+void stages_compile_shading(struct stage_list *list, const struct fragment_key *key);
+void stages_compile_output(struct stage_list *list, const struct fragment_key *key, bool late_tests);
+
+/* interpolate.c. The two colour stages take a `varying`. */
+stage_function stage_flat_color, stage_smooth_color, stage_fog;
+/* One component of a varying that is not a colour. */
+void batch_interpolate(struct fragment_batch *batch, int varying, int component, vf *out);
+/* Fills `coords`, divided by the fourth component if that has an offset. */
+void batch_find_coordinates(struct fragment_batch *batch, int varying, const uint8_t offsets[4]);
+bool batch_has_sprite_coordinate(const struct fragment_batch *batch, int varying);
+
+/* texture.c. It takes a `unit`. */
+stage_function stage_texture;
+/* For a program that samples a colour texture at a varying as it is. */
+void batch_sample_varying(struct fragment_batch *batch, int unit, int varying, struct colors *out);
+
+/* unscaled.c. These give a bit for, and load the texels of, the blocks that show the unit's texture at its
+ * own size. */
+uint32_t batch_find_unscaled(const struct fragment_batch *batch, int unit);
+void batch_load_unscaled(const struct fragment_batch *batch, int unit, struct colors *out);
+
+/* combine.c. stage_constant takes a `combiner`, and stage_scale a `shift`. */
+stage_function stage_constant, stage_black, stage_invert, stage_alpha, stage_alpha_to_one, stage_merge;
+stage_function stage_modulate, stage_add, stage_add_rgb, stage_add_signed, stage_subtract, stage_mix;
+stage_function stage_dot3, stage_scale;
+
+/* coverage.c: the stages that can drop fragments. */
+stage_function stage_polygon_stipple, stage_line_stipple, stage_smooth_edges;
+stage_function stage_alpha_to_coverage, stage_sample_coverage, stage_alpha_test, stage_late_tests;
+
+/* pixels.c, program.c */
+stage_function stage_pixels, stage_program;
+
+/* output.c. The stage that this returns takes a `target`, which counts from the first colour target. */
+stage_function *stage_choose_output(const struct fragment_key *key, int target, bool opaque);
+bool stage_replaces_color(stage_function *output);

@@ -1,0 +1,105 @@
+#include "raster/fragment/state.h"
+
+#include "raster/sampler/sampler.h"
+
+#include <math.h>
+
+static float line_width(const struct pipe_rasterizer *rasterizer, bool exact)
+{
+    float width = CLAMP(rasterizer->line_width, 0, PIPE_MAX_POINT_SIZE);
+    return exact ? width : MAX(floorf(width + 0.5F), 1);
+}
+
+struct pipe_rect shape_bounds(const struct pipe_pixel_state *pixel, enum shape shape)
+{
+    if (shape != SHAPE_TRIANGLE)
+        return pixel->scissor;
+    /* Triangles are not clipped at the viewport's sides, so it is a scissor too. */
+    const struct pipe_viewport *viewport = pixel->viewport;
+    int x = CLAMP(viewport->x, -2 * PIPE_MAX_IMAGE_SIZE, PIPE_MAX_IMAGE_SIZE),
+        y = CLAMP(viewport->y, -2 * PIPE_MAX_IMAGE_SIZE, PIPE_MAX_IMAGE_SIZE);
+    struct pipe_rect bounds =
+        rect_intersect(pixel->scissor, (struct pipe_rect){x, y, x + viewport->width, y + viewport->height});
+    return rect_is_empty(bounds) ? (struct pipe_rect){0} : bounds;
+}
+
+int shape_reach(const struct pipe_rasterizer *rasterizer, enum shape shape)
+{
+    if (shape == SHAPE_TRIANGLE)
+        return rasterizer->polygon_smooth * SUBPIXELS;
+    float size =
+        shape == SHAPE_LINE ? rasterizer->line_width : MAX(rasterizer->point_size, rasterizer->point_min);
+    /* Rounding the size and fitting to the grid, or a margin to fade in, add up to a pixel. */
+    return (int)(CLAMP(size, 1, PIPE_MAX_POINT_SIZE) * SUBPIXELS / 2) + SUBPIXELS + 2;
+}
+
+static struct texture_hint find_hint(const struct pipe_texture *texture)
+{
+    enum { MOST_BYTES = 4 << 10 };
+    const struct image *image = image_of(texture->desc.images[0][0]);
+    const char *pairs = (const char *)atomic_load_explicit(&image->pairs, memory_order_relaxed);
+    size_t bytes = image_pair_bytes(image);
+    return (struct texture_hint){(const char *)texture, (const char *)image, pairs,
+                                 pairs && bytes <= MOST_BYTES ? bytes : 0};
+}
+
+void fragment_state_prefetch(const struct fragment_state *state)
+{
+    const struct texture_hint hint = state->hint;
+    if (!hint.texture)
+        return;
+    UNROLLED
+    for (int at = 0; at <= 128; at += 64) {
+        __builtin_prefetch(hint.texture + at);
+        __builtin_prefetch(hint.image + at);
+    }
+    for (uint32_t at = 0; at < hint.bytes; at += 64)
+        __builtin_prefetch(hint.texels + at, 0, 2);
+}
+
+static bool may_be_unscaled(const struct pipe_texture_desc *texture)
+{
+    const struct pipe_sampler *sampler = &texture->sampler;
+    return (texture->target == PIPE_TEXTURE_2D || texture->target == PIPE_TEXTURE_RECT) && !texture->border &&
+           image_is_color(image_of(texture->images[0][0])) &&
+           (!sampler_needs_lod(texture) || (sampler->lod_bias == 0 && sampler->min_lod <= 0));
+}
+
+static void find_unscaled_units(struct fragment_state *state)
+{
+    const struct fragment_key *key = &state->variant->key;
+    state->unscaled_units = 0;
+    if (key->shape != SHAPE_TRIANGLE || key->smooth || key->samples > 1)
+        return;
+    FOR_EACH_BIT (unit, key->textures) {
+        const struct pipe_texture_desc *texture = &state->pixel->textures[unit]->desc;
+        if (state->layout.offsets[VARYING_TEXCOORD0 + unit][3] || !may_be_unscaled(texture))
+            continue;
+        state->unscaled_units |= 1U << unit;
+        state->unscaled[unit] = (struct unscaled_rule){
+            .sizes = {texture->images[0][0]->desc.width, texture->images[0][0]->desc.height},
+            .in_texels = texture->target == PIPE_TEXTURE_RECT,
+            .filters = texture->sampler.mag_filter == PIPE_FILTER_LINEAR ||
+                       texture->sampler.min_filter == PIPE_FILTER_LINEAR};
+    }
+}
+
+struct fragment_state *fragment_state_create(struct arena *arena, const struct fragment_inputs *inputs)
+{
+    const struct pipe_pixel_state *pixel = inputs->pixel;
+    struct fragment_key key;
+    fragment_key_init(&key, inputs);
+    const struct fragment_variant *variant = variant_find(arena, &key);
+    struct fragment_state *state = variant ? arena_allocate(arena, sizeof *state) : NULL;
+    if (!state)
+        return NULL;
+    state->variant = variant;
+    state->pixel = pixel;
+    state->bounds = shape_bounds(pixel, inputs->shape);
+    state->hint = pixel->textures[0] ? find_hint(pixel->textures[0]) : (struct texture_hint){0};
+    state->reach = shape_reach(pixel->rasterizer, inputs->shape);
+    state->line_width = line_width(pixel->rasterizer, key.exact_shape);
+    state->layout = *inputs->layout;
+    find_unscaled_units(state);
+    return state;
+}
