@@ -163,7 +163,7 @@ static void draw(struct pipe_context *pipe, const struct drawing *drawing)
               &(struct pipe_draw){
                   .enabled = 1 << PIPE_ATTRIB_POSITION,
                   .arrays = arrays,
-                  .current = current,
+                  .inputs.current = current,
                   .ranges = &(struct pipe_range){modes[drawing->vertex_count], 0, drawing->vertex_count},
                   .range_count = 1,
               });

@@ -62,6 +62,7 @@ gl_sources = files(
   'texture/unit.c',
   'texture/upload.c',
   'texture/view.c',
+  'vertex/array_object.c',
   'vertex/arrays.c',
   'vertex/buffer.c',
   'vertex/draw.c',
@@ -71,6 +72,7 @@ gl_sources = files(
   'vertex/map.c',
   'vertex/material.c',
   'vertex/raster.c',
+  'vertex/routes.c',
   'vertex/store.c',
   'vertex/topic.c',
 )

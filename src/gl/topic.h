@@ -31,7 +31,7 @@ struct gl_row {
                      unsigned: ROW_INT, unsigned *: ROW_INT, float: ROW_FLOAT, float *: ROW_FLOAT,           \
                      double: ROW_DOUBLE, double *: ROW_DOUBLE)
 
-#define ROW_VERSIONS(...) .versions = __VA_ARGS__ + 0
+#define ROW_VERSIONS(...) .versions = 0 __VA_OPT__(| (__VA_ARGS__))
 
 /* `member` is a scalar or an array in struct gl_context. The last argument is optional, and gives the versions
  * that have the row if they are not IN_GL. */

@@ -8,13 +8,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Table 2.9 of the GL 1.5 specification. */
-static inline GLfloat gl_normalize_byte(GLbyte value) { return (2.0f * value + 1) / 255; }
-static inline GLfloat gl_normalize_ubyte(GLubyte value) { return value / 255.0f; }
-static inline GLfloat gl_normalize_short(GLshort value) { return (2.0f * value + 1) / 65535; }
-static inline GLfloat gl_normalize_ushort(GLushort value) { return value / 65535.0f; }
+/* For colours and priorities that are state, by table 2.9 of the GL 1.5 specification. Vertex attributes
+ * follow pipe/attrib.h. */
 static inline GLfloat gl_normalize_int(GLint value) { return (2.0 * value + 1) / UINT32_MAX; }
-static inline GLfloat gl_normalize_uint(GLuint value) { return (double)value / UINT32_MAX; }
 
 /* Rounds to the nearest integer that a GLint holds. NaN becomes 0. */
 GLint gl_round(double value);

@@ -23,17 +23,8 @@ ALWAYS_INLINE void widen(struct extent *extent, float4 point)
 
 NEVER_INLINE float4 convert_position(const struct pipe_element *element, const void *address)
 {
-    union {
-        double reals[4];
-        int16_t shorts[4];
-        int32_t ints[4];
-    } raw;
-    memcpy(&raw, address, element->size * pipe_type_size(element->type));
-    float4 position = {0};
-    for (int i = 0; i < element->size; i++)
-        position[i] = element->type == PIPE_DOUBLE  ? (float)raw.reals[i]
-                      : element->type == PIPE_INT16 ? (float)raw.shorts[i]
-                                                    : (float)raw.ints[i];
+    float4 position;
+    pipe_read_vertex((float *)&position, address, element->size, element->type, element->normalized);
     return position;
 }
 
@@ -83,9 +74,6 @@ static void add_to_box(struct box *box, int axis, float low, float high)
 static bool add_slice(struct box *box, const struct pipe_vertices *vertices, struct pipe_slice slice)
 {
     const struct pipe_element *position = &vertices->elements[0];
-    if (position->normalized || !(position->type == PIPE_FLOAT || position->type == PIPE_DOUBLE ||
-                                  position->type == PIPE_INT16 || position->type == PIPE_INT32))
-        return false;
     struct extent extent = {(float4){0} + INFINITY, (float4){0} - INFINITY};
     const struct pipe_range *range = slice.ranges;
     for (int64_t left = (int64_t)slice.first + slice.count; left > 0; left -= pipe_primitive_count(range++))

@@ -43,7 +43,7 @@ void pipe_set_constants(struct pipe_context *context, enum program_stage stage, 
 
 void pipe_clear(struct pipe_context *context, const struct pipe_clear *clear);
 void pipe_draw(struct pipe_context *context, const struct pipe_draw *draw);
-void pipe_draw_mesh(struct pipe_context *context, struct pipe_mesh *mesh, const float (*current)[4]);
+void pipe_draw_mesh(struct pipe_context *context, struct pipe_mesh *mesh, struct pipe_inputs inputs);
 
 /* Without pixels->image, returns width * height words, bottom row first, to fill before the next call on the
  * context. NULL means that there is nothing to fill. */
@@ -52,7 +52,7 @@ uint32_t *pipe_draw_pixels(struct pipe_context *context, const struct pipe_pixel
 /* These run the geometry stages on the calling thread, draw nothing, and never wait. */
 void pipe_feedback(struct pipe_context *context, const struct pipe_draw *draw,
                    struct pipe_feedback *feedback);
-void pipe_feedback_mesh(struct pipe_context *context, struct pipe_mesh *mesh, const float (*current)[4],
+void pipe_feedback_mesh(struct pipe_context *context, struct pipe_mesh *mesh, struct pipe_inputs inputs,
                         struct pipe_feedback *feedback);
 
 void pipe_blit(struct pipe_context *context, const struct pipe_blit *blit);

@@ -1,6 +1,7 @@
 /* The arguments of the calls that draw, copy and read. */
 #pragma once
 
+#include "pipe/attrib.h"
 #include "pipe/state.h"
 #include "util/macros.h"
 
@@ -17,20 +18,24 @@ enum pipe_primitive {
     PIPE_POLYGON,
 };
 
-enum pipe_type {
-    PIPE_FLOAT,
-    PIPE_DOUBLE,
-    PIPE_INT8,
-    PIPE_UINT8,
-    PIPE_INT16,
-    PIPE_UINT16,
-    PIPE_INT32,
-    PIPE_UINT32
+/* A draw has more attributes than the vertex stage reads. These reach it only through routes. */
+enum {
+    PIPE_MAX_INPUTS = 16, /* of a vertex program */
+    PIPE_ATTRIB_GENERIC0 = PIPE_ATTRIB_COUNT,
+    PIPE_ATTRIB_INSTANCE = PIPE_ATTRIB_GENERIC0 + PIPE_MAX_INPUTS, /* x is the instance's number */
+    PIPE_DRAW_ATTRIB_COUNT,
 };
 
-static inline size_t pipe_type_size(enum pipe_type type)
+/* Where the vertex stage finds what it reads. */
+struct pipe_inputs {
+    const float (*current)[4]; /* by attribute: the values of those that have no array */
+    const uint8_t *routes;     /* for each of the first PIPE_MAX_INPUTS, the attribute to read in its place */
+};
+
+/* Without routes, each attribute stands for itself. */
+static inline unsigned pipe_route(struct pipe_inputs inputs, unsigned attrib)
 {
-    return type == PIPE_DOUBLE ? 8 : type == PIPE_FLOAT ? 4 : (size_t)1 << (type - PIPE_INT8) / 2;
+    return inputs.routes && attrib < PIPE_MAX_INPUTS ? inputs.routes[attrib] : attrib;
 }
 
 /* Missing components are 0, 0, 0, 1. */
@@ -55,12 +60,18 @@ uint32_t pipe_shape_count(const struct pipe_range *range);
 /* Nothing outside a buffer is read: the primitives that would, and others near them in the draw, are dropped.
  */
 struct pipe_draw {
-    uint32_t enabled;                /* bits, by enum pipe_attrib, of the attributes that have arrays */
-    const struct pipe_array *arrays; /* by enum pipe_attrib */
-    const float (*current)[4];       /* by enum pipe_attrib: the values of the others */
-    struct pipe_array indices;       /* size 0 for none; unsigned and tightly packed */
+    uint64_t enabled;                /* bits of the attributes that have an element for each vertex */
+    const struct pipe_array *arrays; /* by attribute */
+    struct pipe_inputs inputs;
+    struct pipe_array indices; /* size 0 for none; unsigned and tightly packed */
     const struct pipe_range *ranges;
     uint32_t range_count;
+    int32_t base_vertex; /* is added to each index */
+    /* The draw is repeated for each instance. Arrays in `instanced`, which are not in `enabled`, give all its
+     * vertices element instance / divisor. */
+    uint32_t last_instance;
+    uint64_t instanced;
+    const uint32_t *divisors; /* by attribute */
     /* For the model: the ranges are the rows of a grid; the display list that a mesh is for. */
     bool is_grid;
     uint32_t list;
@@ -82,8 +93,8 @@ struct pipe_mesh_cursor {
  * NULL when memory runs out. */
 struct pipe_mesh *pipe_mesh_take_part(struct pipe_mesh *whole, struct pipe_mesh_cursor *cursor,
                                       uint32_t count);
-/* Reads `attribs`, which the mesh must have as floats, from a vertex of the shape at the cursor. */
-void pipe_mesh_read(const struct pipe_mesh *mesh, struct pipe_mesh_cursor cursor, uint32_t attribs,
+/* Reads `attribs`, which the mesh must have, from a vertex of the shape at the cursor. */
+void pipe_mesh_read(const struct pipe_mesh *mesh, struct pipe_mesh_cursor cursor, uint64_t attribs,
                     float (*values)[4]);
 
 /* A vertex after transform, lighting and clipping. */

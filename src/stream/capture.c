@@ -6,6 +6,12 @@
 /* A draw whose indices span this many times more vertices than it has is copied vertex by vertex. */
 enum { SPARSE_FACTOR = 8, SPARSE_MINIMUM = 256 };
 
+/* An attribute that the vertex stage reads: the array that supplies it, and its place in the stream. */
+struct source {
+    const struct pipe_array *array;
+    struct pipe_element *element;
+};
+
 static void *allocate(const struct capture *capture, size_t size)
 {
     void *memory = arena_allocate(capture->arena, size);
@@ -153,16 +159,16 @@ static bool capture_indices(const struct capture *capture, const struct pipe_dra
 }
 
 /* Arrays that interleave are copied as one. */
-static bool copy_span(const struct capture *capture, const struct pipe_draw *draw, uint32_t copied,
-                      struct span span, struct pipe_element *const elements[])
+static bool copy_span(const struct capture *capture, const struct source sources[], uint32_t copied,
+                      struct span span)
 {
     while (copied) {
-        const struct pipe_array *leader = &draw->arrays[__builtin_ctz(copied)];
+        const struct pipe_array *leader = sources[__builtin_ctz(copied)].array;
         size_t stride = leader->stride;
         uintptr_t low = (uintptr_t)array_memory(leader), high = low + vertex_bytes(leader);
         uint32_t group = copied & -copied;
         FOR_EACH_BIT (attrib, copied & ~group) {
-            const struct pipe_array *array = &draw->arrays[attrib];
+            const struct pipe_array *array = sources[attrib].array;
             uintptr_t start = (uintptr_t)array_memory(array);
             uintptr_t new_low = MIN(low, start), new_high = MAX(high, start + vertex_bytes(array));
             if (array->stride == stride && array->buffer == leader->buffer && new_high - new_low <= stride) {
@@ -177,7 +183,7 @@ static bool copy_span(const struct capture *capture, const struct pipe_draw *dra
         if (!copy)
             return false;
         FOR_EACH_BIT (attrib, group)
-            elements[attrib]->address += (uintptr_t)copy - skipped - low;
+            sources[attrib].element->address += (uintptr_t)copy - skipped - low;
         copied &= ~group;
     }
     return true;
@@ -186,10 +192,10 @@ static bool copy_span(const struct capture *capture, const struct pipe_draw *dra
 /* Gives each element a vertex of its own, so that the draw needs no indices. */
 static bool copy_each_vertex(const struct capture *capture, const struct pipe_draw *draw, uint32_t arrays,
                              struct span places, struct pipe_vertices *vertices,
-                             struct pipe_element *const elements[])
+                             const struct source sources[])
 {
     FOR_EACH_BIT (attrib, arrays) {
-        const struct pipe_array *array = &draw->arrays[attrib];
+        const struct pipe_array *array = sources[attrib].array;
         size_t bytes = vertex_bytes(array), total = (places.last - places.first + (size_t)1) * bytes;
         char *copy = allocate(capture, total);
         if (!copy)
@@ -198,31 +204,41 @@ static bool copy_each_vertex(const struct capture *capture, const struct pipe_dr
             for (size_t place = range->start; place < (size_t)range->start + range->count; place++)
                 memcpy(copy + (place - places.first) * bytes,
                        array_memory(array) +
-                           (size_t)pipe_index_at(vertices->indices, place, vertices->index_size) *
+                           (size_t)(pipe_index_at(vertices->indices, place, vertices->index_size) +
+                                    draw->base_vertex) *
                                array->stride,
                        bytes);
         const char *kept = is_recorded(capture) ? copy_bytes(capture, copy, total) : copy;
         if (!kept)
             return false;
-        elements[attrib]->address = (uintptr_t)kept - places.first * bytes;
-        elements[attrib]->stride = bytes;
+        sources[attrib].element->address = (uintptr_t)kept - places.first * bytes;
+        sources[attrib].element->stride = bytes;
     }
     vertices->indices = NULL;
     vertices->last_vertex = places.last;
     return true;
 }
 
-/* Makes room for the elements, and fills in those that have no array. */
-static struct pipe_vertices *create_vertices(const struct capture *capture, uint32_t arrays,
-                                             const float (*current)[4], struct pipe_element *elements[])
+static struct pipe_element constant_element(const float *values)
+{
+    return (struct pipe_element){(uintptr_t)values, 0, PIPE_FLOAT, 4, false};
+}
+
+/* Makes room for the elements, and fills in those that have no array. `*varying` gets the others. */
+ALWAYS_INLINE struct pipe_vertices *create_vertices(const struct capture *capture, uint64_t enabled,
+                                                    struct pipe_inputs inputs, struct source sources[],
+                                                    uint32_t *varying)
 {
     size_t count = 0, constant_count = 0;
+    uint32_t arrays = 0;
     FOR_EACH_BIT (attrib, capture->attribs) {
+        uint32_t has_array = enabled >> pipe_route(inputs, attrib) & 1;
+        arrays |= has_array << attrib;
         count++;
-        constant_count += !(arrays >> attrib & 1);
+        constant_count += !has_array;
     }
     struct pipe_vertices *vertices = allocate(
-        capture, sizeof *vertices + count * sizeof(struct pipe_element) + constant_count * sizeof *current);
+        capture, sizeof *vertices + count * sizeof(struct pipe_element) + constant_count * sizeof(float[4]));
     if (!vertices)
         return NULL;
     *vertices = (struct pipe_vertices){.attribs = capture->attribs, .last_vertex = UINT32_MAX};
@@ -230,67 +246,121 @@ static struct pipe_vertices *create_vertices(const struct capture *capture, uint
     struct pipe_element *element = vertices->elements;
     float(*constant)[4] = (void *)(element + count);
     FOR_EACH_BIT (attrib, capture->attribs) {
-        elements[attrib] = element;
+        sources[attrib].element = element;
         if (!(arrays >> attrib & 1))
-            *element = (struct pipe_element){(uintptr_t)memcpy(constant++, current[attrib], sizeof *current),
-                                             0, PIPE_FLOAT, 4, false};
+            *element = constant_element(
+                memcpy(constant++, inputs.current[pipe_route(inputs, attrib)], sizeof *constant));
+        element++;
+    }
+    *varying = arrays;
+    return vertices;
+}
+
+/* Finds the indices that the draw may use. Returns false if one is known to be outside the arrays. */
+static bool find_index_span(const struct capture *capture, const struct pipe_draw *draw,
+                            const struct pipe_vertices *vertices, bool copies, struct span *span)
+{
+    int64_t base = draw->base_vertex, last = MIN(vertices->last_vertex - base, UINT32_MAX);
+    /* With nothing to copy, the indices stay unread: the back end checks them against last_vertex. */
+    if (vertices->indices)
+        *span = copies || base < 0 ? find_vertex_span(capture, draw, vertices->indices, vertices->index_size)
+                                   : (struct span){0, MAX(last, 0)};
+    return span->first + base >= 0 && span->last <= last;
+}
+
+const struct pipe_vertices *capture_arrays(const struct capture *capture, const struct pipe_draw *draw)
+{
+    uint32_t arrays, copied = 0;
+    struct source sources[PIPE_ATTRIB_COUNT];
+    struct span places;
+    struct pipe_vertices *vertices =
+        find_element_span(draw, &places)
+            ? create_vertices(capture, draw->enabled, draw->inputs, sources, &arrays)
+            : NULL;
+    if (!vertices || (draw->indices.size && !capture_indices(capture, draw, places, vertices)))
+        return NULL;
+
+    FOR_EACH_BIT (attrib, arrays) {
+        const struct pipe_array *array = sources[attrib].array =
+            &draw->arrays[pipe_route(draw->inputs, attrib)];
+        uint64_t length = array_length(array);
+        if (!length)
+            return NULL;
+        vertices->last_vertex = MIN(vertices->last_vertex, length - 1);
+        uintptr_t address = (uintptr_t)array_memory(array) + (int64_t)draw->base_vertex * array->stride;
+        *sources[attrib].element =
+            (struct pipe_element){address, array->stride, array->type, array->size, array->normalized};
+        copied |= (uint32_t)is_copied(array) << attrib;
+    }
+
+    struct span span = places;
+    if (!find_index_span(capture, draw, vertices, copied, &span))
+        return NULL;
+    vertices->last_vertex = span.last;
+    span = (struct span){span.first + draw->base_vertex, span.last + draw->base_vertex};
+
+    if (copied &&
+        span.last - span.first > SPARSE_MINIMUM + (uint64_t)SPARSE_FACTOR * (places.last - places.first))
+        return copy_each_vertex(capture, draw, arrays, places, vertices, sources) ? vertices : NULL;
+    FOR_EACH_BIT (attrib, arrays & ~copied)
+        if (!share(capture, sources[attrib].array, span))
+            return NULL;
+    return copy_span(capture, sources, copied, span) ? vertices : NULL;
+}
+
+static bool read_instance(const struct pipe_draw *draw, unsigned attrib, uint32_t instance, float values[4])
+{
+    if (attrib == PIPE_ATTRIB_INSTANCE) {
+        memcpy(values, (float[]){(float)instance, 0, 0, 1}, sizeof(float[4]));
+        return true;
+    }
+    const struct pipe_array *array = &draw->arrays[attrib];
+    size_t index = instance / draw->divisors[attrib];
+    if (index >= array_length(array))
+        return false;
+    pipe_read_vertex(values, array_memory(array) + index * array->stride, array->size, array->type,
+                     array->normalized);
+    return true;
+}
+
+const struct pipe_vertices *capture_instance(const struct capture *capture, const struct pipe_draw *draw,
+                                             const struct pipe_vertices *common, uint32_t instance)
+{
+    uint64_t instanced = draw->instanced | 1ULL << PIPE_ATTRIB_INSTANCE;
+    size_t size = sizeof *common, constant_count = 0;
+    FOR_EACH_BIT (attrib, common->attribs) {
+        size += sizeof *common->elements;
+        constant_count += instanced >> pipe_route(draw->inputs, attrib) & 1;
+    }
+    struct pipe_vertices *vertices = allocate(capture, size + constant_count * sizeof(float[4]));
+    if (!vertices)
+        return NULL;
+    memcpy(vertices, common, size);
+
+    struct pipe_element *element = vertices->elements;
+    float(*constant)[4] = (void *)((char *)vertices + size);
+    FOR_EACH_BIT (attrib, common->attribs) {
+        unsigned from = pipe_route(draw->inputs, attrib);
+        if (instanced >> from & 1) {
+            if (!read_instance(draw, from, instance, *constant))
+                return NULL;
+            *element = constant_element(*constant++);
+        }
         element++;
     }
     return vertices;
 }
 
-const struct pipe_vertices *capture_arrays(const struct capture *capture, const struct pipe_draw *draw)
-{
-    uint32_t arrays = draw->enabled & capture->attribs, copied = 0;
-    struct pipe_element *elements[PIPE_ATTRIB_COUNT];
-    struct span places;
-    struct pipe_vertices *vertices =
-        find_element_span(draw, &places) ? create_vertices(capture, arrays, draw->current, elements) : NULL;
-    if (!vertices || (draw->indices.size && !capture_indices(capture, draw, places, vertices)))
-        return NULL;
-
-    FOR_EACH_BIT (attrib, arrays) {
-        const struct pipe_array *array = &draw->arrays[attrib];
-        uint64_t length = array_length(array);
-        if (!length)
-            return NULL;
-        vertices->last_vertex = MIN(vertices->last_vertex, length - 1);
-        *elements[attrib] = (struct pipe_element){(uintptr_t)array_memory(array), array->stride, array->type,
-                                                  array->size, array->normalized};
-        copied |= (uint32_t)is_copied(array) << attrib;
-    }
-
-    /* With nothing to copy, the indices stay unread: the back end checks them against last_vertex. */
-    struct span span = places;
-    if (vertices->indices)
-        span = copied ? find_vertex_span(capture, draw, vertices->indices, vertices->index_size)
-                      : (struct span){0, vertices->last_vertex};
-    if (span.last > vertices->last_vertex)
-        return NULL;
-    vertices->last_vertex = span.last;
-
-    if (copied &&
-        span.last - span.first > SPARSE_MINIMUM + (uint64_t)SPARSE_FACTOR * (places.last - places.first))
-        return copy_each_vertex(capture, draw, arrays, places, vertices, elements) ? vertices : NULL;
-    FOR_EACH_BIT (attrib, arrays & ~copied)
-        if (!share(capture, &draw->arrays[attrib], span))
-            return NULL;
-    return copy_span(capture, draw, copied, span, elements) ? vertices : NULL;
-}
-
 const struct pipe_vertices *capture_mesh(const struct capture *capture, const struct pipe_mesh *mesh,
-                                         const float (*current)[4])
+                                         struct pipe_inputs inputs)
 {
-    struct pipe_element *elements[PIPE_ATTRIB_COUNT];
-    struct pipe_vertices *vertices = create_vertices(capture, mesh->attribs, current, elements);
+    uint32_t arrays;
+    struct source sources[PIPE_ATTRIB_COUNT];
+    struct pipe_vertices *vertices = create_vertices(capture, mesh->attribs, inputs, sources, &arrays);
     if (!vertices ||
         (capture->lasting && !encoder_hold(capture->context, &capture->context->pass->others, mesh)))
         return NULL;
-    const struct pipe_element *element = mesh->elements;
-    FOR_EACH_BIT (attrib, mesh->attribs) {
-        if (capture->attribs >> attrib & 1)
-            *elements[attrib] = *element;
-        element++;
-    }
+    FOR_EACH_BIT (attrib, arrays)
+        *sources[attrib].element = *mesh_element(mesh, pipe_route(inputs, attrib));
     return vertices;
 }

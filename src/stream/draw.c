@@ -57,23 +57,56 @@ NEVER_INLINE const struct pipe_tally *take_tally(struct pipe_context *context, c
     return NULL;
 }
 
-void pipe_draw(struct pipe_context *context, const struct pipe_draw *draw)
+/* Fills in a draw's command, and returns the stream's copy of its ranges; NULL if nothing can be drawn. */
+ALWAYS_INLINE const struct pipe_range *start_draw(struct pipe_context *context, const struct pipe_draw *draw,
+                                                  struct pipe_command *command)
 {
-    struct pipe_command command = {.kind = PIPE_COMMAND_DRAW};
-    uint32_t attribs = snapshot_draw_state(context, &command);
+    uint32_t attribs = snapshot_draw_state(context, command);
     if (!attribs)
-        return;
+        return NULL;
     struct capture capture = lasting_capture(context, attribs);
-    command.vertices = capture_arrays(&capture, draw);
+    command->vertices = capture_arrays(&capture, draw);
     size_t range_bytes = draw->range_count * sizeof *draw->ranges;
-    void *ranges = command.vertices ? encoder_allocate(context, range_bytes) : NULL;
+    void *ranges = command->vertices ? encoder_allocate(context, range_bytes) : NULL;
     if (UNLIKELY(context->tallies) && ranges)
-        command.tally = take_tally(context, draw, command.vertices);
-    if (ranges)
-        add_slices(context, &command, memcpy(ranges, draw->ranges, range_bytes), draw->range_count);
+        command->tally = take_tally(context, draw, command->vertices);
+    return ranges ? memcpy(ranges, draw->ranges, range_bytes) : NULL;
 }
 
-void pipe_draw_mesh(struct pipe_context *context, struct pipe_mesh *mesh, const float (*current)[4])
+/* Instances share their state and arrays. They come in batches, between which the pass may end. */
+NEVER_INLINE void draw_instances(struct pipe_context *context, const struct pipe_draw *draw)
+{
+    uint64_t cost = COMMAND_COST;
+    for (uint32_t i = 0; i < draw->range_count; i++)
+        cost += draw->ranges[i].count;
+    uint64_t batch = DIVIDE_UP(CACHED_PASS_COST, cost);
+
+    for (uint64_t first = 0; first <= draw->last_instance; first += batch) {
+        struct pipe_command common = {.kind = PIPE_COMMAND_DRAW};
+        const struct pipe_range *ranges = start_draw(context, draw, &common);
+        if (!ranges)
+            return;
+        for (uint64_t instance = first; instance <= MIN(first + batch - 1, draw->last_instance); instance++) {
+            struct capture capture = lasting_capture(context, common.vertices->attribs);
+            struct pipe_command command = common;
+            if (!(command.vertices = capture_instance(&capture, draw, common.vertices, instance)))
+                return;
+            add_slices(context, &command, ranges, draw->range_count);
+        }
+    }
+}
+
+void pipe_draw(struct pipe_context *context, const struct pipe_draw *draw)
+{
+    if (UNLIKELY(draw->instanced || draw->last_instance))
+        return draw_instances(context, draw);
+    struct pipe_command command = {.kind = PIPE_COMMAND_DRAW};
+    const struct pipe_range *ranges = start_draw(context, draw, &command);
+    if (ranges)
+        add_slices(context, &command, ranges, draw->range_count);
+}
+
+void pipe_draw_mesh(struct pipe_context *context, struct pipe_mesh *mesh, struct pipe_inputs inputs)
 {
     /* Meshes cost less than other draws: they are already assembled, and much of them is often unseen. */
     enum { CLUSTERS_IN_A_SLICE = 2 * SEGMENT_COST / CLUSTER_VERTICES };
@@ -82,7 +115,7 @@ void pipe_draw_mesh(struct pipe_context *context, struct pipe_mesh *mesh, const 
     if (!attribs)
         return;
     struct capture capture = lasting_capture(context, attribs);
-    command.vertices = capture_mesh(&capture, mesh, current);
+    command.vertices = capture_mesh(&capture, mesh, inputs);
     for (uint32_t done = 0; command.vertices && done < mesh->cluster_count; done += command.cluster_count) {
         command.clusters = mesh->clusters + done;
         command.tally = done ? NULL : mesh->tally;

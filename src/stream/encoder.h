@@ -119,8 +119,11 @@ struct capture {
 /* Widens the span to take in `count` indices of `size` bytes. */
 void capture_widen_span(struct span *span, const char *indices, size_t count, size_t size);
 const struct pipe_vertices *capture_arrays(const struct capture *capture, const struct pipe_draw *draw);
+/* What capture_arrays returned, with the values of one instance. NULL past the end of an array. */
+const struct pipe_vertices *capture_instance(const struct capture *capture, const struct pipe_draw *draw,
+                                             const struct pipe_vertices *common, uint32_t instance);
 const struct pipe_vertices *capture_mesh(const struct capture *capture, const struct pipe_mesh *mesh,
-                                         const float (*current)[4]);
+                                         struct pipe_inputs inputs);
 
 /* dump.c */
 void dump_pass(const struct pipe_pass *pass);

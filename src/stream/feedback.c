@@ -46,21 +46,29 @@ void pipe_feedback(struct pipe_context *context, const struct pipe_draw *draw, s
 {
     struct arena arena = {0};
     struct capture capture = passing_capture(context, &arena, feedback);
+    const struct pipe_vertices *common = capture_arrays(&capture, draw);
     struct pipe_command command = {
-        .kind = PIPE_COMMAND_DRAW, .vertices = capture_arrays(&capture, draw), .slice.ranges = draw->ranges};
+        .kind = PIPE_COMMAND_DRAW, .vertices = common, .slice.ranges = draw->ranges};
     for (uint32_t i = 0; i < draw->range_count; i++)
         command.slice.count += pipe_primitive_count(&draw->ranges[i]);
-    run(context, command, feedback);
+    for (uint64_t instance = 0; command.vertices && instance <= draw->last_instance; instance++) {
+        struct arena values = {0};
+        capture.arena = &values;
+        if (draw->instanced || instance)
+            command.vertices = capture_instance(&capture, draw, common, instance);
+        run(context, command, feedback);
+        arena_finish(&values);
+    }
     arena_finish(&arena);
 }
 
-void pipe_feedback_mesh(struct pipe_context *context, struct pipe_mesh *mesh, const float (*current)[4],
+void pipe_feedback_mesh(struct pipe_context *context, struct pipe_mesh *mesh, struct pipe_inputs inputs,
                         struct pipe_feedback *feedback)
 {
     struct arena arena = {0};
     struct capture capture = passing_capture(context, &arena, feedback);
     struct pipe_command command = {.kind = PIPE_COMMAND_MESH,
-                                   .vertices = capture_mesh(&capture, mesh, current)};
+                                   .vertices = capture_mesh(&capture, mesh, inputs)};
     command.clusters = mesh->clusters;
     command.cluster_count = mesh->cluster_count;
     run(context, command, feedback);

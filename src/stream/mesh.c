@@ -155,7 +155,7 @@ static void destroy(void *object)
 struct pipe_mesh *pipe_mesh_create(const struct pipe_draw *draw)
 {
     struct pipe_mesh *mesh =
-        calloc(1, sizeof *mesh + __builtin_popcount(draw->enabled) * sizeof *mesh->elements);
+        calloc(1, sizeof *mesh + __builtin_popcountll(draw->enabled) * sizeof *mesh->elements);
     if (!mesh)
         return NULL;
     ref_init(&mesh->ref, destroy);

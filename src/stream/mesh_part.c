@@ -65,7 +65,7 @@ static void destroy_part(void *object)
 struct pipe_mesh *pipe_mesh_take_part(struct pipe_mesh *whole, struct pipe_mesh_cursor *cursor,
                                       uint32_t count)
 {
-    size_t head = sizeof *whole + __builtin_popcount(whole->attribs) * sizeof *whole->elements;
+    size_t head = sizeof *whole + __builtin_popcountll(whole->attribs) * sizeof *whole->elements;
     size_t clusters = 0, bytes = 0;
     struct piece piece;
     struct pipe_mesh_cursor ahead = *cursor;
@@ -92,16 +92,14 @@ struct pipe_mesh *pipe_mesh_take_part(struct pipe_mesh *whole, struct pipe_mesh_
     return part;
 }
 
-void pipe_mesh_read(const struct pipe_mesh *mesh, struct pipe_mesh_cursor cursor, uint32_t attribs,
+void pipe_mesh_read(const struct pipe_mesh *mesh, struct pipe_mesh_cursor cursor, uint64_t attribs,
                     float (*values)[4])
 {
     const struct pipe_cluster *cluster = &mesh->clusters[cursor.cluster];
     size_t vertex = cluster->vertices[cluster->corners[0][cursor.shape]];
     FOR_EACH_BIT (attrib, attribs) {
-        const struct pipe_element *element =
-            &mesh->elements[__builtin_popcount(mesh->attribs & ((1U << attrib) - 1))];
-        memcpy(values[attrib], (const float[]){0, 0, 0, 1}, sizeof *values);
-        memcpy(values[attrib], (const void *)(element->address + vertex * element->stride),
-               element->size * sizeof(float));
+        const struct pipe_element *element = mesh_element(mesh, attrib);
+        pipe_read_vertex(values[attrib], (const void *)(element->address + vertex * element->stride),
+                         element->size, element->type, element->normalized);
     }
 }

@@ -47,8 +47,8 @@ ALWAYS_INLINE float saturate(float value)
 /* Visits the index of each set bit, lowest first. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `bit` is declared here. */
 #define FOR_EACH_BIT(bit, mask)                                                                              \
-    for (unsigned bit##_rest = (mask), bit = 0; bit##_rest && (bit = __builtin_ctz(bit##_rest), 1);          \
-         bit##_rest &= bit##_rest - 1)
+    for (__typeof__((mask) + 0U) bit##_rest = (mask), bit = 0;                                               \
+         bit##_rest && (bit = __builtin_ctzll(bit##_rest), 1); bit##_rest &= bit##_rest - 1)
 #define FOR_EACH_BIT64(bit, mask)                                                                            \
     for (unsigned long long bit##_rest = (mask), bit = 0;                                                    \
          bit##_rest && (bit = __builtin_ctzll(bit##_rest), 1); bit##_rest &= bit##_rest - 1)

@@ -134,9 +134,66 @@ static void enabling_an_array_is_never_compiled(UNUSED void **state)
     assert_false(glIsEnabled(GL_NORMAL_ARRAY));
 }
 
+static void use_colors(GLenum type, const void *color, size_t size, char colors[4][32])
+{
+    for (int i = 0; i < 4; i++)
+        memcpy(colors[i], color, size);
+    glColorPointer(4, type, sizeof(colors[0]), colors);
+}
+
+static void draw_square_by_route(int route)
+{
+    if (route == 0) {
+        glDrawArrays(GL_QUADS, 0, 4);
+    } else if (route == 1) {
+        glBegin(GL_QUADS);
+        for (int i = 0; i < 4; i++)
+            glArrayElement(i);
+        glEnd();
+    } else {
+        glNewList(1, GL_COMPILE);
+        glDrawArrays(GL_QUADS, 0, 4);
+        glEndList();
+        glCallList(1);
+    }
+}
+
+/* Feedback gives the floats themselves. */
+static void every_route_converts_attributes_alike(UNUSED void **state)
+{
+    static const GLenum types[] = {GL_BYTE,           GL_UNSIGNED_BYTE, GL_SHORT,
+                                   GL_UNSIGNED_SHORT, GL_INT,           GL_UNSIGNED_INT};
+    glVertexPointer(2, GL_FLOAT, 0, square);
+    glEnableClientState(GL_VERTEX_ARRAY);
+    glEnableClientState(GL_COLOR_ARRAY);
+    glPolygonMode(GL_FRONT_AND_BACK, GL_POINT);
+    for (int round = 0; round < 120; round++) {
+        uint32_t words[4] = {0};
+        for (int i = 0; round >= 6 && i < 4; i++)
+            words[i] = random_bits();
+        char colors[4][32];
+        use_colors(types[round % 6], words, sizeof(words), colors);
+        float results[3][64] = {0};
+        for (int route = 0; route < 3; route++) {
+            glFeedbackBuffer(64, GL_3D_COLOR, results[route]);
+            glRenderMode(GL_FEEDBACK);
+            draw_square_by_route(route);
+            assert_int_equal(glRenderMode(GL_RENDER), 4 * 8);
+            assert_memory_equal(results[route], results[0], sizeof(results[0]));
+        }
+        if (round < 6)
+            assert_true(results[0][4] == 0);
+    }
+    float color[4];
+    glColor4b(0, INT8_MAX, INT8_MIN, -INT8_MAX);
+    glGetFloatv(GL_CURRENT_COLOR, color);
+    assert_memory_equal(color, ((float[]){0, 1, -1, -1}), sizeof(color));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        GL_TEST(every_route_converts_attributes_alike),
         GL_TEST(colors_may_change_while_arrays_are_locked),
         GL_TEST(nothing_is_read_past_a_buffer),
         GL_TEST(queued_draws_keep_a_buffers_old_contents),

@@ -51,8 +51,8 @@ static void every_advertised_command_exists(UNUSED void **state)
 
 static void later_commands_do_not_exist(UNUSED void **state)
 {
-    static const char *const names[] = {
-        "glCreateShader", "glUseProgram", "glGenVertexArrays", "glGetStringi", "glVertex", "glvertex3f", ""};
+    static const char *const names[] = {"glCreateShader", "glUseProgram", "glGetStringi",
+                                        "glVertex",       "glvertex3f",   ""};
     for (size_t i = 0; i < ARRAY_COUNT(names); i++)
         assert_null(gl_get_proc_address(names[i]));
 }
@@ -85,6 +85,23 @@ static void the_extensions_fit_an_old_game(UNUSED void **state)
     assert_false(is_advertised("GL_ARB_imaging"));
 }
 
+/* Programs ask for the name that was current when they were written. */
+static void extensions_have_their_older_names(UNUSED void **state)
+{
+    static const char *const twins[][2] = {
+        {"GL_ARB_pixel_buffer_object", "GL_EXT_pixel_buffer_object"},
+        {"GL_ARB_texture_rectangle", "GL_EXT_texture_rectangle"},
+        {"GL_ARB_texture_rectangle", "GL_NV_texture_rectangle"},
+        {"GL_ARB_texture_cube_map", "GL_EXT_texture_cube_map"},
+        {"GL_ARB_texture_border_clamp", "GL_SGIS_texture_border_clamp"},
+        {"GL_ARB_texture_mirrored_repeat", "GL_IBM_texture_mirrored_repeat"},
+        {"GL_EXT_blend_func_separate", "GL_INGR_blend_func_separate"},
+        {"GL_EXT_packed_depth_stencil", "GL_NV_packed_depth_stencil"},
+    };
+    for (size_t i = 0; i < ARRAY_COUNT(twins); i++)
+        assert_true(is_advertised(twins[i][0]) && is_advertised(twins[i][1]));
+}
+
 static void no_name_is_on_a_blacklist(UNUSED void **state)
 {
     static const char *const refused[] = {"mesa", "llvmpipe", "software", "indirect"};
@@ -107,10 +124,11 @@ static void the_imaging_subset_is_refused(UNUSED void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        GL_TEST(every_core_command_exists),   GL_TEST(every_advertised_command_exists),
-        GL_TEST(later_commands_do_not_exist), GL_TEST(commands_are_harmless_without_a_context),
-        GL_TEST(the_version_comes_first),     GL_TEST(the_extensions_fit_an_old_game),
-        GL_TEST(no_name_is_on_a_blacklist),   GL_TEST(the_imaging_subset_is_refused),
+        GL_TEST(every_core_command_exists),         GL_TEST(every_advertised_command_exists),
+        GL_TEST(later_commands_do_not_exist),       GL_TEST(commands_are_harmless_without_a_context),
+        GL_TEST(the_version_comes_first),           GL_TEST(the_extensions_fit_an_old_game),
+        GL_TEST(extensions_have_their_older_names), GL_TEST(no_name_is_on_a_blacklist),
+        GL_TEST(the_imaging_subset_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

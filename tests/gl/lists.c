@@ -176,9 +176,53 @@ static void generic_arrays_are_compiled_while_programs_are_off(UNUSED void **sta
     }
 }
 
+static void draw_two_primitives(int vertices)
+{
+    glColor3f(1, 0, 0);
+    glBegin(GL_TRIANGLES);
+    for (int i = 0; i < vertices; i++)
+        glVertex2f((float)(i * 7 % 5) / 3 - 0.7F, (float)(i * 3 % 4) / 2 - 0.8F);
+    glEnd();
+    glColor3f(0, 1, 0);
+    glBegin(GL_TRIANGLES);
+    glVertex2f(0.5F, 0.5F);
+    glVertex2f(1, 0.5F);
+    glVertex2f(1, 1);
+    glEnd();
+}
+
+/* Only the list's first glBegin is an error: its vertices join the primitive that is open. */
+static void a_list_inside_begin_acts_as_its_commands(UNUSED void **state)
+{
+    for (GLenum mode = GL_POINTS; mode <= GL_POLYGON; mode++) {
+        for (int vertices = 0; vertices < 8; vertices++) {
+            glNewList(1, GL_COMPILE);
+            draw_two_primitives(vertices);
+            glEndList();
+            uint32_t *pictures[2];
+            for (int listed = 0; listed < 2; listed++) {
+                glClear(GL_COLOR_BUFFER_BIT);
+                glColor3f(0, 0, 1);
+                glBegin(mode);
+                glVertex2f(0.9F, -0.9F);
+                if (listed)
+                    glCallList(1);
+                else
+                    draw_two_primitives(vertices);
+                assert_gl_error(GL_INVALID_OPERATION);
+                pictures[listed] = read_pixels(0, 0, HARNESS_SIZE, HARNESS_SIZE);
+            }
+            assert_memory_equal(pictures[0], pictures[1], sizeof(uint32_t[HARNESS_SIZE][HARNESS_SIZE]));
+            free(pictures[0]);
+            free(pictures[1]);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        GL_TEST(a_list_inside_begin_acts_as_its_commands),
         GL_TEST(early_vertices_take_the_color_at_the_call),
         GL_TEST(a_list_may_hold_half_a_primitive),
         GL_TEST(generic_arrays_are_compiled_while_programs_are_off),

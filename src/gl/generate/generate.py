@@ -44,7 +44,7 @@ def convert_components(row: Row, variant: Variant) -> Conversion:
     given = COMPONENTS[:variant.components]
     values = [f"v[{index}]" for index in range(len(given))] if variant.vector else list(given)
     scaled = "normalize" in row.flags and variant.type not in ("GLfloat", "GLdouble")
-    function = f"gl_normalize_{variant.type[2:]}" if scaled else "(GLfloat)"
+    function = f"pipe_normalize_{variant.type[2:]}" if scaled else "(GLfloat)"
     arguments = [f"{function}({value})" for value in values] + ["0", "0", "0", "1"][len(given):]
     if variant.vector:
         # Programs walk through arrays with these, too slowly for the processor to run far ahead.
@@ -157,7 +157,7 @@ def write_dispatch(row: Row, key: str) -> str:
     arguments = ", ".join(["context", *(parameter.name for parameter in parameters)])
     record = f"record_{key}" if "list" in row.flags else f"gl_save_{row.stem}"
     return function(signature("NEVER_INLINE void", f"compile_{key}", declared), [
-        f'context->command = "gl{row.stem}";', f"{record}({arguments});",
+        f'context->command = "gl{row.stem}";', (row.save_body or f"{record}({arguments})") + ";",
         f"if (context->list.executing) execute_{key}({arguments});",
     ]) + function(signature("ALWAYS_INLINE void", f"dispatch_{key}", declared), [
         f"if (UNLIKELY(context->list.compiling)) compile_{key}({arguments});",
@@ -189,7 +189,7 @@ def commands_header(table: Table) -> list[str]:
         parameters = [CONTEXT, *declare(handler_parameters(row))]
         if not row.body:
             lines.append(signature(row.returns, f"gl_{row.stem}", parameters) + ";")
-        if "save" in row.flags:
+        if "save" in row.flags and not row.save_body:
             lines.append(signature("void", f"gl_save_{row.stem}", parameters) + ";")
     return list(dict.fromkeys(lines))
 

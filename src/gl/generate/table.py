@@ -15,7 +15,7 @@ VERSIONS = {"gl2": "IN_GL_2_1", "es": "IN_ES", "all": "IN_ALL"}
 COMPONENTS = ("x", "y", "z", "w")
 
 ROW = re.compile(r"(?:(?P<returns>[\w *]+?[ *]))?(?P<name>[A-Z][\w{},]*)\((?P<parameters>.*?)\)"
-                 r"(?P<flags>(?: +[\w+:]+)*)(?: += +(?P<body>.+))?")
+                 r"(?P<flags>(?: +[\w+:]+)*)(?: += +(?P<body>.+?))?(?: +save= +(?P<save>.+))?")
 PARAMETER = re.compile(r"(?P<type>[\w *]+?[ *])(?P<name>\w+)(?:\[(?P<count>.+)\])?")
 
 
@@ -41,6 +41,7 @@ class Row:
     pattern: str
     parameters: list[Parameter]
     body: str | None
+    save_body: str | None
     flags: set[str] = field(default_factory=set)
     suffixes: list[str] = field(default_factory=list)
     aliases: list[str] = field(default_factory=list)
@@ -89,7 +90,7 @@ def parse_row(text: str) -> Row:
     # Commas inside a count's brackets do not separate parameters.
     pieces = [piece.strip() for piece in re.findall(r"(?:[^,\[]|\[.*?\])+", match["parameters"])]
     row = Row((match["returns"] or "void").strip(), match["name"],
-              [parse_parameter(piece) for piece in pieces], match["body"])
+              [parse_parameter(piece) for piece in pieces], match["body"], match["save"])
     for word in match["flags"].split():
         if word.startswith("+"):
             row.suffixes.append(word[1:])

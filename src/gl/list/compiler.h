@@ -18,16 +18,17 @@ struct gl_list {
     size_t vertex_count; /* of its own meshes, as they were given */
 };
 
-/* Primitives that will become one mesh, and what the list has done to the current values. Masks are by enum
- * pipe_attrib. */
+/* Primitives that will become one mesh, and what the list has done to the current values. Masks are by
+ * attribute. */
 struct list_run {
     struct vertex_store store;
-    float values[PIPE_ATTRIB_COUNT][4];
-    float deferred_values[PIPE_ATTRIB_COUNT][4];
-    uint32_t known;    /* `values` holds what the attribute will be here, whenever the list runs */
-    uint32_t unsaved;  /* and no node sets it so yet */
-    uint32_t deferred; /* set since the last primitive: only another one brings it into the mesh */
+    float values[PIPE_DRAW_ATTRIB_COUNT][4];
+    float deferred_values[PIPE_DRAW_ATTRIB_COUNT][4];
+    uint64_t known;    /* `values` holds what the attribute will be here, whenever the list runs */
+    uint64_t unsaved;  /* and no node sets it so yet */
+    uint64_t deferred; /* set since the last primitive: only another one brings it into the mesh */
     bool has_primitives, has_end;
+    uint32_t first_start, first_count; /* with `has_end`: the vertices of the first glBegin and glEnd */
     uint32_t material_start; /* the first vertex after the last change of material between primitives */
     uint32_t *breaks;        /* the vertices at which a primitive begins, once a colour or material varies */
     size_t break_count, break_capacity;

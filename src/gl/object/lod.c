@@ -1,5 +1,6 @@
 /* Chooses an object's level of detail, and draws that level. */
 #include "gl/list/compiler.h"
+#include "gl/vertex/arrays.h"
 #include "util/matrix.h"
 
 #include <math.h>
@@ -102,5 +103,5 @@ void gl_DrawLodElementsFIREFLY(struct gl_context *context, GLenum mode, const GL
         return;
     context->object.detail.vertices += MAX(counts[level], 0);
     context->object.detail.finest_vertices += MAX(counts[0], 0);
-    gl_DrawElements(context, mode, counts[level], type, indices[level]);
+    gl_draw_elements(context, mode, counts[level], type, indices[level], 1, 0);
 }

@@ -287,6 +287,8 @@ uint32_t translate_programs(struct gl_context *context)
         REF_ASSIGN(stage->running, code);
         stage->materials_read = materials_read(code);
         pipe_bind_program(context->pipe, i, code);
+        if (i == PROGRAM_VERTEX)
+            gl_route_inputs(&context->vertex.routes, code, NULL);
         dirty |= dependents[i];
     }
     return dirty;

@@ -1,11 +1,16 @@
 /* The commands that describe arrays. None of them affects buffered vertices. */
 #include "gl/vertex/arrays.h"
 
+#include "gl/vertex/immediate.h"
+
 enum {
-    REAL_TYPES = 1 << PIPE_FLOAT | 1 << PIPE_DOUBLE,
+    REAL_TYPES = 1 << PIPE_FLOAT | 1 << PIPE_DOUBLE | 1 << PIPE_HALF,
     COORDINATE_TYPES = REAL_TYPES | 1 << PIPE_INT16 | 1 << PIPE_INT32,
-    ALL_TYPES = 0xff,
-    NO_TYPE = 8,
+    SMALL_TYPES = 1 << PIPE_INT8 | 1 << PIPE_UINT8 | 1 << PIPE_INT16 | 1 << PIPE_UINT16,
+    COLOR_TYPES = COORDINATE_TYPES | SMALL_TYPES | 1 << PIPE_UINT32 | 1 << PIPE_BGRA8,
+    TYPES_SINCE_2_1 = 1 << PIPE_HALF | 1 << PIPE_FIXED | 1 << PIPE_BGRA8,
+    ES_TYPES = SMALL_TYPES | 1 << PIPE_FLOAT | 1 << PIPE_FIXED,
+    NO_TYPE = PIPE_TYPE_COUNT,
     NO_SLOT = GL_SLOT_COUNT,
 };
 
@@ -13,7 +18,8 @@ enum property { ENABLED, SIZE, TYPE, STRIDE, BUFFER, POINTER, PROPERTY_COUNT };
 
 /* What one kind of array accepts, and the names of its state. */
 struct array_kind {
-    uint8_t types, min_size, max_size;
+    uint16_t types;
+    uint8_t min_size, max_size;
     bool normalized;
     GLenum names[PROPERTY_COUNT];
 };
@@ -24,11 +30,11 @@ struct array_kind {
             GL_##array##_POINTER                                                                             \
     }
 
-static const struct array_kind kinds[GL_SLOT_GENERIC0 + 1] = {
+static const struct array_kind kinds[PIPE_ATTRIB_GENERIC0 + 1] = {
     [PIPE_ATTRIB_POSITION] = {COORDINATE_TYPES, 2, 4, false, ARRAY_NAMES(VERTEX_ARRAY, GL_VERTEX_ARRAY_SIZE)},
     [PIPE_ATTRIB_NORMAL] = {COORDINATE_TYPES | 1 << PIPE_INT8, 3, 3, true, ARRAY_NAMES(NORMAL_ARRAY, 0)},
-    [PIPE_ATTRIB_COLOR] = {ALL_TYPES, 3, 4, true, ARRAY_NAMES(COLOR_ARRAY, GL_COLOR_ARRAY_SIZE)},
-    [PIPE_ATTRIB_SECONDARY] = {ALL_TYPES, 3, 3, true,
+    [PIPE_ATTRIB_COLOR] = {COLOR_TYPES, 3, 4, true, ARRAY_NAMES(COLOR_ARRAY, GL_COLOR_ARRAY_SIZE)},
+    [PIPE_ATTRIB_SECONDARY] = {COLOR_TYPES, 3, 3, true,
                                ARRAY_NAMES(SECONDARY_COLOR_ARRAY, GL_SECONDARY_COLOR_ARRAY_SIZE)},
     [PIPE_ATTRIB_FOG] = {REAL_TYPES, 1, 1, false, ARRAY_NAMES(FOG_COORD_ARRAY, 0)},
     [PIPE_ATTRIB_TEXCOORD0] = {COORDINATE_TYPES, 1, 4, false,
@@ -40,20 +46,22 @@ static const struct array_kind kinds[GL_SLOT_GENERIC0 + 1] = {
          false,
          {GL_EDGE_FLAG_ARRAY, 0, 0, GL_EDGE_FLAG_ARRAY_STRIDE, GL_EDGE_FLAG_ARRAY_BUFFER_BINDING,
           GL_EDGE_FLAG_ARRAY_POINTER}},
-    [GL_SLOT_COLOR_INDEX] = {COORDINATE_TYPES | 1 << PIPE_UINT8, 1, 1, false, ARRAY_NAMES(INDEX_ARRAY, 0)},
-    [GL_SLOT_GENERIC0] = {ALL_TYPES,
-                          1,
-                          4,
-                          false,
-                          {GL_VERTEX_ATTRIB_ARRAY_ENABLED, GL_VERTEX_ATTRIB_ARRAY_SIZE,
-                           GL_VERTEX_ATTRIB_ARRAY_TYPE, GL_VERTEX_ATTRIB_ARRAY_STRIDE,
-                           GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING}},
+    [GL_SLOT_COLOR_INDEX] = {(COORDINATE_TYPES | 1 << PIPE_UINT8) & ~TYPES_SINCE_2_1, 1, 1, false,
+                             ARRAY_NAMES(INDEX_ARRAY, 0)},
+    [PIPE_ATTRIB_GENERIC0] = {COLOR_TYPES | 1 << PIPE_FIXED,
+                              1,
+                              4,
+                              false,
+                              {GL_VERTEX_ATTRIB_ARRAY_ENABLED, GL_VERTEX_ATTRIB_ARRAY_SIZE,
+                               GL_VERTEX_ATTRIB_ARRAY_TYPE, GL_VERTEX_ATTRIB_ARRAY_STRIDE,
+                               GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING}},
 };
 
 static const GLenum gl_types[] = {
     [PIPE_FLOAT] = GL_FLOAT,         [PIPE_DOUBLE] = GL_DOUBLE,       [PIPE_INT8] = GL_BYTE,
     [PIPE_UINT8] = GL_UNSIGNED_BYTE, [PIPE_INT16] = GL_SHORT,         [PIPE_UINT16] = GL_UNSIGNED_SHORT,
-    [PIPE_INT32] = GL_INT,           [PIPE_UINT32] = GL_UNSIGNED_INT,
+    [PIPE_INT32] = GL_INT,           [PIPE_UINT32] = GL_UNSIGNED_INT, [PIPE_HALF] = GL_HALF_FLOAT,
+    [PIPE_FIXED] = GL_FIXED,         [PIPE_BGRA8] = GL_UNSIGNED_BYTE,
 };
 
 static unsigned to_pipe_type(GLenum type)
@@ -62,13 +70,21 @@ static unsigned to_pipe_type(GLenum type)
         return PIPE_FLOAT;
     if (type >= GL_BYTE && type <= GL_UNSIGNED_INT)
         return PIPE_INT8 + (type - GL_BYTE);
-    return type == GL_DOUBLE ? PIPE_DOUBLE : NO_TYPE;
+    return type == GL_DOUBLE       ? PIPE_DOUBLE
+           : type == GL_HALF_FLOAT ? PIPE_HALF
+           : type == GL_FIXED      ? PIPE_FIXED
+                                   : NO_TYPE;
+}
+
+static unsigned types_in_version(const struct gl_context *context)
+{
+    return gl_is(context, IN_GL_2_1) ? ~0U : gl_is(context, IN_ES) ? ES_TYPES : ~(unsigned)TYPES_SINCE_2_1;
 }
 
 static const struct array_kind *kind_of(unsigned slot)
 {
     bool texcoord = slot - PIPE_ATTRIB_TEXCOORD0 < PIPE_MAX_TEXCOORDS;
-    return &kinds[texcoord ? PIPE_ATTRIB_TEXCOORD0 : MIN(slot, GL_SLOT_GENERIC0)];
+    return &kinds[texcoord ? PIPE_ATTRIB_TEXCOORD0 : MIN(slot, PIPE_ATTRIB_GENERIC0)];
 }
 
 static void set_bit(uint64_t *mask, unsigned slot, bool value)
@@ -86,7 +102,6 @@ void gl_arrays_retain(const struct gl_arrays *arrays)
 {
     for (uint64_t rest = arrays->buffered; rest; rest &= rest - 1)
         ref_take(arrays->buffers[__builtin_ctzll(rest)]);
-    ref_take(arrays->array_buffer);
     ref_take(arrays->element_buffer);
 }
 
@@ -94,7 +109,6 @@ void gl_arrays_release(const struct gl_arrays *arrays)
 {
     for (uint64_t rest = arrays->buffered; rest; rest &= rest - 1)
         ref_drop(arrays->buffers[__builtin_ctzll(rest)]);
-    ref_drop(arrays->array_buffer);
     ref_drop(arrays->element_buffer);
 }
 
@@ -107,7 +121,9 @@ static void bind_slot(struct gl_arrays *arrays, unsigned slot, struct gl_buffer 
 
 void gl_arrays_forget_buffer(struct gl_arrays *arrays, const struct gl_buffer *buffer)
 {
-    for (unsigned slot = 0; slot < GL_SLOT_COUNT; slot++) {
+    if (arrays->element_buffer == buffer)
+        REF_ASSIGN(arrays->element_buffer, NULL);
+    FOR_EACH_BIT (slot, arrays->buffered) {
         if (arrays->buffers[slot] == buffer) {
             bind_slot(arrays, slot, NULL);
             /* Its offset must not be taken for an address. */
@@ -120,15 +136,25 @@ ALWAYS_INLINE void describe(struct gl_context *context, unsigned slot, GLint siz
                             bool normalized, GLsizei stride, const void *pointer)
 {
     const struct array_kind *kind = kind_of(slot);
-    unsigned pipe_type = to_pipe_type(type);
-    if (size < kind->min_size || size > kind->max_size)
+    unsigned pipe_type = to_pipe_type(type), types = kind->types & types_in_version(context);
+    bool bgra = size == GL_BGRA && types >> PIPE_BGRA8 & 1;
+    if (!bgra && (size < kind->min_size || size > kind->max_size))
         return gl_error(context, GL_INVALID_VALUE, "this array cannot have %d components", size);
     if (stride < 0)
         return gl_error(context, GL_INVALID_VALUE, "the stride, %d, is negative", stride);
-    if (!(kind->types >> pipe_type & 1))
+    if (!(types >> pipe_type & 1))
         return gl_error_enum(context, "type for this array", type);
+    if (UNLIKELY(bgra)) {
+        if (type != GL_UNSIGNED_BYTE || !(normalized || kind->normalized))
+            return gl_error(context, GL_INVALID_OPERATION, "GL_BGRA needs normalized unsigned bytes");
+        pipe_type = PIPE_BGRA8;
+        size = 4;
+    }
+    struct gl_arrays *arrays = context->vertex.arrays;
+    struct gl_buffer *buffer = context->vertex.array_buffer;
+    if (UNLIKELY(arrays != &context->vertex.default_object.arrays) && pointer && !buffer)
+        return gl_error(context, GL_INVALID_OPERATION, "a vertex array object cannot use client memory");
 
-    struct gl_arrays *arrays = &context->vertex.arrays;
     struct pipe_array *array = &arrays->slots[slot];
     array->pointer = pointer;
     array->stride = stride ? (size_t)stride : size * pipe_type_size(pipe_type);
@@ -136,9 +162,9 @@ ALWAYS_INLINE void describe(struct gl_context *context, unsigned slot, GLint siz
     array->size = size;
     array->normalized = normalized || kind->normalized;
     arrays->given_strides[slot] = stride;
-    set_bit(&arrays->readable, slot, pointer || arrays->array_buffer);
-    if (arrays->buffers[slot] != arrays->array_buffer)
-        bind_slot(arrays, slot, arrays->array_buffer);
+    set_bit(&arrays->readable, slot, pointer || buffer);
+    if (arrays->buffers[slot] != buffer)
+        bind_slot(arrays, slot, buffer);
 }
 
 void gl_array_pointer(struct gl_context *context, unsigned slot, GLint size, GLenum type, GLsizei stride,
@@ -166,13 +192,21 @@ void gl_VertexAttribPointer(struct gl_context *context, GLuint index, GLint size
                             GLboolean normalized, GLsizei stride, const void *pointer)
 {
     if (check_generic(context, index))
-        describe(context, GL_SLOT_GENERIC0 + index, size, type, normalized, stride, pointer);
+        describe(context, PIPE_ATTRIB_GENERIC0 + index, size, type, normalized, stride, pointer);
+}
+
+void gl_VertexAttribDivisor(struct gl_context *context, GLuint index, GLuint divisor)
+{
+    if (!check_generic(context, index))
+        return;
+    context->vertex.arrays->divisors[PIPE_ATTRIB_GENERIC0 + index] = divisor;
+    set_bit(&context->vertex.arrays->instanced, PIPE_ATTRIB_GENERIC0 + index, divisor);
 }
 
 ALWAYS_INLINE unsigned find_slot(const struct gl_context *context, enum property property, GLenum name)
 {
 #pragma GCC unroll 32
-    for (unsigned slot = 0; slot < GL_SLOT_GENERIC0; slot++)
+    for (unsigned slot = 0; slot <= GL_SLOT_COLOR_INDEX; slot++)
         if (kinds[slot].names[property] && kinds[slot].names[property] == name)
             return slot == PIPE_ATTRIB_TEXCOORD0 ? gl_texcoord_slot(context) : slot;
     return NO_SLOT;
@@ -183,25 +217,25 @@ void gl_enable_array(struct gl_context *context, GLenum array, bool enable)
     unsigned slot = find_slot(context, ENABLED, array);
     if (slot == NO_SLOT)
         return gl_error_enum(context, "array", array);
-    set_bit(&context->vertex.arrays.enabled, slot, enable);
+    set_bit(&context->vertex.arrays->enabled, slot, enable);
 }
 
 bool gl_is_array_name(const struct gl_context *context, GLenum name)
 {
-    return find_slot(context, ENABLED, name) != NO_SLOT;
+    return gl_is(context, IN_GL) && find_slot(context, ENABLED, name) != NO_SLOT;
 }
 
 void gl_enable_generic_array(struct gl_context *context, GLuint index, bool enable)
 {
     if (check_generic(context, index))
-        set_bit(&context->vertex.arrays.enabled, GL_SLOT_GENERIC0 + index, enable);
+        set_bit(&context->vertex.arrays->enabled, PIPE_ATTRIB_GENERIC0 + index, enable);
 }
 
 void gl_ClientActiveTexture(struct gl_context *context, GLenum unit)
 {
     if (unit - GL_TEXTURE0 >= PIPE_MAX_TEXCOORDS)
         return gl_error_enum(context, "texture unit", unit);
-    context->vertex.arrays.client_unit = unit - GL_TEXTURE0;
+    context->vertex.client.unit = unit - GL_TEXTURE0;
 }
 
 void gl_InterleavedArrays(struct gl_context *context, GLenum format, GLsizei stride, const void *pointer)
@@ -231,7 +265,7 @@ void gl_InterleavedArrays(struct gl_context *context, GLenum format, GLsizei str
     const uint8_t *words = formats[format - GL_V2F];
     const unsigned slots[] = {gl_texcoord_slot(context), PIPE_ATTRIB_COLOR, PIPE_ATTRIB_NORMAL,
                               PIPE_ATTRIB_POSITION};
-    uint64_t *enabled = &context->vertex.arrays.enabled;
+    uint64_t *enabled = &context->vertex.arrays->enabled;
     *enabled &= ~(1ULL << PIPE_ATTRIB_EDGE_FLAG | 1ULL << GL_SLOT_COLOR_INDEX |
                   1ULL << PIPE_ATTRIB_SECONDARY | 1ULL << PIPE_ATTRIB_FOG);
     if (!stride)
@@ -250,7 +284,7 @@ void gl_InterleavedArrays(struct gl_context *context, GLenum format, GLsizei str
 /* A lock is only recorded. Programs change colours and texture coordinates under it, and some positions. */
 void gl_LockArraysEXT(struct gl_context *context, GLint first, GLsizei count)
 {
-    struct gl_arrays *arrays = &context->vertex.arrays;
+    struct gl_client_arrays *arrays = &context->vertex.client;
     if (first < 0 || count <= 0)
         return gl_error(context, GL_INVALID_VALUE, "cannot lock %d elements from %d", count, first);
     if (arrays->lock_count)
@@ -261,7 +295,7 @@ void gl_LockArraysEXT(struct gl_context *context, GLint first, GLsizei count)
 
 void gl_UnlockArraysEXT(struct gl_context *context)
 {
-    struct gl_arrays *arrays = &context->vertex.arrays;
+    struct gl_client_arrays *arrays = &context->vertex.client;
     if (!arrays->lock_count)
         return gl_error(context, GL_INVALID_OPERATION, "the arrays are not locked");
     arrays->lock_first = arrays->lock_count = 0;
@@ -271,7 +305,7 @@ static GLuint get_property(const struct gl_arrays *arrays, unsigned slot, enum p
 {
     switch (property) {
     case ENABLED: return arrays->enabled >> slot & 1;
-    case SIZE: return arrays->slots[slot].size;
+    case SIZE: return arrays->slots[slot].type == PIPE_BGRA8 ? GL_BGRA : arrays->slots[slot].size;
     case TYPE: return gl_types[arrays->slots[slot].type];
     case STRIDE: return arrays->given_strides[slot];
     default: return gl_buffer_name(arrays->buffers[slot]);
@@ -283,15 +317,17 @@ void gl_get_array_state(struct gl_context *context, GLenum name, struct gl_resul
     for (enum property property = 0; property < POINTER; property++) {
         unsigned slot = find_slot(context, property, name);
         if (slot != NO_SLOT)
-            return gl_return(result, get_property(&context->vertex.arrays, slot, property));
+            return gl_return(result, get_property(context->vertex.arrays, slot, property));
     }
 }
 
 bool gl_vertex_get_pointer(struct gl_context *context, GLenum name, void **pointer)
 {
+    if (gl_is(context, IN_ES))
+        return false;
     unsigned slot = find_slot(context, POINTER, name);
     if (slot != NO_SLOT)
-        *pointer = (void *)context->vertex.arrays.slots[slot].pointer;
+        *pointer = (void *)context->vertex.arrays->slots[slot].pointer;
     else if (name == GL_FEEDBACK_BUFFER_POINTER)
         *pointer = context->vertex.feedback.buffer;
     else if (name == GL_SELECTION_BUFFER_POINTER)
@@ -305,16 +341,18 @@ void gl_GetVertexAttrib(struct gl_context *context, GLuint index, GLenum pname, 
 {
     if (!check_generic(context, index))
         return;
-    const struct gl_arrays *arrays = &context->vertex.arrays;
-    if (pname == GL_CURRENT_VERTEX_ATTRIB && index == 0)
+    const struct gl_arrays *arrays = context->vertex.arrays;
+    if (pname == GL_CURRENT_VERTEX_ATTRIB && index == 0 && gl_is(context, IN_GL))
         return gl_error(context, GL_INVALID_OPERATION, "attribute 0 has no current value");
     if (pname == GL_CURRENT_VERTEX_ATTRIB)
-        return gl_return_floats(result, context->vertex.current.attribs[index], 4);
+        return gl_return_floats(result, context->vertex.current.attribs[gl_generic_attrib_number(index)], 4);
+    if (pname == GL_VERTEX_ATTRIB_ARRAY_DIVISOR && gl_is(context, IN_GL_2_1))
+        return gl_return(result, arrays->divisors[PIPE_ATTRIB_GENERIC0 + index]);
     if (pname == GL_VERTEX_ATTRIB_ARRAY_NORMALIZED)
-        return gl_return(result, arrays->slots[GL_SLOT_GENERIC0 + index].normalized);
+        return gl_return(result, arrays->slots[PIPE_ATTRIB_GENERIC0 + index].normalized);
     for (enum property property = 0; property < POINTER; property++)
-        if (kinds[GL_SLOT_GENERIC0].names[property] == pname)
-            return gl_return(result, get_property(arrays, GL_SLOT_GENERIC0 + index, property));
+        if (kinds[PIPE_ATTRIB_GENERIC0].names[property] == pname)
+            return gl_return(result, get_property(arrays, PIPE_ATTRIB_GENERIC0 + index, property));
     gl_error_enum(context, "attribute parameter", pname);
 }
 
@@ -324,5 +362,5 @@ void gl_GetVertexAttribPointerv(struct gl_context *context, GLuint index, GLenum
         return;
     if (pname != GL_VERTEX_ATTRIB_ARRAY_POINTER)
         return gl_error_enum(context, "attribute pointer", pname);
-    *pointer = (void *)context->vertex.arrays.slots[GL_SLOT_GENERIC0 + index].pointer;
+    *pointer = (void *)context->vertex.arrays->slots[PIPE_ATTRIB_GENERIC0 + index].pointer;
 }

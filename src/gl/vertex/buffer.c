@@ -1,3 +1,4 @@
+/* Buffer objects. Their contents are always in memory that the program may touch, so no command waits. */
 #include "gl/vertex/arrays.h"
 
 static struct gl_names *buffer_names(struct gl_context *context)
@@ -13,13 +14,17 @@ static void destroy_buffer(void *object)
 
 static struct gl_buffer **find_binding(struct gl_context *context, GLenum target)
 {
-    switch (target) {
-    case GL_ARRAY_BUFFER: return &context->vertex.arrays.array_buffer;
-    case GL_ELEMENT_ARRAY_BUFFER: return &context->vertex.arrays.element_buffer;
-    case GL_PIXEL_PACK_BUFFER: return &context->vertex.pack_buffer;
-    case GL_PIXEL_UNPACK_BUFFER: return &context->vertex.unpack_buffer;
-    default: gl_error_enum(context, "buffer target", target); return NULL;
-    }
+    struct gl_vertex_state *vertex = &context->vertex;
+    if (target == GL_ARRAY_BUFFER)
+        return &vertex->array_buffer;
+    if (target == GL_ELEMENT_ARRAY_BUFFER)
+        return &vertex->arrays->element_buffer;
+    if ((target == GL_PIXEL_PACK_BUFFER || target == GL_PIXEL_UNPACK_BUFFER) && gl_is(context, IN_GL))
+        return target == GL_PIXEL_PACK_BUFFER ? &vertex->pack_buffer : &vertex->unpack_buffer;
+    if ((target == GL_COPY_READ_BUFFER || target == GL_COPY_WRITE_BUFFER) && gl_is(context, IN_GL_2_1))
+        return target == GL_COPY_READ_BUFFER ? &vertex->copy_read_buffer : &vertex->copy_write_buffer;
+    gl_error_enum(context, "buffer target", target);
+    return NULL;
 }
 
 static struct gl_buffer *find_bound(struct gl_context *context, GLenum target)
@@ -61,15 +66,17 @@ static void unmap(struct gl_buffer *buffer)
 {
     buffer->mapped = false;
     buffer->map_pointer = NULL;
+    buffer->map_offset = buffer->map_length = buffer->map_flags = 0;
 }
 
 static void unbind(struct gl_context *context, void *buffer)
 {
     struct gl_vertex_state *vertex = &context->vertex;
-    struct gl_buffer **bindings[] = {&vertex->arrays.array_buffer, &vertex->arrays.element_buffer,
-                                     &vertex->pack_buffer, &vertex->unpack_buffer};
+    struct gl_buffer **bindings[] = {&vertex->array_buffer, &vertex->copy_read_buffer,
+                                     &vertex->copy_write_buffer, &vertex->pack_buffer,
+                                     &vertex->unpack_buffer};
     unmap(buffer);
-    gl_arrays_forget_buffer(&vertex->arrays, buffer);
+    gl_arrays_forget_buffer(vertex->arrays, buffer);
     for (size_t i = 0; i < ARRAY_COUNT(bindings); i++)
         if (*bindings[i] == buffer)
             REF_ASSIGN(*bindings[i], NULL);
@@ -80,8 +87,10 @@ void gl_DeleteBuffers(struct gl_context *context, GLsizei count, const GLuint *n
     gl_names_delete(context, buffer_names(context), count, names, unbind);
 }
 
-static bool is_usage(GLenum usage)
+static bool is_usage(const struct gl_context *context, GLenum usage)
 {
+    if (gl_is(context, IN_ES))
+        return usage == GL_STREAM_DRAW || usage == GL_STATIC_DRAW || usage == GL_DYNAMIC_DRAW;
     return usage >= GL_STREAM_DRAW && usage <= GL_DYNAMIC_COPY && (usage - GL_STREAM_DRAW) % 4 != 3;
 }
 
@@ -92,7 +101,7 @@ void gl_BufferData(struct gl_context *context, GLenum target, GLsizeiptr size, c
         return;
     if (size < 0)
         return gl_error(context, GL_INVALID_VALUE, "the size, %td, is negative", size);
-    if (!is_usage(usage))
+    if (!is_usage(context, usage))
         return gl_error_enum(context, "usage", usage);
 
     /* The data may be in the old storage, so that goes last. */
@@ -172,28 +181,103 @@ void gl_GetBufferSubData(struct gl_context *context, GLenum target, GLintptr off
         memcpy(data, (const char *)pipe_buffer_read(buffer->storage) + offset, size);
 }
 
+void gl_CopyBufferSubData(struct gl_context *context, GLenum read_target, GLenum write_target,
+                          GLintptr read_offset, GLintptr write_offset, GLsizeiptr size)
+{
+    struct gl_buffer *from = find_bound(context, read_target),
+                     *to = from ? find_bound(context, write_target) : NULL;
+    if (!to)
+        return;
+    bool readable = check_range(context, from, read_offset, size, GL_INVALID_VALUE);
+    if (!check_range(context, to, write_offset, size, GL_INVALID_VALUE) || !readable || !size)
+        return;
+    if (from == to && read_offset < write_offset + size && write_offset < read_offset + size)
+        return gl_error(context, GL_INVALID_VALUE, "the two ranges overlap");
+    /* Writing may replace the storage, so it comes first. */
+    void *contents = write_range(context, to, write_offset, size, true);
+    if (contents)
+        memcpy(contents, gl_buffer_range(from, read_offset, size), size);
+}
+
+/* GL_MAP_UNSYNCHRONIZED_BIT needs nothing, since a write never waits. */
+static void *map(struct gl_context *context, struct gl_buffer *buffer, size_t offset, size_t length,
+                 GLbitfield flags)
+{
+    bool writes = flags & GL_MAP_WRITE_BIT;
+    /* Invalidating all of it spares a copy of the rest, if draws still read the old contents. */
+    if (flags & GL_MAP_INVALIDATE_BUFFER_BIT && !write_range(context, buffer, 0, buffer->size, true))
+        return NULL;
+    buffer->map_pointer =
+        writes ? write_range(context, buffer, offset, length, flags & GL_MAP_INVALIDATE_RANGE_BIT)
+               : (void *)gl_buffer_range(buffer, offset, length);
+    if (!buffer->map_pointer)
+        return NULL;
+    buffer->mapped = true;
+    buffer->map_offset = offset;
+    buffer->map_length = length;
+    buffer->map_flags = flags;
+    buffer->access = !writes ? GL_READ_ONLY : flags & GL_MAP_READ_BIT ? GL_READ_WRITE : GL_WRITE_ONLY;
+    return buffer->map_pointer;
+}
+
 void *gl_MapBuffer(struct gl_context *context, GLenum target, GLenum access)
 {
-    if (access != GL_READ_ONLY && access != GL_WRITE_ONLY && access != GL_READ_WRITE) {
+    bool reads = (access == GL_READ_ONLY || access == GL_READ_WRITE) && gl_is(context, IN_GL);
+    if (!reads && access != GL_WRITE_ONLY) {
         gl_error_enum(context, "access", access);
         return NULL;
     }
     struct gl_buffer *buffer = find_bound(context, target);
+    if (buffer && !buffer->storage)
+        gl_error(context, GL_OUT_OF_MEMORY, "the buffer is empty");
+    if (!buffer || !check_range(context, buffer, 0, buffer->size, GL_INVALID_VALUE))
+        return NULL;
+    return map(context, buffer, 0, buffer->size,
+               (reads ? GL_MAP_READ_BIT : 0) | (access != GL_READ_ONLY ? GL_MAP_WRITE_BIT : 0));
+}
+
+static bool check_map_flags(struct gl_context *context, GLbitfield flags)
+{
+    const GLbitfield write_only =
+        GL_MAP_INVALIDATE_RANGE_BIT | GL_MAP_INVALIDATE_BUFFER_BIT | GL_MAP_UNSYNCHRONIZED_BIT;
+    GLbitfield unknown =
+        flags & ~(GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_FLUSH_EXPLICIT_BIT | write_only);
+    if (unknown)
+        gl_error(context, GL_INVALID_VALUE, "the bits 0x%X name no kind of access", unknown);
+    else if (!(flags & (GL_MAP_READ_BIT | GL_MAP_WRITE_BIT)))
+        gl_error(context, GL_INVALID_OPERATION, "the access is neither reading nor writing");
+    else if (flags & GL_MAP_READ_BIT && flags & write_only)
+        gl_error(context, GL_INVALID_OPERATION, "reading cannot be invalidating or unsynchronized");
+    else if (flags & GL_MAP_FLUSH_EXPLICIT_BIT && !(flags & GL_MAP_WRITE_BIT))
+        gl_error(context, GL_INVALID_OPERATION, "only writing can be flushed");
+    else
+        return true;
+    return false;
+}
+
+void *gl_MapBufferRange(struct gl_context *context, GLenum target, GLintptr offset, GLsizeiptr length,
+                        GLbitfield access)
+{
+    struct gl_buffer *buffer = find_bound(context, target);
     if (!buffer)
         return NULL;
-    if (buffer->mapped) {
-        gl_error(context, GL_INVALID_OPERATION, "the buffer is mapped already");
-        return NULL;
-    }
-    if (!buffer->storage) {
-        gl_error(context, GL_OUT_OF_MEMORY, "the buffer is empty");
-        return NULL;
-    }
-    buffer->map_pointer = access == GL_READ_ONLY ? (void *)pipe_buffer_read(buffer->storage)
-                                                 : write_range(context, buffer, 0, buffer->size, false);
-    buffer->mapped = buffer->map_pointer;
-    buffer->access = access;
-    return buffer->map_pointer;
+    if (offset >= 0 && length == 0)
+        gl_error(context, GL_INVALID_OPERATION, "the length is 0");
+    else if (check_range(context, buffer, offset, length, GL_INVALID_VALUE) &&
+             check_map_flags(context, access))
+        return map(context, buffer, offset, length, access);
+    return NULL;
+}
+
+void gl_FlushMappedBufferRange(struct gl_context *context, GLenum target, GLintptr offset, GLsizeiptr length)
+{
+    const struct gl_buffer *buffer = find_bound(context, target);
+    if (!buffer)
+        return;
+    if (offset >= 0 && length >= 0 && !(buffer->map_flags & GL_MAP_FLUSH_EXPLICIT_BIT))
+        gl_error(context, GL_INVALID_OPERATION, "the buffer is not mapped for explicit flushes");
+    else if ((size_t)offset > buffer->map_length || (size_t)length > buffer->map_length - offset)
+        gl_error(context, GL_INVALID_VALUE, "%td bytes at %td are outside the mapped range", length, offset);
 }
 
 GLboolean gl_UnmapBuffer(struct gl_context *context, GLenum target)
@@ -217,10 +301,19 @@ void gl_GetBufferParameter(struct gl_context *context, GLenum target, GLenum pna
     switch (pname) {
     case GL_BUFFER_SIZE: return gl_return(result, buffer->size);
     case GL_BUFFER_USAGE: return gl_return(result, buffer->usage);
-    case GL_BUFFER_ACCESS: return gl_return(result, buffer->access);
+    case GL_BUFFER_ACCESS: return gl_return(result, gl_is(context, IN_ES) ? GL_WRITE_ONLY : buffer->access);
     case GL_BUFFER_MAPPED: return gl_return(result, buffer->mapped);
-    default: return gl_error_enum(context, "buffer parameter", pname);
+    default: break;
     }
+    bool ranged = gl_is(context, IN_GL_2_1);
+    if (ranged && pname == GL_BUFFER_ACCESS_FLAGS)
+        gl_return(result, buffer->map_flags);
+    else if (ranged && pname == GL_BUFFER_MAP_OFFSET)
+        gl_return(result, buffer->map_offset);
+    else if (ranged && pname == GL_BUFFER_MAP_LENGTH)
+        gl_return(result, buffer->map_length);
+    else
+        gl_error_enum(context, "buffer parameter", pname);
 }
 
 void gl_GetBufferPointerv(struct gl_context *context, GLenum target, GLenum pname, void **pointer)

@@ -13,6 +13,8 @@ struct gl_buffer {
     GLenum usage, access;
     bool mapped;
     void *map_pointer;
+    size_t map_offset, map_length;
+    GLbitfield map_flags;
 };
 
 /* These turn a command's pointer argument, which is an offset in `buffer`, into the address of `size` bytes.

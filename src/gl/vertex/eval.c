@@ -255,7 +255,6 @@ void gl_EvalMesh2(struct gl_context *context, GLenum mode, GLint i1, GLint i2, G
     struct pipe_array arrays[PIPE_ATTRIB_TEXCOORD0 + 1];
     struct pipe_draw draw = {
         .arrays = arrays,
-        .current = gl_current_attribs(context),
         .indices = {.pointer = indices, .stride = sizeof(*indices), .type = PIPE_UINT32, .size = 1},
         .ranges = ranges,
         .is_grid = mode == GL_FILL,

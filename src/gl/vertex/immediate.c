@@ -8,8 +8,9 @@ enum { BATCH_FLOATS = 1 << 14 };
 _Static_assert(GL_POINTS == PIPE_POINTS && GL_LINE_LOOP == PIPE_LINE_LOOP && GL_POLYGON == PIPE_POLYGON,
                "primitives have GL's numbers");
 
-void gl_submit(struct gl_context *context, const struct pipe_draw *draw)
+void gl_submit(struct gl_context *context, struct pipe_draw *draw)
 {
+    draw->inputs = gl_inputs(context, draw->enabled | draw->instanced);
     if (LIKELY(context->vertex.render_mode == GL_RENDER)) {
         pipe_draw(context->pipe, draw);
     } else {
@@ -18,13 +19,14 @@ void gl_submit(struct gl_context *context, const struct pipe_draw *draw)
     }
 }
 
-void gl_submit_mesh(struct gl_context *context, struct pipe_mesh *mesh)
+void gl_submit_mesh(struct gl_context *context, struct pipe_mesh *mesh, uint64_t attribs)
 {
+    struct pipe_inputs inputs = gl_inputs(context, attribs);
     if (LIKELY(context->vertex.render_mode == GL_RENDER)) {
-        pipe_draw_mesh(context->pipe, mesh, gl_current_attribs(context));
+        pipe_draw_mesh(context->pipe, mesh, inputs);
     } else {
         struct gl_receiver receiver = gl_feedback_receiver(context);
-        pipe_feedback_mesh(context->pipe, mesh, gl_current_attribs(context), &receiver.pipe);
+        pipe_feedback_mesh(context->pipe, mesh, inputs, &receiver.pipe);
     }
 }
 
@@ -69,7 +71,7 @@ void gl_set_attrib_widening(struct gl_context *context, unsigned attrib, unsigne
         widen_and_set(context, attrib, size, value);
 }
 
-static void submit_part(void *context, const struct pipe_draw *draw) { gl_submit(context, draw); }
+static void submit_part(void *context, struct pipe_draw *draw) { gl_submit(context, draw); }
 
 void gl_add_vertex_slowly(struct gl_context *context, unsigned size, gl_vec4 position)
 {
@@ -133,7 +135,14 @@ void gl_generic_attrib(struct gl_context *context, GLuint index, float x, float 
 {
     if (index >= GL_VERTEX_GENERIC_COUNT)
         return gl_vertex_error(context, "glVertexAttrib", GL_INVALID_VALUE, "there is no such attribute");
-    gl_attrib(context, index, x, y, z, w);
+    /* Outside a primitive, attribute 0 has a current value as the others do. */
+    if (index == 0 && !context->vertex.store.open && !context->list.compiling) {
+        gl_flush_vertices(context);
+        *(gl_vec4 *)context->vertex.current.attribs[PIPE_ATTRIB_POSITION] = (gl_vec4){x, y, z, w};
+        return;
+    }
+    gl_note_given(context, gl_generic_attrib_number(index));
+    gl_attrib(context, gl_generic_attrib_number(index), x, y, z, w);
 }
 
 void gl_rect(struct gl_context *context, float x1, float y1, float x2, float y2)

@@ -23,8 +23,19 @@ ALWAYS_INLINE void gl_set_attrib(struct gl_context *context, unsigned attrib, un
     }
 }
 
+/* Notes that the attribute, if it is generic, has a value of its own. */
+ALWAYS_INLINE void gl_note_given(struct gl_context *context, unsigned attrib)
+{
+    uint32_t bit = 1ULL << attrib >> PIPE_ATTRIB_GENERIC0;
+    if (UNLIKELY(bit & ~context->vertex.routes.given)) {
+        gl_flush_vertices(context);
+        context->vertex.routes.given |= bit;
+    }
+}
+
 ALWAYS_INLINE void gl_set_value(struct gl_context *context, unsigned attrib, gl_vec4 value)
 {
+    gl_note_given(context, attrib);
     gl_set_attrib(context, attrib, gl_attrib_size(attrib, value[2], value[3]), value);
 }
 
@@ -50,6 +61,12 @@ ALWAYS_INLINE void gl_unit_attrib(struct gl_context *context, GLenum unit, float
     gl_attrib(context, PIPE_ATTRIB_TEXCOORD0 + (unit - GL_TEXTURE0) % PIPE_MAX_TEXCOORDS, x, y, z, w);
 }
 
+/* Where the value of a generic attribute is kept. */
+static inline unsigned gl_generic_attrib_number(GLuint index)
+{
+    return index ? PIPE_ATTRIB_GENERIC0 + index : PIPE_ATTRIB_POSITION;
+}
+
 void gl_generic_attrib(struct gl_context *context, GLuint index, float x, float y, float z, float w);
 void gl_rect(struct gl_context *context, float x1, float y1, float x2, float y2);
 
@@ -70,11 +87,20 @@ static inline int gl_material_count(GLenum name)
 void gl_begin_primitive(struct gl_context *context, GLenum mode);
 void gl_end_primitive(struct gl_context *context);
 
-/* Draws, selects or feeds back, as the render mode says. The state must be validated. */
-void gl_submit(struct gl_context *context, const struct pipe_draw *draw);
-void gl_submit_mesh(struct gl_context *context, struct pipe_mesh *mesh);
+void gl_route_aliases(struct gl_routes *routes, uint64_t arrays);
 
-static inline const float (*gl_current_attribs(const struct gl_context *context))[4]
+/* For a draw that has arrays for these attributes. The state must be validated. */
+ALWAYS_INLINE struct pipe_inputs gl_inputs(struct gl_context *context, uint64_t arrays)
 {
-    return context->vertex.current.attribs;
+    struct gl_routes *routes = &context->vertex.routes;
+    if (LIKELY(routes->table[0] == PIPE_ATTRIB_POSITION || routes->table[0] == PIPE_ATTRIB_GENERIC0))
+        routes->table[0] = arrays >> PIPE_ATTRIB_GENERIC0 & 1 ? PIPE_ATTRIB_GENERIC0 : PIPE_ATTRIB_POSITION;
+    if (routes->aliased)
+        gl_route_aliases(routes, arrays);
+    return (struct pipe_inputs){context->vertex.current.attribs, routes->table};
 }
+
+/* Fills in the draw's inputs, and then draws, selects or feeds back, as the render mode says. The state must
+ * be validated. `attribs` are those that the mesh has. */
+void gl_submit(struct gl_context *context, struct pipe_draw *draw);
+void gl_submit_mesh(struct gl_context *context, struct pipe_mesh *mesh, uint64_t attribs);

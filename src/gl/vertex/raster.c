@@ -17,7 +17,7 @@ void gl_RasterPos(struct gl_context *context, GLfloat x, GLfloat y, GLfloat z, G
     const struct pipe_array array = {.pointer = position, .stride = sizeof(position), .size = 4};
     const struct pipe_draw draw = {.enabled = 1U << PIPE_ATTRIB_POSITION,
                                    .arrays = &array,
-                                   .current = gl_current_attribs(context),
+                                   .inputs = gl_inputs(context, 1U << PIPE_ATTRIB_POSITION),
                                    .ranges = &(struct pipe_range){PIPE_POINTS, 0, 1},
                                    .range_count = 1};
     struct gl_receiver receiver = {{.emit = take_position}, &context->vertex};

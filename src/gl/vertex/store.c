@@ -90,7 +90,7 @@ bool vertex_store_begin(struct vertex_store *store, enum pipe_primitive mode)
     return true;
 }
 
-static uint32_t used_vertices(enum pipe_primitive mode, uint32_t count)
+uint32_t vertex_store_used(enum pipe_primitive mode, uint32_t count)
 {
     switch (mode) {
     case PIPE_POINTS: return count;
@@ -112,7 +112,7 @@ static bool is_independent(enum pipe_primitive mode)
 void vertex_store_end(struct vertex_store *store)
 {
     struct pipe_range *range = &store->ranges[store->range_count - 1];
-    uint32_t count = used_vertices(range->mode, store->count - range->start);
+    uint32_t count = vertex_store_used(range->mode, store->count - range->start);
     enum pipe_primitive mode = range->mode;
     if (mode == PIPE_LINE_STRIP && count == 2)
         mode = PIPE_LINES;
@@ -134,7 +134,7 @@ void vertex_store_end(struct vertex_store *store)
     }
 }
 
-bool vertex_store_split(struct vertex_store *store, void (*draw)(void *user, const struct pipe_draw *draw),
+bool vertex_store_split(struct vertex_store *store, void (*draw)(void *user, struct pipe_draw *draw),
                         void *user)
 {
     struct pipe_range *range = &store->ranges[store->range_count - 1];
@@ -210,16 +210,15 @@ bool vertex_store_widen(struct vertex_store *store, unsigned attrib, unsigned si
     insert_floats(store, place, values, added);
     store->stride += added;
     store->sizes[attrib] = size;
-    store->enabled |= 1U << attrib;
+    store->enabled |= 1ULL << attrib;
     update_limit(store);
     return true;
 }
 
 bool vertex_store_prefers_restart(const struct vertex_store *store, unsigned attrib)
 {
-    return !store->open &&
-           store->count >=
-               (attrib >= PIPE_ATTRIB_FRONT_MATERIAL ? RESTART_VERTICES_FOR_MATERIAL : RESTART_VERTICES);
+    bool material = attrib >= PIPE_ATTRIB_FRONT_MATERIAL && attrib < PIPE_ATTRIB_GENERIC0;
+    return !store->open && store->count >= (material ? RESTART_VERTICES_FOR_MATERIAL : RESTART_VERTICES);
 }
 
 static void describe_array(struct vertex_store *store, unsigned attrib, size_t offset)
@@ -237,7 +236,7 @@ struct pipe_draw vertex_store_draw(struct vertex_store *store)
         describe_array(store, (slot->source - store->current[0]) / 4, slot->offset);
     return (struct pipe_draw){.enabled = store->enabled,
                               .arrays = store->arrays,
-                              .current = (const float(*)[4])store->current,
+                              .inputs.current = (const float(*)[4])store->current,
                               .ranges = store->ranges,
                               .range_count = store->range_count};
 }

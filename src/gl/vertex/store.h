@@ -22,12 +22,12 @@ struct vertex_store {
     float *limit;  /* a vertex fits while cursor < limit; NULL while no primitive is open */
     size_t stride; /* in floats */
     uint32_t count;
-    uint32_t enabled;                 /* bits, by enum pipe_attrib; the position is always there */
-    uint8_t sizes[PIPE_ATTRIB_COUNT]; /* 0 outside the format */
-    bool open;                        /* the last range is still growing, and has no count yet */
+    uint64_t enabled;                      /* bits, by attribute; the position is always there */
+    uint8_t sizes[PIPE_DRAW_ATTRIB_COUNT]; /* 0 outside the format */
+    bool open;                             /* the last range is still growing, and has no count yet */
     const struct vertex_slot *slots_end;
-    struct vertex_slot slots[PIPE_ATTRIB_COUNT - 1]; /* all but the position, which comes first */
-    struct pipe_array arrays[PIPE_ATTRIB_COUNT];
+    struct vertex_slot slots[PIPE_DRAW_ATTRIB_COUNT - 1]; /* all but the position, which comes first */
+    struct pipe_array arrays[PIPE_DRAW_ATTRIB_COUNT];
     float (*current)[4];
     float *vertices;
     size_t capacity; /* in floats */
@@ -43,12 +43,14 @@ void vertex_store_finish(struct vertex_store *store);
 void vertex_store_clear(struct vertex_store *store);
 
 bool vertex_store_begin(struct vertex_store *store, enum pipe_primitive mode);
+/* How many of `count` vertices make whole primitives. */
+uint32_t vertex_store_used(enum pipe_primitive mode, uint32_t count);
 /* Drops leftover vertices, and joins the primitive to the one before where that means the same. */
 void vertex_store_end(struct vertex_store *store);
 
 /* Hands over as much as can be drawn now, and keeps only what the open primitive still needs. Returns false
  * if that is nothing. */
-bool vertex_store_split(struct vertex_store *store, void (*draw)(void *user, const struct pipe_draw *draw),
+bool vertex_store_split(struct vertex_store *store, void (*draw)(void *user, struct pipe_draw *draw),
                         void *user);
 
 /* Makes room for one more vertex of the open primitive. */
@@ -60,7 +62,7 @@ bool vertex_store_widen(struct vertex_store *store, unsigned attrib, unsigned si
 /* Whether, between primitives, to start afresh is cheaper than to add this attribute to the format. */
 bool vertex_store_prefers_restart(const struct vertex_store *store, unsigned attrib);
 
-/* The result points into the store. */
+/* The result points into the store, and has no routes. */
 struct pipe_draw vertex_store_draw(struct vertex_store *store);
 
 /* Needs room, and a position size that holds `position`. Each store spills into the next attribute. */

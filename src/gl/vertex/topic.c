@@ -10,7 +10,7 @@ static bool init(struct gl_context *context)
     struct gl_vertex_state *vertex = &context->vertex;
     struct gl_current *current = &vertex->current;
     gl_vec4 *attribs = (gl_vec4 *)current->attribs;
-    for (int i = 0; i < PIPE_ATTRIB_COUNT; i++)
+    for (int i = 0; i < PIPE_DRAW_ATTRIB_COUNT; i++)
         attribs[i] = (gl_vec4){0, 0, 0, 1};
     attribs[PIPE_ATTRIB_NORMAL] = (gl_vec4){0, 0, 1, 1};
     attribs[PIPE_ATTRIB_COLOR] = (gl_vec4){1, 1, 1, 1};
@@ -35,7 +35,10 @@ static bool init(struct gl_context *context)
     vertex->render_mode = GL_RENDER;
     vertex->feedback.type = GL_2D;
     vertex_store_init(&vertex->store, current->attribs);
-    gl_arrays_init(&vertex->arrays);
+    gl_route_inputs(&vertex->routes, NULL, NULL);
+    gl_names_init(&vertex->array_objects);
+    vertex->arrays = &vertex->default_object.arrays;
+    gl_arrays_init(vertex->arrays);
     return true;
 }
 
@@ -43,7 +46,11 @@ static void finish(struct gl_context *context)
 {
     struct gl_vertex_state *vertex = &context->vertex;
     vertex_store_finish(&vertex->store);
-    gl_arrays_release(&vertex->arrays);
+    gl_arrays_release(&vertex->default_object.arrays);
+    gl_names_finish(&vertex->array_objects);
+    ref_drop(vertex->array_buffer);
+    ref_drop(vertex->copy_read_buffer);
+    ref_drop(vertex->copy_write_buffer);
     ref_drop(vertex->pack_buffer);
     ref_drop(vertex->unpack_buffer);
     for (int i = 0; i < GL_VERTEX_MAP_COUNT; i++) {
@@ -58,10 +65,13 @@ static void get_derived(struct gl_context *context, GLenum name, struct gl_resul
     const float(*attribs)[4] = vertex->current.attribs;
     switch (name) {
     case GL_CURRENT_NORMAL: return gl_return_normalized(result, attribs[PIPE_ATTRIB_NORMAL], 3);
-    case GL_CLIENT_ACTIVE_TEXTURE: return gl_return(result, GL_TEXTURE0 + vertex->arrays.client_unit);
-    case GL_ARRAY_BUFFER_BINDING: return gl_return(result, gl_buffer_name(vertex->arrays.array_buffer));
+    case GL_CLIENT_ACTIVE_TEXTURE: return gl_return(result, GL_TEXTURE0 + vertex->client.unit);
+    case GL_ARRAY_BUFFER_BINDING: return gl_return(result, gl_buffer_name(vertex->array_buffer));
+    case GL_VERTEX_ARRAY_BINDING: return gl_return(result, gl_bound_array_object(context));
+    case GL_COPY_READ_BUFFER: return gl_return(result, gl_buffer_name(vertex->copy_read_buffer));
+    case GL_COPY_WRITE_BUFFER: return gl_return(result, gl_buffer_name(vertex->copy_write_buffer));
     case GL_ELEMENT_ARRAY_BUFFER_BINDING:
-        return gl_return(result, gl_buffer_name(vertex->arrays.element_buffer));
+        return gl_return(result, gl_buffer_name(vertex->arrays->element_buffer));
     case GL_PIXEL_PACK_BUFFER_BINDING: return gl_return(result, gl_buffer_name(vertex->pack_buffer));
     default: return gl_return(result, gl_buffer_name(vertex->unpack_buffer));
     }
@@ -99,7 +109,7 @@ static const struct gl_row rows[] = {
     GET(GL_CURRENT_INDEX, vertex.current.index),
     GET_FUNCTION(GL_CURRENT_NORMAL, get_derived),
     GET_FUNCTION(GL_CURRENT_TEXTURE_COORDS, get_texcoords),
-    GET_CONSTANT(GL_MAX_VERTEX_ATTRIBS, GL_VERTEX_GENERIC_COUNT),
+    GET_CONSTANT(GL_MAX_VERTEX_ATTRIBS, GL_VERTEX_GENERIC_COUNT, IN_ALL),
 
     GET(GL_CURRENT_RASTER_POSITION, vertex.current.raster.vertex.position),
     GET(GL_CURRENT_RASTER_POSITION_VALID, vertex.current.raster.valid),
@@ -123,13 +133,16 @@ static const struct gl_row rows[] = {
     GET_CONSTANT(GL_NORMAL_ARRAY_COUNT_EXT, 0),
     GET_CONSTANT(GL_INDEX_ARRAY_COUNT_EXT, 0),
     GET_CONSTANT(GL_EDGE_FLAG_ARRAY_COUNT_EXT, 0),
-    GET(GL_ARRAY_ELEMENT_LOCK_FIRST_EXT, vertex.arrays.lock_first),
-    GET(GL_ARRAY_ELEMENT_LOCK_COUNT_EXT, vertex.arrays.lock_count),
+    GET(GL_ARRAY_ELEMENT_LOCK_FIRST_EXT, vertex.client.lock_first),
+    GET(GL_ARRAY_ELEMENT_LOCK_COUNT_EXT, vertex.client.lock_count),
     GET_CONSTANT(GL_MAX_ELEMENTS_VERTICES, 1 << 20),
     GET_CONSTANT(GL_MAX_ELEMENTS_INDICES, 1 << 20),
     GET_FUNCTION(GL_CLIENT_ACTIVE_TEXTURE, get_derived),
-    GET_FUNCTION(GL_ARRAY_BUFFER_BINDING, get_derived),
-    GET_FUNCTION(GL_ELEMENT_ARRAY_BUFFER_BINDING, get_derived),
+    GET_FUNCTION(GL_ARRAY_BUFFER_BINDING, get_derived, IN_ALL),
+    GET_FUNCTION(GL_ELEMENT_ARRAY_BUFFER_BINDING, get_derived, IN_ALL),
+    GET_FUNCTION(GL_VERTEX_ARRAY_BINDING, get_derived, IN_GL_2_1 | IN_ES),
+    GET_FUNCTION(GL_COPY_READ_BUFFER, get_derived, IN_GL_2_1),
+    GET_FUNCTION(GL_COPY_WRITE_BUFFER, get_derived, IN_GL_2_1),
     GET_FUNCTION(GL_PIXEL_PACK_BUFFER_BINDING, get_derived),
     GET_FUNCTION(GL_PIXEL_UNPACK_BUFFER_BINDING, get_derived),
 
@@ -157,25 +170,43 @@ static const struct gl_row rows[] = {
     GET(GL_FEEDBACK_BUFFER_TYPE, vertex.feedback.type),
 };
 
-static bool save_arrays(const struct gl_context *context, void *saved)
+struct saved_arrays {
+    GLuint object;
+    struct gl_buffer *array_buffer;
+    struct gl_arrays arrays;
+};
+
+static bool save_arrays(const struct gl_context *context, void *memory)
 {
-    *(struct gl_arrays *)saved = context->vertex.arrays;
-    gl_arrays_retain(saved);
+    struct saved_arrays *saved = memory;
+    saved->object = gl_bound_array_object(context);
+    saved->array_buffer = ref_take(context->vertex.array_buffer);
+    saved->arrays = *context->vertex.arrays;
+    gl_arrays_retain(&saved->arrays);
     return true;
 }
 
-/* An array keeps reading a buffer that has been deleted meanwhile, but the buffer is not bound again. */
-static void restore_arrays(struct gl_context *context, const void *saved)
+/* An array keeps reading a buffer that has been deleted meanwhile, but nothing deleted is bound again. */
+static void restore_arrays(struct gl_context *context, const void *memory)
 {
-    struct gl_arrays restored = *(const struct gl_arrays *)saved;
-    restored.array_buffer = gl_buffer_if_alive(context, restored.array_buffer);
-    restored.element_buffer = gl_buffer_if_alive(context, restored.element_buffer);
-    gl_arrays_retain(&restored);
-    gl_arrays_release(&context->vertex.arrays);
-    context->vertex.arrays = restored;
+    const struct saved_arrays *saved = memory;
+    REF_ASSIGN(context->vertex.array_buffer, gl_buffer_if_alive(context, saved->array_buffer));
+    struct gl_array_object *object = gl_find_array_object(context, saved->object);
+    if (!object)
+        return;
+    struct gl_arrays *arrays = context->vertex.arrays = &object->arrays;
+    gl_arrays_release(arrays);
+    *arrays = saved->arrays;
+    arrays->element_buffer = gl_buffer_if_alive(context, arrays->element_buffer);
+    gl_arrays_retain(arrays);
 }
 
-static void discard_arrays(void *saved) { gl_arrays_release(saved); }
+static void discard_arrays(void *memory)
+{
+    const struct saved_arrays *saved = memory;
+    ref_drop(saved->array_buffer);
+    gl_arrays_release(&saved->arrays);
+}
 
 struct pixel_buffers {
     struct gl_buffer *pack, *unpack;
@@ -205,12 +236,16 @@ static const struct gl_group groups[] = {
     {.bit = GL_CURRENT_BIT,
      .offset = offsetof(struct gl_context, vertex.current.attribs),
      .size = sizeof(float[PIPE_ATTRIB_FRONT_MATERIAL][4])},
+    {.bit = GL_CURRENT_BIT,
+     .offset = offsetof(struct gl_context, vertex.current.attribs[PIPE_ATTRIB_GENERIC0]),
+     .size = sizeof(float[GL_VERTEX_GENERIC_COUNT][4])},
+    CLIENT_GROUP(GL_CLIENT_VERTEX_ARRAY_BIT, vertex.client),
     GROUP(GL_CURRENT_BIT, vertex.current.index, 0),
     GROUP(GL_CURRENT_BIT, vertex.current.raster, 0),
     GROUP(GL_EVAL_BIT, vertex.eval, 0),
     {.bit = GL_CLIENT_VERTEX_ARRAY_BIT,
      .client = true,
-     .size = sizeof(struct gl_arrays),
+     .size = sizeof(struct saved_arrays),
      .save = save_arrays,
      .restore = restore_arrays,
      .discard = discard_arrays},

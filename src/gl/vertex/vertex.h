@@ -5,35 +5,49 @@
 #include "gl/vertex/store.h"
 
 enum {
-    GL_VERTEX_GENERIC_COUNT = 16,
+    GL_VERTEX_GENERIC_COUNT = PIPE_MAX_INPUTS,
     GL_VERTEX_MAX_EVAL_ORDER = 30,
     GL_VERTEX_MAP_COUNT = 9,
     GL_VERTEX_MAX_NAMES = 128,
 };
 
-/* The conventional arrays are numbered by enum pipe_attrib. */
+/* Arrays are numbered as a draw's attributes. Materials have none, so the colour index borrows a number. */
 enum {
-    GL_SLOT_COLOR_INDEX = PIPE_ATTRIB_EDGE_FLAG + 1,
-    GL_SLOT_GENERIC0,
-    GL_SLOT_COUNT = GL_SLOT_GENERIC0 + GL_VERTEX_GENERIC_COUNT,
+    GL_SLOT_COLOR_INDEX = PIPE_ATTRIB_FRONT_MATERIAL,
+    GL_SLOT_COUNT = PIPE_ATTRIB_GENERIC0 + GL_VERTEX_GENERIC_COUNT,
 };
 
-/* GL_CLIENT_VERTEX_ARRAY_BIT. It holds references to its buffer objects. Masks are by slot. */
+/* What a vertex array object holds, with references to its buffer objects. Masks are by slot. */
 struct gl_arrays {
     uint64_t enabled, buffered;
-    uint64_t readable;                      /* it has a buffer, or an address in the program's memory */
+    uint64_t readable;  /* it has a buffer, or an address in the program's memory */
+    uint64_t instanced; /* its divisor is not 0 */
+    struct gl_buffer *element_buffer;
     struct pipe_array slots[GL_SLOT_COUNT]; /* `buffer` is set only just before a draw */
     struct gl_buffer *buffers[GL_SLOT_COUNT];
     GLsizei given_strides[GL_SLOT_COUNT];
-    struct gl_buffer *array_buffer, *element_buffer;
-    GLuint client_unit;
+    GLuint divisors[GL_SLOT_COUNT];
+};
+
+struct gl_array_object {
+    struct gl_object object;
+    struct gl_arrays arrays;
+};
+
+/* The rest of GL_CLIENT_VERTEX_ARRAY_BIT. */
+struct gl_client_arrays {
+    GLuint unit;
     GLint lock_first, lock_count;
 };
 
-/* The arrays that a draw reads, when generic ones take the place of conventional ones. */
-struct gl_merged_arrays {
-    struct pipe_array slots[GL_SLOT_COLOR_INDEX];
-    struct gl_buffer *buffers[GL_SLOT_COLOR_INDEX];
+/* Which attributes the vertex stage reads. routes.c explains. */
+struct gl_routes {
+    uint8_t table[PIPE_MAX_INPUTS];
+    uint64_t read;          /* the attributes that may be read */
+    uint32_t aliased;       /* the inputs of an assembly program, whose routes depend on the draw */
+    uint32_t named_generic; /* those that it names by number */
+    uint32_t given;         /* the generic attributes that have ever been given a current value */
+    bool programmed;
 };
 
 struct gl_raster_position {
@@ -42,10 +56,10 @@ struct gl_raster_position {
     bool valid;
 };
 
-/* GL_CURRENT_BIT, with the materials, which belong to GL_LIGHTING_BIT. Generic attributes share the first 16.
- * Flush before writing `attribs` by any other way than gl_set_attrib. */
+/* GL_CURRENT_BIT, with the materials, which belong to GL_LIGHTING_BIT. Generic attribute 0 is kept
+ * as the position. Flush before writing `attribs` by any other way than gl_set_attrib. */
 struct gl_current {
-    _Alignas(16) float attribs[PIPE_ATTRIB_COUNT][4];
+    _Alignas(16) float attribs[PIPE_DRAW_ATTRIB_COUNT][4];
     float index;
     float material_indexes[2][3];
     struct gl_raster_position raster;
@@ -88,9 +102,13 @@ struct gl_vertex_state {
     struct vertex_store store; /* store.open is true between glBegin and glEnd */
     GLenum render_mode;
     struct gl_current current;
-    struct gl_arrays arrays;
-    struct gl_merged_arrays merged;
-    struct gl_buffer *pack_buffer, *unpack_buffer; /* counted; they belong to GL_CLIENT_PIXEL_STORE_BIT */
+    struct gl_routes routes;
+    struct gl_arrays *arrays; /* those of the bound object */
+    struct gl_array_object default_object;
+    struct gl_names array_objects;
+    struct gl_client_arrays client;
+    struct gl_buffer *array_buffer, *pack_buffer, *unpack_buffer, *copy_read_buffer,
+        *copy_write_buffer; /* counted */
     struct gl_eval eval;
     struct gl_map maps[2][GL_VERTEX_MAP_COUNT];
     struct gl_selection selection;
@@ -103,6 +121,11 @@ static inline bool gl_vertex_pending(const struct gl_vertex_state *vertex) { ret
 /* If vertices are pending, call this before any change of state, and before any other use of the pipe. It
  * validates nothing, because glBegin has. Between glBegin and glEnd it does nothing. */
 void gl_vertex_flush(struct gl_context *context);
+
+/* Chooses the attributes for the vertex program that now runs, or NULL. `sources` is NULL unless it is GLSL.
+ */
+struct program;
+void gl_route_inputs(struct gl_routes *routes, const struct program *program, const uint8_t *sources);
 
 /* The vertex state's part of glGetPointerv. Returns false for other names. */
 bool gl_vertex_get_pointer(struct gl_context *context, GLenum name, void **pointer);

@@ -9,34 +9,6 @@ void geometry_begin_vertices(struct geometry *geometry, int count)
     geometry->has_eye = geometry->has_normal = false;
 }
 
-/* Signed values are normalised as in OpenGL 4.2, which keeps zero exact. Today's drivers all do so, and
- * programs that pack normals count on it. */
-ALWAYS_INLINE float convert(const char *at, enum pipe_type type, bool normalized)
-{
-    union {
-        float single;
-        double wide;
-        int8_t int8;
-        uint8_t uint8;
-        int16_t int16;
-        uint16_t uint16;
-        int32_t int32;
-        uint32_t uint32;
-    } value;
-    memcpy(&value, at, pipe_type_size(type));
-    switch (type) {
-    case PIPE_FLOAT: return value.single;
-    case PIPE_DOUBLE: return (float)value.wide;
-    case PIPE_INT8: return normalized ? MAX((float)value.int8 / INT8_MAX, -1) : value.int8;
-    case PIPE_UINT8: return normalized ? (float)value.uint8 / UINT8_MAX : value.uint8;
-    case PIPE_INT16: return normalized ? MAX((float)value.int16 / INT16_MAX, -1) : value.int16;
-    case PIPE_UINT16: return normalized ? (float)value.uint16 / UINT16_MAX : value.uint16;
-    case PIPE_INT32: return (float)(normalized ? (2.0 * value.int32 + 1) / UINT32_MAX : value.int32);
-    case PIPE_UINT32: return (float)(normalized ? (double)value.uint32 / UINT32_MAX : value.uint32);
-    }
-    return 0;
-}
-
 static const char *vertex_address(const struct pipe_element *element, uint32_t index)
 {
     return (const char *)(element->address + (size_t)index * element->stride);
@@ -45,8 +17,8 @@ static const char *vertex_address(const struct pipe_element *element, uint32_t i
 float geometry_fetch_one(const struct geometry *geometry, enum pipe_attrib attrib, int vertex)
 {
     const struct pipe_element *element = geometry->elements[attrib];
-    return convert(vertex_address(element, geometry->cluster->vertices[vertex]), element->type,
-                   element->normalized);
+    return pipe_read_component(vertex_address(element, geometry->cluster->vertices[vertex]), 0, element->type,
+                               element->normalized);
 }
 
 ALWAYS_INLINE void fetch_each(const struct geometry *geometry, const struct pipe_element *element,
@@ -54,9 +26,8 @@ ALWAYS_INLINE void fetch_each(const struct geometry *geometry, const struct pipe
 {
     for (int component = 0; component < element->size; component++)
         for (int i = 0; i < ALIGN_UP(geometry->count, LANES); i++)
-            out[component][i] =
-                convert(vertex_address(element, geometry->indices[i]) + component * pipe_type_size(type),
-                        type, element->normalized);
+            out[component][i] = pipe_read_component(vertex_address(element, geometry->indices[i]), component,
+                                                    type, element->normalized);
 }
 
 /* The words from the start of each of a vector's vertices. Addresses are formed as integers, because that of
@@ -89,14 +60,23 @@ ALWAYS_INLINE void fetch_floats(const struct geometry *geometry, struct pipe_ele
     }
 }
 
-static void fetch_bytes(const struct geometry *geometry, struct pipe_element element, float *out[4])
+/* pipe_read_component for integers of 8 or 16 bits, a vector at a time. */
+ALWAYS_INLINE void fetch_small(const struct geometry *geometry, struct pipe_element element, float *out[4],
+                               int bits, bool is_signed)
 {
-    float divisor = element.normalized ? UINT8_MAX : 1;
+    float divisor = element.normalized ? (float)((1 << (bits - is_signed)) - 1) : 1;
+    vf lowest = vf_splat(element.normalized ? -1 : INT16_MIN);
     for (ptrdiff_t i = 0, count = geometry->count; i < count; i += LANES) {
         vi words[4];
         load_words(words, &element, geometry->indices + i);
-        for (int component = 0; component < 4 && out[component]; component++, words[0] >>= 8)
-            vf_store(out[component] + i, vf_from_int(words[0] & 255) / divisor);
+        UNROLLED
+        for (int component = 0; component < 4; component++) {
+            if (!out[component])
+                break;
+            vu top = (vu)words[component * bits / 32] << (32 - bits - component * bits % 32);
+            vf value = vf_from_int(is_signed ? (vi)top >> (32 - bits) : (vi)(top >> (32 - bits))) / divisor;
+            vf_store(out[component] + i, is_signed ? vf_max(value, lowest) : value);
+        }
     }
 }
 
@@ -113,13 +93,14 @@ static void fetch_array(const struct geometry *geometry, const struct pipe_eleme
         else
             fetch_floats(geometry, *element, out, 1);
         break;
-    case PIPE_UINT8: fetch_bytes(geometry, *element, out); break;
+    case PIPE_BGRA8: SWAP(out[0], out[2]); __attribute__((fallthrough));
+    case PIPE_UINT8: fetch_small(geometry, *element, out, 8, false); break;
+    case PIPE_INT8: fetch_small(geometry, *element, out, 8, true); break;
+    case PIPE_UINT16: fetch_small(geometry, *element, out, 16, false); break;
+    case PIPE_INT16: fetch_small(geometry, *element, out, 16, true); break;
     case PIPE_DOUBLE: fetch_each(geometry, element, out, PIPE_DOUBLE); break;
-    case PIPE_INT8: fetch_each(geometry, element, out, PIPE_INT8); break;
-    case PIPE_INT16: fetch_each(geometry, element, out, PIPE_INT16); break;
-    case PIPE_UINT16: fetch_each(geometry, element, out, PIPE_UINT16); break;
-    case PIPE_INT32: fetch_each(geometry, element, out, PIPE_INT32); break;
-    case PIPE_UINT32: fetch_each(geometry, element, out, PIPE_UINT32); break;
+    case PIPE_HALF: fetch_each(geometry, element, out, PIPE_HALF); break;
+    default: fetch_each(geometry, element, out, element->type); break;
     }
 }
 
@@ -141,11 +122,10 @@ const struct column *geometry_fetch(struct geometry *geometry, enum pipe_attrib 
     } else {
         const char *at = vertex_address(element, 0);
         for (int component = 0; component < element->size; component++)
-            columns[component] =
-                constant_column(geometry, element->type == PIPE_FLOAT
-                                              ? convert(at + component * sizeof(float), PIPE_FLOAT, false)
-                                              : convert(at + component * pipe_type_size(element->type),
-                                                        element->type, element->normalized));
+            columns[component] = constant_column(
+                geometry, element->type == PIPE_FLOAT
+                              ? pipe_read_component(at, component, PIPE_FLOAT, false)
+                              : pipe_read_component(at, component, element->type, element->normalized));
     }
     return columns;
 }
