@@ -10,7 +10,7 @@ subdir('raster')
 subdir('model')
 
 instruction_sets = {'baseline': []}
-avx2_flags = ['-mavx2', '-mbmi', '-mbmi2', '-mpopcnt']
+avx2_flags = ['-mavx2', '-mbmi', '-mbmi2', '-mf16c', '-mpopcnt']
 if get_option('simd') == 'avx2'
   instruction_sets = {'baseline': avx2_flags + ['-DSIMD_AVX2']}
 elif wide_kernels

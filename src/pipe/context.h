@@ -57,7 +57,7 @@ void pipe_feedback_mesh(struct pipe_context *context, struct pipe_mesh *mesh, st
 
 void pipe_blit(struct pipe_context *context, const struct pipe_blit *blit);
 
-/* Returns the box's texels, in the image's packing, to fill before the next call on the context but
+/* Returns the box's texels, in the image's format, to fill before the next call on the context but
  * pipe_fill; NULL when memory runs out. The first upload to a new image, if it covers it, goes straight
  * into place. */
 void *pipe_upload(struct pipe_context *context, struct pipe_image *image, const struct pipe_box *box);
@@ -73,7 +73,7 @@ void pipe_read(struct pipe_context *context, struct pipe_surface source, const s
 void pipe_read_spans(struct pipe_context *context, struct pipe_surface source, const struct pipe_rect *rect,
                      struct pipe_reader reader);
 
-/* The same for a whole layer, in the image's packing. Returns false, and writes nothing, if the image is not
+/* The same for a whole layer of a packed format. Returns false, and writes nothing, if the image is not
  * kept so: it has had no upload, or has been drawn or copied to. */
 bool pipe_read_packed(struct pipe_context *context, struct pipe_surface source, void *bytes, size_t stride);
 

@@ -138,19 +138,21 @@ struct pipe_clear {
     double depth;
 };
 
-/* Copies between images of one kind (colour, depth or stencil), whatever state is bound. A rectangle whose
- * corners are swapped mirrors. Pixels whose source is outside its image are left alone. A multisampled source
- * is resolved, unless the destination has as many samples. The two may overlap. */
+/* Copies between images of one kind (colour, depth or stencil) and any formats, whatever state is bound. A
+ * rectangle whose corners are swapped mirrors. Pixels whose source is outside its image are left alone. A
+ * multisampled source is resolved, unless the destination has as many samples. The two may overlap. */
 struct pipe_blit {
     struct pipe_surface source, destination;
     struct pipe_rect from, to;
     const struct pipe_rect *scissor;  /* NULL for none */
     const enum pipe_swizzle *swizzle; /* four of them, or NULL for none; colour only */
     enum pipe_filter filter;          /* linear at half the size makes the next mipmap level */
+    bool averages_layers;             /* the source layer and the next, for the mipmaps of a 3D texture */
+    bool decode_srgb, encode_srgb;    /* the source's 8-bit colours are sRGB; the destination's */
 };
 
 enum pipe_layout {
-    PIPE_LAYOUT_NATIVE, /* the image's own words */
+    PIPE_LAYOUT_NATIVE, /* the image's own words; a wide format has no other layout */
     PIPE_LAYOUT_BGRA,
     PIPE_LAYOUT_RGB, /* three bytes */
     PIPE_LAYOUT_BGR,
@@ -186,7 +188,7 @@ struct pipe_reader {
     void *data;
 };
 
-enum { PIPE_READ_SPAN = 1024 }; /* the largest count */
+enum { PIPE_READ_SPAN = 1024 }; /* the most words in a span */
 
 /* Supplies the texels of a box, on any thread. Its rows, or rows of blocks, count on through its layers, and
  * `to` starts at row `first`. */

@@ -2,7 +2,7 @@
  * and is created with one reference. A create function returns NULL when memory runs out. */
 #pragma once
 
-#include "pipe/packing.h"
+#include "pipe/format.h"
 #include "util/ref.h"
 
 #include <stdbool.h>
@@ -25,18 +25,6 @@ struct pipe_box {
     int x, y, z, width, height, depth;
 };
 
-/* Every texel is one 32-bit word, and row 0 is the bottom one. */
-enum pipe_format {
-    PIPE_FORMAT_RGBA8, /* red in the low byte */
-    PIPE_FORMAT_RGBX8, /* alpha is 255: rendering keeps it so, and uploads must supply it */
-    PIPE_FORMAT_Z24,   /* 0 to PIPE_MAX_DEPTH */
-    PIPE_FORMAT_S8,    /* 0 to 255 */
-};
-
-enum { PIPE_MAX_DEPTH = 0xffffff };
-
-#define OPAQUE_ALPHA 0xff000000U
-
 struct pipe_image_desc {
     enum pipe_format format;
     int width, height, depth; /* at least 1; a texture's border counts, and may pass the size limit */
@@ -48,9 +36,9 @@ struct pipe_image_desc {
 struct pipe_image {
     struct ref ref;
     struct pipe_image_desc desc;
-    enum pipe_packing packing; /* of what is uploaded to it */
-    atomic_bool used;          /* a pass may refer to it */
-    _Atomic uint64_t writes;   /* how many submitted passes change it */
+    atomic_bool used;        /* a pass may refer to it */
+    _Atomic uint64_t writes; /* how many submitted passes change it */
+    uint64_t last_use;       /* the fence of the last submitted pass that names it */
 };
 
 static inline int pipe_image_extent(const struct pipe_image *image, int axis)
@@ -65,14 +53,7 @@ static inline void pipe_image_mark_used(struct pipe_image *image)
 }
 
 /* An image with S3TC blocks has one layer, and only uploads may change it. */
-struct pipe_image *pipe_image_create_packed(struct pipe_screen *screen, const struct pipe_image_desc *desc,
-                                            enum pipe_packing packing);
-
-static inline struct pipe_image *pipe_image_create(struct pipe_screen *screen,
-                                                   const struct pipe_image_desc *desc)
-{
-    return pipe_image_create_packed(screen, desc, PIPE_PACKING_NONE);
-}
+struct pipe_image *pipe_image_create(struct pipe_screen *screen, const struct pipe_image_desc *desc);
 
 struct pipe_surface {
     struct pipe_image *image;
@@ -121,6 +102,9 @@ struct pipe_texture_desc {
     int levels;                /* images[face][0] is the base level */
     int border;                /* 0 or 1: texels on each side of each dimension that the target has */
     uint32_t name, texel_bits; /* for the model: the program's name for it, and 4, 8, 16 or 32 */
+    bool srgb;                 /* 8-bit red, green and blue are made linear before they are filtered */
+    bool swizzled;             /* if not, `swizzle` is ignored */
+    uint8_t swizzle[4];        /* enum pipe_swizzle. A depth, or a comparison's result, is red. */
     struct pipe_sampler sampler;
     struct pipe_image *images[6][PIPE_MAX_LEVELS]; /* faces +x, -x, +y, -y, +z, -z; all single-sampled */
 };
@@ -128,6 +112,20 @@ struct pipe_texture_desc {
 static inline int pipe_texture_faces(const struct pipe_texture_desc *desc)
 {
     return desc->target == PIPE_TEXTURE_CUBE ? 6 : 1;
+}
+
+static inline enum pipe_format pipe_texture_format(const struct pipe_texture_desc *desc)
+{
+    return desc->images[0][0]->desc.format;
+}
+
+/* What a sample has in this channel: a channel that the format has, or a constant. */
+static inline enum pipe_swizzle pipe_texture_channel(const struct pipe_texture_desc *desc, int channel)
+{
+    enum pipe_swizzle source = desc->swizzled ? desc->swizzle[channel] : channel;
+    if (source > PIPE_ALPHA || pipe_format_info(pipe_texture_format(desc))->channels >> source & 1)
+        return source;
+    return source == PIPE_ALPHA ? PIPE_ONE : PIPE_ZERO;
 }
 
 static inline bool pipe_texture_has_image(const struct pipe_texture_desc *texture,

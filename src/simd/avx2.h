@@ -60,3 +60,18 @@ ALWAYS_INLINE vi vi_join_halves(vi low, vi high)
 {
     return (vi)_mm256_blend_epi16((__m256i)low, (__m256i)high, 0xaa);
 }
+
+ALWAYS_INLINE void vf_unpack_halves(vi words, vf halves[2])
+{
+    const quarter order = {0x05040100, 0x0d0c0908, 0x07060302, 0x0f0e0b0a};
+    __m256i sorted = _mm256_shuffle_epi8((__m256i)words, (__m256i)vi_repeat_quarter(order));
+    sorted = _mm256_permute4x64_epi64(sorted, 0xd8);
+    halves[0] = _mm256_cvtph_ps(_mm256_castsi256_si128(sorted));
+    halves[1] = _mm256_cvtph_ps(_mm256_extracti128_si256(sorted, 1));
+}
+
+ALWAYS_INLINE vi vi_pack_halves(vf low, vf high)
+{
+    return (vi)_mm256_cvtepu16_epi32(_mm256_cvtps_ph(low, _MM_FROUND_TO_NEAREST_INT)) |
+           (vi)_mm256_cvtepu16_epi32(_mm256_cvtps_ph(high, _MM_FROUND_TO_NEAREST_INT)) << 16;
+}

@@ -58,3 +58,15 @@ ALWAYS_INLINE vi vi_join_halves(vi low, vi high)
 {
     return (vi)_mm512_mask_blend_epi16(0xaaaaaaaa, (__m512i)low, (__m512i)high);
 }
+
+ALWAYS_INLINE void vf_unpack_halves(vi words, vf halves[2])
+{
+    halves[0] = _mm512_cvtph_ps(_mm512_cvtepi32_epi16((__m512i)words));
+    halves[1] = _mm512_cvtph_ps(_mm512_cvtepi32_epi16((__m512i)(words >> 16)));
+}
+
+ALWAYS_INLINE vi vi_pack_halves(vf low, vf high)
+{
+    return (vi)_mm512_cvtepu16_epi32(_mm512_maskz_cvtps_ph(0xffff, low, _MM_FROUND_TO_NEAREST_INT)) |
+           (vi)_mm512_cvtepu16_epi32(_mm512_maskz_cvtps_ph(0xffff, high, _MM_FROUND_TO_NEAREST_INT)) << 16;
+}

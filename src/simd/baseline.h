@@ -9,6 +9,7 @@ typedef simde__m128i native_int;
 typedef simde__m128 native_float;
 
 #include "simd/types.h"
+#include "util/half.h"
 
 ALWAYS_INLINE unsigned vi_signs(vi v) { return (unsigned)simde_mm_movemask_ps((native_float)v); }
 
@@ -49,6 +50,22 @@ ALWAYS_INLINE vi vi_from_quarters(const void *const at[QUARTERS]) { return *(con
 ALWAYS_INLINE void vi_to_quarters(void *const at[QUARTERS], vi v) { *(unaligned_vi *)at[0] = v; }
 ALWAYS_INLINE vi vi_repeat_quarter(quarter v) { return v; }
 ALWAYS_INLINE vi vi_join_halves(vi low, vi high) { return (low & 0xffff) | (high & ~0xffff); }
+
+ALWAYS_INLINE void vf_unpack_halves(vi words, vf halves[2])
+{
+    for (int lane = 0; lane < LANES; lane++) {
+        halves[0][lane] = half_to_float((uint32_t)words[lane]);
+        halves[1][lane] = half_to_float((uint32_t)words[lane] >> 16);
+    }
+}
+
+ALWAYS_INLINE vi vi_pack_halves(vf low, vf high)
+{
+    vi words;
+    for (int lane = 0; lane < LANES; lane++)
+        words[lane] = (int32_t)(float_to_half(low[lane]) | float_to_half(high[lane]) << 16);
+    return words;
+}
 
 /* SIMDe does these three a lane at a time on SSE2. */
 #define SIMD_OWN_SHORT_OPERATIONS

@@ -9,6 +9,7 @@
  *   vi_repeat_quarter(v)
  *   vi_join_halves(low, high) the low 16 bits of each lane of one, and the high 16 of the other
  *   vi_unordered(a, b)        true where either float is NaN
+ *   vf_unpack_halves(v, out)  the two 16-bit floats in each lane; vi_pack_halves(low, high) is the reverse
  *   vf_floor(v) */
 #pragma once
 

@@ -2,12 +2,11 @@
 
 #include <stdlib.h>
 
-struct pipe_image *pipe_image_create_packed(struct pipe_screen *screen, const struct pipe_image_desc *desc,
-                                            enum pipe_packing packing)
+struct pipe_image *pipe_image_create(struct pipe_screen *screen, const struct pipe_image_desc *desc)
 {
     if ((int64_t)desc->width * desc->height * desc->depth > PIPE_MAX_IMAGE_TEXELS)
         return NULL;
-    return screen->image_create(desc, packing);
+    return screen->image_create(desc);
 }
 
 static void destroy_texture(void *object)

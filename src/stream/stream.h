@@ -195,7 +195,7 @@ void pipe_pass_count_writes(const struct pipe_pass *pass);
 void pipe_pass_destroy(struct pipe_pass *pass);
 
 struct pipe_screen {
-    struct pipe_image *(*image_create)(const struct pipe_image_desc *desc, enum pipe_packing packing);
+    struct pipe_image *(*image_create)(const struct pipe_image_desc *desc);
     /* For an image that no pass has used: the place for all of its texels, or NULL. */
     void *(*image_initial_texels)(struct pipe_image *image);
 

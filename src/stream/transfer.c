@@ -68,7 +68,7 @@ static void count_new_image(struct pipe_context *context, size_t bytes)
 static void *stage_replacement(struct pipe_context *context, struct pipe_transfer *transfer, size_t bytes)
 {
     const struct pipe_image *replaced = transfer->blit.destination.image;
-    struct pipe_image *image = pipe_image_create_packed(context->screen, &replaced->desc, replaced->packing);
+    struct pipe_image *image = pipe_image_create(context->screen, &replaced->desc);
     void *texels = image && encoder_hold(context, &context->pass->others, image)
                        ? context->screen->image_initial_texels(image)
                        : NULL;
@@ -81,11 +81,13 @@ static void *stage_replacement(struct pipe_context *context, struct pipe_transfe
 void *pipe_upload(struct pipe_context *context, struct pipe_image *image, const struct pipe_box *box)
 {
     const struct pipe_image_desc *desc = &image->desc;
-    size_t bytes = pipe_packed_size(image->packing, box->width, box->height) * box->depth;
+    size_t bytes = pipe_format_size(image->desc.format, box->width, box->height) * box->depth;
     bool whole = box->width == desc->width && box->height == desc->height && box->depth == desc->depth &&
                  desc->samples == 1;
     if (whole && !atomic_exchange(&image->used, true)) {
-        count_new_image(context, pipe_packed_size(PIPE_PACKING_NONE, box->width, box->height) * box->depth);
+        count_new_image(context,
+                        pipe_format_size(pipe_format_expanded(desc->format), box->width, box->height) *
+                            box->depth);
         return context->screen->image_initial_texels(image);
     }
 
@@ -116,8 +118,8 @@ static bool open_pass_uses(struct pipe_context *context, const struct pipe_image
 bool pipe_write(struct pipe_context *context, struct pipe_image *image, const struct pipe_box *box,
                 struct pipe_writer writer)
 {
-    size_t size = pipe_packed_size(image->packing, box->width, 1);
-    int rows = pipe_packed_units(image->packing, box->height) * box->depth;
+    size_t size = pipe_format_size(image->desc.format, box->width, 1);
+    int rows = pipe_format_units(image->desc.format, box->height) * box->depth;
     /* Other contexts' passes wait while an image is written in place, so slow work is not done there. The
      * model must see every upload in the stream, since it flushes the chip's caches. */
     if (size * rows >= MIN_DIRECT_BYTES && box->depth == 1 && image->used && !context->tallies &&
@@ -181,6 +183,7 @@ void pipe_blit(struct pipe_context *context, const struct pipe_blit *blit)
     desc.width = used.x1 - used.x0;
     desc.height = used.y1 - used.y0;
     desc.depth = 1;
+    desc.format = pipe_format_expanded(desc.format);
     struct pipe_image *between = pipe_image_create(context->screen, &desc);
     if (!between) {
         context->faults |= PIPE_FAULT_MEMORY;

@@ -20,9 +20,7 @@ static uint8_t coordinate_mask(const struct pipe_texture *texture)
     };
     if (!texture)
         return 0;
-    bool compares =
-        texture->desc.sampler.compare && texture->desc.images[0][0]->desc.format == PIPE_FORMAT_Z24;
-    return masks[texture->desc.target] | (compares ? Z : 0);
+    return masks[texture->desc.target] | (texture->desc.sampler.compare ? Z : 0);
 }
 
 static bool shades(const struct bound_state *bound)

@@ -75,12 +75,23 @@ int cpu_count(void)
     return CLAMP(allowed, 1, quota);
 }
 
+#ifdef FIREFLY_WIDE_KERNELS
+#include <cpuid.h>
+
+/* Clang's __builtin_cpu_supports does not know it. */
+static bool has_f16c(void)
+{
+    unsigned a, b, c, d;
+    return __get_cpuid(1, &a, &b, &c, &d) && c & bit_F16C;
+}
+#endif
+
 enum simd_level cpu_simd_level(void)
 {
 #ifdef FIREFLY_WIDE_KERNELS
     __builtin_cpu_init();
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
-        __builtin_cpu_supports("popcnt")) {
+        __builtin_cpu_supports("popcnt") && has_f16c()) {
         bool wide = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
                     __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
         return wide ? SIMD_LEVEL_AVX512 : SIMD_LEVEL_AVX2;

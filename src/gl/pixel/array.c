@@ -171,18 +171,18 @@ void pixel_array_use_transfer(struct pixel_array *array, const struct pixel_stat
     array->shortcut = SHORTCUT_NONE;
 }
 
-GLenum packing_format(enum pipe_packing packing)
+GLenum packing_format(enum pipe_format packing)
 {
     switch (packing) {
-    case PIPE_PACKING_LUMINANCE:
-    case PIPE_PACKING_INTENSITY: return GL_LUMINANCE;
-    case PIPE_PACKING_ALPHA: return GL_ALPHA;
-    case PIPE_PACKING_LUMINANCE_ALPHA: return GL_LUMINANCE_ALPHA;
+    case PIPE_FORMAT_L8:
+    case PIPE_FORMAT_I8: return GL_LUMINANCE;
+    case PIPE_FORMAT_A8: return GL_ALPHA;
+    case PIPE_FORMAT_LA8: return GL_LUMINANCE_ALPHA;
     default: return GL_NONE;
     }
 }
 
-bool pixel_array_has_packing(const struct pixel_array *array, enum pipe_packing packing)
+bool pixel_array_has_packing(const struct pixel_array *array, enum pipe_format packing)
 {
     return array->shortcut && array->format->name == packing_format(packing);
 }

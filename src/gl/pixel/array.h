@@ -82,9 +82,9 @@ void pixel_array_use_transfer(struct pixel_array *array, const struct pixel_stat
 bool pixel_transfer_changes(const struct pixel_state *state, enum pixel_kind kind);
 
 /* The format whose unsigned bytes are the texels of a packing that has no blocks. */
-GLenum packing_format(enum pipe_packing packing);
+GLenum packing_format(enum pipe_format packing);
 /* Whether the array's pixels are those texels, with nothing to convert. */
-bool pixel_array_has_packing(const struct pixel_array *array, enum pipe_packing packing);
+bool pixel_array_has_packing(const struct pixel_array *array, enum pipe_format packing);
 
 /* Moves the array's origin. */
 void pixel_array_skip(struct pixel_array *array, size_t x, size_t y);

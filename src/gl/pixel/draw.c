@@ -214,7 +214,8 @@ static void copy_by_image(struct gl_context *context, const struct framebuffer_s
                           const struct placement *placement, enum pixel_kind plane)
 {
     const struct pipe_box *size = &source->size;
-    struct pipe_image_desc desc = {source->planes[plane].image->desc.format, size->width, size->height, 1, 1};
+    struct pipe_image_desc desc = {pipe_format_expanded(source->planes[plane].image->desc.format),
+                                   size->width, size->height, 1, 1};
     struct pipe_image *image = pipe_image_create(context->screen, &desc);
     if (!image)
         return gl_error_memory(context);

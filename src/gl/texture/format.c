@@ -84,10 +84,10 @@ static const struct internal_format formats[] = {
     PALETTED(16),
     PLAIN(GL_DEPTH_STENCIL, GL_DEPTH_STENCIL),
     PLAIN(GL_DEPTH24_STENCIL8, GL_DEPTH_STENCIL),
-    {.name = GL_COMPRESSED_RGB_S3TC_DXT1_EXT, .base = GL_RGB, .codec = PIPE_PACKING_DXT1_RGB},
-    {.name = GL_COMPRESSED_RGBA_S3TC_DXT1_EXT, .base = GL_RGBA, .codec = PIPE_PACKING_DXT1_RGBA},
-    {.name = GL_COMPRESSED_RGBA_S3TC_DXT3_EXT, .base = GL_RGBA, .codec = PIPE_PACKING_DXT3},
-    {.name = GL_COMPRESSED_RGBA_S3TC_DXT5_EXT, .base = GL_RGBA, .codec = PIPE_PACKING_DXT5},
+    {.name = GL_COMPRESSED_RGB_S3TC_DXT1_EXT, .base = GL_RGB, .codec = PIPE_FORMAT_DXT1_RGB},
+    {.name = GL_COMPRESSED_RGBA_S3TC_DXT1_EXT, .base = GL_RGBA, .codec = PIPE_FORMAT_DXT1_RGBA},
+    {.name = GL_COMPRESSED_RGBA_S3TC_DXT3_EXT, .base = GL_RGBA, .codec = PIPE_FORMAT_DXT3},
+    {.name = GL_COMPRESSED_RGBA_S3TC_DXT5_EXT, .base = GL_RGBA, .codec = PIPE_FORMAT_DXT5},
 };
 
 const struct internal_format *internal_format_find(GLenum name)
@@ -104,7 +104,7 @@ const struct internal_format *internal_format_find(GLenum name)
 int internal_format_chip_bits(const struct internal_format *format)
 {
     if (format->codec)
-        return format->codec <= PIPE_PACKING_DXT1_RGBA ? 4 : 8;
+        return format->codec <= PIPE_FORMAT_DXT1_RGBA ? 4 : 8;
     if (format->index_bits)
         return format->index_bits <= 4 ? 4 : format->index_bits <= 8 ? 8 : 16;
     switch (format->name) {
@@ -138,13 +138,13 @@ int internal_format_chip_bits(const struct internal_format *format)
     }
 }
 
-enum pipe_packing internal_format_packing(const struct internal_format *format)
+enum pipe_format internal_format_packing(const struct internal_format *format)
 {
     switch (format->base) {
-    case GL_LUMINANCE: return PIPE_PACKING_LUMINANCE;
-    case GL_ALPHA: return PIPE_PACKING_ALPHA;
-    case GL_INTENSITY: return PIPE_PACKING_INTENSITY;
-    case GL_LUMINANCE_ALPHA: return PIPE_PACKING_LUMINANCE_ALPHA;
+    case GL_LUMINANCE: return PIPE_FORMAT_L8;
+    case GL_ALPHA: return PIPE_FORMAT_A8;
+    case GL_INTENSITY: return PIPE_FORMAT_I8;
+    case GL_LUMINANCE_ALPHA: return PIPE_FORMAT_LA8;
     default: return format->codec;
     }
 }

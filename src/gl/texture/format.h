@@ -6,8 +6,8 @@
 
 struct internal_format {
     GLenum name;
-    GLenum base;             /* GL_COLOR_INDEX for a paletted format, whose palette has the real one */
-    enum pipe_packing codec; /* S3TC formats only */
+    GLenum base;            /* GL_COLOR_INDEX for a paletted format, whose palette has the real one */
+    enum pipe_format codec; /* S3TC formats only */
     uint8_t index_bits;
     bool generic_compressed; /* stored without compression */
 };
@@ -18,7 +18,7 @@ const struct internal_format *internal_format_find(GLenum name);
 /* A texel's size on the Firefly1 chip, which honours the size that is asked for: 4, 8, 16 or 32. */
 int internal_format_chip_bits(const struct internal_format *format);
 
-enum pipe_packing internal_format_packing(const struct internal_format *format);
+enum pipe_format internal_format_packing(const struct internal_format *format);
 
 enum pixel_kind base_format_kind(GLenum base);
 

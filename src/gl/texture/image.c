@@ -183,7 +183,7 @@ void texture_run_compressed(struct gl_context *context, const struct pixel_comma
     if (update.target.proxy)
         return define_proxy(&update);
     const struct pipe_box *box = &update.box;
-    size_t size = pipe_packed_size(format->codec, box->width, box->height);
+    size_t size = pipe_format_size(format->codec, box->width, box->height);
     if (command->byte_count != (ptrdiff_t)size)
         return gl_error(context, GL_INVALID_VALUE, "the image has %zu bytes, not %td", size,
                         command->byte_count);

@@ -61,7 +61,7 @@ void gl_GetTexImage(struct gl_context *context, GLenum target, GLint level, GLen
     FOR_EACH_BIT (plane, pixel_kind_planes(kind)) {
         for (int z = 0; z < image->size.depth; z++) {
             struct pipe_surface surface = {image->planes[plane], z};
-            if (!pixel_array_has_packing(&array, surface.image->packing) ||
+            if (!pixel_array_has_packing(&array, surface.image->desc.format) ||
                 !pipe_read_packed(context->pipe, surface, pixel_array_row(&array, 0, z), array.row_stride))
                 pixel_read_surface(context, surface, &whole, plane, expansion, &array, z);
         }
@@ -75,7 +75,7 @@ static bool find_compressed_size(struct gl_context *context, const struct textur
         gl_error(context, GL_INVALID_OPERATION, "the image is not compressed");
         return false;
     }
-    *size = pipe_packed_size(image->format->codec, image->size.width, image->size.height);
+    *size = pipe_format_size(image->format->codec, image->size.width, image->size.height);
     return true;
 }
 
@@ -89,7 +89,7 @@ void gl_GetCompressedTexImage(struct gl_context *context, GLenum target, GLint l
         !pixel_destination_bytes(context, pixels, size, 1, &bytes) || !bytes)
         return;
     if (!pipe_read_packed(context->pipe, (struct pipe_surface){image->planes[PIXEL_COLOR], 0}, bytes,
-                          pipe_packed_size(image->format->codec, image->size.width, 1)))
+                          pipe_format_size(image->format->codec, image->size.width, 1)))
         memset(bytes, 0, size); /* nothing has been uploaded */
 }
 
@@ -106,10 +106,10 @@ void gl_GetTexLevelParameter(struct gl_context *context, GLenum target, GLint le
         [CHANNEL_LUMINANCE] = GL_TEXTURE_LUMINANCE_SIZE,
         [CHANNEL_INTENSITY] = GL_TEXTURE_INTENSITY_SIZE,
     };
-    static const uint8_t s3tc_bits[][4] = {[PIPE_PACKING_DXT1_RGB] = {5, 6, 5, 0},
-                                           [PIPE_PACKING_DXT1_RGBA] = {5, 6, 5, 1},
-                                           [PIPE_PACKING_DXT3] = {5, 6, 5, 4},
-                                           [PIPE_PACKING_DXT5] = {5, 6, 5, 8}};
+    static const uint8_t s3tc_bits[][4] = {[PIPE_FORMAT_DXT1_RGB] = {5, 6, 5, 0},
+                                           [PIPE_FORMAT_DXT1_RGBA] = {5, 6, 5, 1},
+                                           [PIPE_FORMAT_DXT3] = {5, 6, 5, 4},
+                                           [PIPE_FORMAT_DXT5] = {5, 6, 5, 8}};
     const struct gl_texture *texture;
     const struct texture_image *image = find_image(context, target, level, true, &texture);
     if (!image)

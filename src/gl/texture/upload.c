@@ -37,18 +37,18 @@ static void look_up_indices(const struct texture_palette *palette, const struct 
 struct packing_job {
     const struct pixel_array *array;
     const struct pipe_box *box;
-    enum pipe_packing packing;
+    enum pipe_format packing;
 };
 
 static void copy_rows(void *data, int first, int end, struct pipe_memory to)
 {
     const struct packing_job *job = data;
-    int height = pipe_packed_units(job->packing, job->box->height);
+    int height = pipe_format_units(job->packing, job->box->height);
     for (int count; first < end; first += count, to.pixels = (char *)to.pixels + count * to.stride) {
         count = MIN(end - first, height - first % height);
         struct pipe_memory from = {.pixels = pixel_array_row(job->array, first % height, first / height),
                                    .stride = (ptrdiff_t)job->array->row_stride};
-        pipe_copy_rows(to, from, pipe_packed_size(job->packing, job->box->width, 1), count);
+        pipe_copy_rows(to, from, pipe_format_size(job->packing, job->box->width, 1), count);
     }
 }
 
@@ -57,7 +57,7 @@ static void convert_rows(void *data, int first, int end, struct pipe_memory rows
 {
     const struct packing_job *job = data;
     const struct pipe_box *box = job->box;
-    bool blocks = pipe_packing_has_blocks(job->packing);
+    bool blocks = pipe_format_has_blocks(job->packing);
     struct pixel_array narrow;
     pixel_array_init(&narrow, packing_format(job->packing), GL_UNSIGNED_BYTE);
     for (int row = first; row < end; row++) {
@@ -71,7 +71,7 @@ static void convert_rows(void *data, int first, int end, struct pipe_memory rows
                 pixel_rows()->unpack(&span, PIXEL_COLOR, pixel_array_row(&span, line, z), width,
                                      words + line * width);
             uint8_t *to =
-                (uint8_t *)rows.pixels + (row - first) * rows.stride + pipe_packed_size(job->packing, x, 1);
+                (uint8_t *)rows.pixels + (row - first) * rows.stride + pipe_format_size(job->packing, x, 1);
             if (blocks)
                 s3tc_encode_row(job->packing, to, width, height, words);
             else
@@ -82,7 +82,7 @@ static void convert_rows(void *data, int first, int end, struct pipe_memory rows
 
 static struct pipe_writer copying_writer(struct packing_job *job)
 {
-    size_t bytes = pipe_packed_size(job->packing, job->box->width, job->box->height) * job->box->depth;
+    size_t bytes = pipe_format_size(job->packing, job->box->width, job->box->height) * job->box->depth;
     return (struct pipe_writer){copy_rows, job, pipe_copying_effort(bytes)};
 }
 
@@ -90,7 +90,7 @@ static struct pipe_writer packing_writer(struct packing_job *job)
 {
     if (pixel_array_has_packing(job->array, job->packing))
         return copying_writer(job);
-    int effort = pipe_packing_has_blocks(job->packing) ? COMPRESSING_EFFORT : 1;
+    int effort = pipe_format_has_blocks(job->packing) ? COMPRESSING_EFFORT : 1;
     return (struct pipe_writer){convert_rows, job, (int64_t)box_texels(job->box) * effort};
 }
 
@@ -116,8 +116,8 @@ void texture_store_pixels(struct gl_context *context, const struct gl_texture *t
             look_up_indices(&texture->palette, image, box, words);
         } else if (stored) {
             write_box(context, stored, box,
-                      stored->packing
-                          ? packing_writer(&(struct packing_job){array, box, stored->packing})
+                      pipe_format_is_packed(stored->desc.format)
+                          ? packing_writer(&(struct packing_job){array, box, stored->desc.format})
                           : pixel_writer(&(struct pixel_unpacking){array, plane, box, expansion}));
         }
     }
@@ -126,9 +126,9 @@ void texture_store_pixels(struct gl_context *context, const struct gl_texture *t
 void texture_store_blocks(struct gl_context *context, const struct texture_image *image,
                           const struct pipe_box *box, const uint8_t *blocks)
 {
-    enum pipe_packing codec = image->format->codec;
+    enum pipe_format codec = image->format->codec;
     struct pixel_array array = {.pixels = (uint8_t *)blocks,
-                                .row_stride = pipe_packed_size(codec, box->width, 1)};
+                                .row_stride = pipe_format_size(codec, box->width, 1)};
     write_box(context, image->planes[PIXEL_COLOR], box,
               copying_writer(&(struct packing_job){&array, box, codec}));
 }
@@ -137,7 +137,7 @@ void texture_store_words(struct gl_context *context, const struct gl_texture *te
                          const struct texture_image *image, enum pixel_kind plane, uint32_t *words)
 {
     const struct pipe_box *size = &image->size;
-    if (image->planes[plane]->packing) {
+    if (pipe_format_is_packed(image->planes[plane]->desc.format)) {
         struct pixel_array array = pixel_array_of_words(PIXEL_COLOR, words, size->width, size->height);
         return texture_store_pixels(context, texture, image, size, &array);
     }

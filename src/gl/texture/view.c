@@ -64,6 +64,9 @@ static bool describe(struct gl_texture *texture, struct pipe_texture_desc *desc)
     desc->name = texture->object.name;
     desc->texel_bits = internal_format_chip_bits(shape.format);
     translate_sampler(texture, plane == PIXEL_DEPTH, &desc->sampler);
+    desc->swizzled = plane == PIXEL_DEPTH;
+    for (int i = 0; i < 4; i++)
+        desc->swizzle[i] = desc->sampler.depth_swizzle[i];
     bool mipmapped = desc->sampler.mip_filter != PIPE_FILTER_NONE;
     if (mipmapped && level > last)
         return false;

@@ -55,5 +55,3 @@ void count_trace(struct texel_trace *trace, const struct bins *bins, const struc
                  const struct binned *end);
 /* Returns false if memory ran out. */
 bool count_end_trace(struct texel_trace *trace);
-/* For the sampler. Returns whether the results are needed. */
-bool count_fetches(struct texel_trace *trace, const struct sampling *sampling);

@@ -21,6 +21,7 @@ struct fetch {
 };
 
 struct texel_trace {
+    struct sampler_trace base;
     struct scratch *scratch;
     struct profile *profile;
     struct arena arena;
@@ -38,6 +39,8 @@ struct texel_trace {
     } places[];
 };
 
+static bool observe(struct sampler_trace *base, const struct sample_request *request);
+
 struct texel_trace *count_start_trace(struct scratch *scratch, struct profile *profile,
                                       const struct pipe_framebuffer *framebuffer)
 {
@@ -48,7 +51,9 @@ struct texel_trace *count_start_trace(struct scratch *scratch, struct profile *p
     trace->scratch = scratch;
     trace->profile = profile;
     trace->blocks_across = across;
-    return scratch->batch.sampler.trace = trace;
+    trace->base.observe = observe;
+    scratch->batch.sampler.trace = &trace->base;
+    return trace;
 }
 
 bool count_end_trace(struct texel_trace *trace)
@@ -85,16 +90,16 @@ static struct fetch *file_fetch(struct texel_trace *trace, unsigned place_in_til
     return &trace->fetches[trace->count - 1];
 }
 
-static void find_coordinates(struct fetch *fetch, const struct sampling *sampling, int block)
+static void find_coordinates(struct fetch *fetch, const struct sample_request *request, int block)
 {
-    const struct pipe_texture_desc *texture = sampling->texture;
+    const struct pipe_texture_desc *texture = request->texture;
     const struct pipe_image_desc *base = &texture->images[0][0]->desc;
     int axes = texture->target == PIPE_TEXTURE_CUBE ? 3 : sampler_axes(texture);
     FOR_EACH_VECTOR (h) {
         struct direction at = {0};
         vi face = {0};
         for (int axis = 0; axis < axes; axis++)
-            at.v[axis] = sampling->coords[axis][block * BLOCK_VECTORS + h];
+            at.v[axis] = request->coords[axis][block * BLOCK_VECTORS + h];
         if (texture->target == PIPE_TEXTURE_CUBE) {
             face = face_number(find_face(at));
             at = project_on(find_face(at), at);
@@ -110,9 +115,9 @@ static void find_coordinates(struct fetch *fetch, const struct sampling *samplin
 }
 
 /* The chip chooses a level for each 2x2 quad. */
-static void find_levels(struct fetch *fetch, const struct sampling *sampling, int block)
+static void find_levels(struct fetch *fetch, const struct sample_request *request, int block)
 {
-    const struct pipe_image_desc *base = &sampling->texture->images[0][0]->desc;
+    const struct pipe_image_desc *base = &request->texture->images[0][0]->desc;
     const int sizes[3] = {base->width, base->height, base->depth};
     static const int corners[] = {0, 2, 2 * BLOCK_SIZE, 2 * BLOCK_SIZE + 2};
     float squares[BLOCK_PIXELS];
@@ -127,11 +132,11 @@ static void find_levels(struct fetch *fetch, const struct sampling *sampling, in
         }
         quad[0] = quad[1] = quad[BLOCK_SIZE] = quad[BLOCK_SIZE + 1] = MAX(across, up);
     }
-    const struct level_rule rule = level_rule_of(sampling->texture);
+    const struct level_rule rule = level_rule_of(request->texture);
     FOR_EACH_VECTOR (h) {
-        struct levels levels =
-            choose_levels(&rule, vf_load(squares + h * LANES),
-                          sampling->bias ? sampling->bias[block * BLOCK_VECTORS + h] : vf_splat(0));
+        struct levels levels = choose_levels(
+            &rule, request->lod_mode == LOD_EXPLICIT ? vf_splat(1) : vf_load(squares + h * LANES),
+            request->lod ? request->lod[block * BLOCK_VECTORS + h] : vf_splat(0));
         for (int lane = 0; lane < LANES; lane++) {
             fetch->level[h * LANES + lane] = levels.level[lane];
             fetch->levels[h * LANES + lane] = 1 + (levels.next_weight[lane] != 0);
@@ -140,24 +145,25 @@ static void find_levels(struct fetch *fetch, const struct sampling *sampling, in
     }
 }
 
-bool count_fetches(struct texel_trace *trace, const struct sampling *sampling)
+static bool observe(struct sampler_trace *base, const struct sample_request *request)
 {
+    struct texel_trace *trace = (struct texel_trace *)base;
     const struct queued_block *queued = trace->scratch->batch.blocks;
-    for (int block = 0; block < sampling->blocks; block++) {
-        unsigned lanes = coverage_pixels(sampling->coverage[block]);
+    for (int block = 0; block < request->blocks; block++) {
+        unsigned lanes = coverage_pixels(request->mask[block]);
         struct fetch *fetch = lanes ? file_fetch(trace, queued[block].index) : NULL;
         if (!fetch)
             continue;
-        fetch->texture = sampling->texture;
+        fetch->texture = request->texture;
         fetch->lanes = lanes;
-        fetch->unit = sampling->unit;
-        find_coordinates(fetch, sampling, block);
-        find_levels(fetch, sampling, block);
+        fetch->unit = request->unit;
+        find_coordinates(fetch, request, block);
+        find_levels(fetch, request, block);
         if (!trace->caches[fetch->unit])
             trace->caches[fetch->unit] = profile_cache(trace->profile, fetch->unit, fetch->texture);
         trace->caches[fetch->unit]->page->fetches += __builtin_popcount(lanes);
     }
-    return sampling->feeds_program;
+    return request->whole_quads || !request->colors;
 }
 
 ALWAYS_INLINE unsigned wrap(int texel, int size, enum pipe_wrap mode)

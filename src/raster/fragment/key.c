@@ -44,21 +44,12 @@ static void add_tests(struct fragment_key *key, const struct fragment_inputs *in
     }
 }
 
-static bool is_opaque(const struct pipe_texture *texture)
-{
-    const struct pipe_image *base = texture->desc.images[0][0];
-    if (!image_is_color(image_of(base)))
-        return texture->desc.sampler.depth_swizzle[3] == PIPE_ONE;
-    return base->desc.format == PIPE_FORMAT_RGBX8 &&
-           (texture->desc.sampler.border_color[3] >= 1 || !sampler_has_border(&texture->desc));
-}
-
 static void add_combiners(struct fragment_key *key, const struct pipe_pixel_state *pixel)
 {
     FOR_EACH_BIT (unit, pixel->varyings >> VARYING_TEXCOORD0) {
         const struct pipe_texture *texture = pixel->textures[unit];
         key->textures |= (texture != NULL) << unit;
-        key->opaque_textures |= (texture && is_opaque(texture)) << unit;
+        key->opaque_textures |= (texture && sampler_is_opaque(&texture->desc)) << unit;
     }
     key->combiner_count = pixel->combiners->count;
     for (int k = 0; k < key->combiner_count; k++) {

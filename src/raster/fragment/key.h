@@ -88,7 +88,7 @@ static inline bool key_draws_pixels(const struct fragment_key *key, enum pipe_pi
 /* Whether the target stores the alpha that is written to it. */
 static inline bool key_keeps_alpha(const struct fragment_key *key, int target)
 {
-    return key->formats[target] == PIPE_FORMAT_RGBA8;
+    return pipe_format_has_alpha(key->formats[target]);
 }
 
 bool shape_is_smooth(const struct pipe_rasterizer *rasterizer, const struct pipe_framebuffer *framebuffer,

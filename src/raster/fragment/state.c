@@ -61,7 +61,7 @@ static bool may_be_unscaled(const struct pipe_texture_desc *texture)
 {
     const struct pipe_sampler *sampler = &texture->sampler;
     return (texture->target == PIPE_TEXTURE_2D || texture->target == PIPE_TEXTURE_RECT) && !texture->border &&
-           image_is_color(image_of(texture->images[0][0])) &&
+           sampler_gives_words(texture) &&
            (!sampler_needs_lod(texture) || (sampler->lod_bias == 0 && sampler->min_lod <= 0));
 }
 

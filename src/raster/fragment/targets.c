@@ -4,6 +4,7 @@ struct render_targets render_targets_of(const struct pipe_framebuffer *framebuff
 {
     struct render_targets all = {
         .surfaces = {[TARGET_DEPTH] = framebuffer->depth, [TARGET_STENCIL] = framebuffer->stencil},
+        .srgb = framebuffer->srgb,
         .signature = image_new_signature()};
     memcpy(all.surfaces + TARGET_COLOR, framebuffer->color, framebuffer->color_count * sizeof *all.surfaces);
     for (int target = 0; target < TARGET_COLOR + framebuffer->color_count; target++)

@@ -15,6 +15,7 @@ enum { COLOR_TARGETS = (1 << TARGET_COUNT) - (1 << TARGET_COLOR) };
 struct render_targets {
     struct pipe_surface surfaces[TARGET_COUNT];
     unsigned present;           /* bits, by enum target, of the surfaces that have an image */
+    unsigned srgb;              /* as struct pipe_framebuffer has it */
     struct signature signature; /* for the tiles that change */
 };
 

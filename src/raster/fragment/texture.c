@@ -195,16 +195,16 @@ static void sample_pixels(struct fragment_batch *batch, const struct source *sou
 {
     const int unit = source->unit;
     batch_find_coordinates(batch, source->varying, source->offsets);
-    sampler_run(&batch->sampler, &(struct sampling){
-                                     .scratch = batch->scratch,
-                                     .texture = &batch->state->pixel->textures[unit]->desc,
-                                     .unit = unit,
-                                     .blocks = batch->count,
-                                     .coverage = batch->coverage,
-                                     .coords = {batch->coords[0], batch->coords[1], batch->coords[2]},
-                                     .feeds_program = batch->state->pixel->program,
-                                     .colors = out,
-                                 });
+    sampler_sample(&batch->sampler, &(struct sample_request){
+                                        .scratch = batch->scratch,
+                                        .texture = &batch->state->pixel->textures[unit]->desc,
+                                        .unit = unit,
+                                        .blocks = batch->count,
+                                        .mask = batch->coverage,
+                                        .coords = {batch->coords[0], batch->coords[1], batch->coords[2]},
+                                        .whole_quads = batch->state->pixel->program,
+                                        .colors = out,
+                                    });
 }
 
 /* Samples the blocks whose bits are set pixel by pixel, by narrowing the batch to them. */

@@ -1,7 +1,5 @@
 /* An image's life and memory. */
-#include "raster/image/image.h"
-
-#include "raster/lazy/deferred.h"
+#include "raster/image/forms.h"
 #include "raster/sched/workers.h"
 #include "util/pool.h"
 
@@ -18,37 +16,39 @@ static size_t block_bytes(const struct image *image)
 {
     size_t split_bytes = image->base.desc.samples > 1 ? TILE_BLOCKS : 0;
     return image_tile_count(image) *
-           (image->base.desc.samples * sizeof(uint32_t) * TILE_PIXELS + split_bytes);
+           (sizeof(uint32_t) * image->words * image_plane_stride(image) + split_bytes);
 }
 
 static size_t row_bytes(const struct image *image)
 {
     const struct pipe_image_desc *desc = &image->base.desc;
-    return sizeof *image->rows * desc->width * desc->height * desc->depth + ROW_SLACK;
+    return sizeof *image->rows * image->words * desc->width * desc->height * desc->depth + ROW_SLACK;
 }
 
 static void destroy(void *object)
 {
     struct image *image = object;
-    deferred_drop(image);
+    image_discard(image);
     if (image->blocks)
         munmap(image->blocks, block_bytes(image));
-    ref_drop(image->mirror.presenter);
     pool_free_exact(image->rows, row_bytes(image));
     pool_free_exact(image->pairs, image_pair_bytes(image));
+    pool_free_exact(image->linear, image_linear_bytes(image));
     packed_free(image);
     free(image);
 }
 
-struct pipe_image *image_create(const struct pipe_image_desc *desc, enum pipe_packing packing)
+struct pipe_image *image_create(const struct pipe_image_desc *desc)
 {
     int across = DIVIDE_UP(desc->width, TILE_SIZE), down = DIVIDE_UP(desc->height, TILE_SIZE);
     struct image *image = malloc(sizeof *image + sizeof(struct tile) * across * down * desc->depth);
     if (!image)
         return NULL;
     *image = (struct image){
-        .base = {.desc = *desc, .packing = packing},
-        .jobs_before_pairing = 1,
+        .base.desc = *desc,
+        .words = pipe_format_info(desc->format)->words,
+        .blocks_until_pairs = 1,
+        .blocks_until_rows = 1,
         .pair_strides = (desc->width + 2) << 16 | 1,
         .last_pair = (uint32_t)(desc->width + 2) * (desc->height + 1) * desc->depth - 2,
         .row_strides = desc->width << 16 | 1,
@@ -60,11 +60,13 @@ struct pipe_image *image_create(const struct pipe_image_desc *desc, enum pipe_pa
         .stale = {0, 0, desc->width, desc->height},
         .stale_layers = {0, desc->depth},
         .version = ++serial,
-        .pairing = PTHREAD_MUTEX_INITIALIZER,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     ref_init(&image->base.ref, destroy);
     /* A DXT1 block of zeros is opaque. */
-    uint32_t zeros = packing == PIPE_PACKING_DXT1_RGBA ? OPAQUE_ALPHA : 0;
+    struct texel zeros = {{desc->format == PIPE_FORMAT_DXT1_RGBA ? OPAQUE_ALPHA : 0}};
+    if (pipe_format_is_wide(desc->format))
+        zeros = texel_of_color(desc->format, false, (const float[4]){0});
     for (size_t index = 0; index < image_tile_count(image); index++) {
         image->tiles[index] = (struct tile){0};
         image_clear_tile(image, (int)index, zeros);
@@ -98,18 +100,18 @@ bool image_allocate_blocks(struct image *image)
 void *image_initial_texels(struct pipe_image *base)
 {
     struct image *image = image_of(base);
-    if (!(base->packing ? packed_allocate(image, false) : image_allocate_rows(image)))
+    bool packed = pipe_format_is_packed(base->desc.format);
+    if (!(packed ? packed_allocate(image, false) : image_allocate_rows(image)))
         return NULL;
-    struct tile uploaded = {.forms = base->packing ? TILE_PACKED : TILE_IN_ROWS,
-                            .signature = image_new_signature()};
+    struct tile uploaded = {.forms = packed ? TILE_PACKED : TILE_IN_ROWS, .signature = image_new_signature()};
     for (size_t index = 0; index < image_tile_count(image); index++)
         image->tiles[index] = uploaded;
-    return base->packing ? (void *)image->packed : image->rows;
+    return packed ? (void *)image->packed : image->rows;
 }
 
 void image_trade_texels(struct image *image, struct image *uploaded)
 {
-    if (image->base.packing)
+    if (pipe_format_is_packed(image->base.desc.format))
         SWAP(image->packed, uploaded->packed);
     else
         SWAP(image->rows, uploaded->rows);

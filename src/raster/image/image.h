@@ -4,17 +4,24 @@
  * rows. Each form is allocated when it is first needed, and each tile notes which forms hold its contents. A
  * cleared tile needs no memory at all.
  *
- * An image with a packing keeps the bytes that are uploaded to it, until something else changes it. Those
- * hold all of its contents, and the other forms are only a cache. */
+ * In rows, a texel's words are together. In blocks, each word has a plane of its own.
+ *
+ * An image of a packed format keeps the bytes that are uploaded to it, until something else changes it. Those
+ * hold all of its contents, and the other forms are only a cache.
+ *
+ * A pass calls image_acquire before it uses an image, and image_release after it changes one. */
 #pragma once
 
 #include "pipe/presenter.h"
 #include "pipe/rect.h"
-#include "raster/pass/kernels.h"
+#include "raster/color.h"
+#include "raster/image/texel.h"
 #include "raster/signature.h"
-#include "simd/simd.h"
+#include "stream/stream.h"
 
 #include <pthread.h>
+
+struct scratch; /* a thread's working memory */
 
 enum {
     TILE_SHIFT = 6,
@@ -30,6 +37,7 @@ enum {
     CELL_BLOCKS = 4,
     MAX_SAMPLES = 4,
     ALL_SAMPLES = -1,
+    ALL_SAMPLES_SRGB = -2, /* for reading: colours are made linear to be averaged */
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `index` is declared here. */
@@ -42,7 +50,12 @@ enum {
 ALWAYS_INLINE vi lane_x(void) { return vi_lane_numbers() & 3; }
 ALWAYS_INLINE vi lane_y(int h) { return (vi_lane_numbers() >> 2) + h * QUARTERS; }
 
-static inline struct signature signature_of_fill(uint32_t value) { return (struct signature){value, 1}; }
+static inline struct signature signature_of_fill(struct texel value)
+{
+    const uint32_t *words = value.words;
+    return words[2] | words[3] ? signature_of(words, sizeof value.words)
+                               : (struct signature){(uint64_t)words[1] << 32 | words[0], 1};
+}
 
 enum tile_form {
     TILE_CLEARED = 1 << 0,
@@ -52,7 +65,7 @@ enum tile_form {
 };
 
 struct tile {
-    uint32_t fill; /* every word of a cleared tile */
+    struct texel fill; /* every texel of a cleared tile */
     uint32_t forms;
     uint64_t plain; /* cells whose memory among the blocks is known to hold only `fill`, whatever the forms */
     struct signature signature;
@@ -67,8 +80,8 @@ struct image {
     uint64_t *_Atomic pairs;
     int32_t pair_strides; /* entries in a row, in the high half; 1 in the low */
     uint32_t last_pair;
-    atomic_int jobs_before_pairing; /* sampling this many more blocks pays for pairs, or for expanding */
-    float scale[3];                 /* the width and height in 256ths of a texel, and the height in 128ths */
+    atomic_int blocks_until_pairs; /* filtering this many more blocks pays for making them */
+    float scale[3];                /* the width and height in 256ths of a texel, and the height in 128ths */
 
     uint32_t *rows;
     int32_t row_strides; /* as for the pairs */
@@ -77,7 +90,12 @@ struct image {
     uint8_t *packed;
     atomic_bool unexpanded; /* samplers must not read the rows: some tiles are only packed */
     bool written;
-    /* Tile after tile; in each, sample after sample; in each, 16x16 blocks. */
+    uint8_t words;                /* in a texel */
+    atomic_int blocks_until_rows; /* sampling this many more blocks pays for expanding */
+    /* In place of pairs, for filtering as sRGB: entry (i, j) is texel (i - 1, j - 1) made linear, in four
+     * 16-bit channels. There is one more row than the pairs have. */
+    uint64_t *linear;
+    /* Tile after tile; in each, plane after plane; in each, sample after sample; in each, 16x16 blocks. */
     uint32_t *blocks;
     /* Multisampled colour: for each block, whether its samples differ. If not, only the first is stored. */
     uint8_t *split;
@@ -85,17 +103,18 @@ struct image {
     int tiles_across, tiles_down;
     struct pipe_rect stale; /* where the forms for sampling are out of date, in these layers */
     int stale_layers[2];
-    uint64_t version; /* changes with the contents, and is never the same for two images */
-    pthread_mutex_t pairing;
+    uint64_t version;     /* changes with the contents, and is never the same for two images */
+    pthread_mutex_t lock; /* for making a form in the middle of a pass */
     atomic_uint frames_without_reuse;
 
-    struct deferred *deferred; /* of a depth image */
+    struct depth_source *depth_source;
 
     /* The contents are really those of a frame that was presented. */
     struct {
         struct pipe_presenter *presenter;
         uint64_t frame;
         struct pipe_memory memory;
+        bool (*resolve)(struct scratch *scratch, struct image *image); /* copies them, and ends this */
     } mirror;
 
     struct tile tiles[];
@@ -105,7 +124,12 @@ static inline struct image *image_of(const struct pipe_image *image) { return (s
 
 static inline bool image_is_color(const struct image *image)
 {
-    return image->base.desc.format <= PIPE_FORMAT_RGBX8;
+    return pipe_format_info(image->base.desc.format)->kind == PIPE_KIND_COLOR;
+}
+
+static inline bool image_has_float_depth(const struct image *image)
+{
+    return image->base.desc.format == PIPE_FORMAT_Z32F;
 }
 
 static inline size_t image_tile_count(const struct image *image)
@@ -120,24 +144,36 @@ static inline int image_tile_index(const struct image *image, int layer, int til
 
 static inline uint32_t *image_tile_blocks(const struct image *image, int index)
 {
-    return image->blocks + (size_t)index * image->base.desc.samples * TILE_PIXELS;
+    return image->blocks + (size_t)index * image->words * image->base.desc.samples * TILE_PIXELS;
+}
+
+/* Words from one plane of a tile to the next. */
+static inline ptrdiff_t image_plane_stride(const struct image *image)
+{
+    return (ptrdiff_t)image->base.desc.samples * TILE_PIXELS;
 }
 
 static inline uint32_t *image_row(const struct image *image, int layer, int y)
 {
-    return image->rows + ((size_t)layer * image->base.desc.height + y) * image->base.desc.width;
+    return image->rows +
+           ((size_t)layer * image->base.desc.height + y) * image->base.desc.width * image->words;
 }
 
 /* NULL unless it has pairs, and no longer counts how much they are used. */
-static inline const uint64_t *image_settled_pairs(const struct image *image)
+static inline const uint64_t *image_ready_pairs(const struct image *image)
 {
     const uint64_t *pairs = atomic_load_explicit(&image->pairs, memory_order_acquire);
-    return atomic_load_explicit(&image->jobs_before_pairing, memory_order_relaxed) > 0 ? NULL : pairs;
+    return atomic_load_explicit(&image->blocks_until_pairs, memory_order_relaxed) > 0 ? NULL : pairs;
 }
 
 static inline size_t image_pair_bytes(const struct image *image)
 {
     return (image->last_pair + (size_t)2) * sizeof(uint64_t);
+}
+
+static inline size_t image_linear_bytes(const struct image *image)
+{
+    return sizeof *image->linear * (image->base.desc.width + 2) * (image->base.desc.height + 2);
 }
 
 static inline struct pipe_rect tile_rect(int tile_x, int tile_y)
@@ -179,13 +215,42 @@ ALWAYS_INLINE void split_block(uint32_t *block, uint8_t *split, int samples)
         memcpy(block + sample * TILE_PIXELS, block, BLOCK_PIXELS * sizeof *block);
 }
 
+/* The same for every plane. */
+ALWAYS_INLINE void image_split_block(const struct image *image, uint32_t *block, uint8_t *split)
+{
+    for (int plane = 0; !*split && plane < image->words; plane++)
+        split_block(block + plane * image_plane_stride(image), &(uint8_t){false}, image->base.desc.samples);
+    *split = true;
+}
+
+enum image_usage {
+    IMAGE_SAMPLE,     /* by the sampler, which can do without expanded texels and drawn depths */
+    IMAGE_READ,       /* by image_read, or in whichever form each tile has */
+    IMAGE_READ_ROWS,  /* in the rows */
+    IMAGE_WRITE,      /* by image_write */
+    IMAGE_WRITE_ROWS, /* whole tiles, in the rows */
+    IMAGE_DRAW,       /* by image_open_tile */
+};
+
+/* residency.c. Gives an image the contents and the forms that a use needs. NULL is allowed. These two return
+ * false when memory runs out. */
+bool image_acquire(struct scratch *scratch, struct image *image, enum image_usage usage);
+/* For sampling all of its images. */
+bool texture_acquire(struct scratch *scratch, struct pipe_texture *texture);
+/* Ends a write to a rectangle of some layers. Without `changed`, each tile holds what it held before. */
+void image_release(struct image *image, struct pipe_rect rect, int first_layer, int layers, bool changed);
+/* Before an acquire, if all of the contents will be replaced. */
+void image_discard(struct image *image);
+
+/* Whether IMAGE_READ has nothing to do. */
+static inline bool image_is_readable(const struct image *image)
+{
+    return !image->packed && !image->depth_source && !image->mirror.presenter;
+}
+
 /* image.c */
-struct pipe_image *image_create(const struct pipe_image_desc *desc, enum pipe_packing packing);
+struct pipe_image *image_create(const struct pipe_image_desc *desc);
 void *image_initial_texels(struct pipe_image *base);
-/* Takes the contents of an image of the same size that has only its initial texels, and leaves it garbage. */
-void image_trade_texels(struct image *image, struct image *uploaded);
-bool image_allocate_rows(struct image *image);
-bool image_allocate_blocks(struct image *image);
 /* One that no tile has had before. */
 struct signature image_new_signature(void);
 
@@ -195,7 +260,7 @@ void image_for_each_tile(struct scratch *scratch, struct pipe_rect rect, int fir
                          tile_visitor *visit, void *data);
 
 /* tiles.c. Each of these acts on one tile, or on a rectangle inside one. */
-void image_clear_tile(struct image *image, int index, uint32_t value);
+void image_clear_tile(struct image *image, int index, struct texel value);
 /* These bring a form up to date. It must be allocated, and only the second takes a packed tile. */
 void image_fill_blocks(struct image *image, int index);
 void image_fill_rows(struct image *image, int index);
@@ -208,45 +273,21 @@ void image_read(const struct image *image, int layer, struct pipe_rect rect, int
 uint64_t image_plain_cells(const struct image *image, int index);
 /* As image_read, for all of a tile in PIPE_LAYOUT_BGRA. It may leave out the cells that are `skipped`. */
 void image_show_tile(const struct image *image, int index, uint64_t skipped, struct pipe_memory frame);
-/* The image must have rows or blocks allocated; blocks, if it is multisampled. */
+/* `stride` is in words. */
 void image_write(struct image *image, int layer, struct pipe_rect rect, int sample, const uint32_t *words,
                  ptrdiff_t stride, struct signature signature);
 
 /* sampling.c */
-/* Notes a change of contents, before or after it is made. The second is for one to the packed bytes. */
-void image_mark_changed(struct image *image, struct pipe_rect rect, int first_layer, int layers);
-void image_mark_stale(struct image *image, struct pipe_rect rect, int first_layer, int layers);
-/* Call before a change: keeps scattered changes from adding up to one large stale area. */
-void image_limit_stale(struct scratch *scratch, struct image *image, struct pipe_rect rect);
-/* Whether each tile in the rectangle has one of the forms. */
-bool image_tiles_have(const struct image *image, unsigned forms, struct pipe_rect rect, int first_layer,
-                      int layers);
-/* These return false when memory runs out. */
-bool image_update_rows(struct scratch *scratch, struct image *image, struct pipe_rect rect, int first_layer,
-                       int layers);
-/* Brings up to date the rows and any pairs of a colour image, and the blocks of a depth image unless it has
- * only rows. A packed image that has been little sampled is left unexpanded. */
-bool image_prepare_for_sampling(struct scratch *scratch, struct image *image);
-/* The same for all of a texture's images. */
-bool texture_prepare_for_sampling(struct scratch *scratch, struct pipe_texture *texture);
 /* For `jobs` blocks that are to be filtered. Returns the pairs, or NULL while it is not worth making them,
  * another worker is doing so, or there is no memory. */
 const uint64_t *image_request_pairs(struct image *image, int jobs);
-/* The same for the rows of a packed image. */
+/* The same for the rows of a packed image. S3TC blocks are expanded at the first request. */
 const uint32_t *image_request_rows(struct image *image, int jobs);
 
 static inline const uint32_t *image_sampled_rows(struct image *image, int jobs)
 {
     return UNLIKELY(image->packed) ? image_request_rows(image, jobs) : image->rows;
 }
-
-/* packed.c */
-/* The bytes start as zeros if `cleared`. */
-bool packed_allocate(struct image *image, bool cleared);
-void packed_free(struct image *image);
-/* Expands a rectangle of bytes that are `bytes_width` texels wide. It must start at a block's corner. */
-void packed_expand(enum pipe_packing given, const uint8_t *bytes, int bytes_width, struct pipe_rect rect,
-                   uint32_t *words, ptrdiff_t stride);
 
 /* fetch.c */
 /* For each of `count` addresses in the pairs, a multiple of LANES, works out the entry there and the next. */
@@ -260,7 +301,6 @@ vi image_packed_texels(const struct image *image, vi addresses);
 bool image_takes_rows(const struct image *image);
 /* Returns the place of the box's first layer, which the caller must fill, or none when memory runs out. */
 struct pipe_memory image_open_box(struct image *image, const struct pipe_box *box);
-bool image_write_box(struct image *image, const struct pipe_box *box, const void *texels);
 /* Returns false if the image has no packed bytes. */
 bool image_read_packed(const struct image *image, int layer, struct pipe_memory to);
 /* Whether a read is for image_read_rows, and is not done tile by tile. */
@@ -270,7 +310,20 @@ void image_read_rows(const struct pipe_output *output);
 /* transfer.c */
 bool image_run_transfer(struct scratch *scratch, const struct pipe_transfer *transfer);
 
-/* `memory`, moved to another pixel. */
+/* Filtering works on channels that are bytes times 128. This makes such channels from sRGB words. */
+ALWAYS_INLINE struct colors texels_from_srgb(vi words)
+{
+    vf rgba[4];
+    texel_decode(texel_layout_of(PIPE_FORMAT_RGBA8), true, &words, rgba);
+    const float one = 255 * 128;
+    return colors_from_channels(vi_round(rgba[0] * one), vi_round(rgba[1] * one), vi_round(rgba[2] * one),
+                                (vi)((vu)words >> 24 << 7));
+}
+
+/* texel.c. The colours, or the depths as red, at these addresses in the rows. */
+void image_load_colors(const struct image *image, bool srgb, vi addresses, vf rgba[4]);
+
+/* `memory`, moved to another pixel. For a wide format, `x` is in words. */
 static inline struct pipe_memory memory_at(struct pipe_memory memory, int x, int y)
 {
     memory.pixels =

@@ -1,1 +1,2 @@
-kernel_sources += files('fetch.c', 'image.c', 'packed.c', 'rows.c', 'sampling.c', 'tiles.c', 'transfer.c')
+kernel_sources += files('convert.c', 'fetch.c', 'image.c', 'packed.c', 'residency.c', 'rows.c', 'sampling.c',
+  'texel.c', 'tiles.c', 'transfer.c', 'wide.c')

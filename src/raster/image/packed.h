@@ -1,36 +1,35 @@
 /* What expanding packed texels shares with fetching them. */
 #pragma once
 
-#include "raster/image/image.h"
+#include "raster/image/forms.h"
 
 /* From the low byte or two of each lane. */
-ALWAYS_INLINE vi expand_texels(enum pipe_packing packing, vu bytes)
+ALWAYS_INLINE vi expand_texels(enum pipe_format format, vu bytes)
 {
     vu twice = (vu)((vus)(bytes & 255) * 257);
-    switch (packing) {
-    case PIPE_PACKING_LUMINANCE: return (vi)(twice | twice << 16 | OPAQUE_ALPHA);
-    case PIPE_PACKING_ALPHA: return (vi)(bytes << 24);
-    case PIPE_PACKING_INTENSITY: return (vi)(twice | twice << 16);
+    switch (format) {
+    case PIPE_FORMAT_L8: return (vi)(twice | twice << 16 | OPAQUE_ALPHA);
+    case PIPE_FORMAT_A8: return (vi)(bytes << 24);
+    case PIPE_FORMAT_I8: return (vi)(twice | twice << 16);
+    case PIPE_FORMAT_R8: return (vi)((bytes & 255) | OPAQUE_ALPHA);
+    case PIPE_FORMAT_RG8: return (vi)((bytes & 0xffff) | OPAQUE_ALPHA);
     default: return (vi)(twice | bytes << 16);
     }
 }
 
-/* Runs a statement with `packing` as a constant. */
-#define WITH_PACKING(value, statement)                                                                       \
+/* Runs a statement with `format` as a constant, if it is packed in one or two bytes a texel. */
+#define WITH_BYTE_FORMAT(value, statement)                                                                   \
     switch (value) {                                                                                         \
-    case PIPE_PACKING_NONE:                                                                                  \
-        break;                                                                                               \
-        PACKING_CASE(LUMINANCE, statement)                                                                   \
-        PACKING_CASE(ALPHA, statement)                                                                       \
-        PACKING_CASE(INTENSITY, statement)                                                                   \
-        PACKING_CASE(LUMINANCE_ALPHA, statement)                                                             \
-        PACKING_CASE(DXT1_RGB, statement)                                                                    \
-        PACKING_CASE(DXT1_RGBA, statement)                                                                   \
-        PACKING_CASE(DXT3, statement)                                                                        \
-        PACKING_CASE(DXT5, statement)                                                                        \
+        FORMAT_CASE(L8, statement)                                                                           \
+        FORMAT_CASE(A8, statement)                                                                           \
+        FORMAT_CASE(I8, statement)                                                                           \
+        FORMAT_CASE(LA8, statement)                                                                          \
+        FORMAT_CASE(R8, statement)                                                                           \
+        FORMAT_CASE(RG8, statement)                                                                          \
+    default: break;                                                                                          \
     }
-#define PACKING_CASE(name, statement)                                                                        \
-    case PIPE_PACKING_##name: {                                                                              \
-        const enum pipe_packing packing = PIPE_PACKING_##name;                                               \
+#define FORMAT_CASE(name, statement)                                                                         \
+    case PIPE_FORMAT_##name: {                                                                               \
+        const enum pipe_format format = PIPE_FORMAT_##name;                                                  \
         statement;                                                                                           \
     } break;

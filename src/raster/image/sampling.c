@@ -1,71 +1,11 @@
-/* Keeps the forms of an image that the sampler reads up to date. */
-#include "raster/lazy/deferred.h"
+/* The copies of a colour image that are made for filtering, and the decisions to make them. */
+#include "raster/color.h"
+#include "raster/image/forms.h"
 #include "raster/sched/workers.h"
 #include "util/pool.h"
 #include "util/shortcuts.h"
 
-enum { PAIR_BAND = 32, TEXELS_PAIRED_FOR_A_JOB = 256, STALE_SLACK = 2 * TILE_PIXELS };
-
-/* Goes up whenever an image stops being ready for sampling. Until then, a texture that was ready still is,
- * and a pass need not visit each of its levels. Like the images, it belongs to the running pass. */
-static uint64_t spoilings = 1;
-
-void image_mark_changed(struct image *image, struct pipe_rect rect, int first_layer, int layers)
-{
-    packed_free(image);
-    image->written = true;
-    image_mark_stale(image, rect, first_layer, layers);
-}
-
-void image_mark_stale(struct image *image, struct pipe_rect rect, int first_layer, int layers)
-{
-    bool was_stale = !rect_is_empty(image->stale);
-    spoilings += !was_stale;
-    image->stale = rect_union(image->stale, rect_intersect(rect, rect_of_image(&image->base)));
-    image->stale_layers[0] = was_stale ? MIN(image->stale_layers[0], first_layer) : first_layer;
-    image->stale_layers[1] =
-        was_stale ? MAX(image->stale_layers[1], first_layer + layers) : first_layer + layers;
-    image->version = image_new_signature().low;
-}
-
-void image_limit_stale(struct scratch *scratch, struct image *image, struct pipe_rect rect)
-{
-    if (image->pairs && rect_area(rect_union(image->stale, rect)) >
-                            2 * (rect_area(image->stale) + rect_area(rect)) + STALE_SLACK)
-        image_prepare_for_sampling(scratch, image);
-}
-
-static void fill_rows(void *image, int layer, struct pipe_rect part)
-{
-    image_fill_rows(image, image_tile_index(image, layer, part.x0 >> TILE_SHIFT, part.y0 >> TILE_SHIFT));
-}
-
-static void fill_blocks(void *image, int layer, struct pipe_rect part)
-{
-    image_fill_blocks(image, image_tile_index(image, layer, part.x0 >> TILE_SHIFT, part.y0 >> TILE_SHIFT));
-}
-
-bool image_tiles_have(const struct image *image, unsigned forms, struct pipe_rect rect, int first_layer,
-                      int layers)
-{
-    struct pipe_rect tiles = tiles_of(rect);
-    for (int layer = first_layer; layer < first_layer + layers; layer++)
-        for (int y = tiles.y0; y < tiles.y1; y++)
-            for (int x = tiles.x0; x < tiles.x1; x++)
-                if (!(image->tiles[image_tile_index(image, layer, x, y)].forms & forms))
-                    return false;
-    return true;
-}
-
-bool image_update_rows(struct scratch *scratch, struct image *image, struct pipe_rect rect, int first_layer,
-                       int layers)
-{
-    if (!image_allocate_rows(image))
-        return false;
-    if (!image_tiles_have(image, TILE_IN_ROWS, rect, first_layer, layers))
-        image_for_each_tile(scratch, rect, first_layer, layers, fill_rows, image);
-    return true;
-}
+enum { PAIR_BAND = 32, TEXELS_FOR_A_BLOCK = 256 }; /* copying these costs what a copy saves on one block */
 
 /* Writes the entries of row j for texels x0 to x1, and the wrapped entries at its ends. */
 static void pair_row(const struct image *image, uint64_t *pairs, int layer, int j, int x0, int x1)
@@ -106,78 +46,108 @@ static void pair_stale_band(UNUSED struct scratch *scratch, void *data, int inde
     }
 }
 
+/* Writes row y of the texels from x0 to x1, wherever `linear` has it, and the wrapped entries at its ends. */
+static void linearize_row(const struct image *image, int y, int x0, int x1)
+{
+    const int width = image->base.desc.width, height = image->base.desc.height;
+    const ptrdiff_t stride = width + 2;
+    uint64_t *row = image->linear + (y + 1) * stride + 1;
+    for (int x = x0; x < x1; x += LANES) {
+        struct colors texels = texels_from_srgb(vi_load(image_row(image, 0, y) + x));
+        uint64_t tail[LANES], *to = x + LANES <= x1 ? row + x : tail;
+        vi_store_strided(to, 32, (vi)texels.low);
+        vi_store_strided(to + 2, 32, (vi)texels.high);
+        if (to == tail)
+            memcpy(row + x, tail, (x1 - x) * sizeof *tail);
+    }
+    row[-1] = row[width - 1];
+    row[width] = row[0];
+    if (y == 0)
+        memcpy(row - 1 + height * stride, row - 1, stride * sizeof *row);
+    if (y == height - 1)
+        memcpy(image->linear, row - 1, stride * sizeof *row);
+}
+
+struct linearizing {
+    const struct image *image;
+    struct pipe_rect rect;
+};
+
+static void linearize_band(UNUSED struct scratch *scratch, void *data, int index)
+{
+    const struct linearizing *job = data;
+    int first = job->rect.y0 + index * PAIR_BAND;
+    for (int y = first; y < MIN(first + PAIR_BAND, job->rect.y1); y++)
+        linearize_row(job->image, y, job->rect.x0, job->rect.x1);
+}
+
+static void linearize(struct scratch *scratch, const struct image *image, struct pipe_rect rect)
+{
+    workers_for(scratch, DIVIDE_UP(rect.y1 - rect.y0, PAIR_BAND), 4 * rect_area(rect), linearize_band,
+                &(struct linearizing){image, rect});
+}
+
+bool image_update_srgb(struct scratch *scratch, struct image *image)
+{
+    const struct pipe_rect all = rect_of_image(&image->base);
+    if (image->unexpanded && !image_update_rows(scratch, image, all, 0, image->base.desc.depth))
+        return false;
+    image->unexpanded = false;
+    if (image->linear || image->base.desc.depth > 1)
+        return true;
+    image->linear = pool_allocate_exact(image_linear_bytes(image));
+    if (image->linear)
+        linearize(scratch, image, all);
+    return image->linear;
+}
+
 /* When most of an image changes, its pairs are kept only if they paid their way last time. */
-static void reconsider_pairs(struct image *image, int64_t changed)
+static void reconsider_copies(struct image *image, int64_t changed)
 {
     int64_t texels = rect_area(rect_of_image(&image->base)) * image->base.desc.depth;
     if (changed < texels / 2)
         return;
-    if (image->jobs_before_pairing > 0) {
+    if (image->blocks_until_pairs > 0) {
         pool_free_exact(image->pairs, image_pair_bytes(image));
         image->pairs = NULL;
     }
-    image->jobs_before_pairing = (int)(texels / TEXELS_PAIRED_FOR_A_JOB);
+    image->blocks_until_pairs = image->blocks_until_rows = (int)(texels / TEXELS_FOR_A_BLOCK);
 }
 
-bool image_prepare_for_sampling(struct scratch *scratch, struct image *image)
+bool image_update_colors(struct scratch *scratch, struct image *image)
 {
-    if (rect_is_empty(image->stale) || image->deferred)
-        return true;
     int first_layer = image->stale_layers[0], layers = image->stale_layers[1] - first_layer;
-    if (image_is_color(image)) {
-        bool paid = image->jobs_before_pairing <= 0;
-        reconsider_pairs(image, rect_area(image->stale) * layers);
-        if (image->packed && !image->pairs && (!paid || image->unexpanded) &&
-            shortcut_is_on(SHORTCUT_PACKED_TEXELS)) {
-            image->unexpanded = true;
-            shortcut_count(SHORTCUT_PACKED_TEXELS, 1);
-        } else if (!image_update_rows(scratch, image, image->stale, first_layer, layers)) {
-            return false;
-        }
-        if (image->pairs)
-            workers_for(scratch, stale_bands(image) * layers, 2 * rect_area(image->stale) * layers,
-                        pair_stale_band, image);
-    } else if (image->rows && !image->blocks) {
-        image_update_rows(scratch, image, image->stale, first_layer, layers);
-    } else {
-        if (!image_allocate_blocks(image))
-            return false;
-        if (!image_tiles_have(image, TILE_IN_BLOCKS, image->stale, first_layer, layers))
-            image_for_each_tile(scratch, image->stale, first_layer, layers, fill_blocks, image);
+    bool rows_paid = image->blocks_until_rows <= 0;
+    reconsider_copies(image, rect_area(image->stale) * layers);
+    if (image->packed && !image->pairs && !image->linear && (!rows_paid || image->unexpanded) &&
+        shortcut_is_on(SHORTCUT_PACKED_TEXELS)) {
+        image->unexpanded = true;
+        shortcut_count(SHORTCUT_PACKED_TEXELS, 1);
+        /* Blocks cannot be sampled as they are, so expanding them must not fail. Until then, the rows are
+         * only address space. */
+        return !pipe_format_has_blocks(image->base.desc.format) || image_allocate_rows(image);
     }
-    image->stale = (struct pipe_rect){0};
-    return true;
-}
-
-bool texture_prepare_for_sampling(struct scratch *scratch, struct pipe_texture *texture)
-{
-    if (texture->prepared == spoilings)
-        return true;
-    const struct pipe_texture_desc *desc = &texture->desc;
-    for (int face = 0; face < pipe_texture_faces(desc); face++)
-        for (int level = 0; level < desc->levels; level++) {
-            struct image *image = image_of(desc->images[face][level]);
-            if (!image_prepare_for_sampling(scratch, image))
-                return false;
-            if (desc->sampler.compare)
-                deferred_find_bounds(scratch, image);
-        }
-    /* A depth image may be deferred without becoming stale. */
-    if (image_is_color(image_of(desc->images[0][0])))
-        texture->prepared = spoilings;
+    if (!image_update_rows(scratch, image, image->stale, first_layer, layers))
+        return false;
+    if (image->pairs)
+        workers_for(scratch, stale_bands(image) * layers, 2 * rect_area(image->stale) * layers,
+                    pair_stale_band, image);
+    if (image->linear)
+        linearize(scratch, image, image->stale);
     return true;
 }
 
 /* Returns whether the image has now been sampled enough to pay for a better form. */
-static bool count_jobs(struct image *image, int jobs)
+static bool count_down(atomic_int *blocks, int sampled)
 {
-    return atomic_load_explicit(&image->jobs_before_pairing, memory_order_relaxed) <= 0 ||
-           atomic_fetch_sub_explicit(&image->jobs_before_pairing, jobs, memory_order_relaxed) <= jobs;
+    return atomic_load_explicit(blocks, memory_order_relaxed) <= 0 ||
+           atomic_fetch_sub_explicit(blocks, sampled, memory_order_relaxed) <= sampled;
 }
 
 /* With the image's lock held. */
 static bool expand_all(struct image *image)
 {
+    image->blocks_until_rows = 0;
     if (!image->unexpanded)
         return true;
     if (!image_allocate_rows(image))
@@ -190,16 +160,21 @@ static bool expand_all(struct image *image)
 
 const uint32_t *image_request_rows(struct image *image, int jobs)
 {
-    if (count_jobs(image, jobs) && image->unexpanded && pthread_mutex_trylock(&image->pairing) == 0) {
+    bool required = pipe_format_has_blocks(image->base.desc.format);
+    if ((count_down(&image->blocks_until_rows, jobs) || required) && image->unexpanded &&
+        (required ? pthread_mutex_lock : pthread_mutex_trylock)(&image->lock) == 0) {
         expand_all(image);
-        pthread_mutex_unlock(&image->pairing);
+        pthread_mutex_unlock(&image->lock);
     }
     return image->unexpanded ? NULL : image->rows;
 }
 
 const uint64_t *image_request_pairs(struct image *image, int jobs)
 {
-    if (!count_jobs(image, jobs) || image->pairs || pthread_mutex_trylock(&image->pairing) != 0)
+    if (image->packed)
+        image_request_rows(image, jobs);
+    if (!count_down(&image->blocks_until_pairs, jobs) || image->pairs ||
+        pthread_mutex_trylock(&image->lock) != 0)
         return image->pairs;
     uint64_t *pairs = image->pairs;
     if (!pairs && expand_all(image) && (pairs = pool_allocate_exact(image_pair_bytes(image)))) {
@@ -208,6 +183,6 @@ const uint64_t *image_request_pairs(struct image *image, int jobs)
                 pair_row(image, pairs, layer, j, 0, image->base.desc.width);
         image->pairs = pairs;
     }
-    pthread_mutex_unlock(&image->pairing);
+    pthread_mutex_unlock(&image->lock);
     return pairs;
 }

@@ -1,18 +1,17 @@
 /* Moves one tile's pixels between its forms and other memory. */
-#include "raster/color.h"
-#include "raster/image/image.h"
+#include "raster/image/forms.h"
 #include "util/shortcuts.h"
 
-struct place {
+struct region {
     int layer;
     struct pipe_rect rect; /* inside the image */
 };
 
-static struct place place_of_tile(const struct image *image, int index)
+static struct region region_of_tile(const struct image *image, int index)
 {
     int row = index / image->tiles_across;
     struct pipe_rect rect = tile_rect(index % image->tiles_across, row % image->tiles_down);
-    return (struct place){row / image->tiles_down, rect_intersect(rect, rect_of_image(&image->base))};
+    return (struct region){row / image->tiles_down, rect_intersect(rect, rect_of_image(&image->base))};
 }
 
 static int index_of_rect(const struct image *image, int layer, struct pipe_rect rect)
@@ -20,14 +19,16 @@ static int index_of_rect(const struct image *image, int layer, struct pipe_rect 
     return image_tile_index(image, layer, rect.x0 >> TILE_SHIFT, rect.y0 >> TILE_SHIFT);
 }
 
-void image_clear_tile(struct image *image, int index, uint32_t value)
+void image_clear_tile(struct image *image, int index, struct texel value)
 {
-    if (image->base.desc.format == PIPE_FORMAT_RGBX8)
-        value |= OPAQUE_ALPHA;
+    const struct pipe_format_info *format = pipe_format_info(image->base.desc.format);
+    if (format->kind == PIPE_KIND_COLOR && format->type == PIPE_UNORM8 && !(format->channels & PIPE_MASK_A))
+        value.words[0] |= OPAQUE_ALPHA;
     struct tile *tile = &image->tiles[index];
+    bool same = memcmp(&tile->fill, &value, sizeof value) == 0;
     *tile = (struct tile){.fill = value,
                           .forms = TILE_CLEARED,
-                          .plain = tile->fill == value ? tile->plain : 0,
+                          .plain = same ? tile->plain : 0,
                           .signature = signature_of_fill(value)};
 }
 
@@ -127,13 +128,36 @@ static void read_split_blocks(const struct image *image, int index, struct pipe_
     read_blocks(resolved, rect, to);
 }
 
+static void read_wide(const struct image *image, int layer, struct pipe_rect rect, int sample,
+                      struct pipe_memory to)
+{
+    int index = index_of_rect(image, layer, rect);
+    const struct tile *tile = &image->tiles[index];
+    const int words = image->words, count = (rect.x1 - rect.x0) * words;
+    if (tile->forms & TILE_CLEARED || !(tile->forms & TILE_IN_BLOCKS)) {
+        uint32_t fill[TILE_SIZE * PIPE_MAX_TEXEL_WORDS];
+        for (int at = 0; tile->forms & TILE_CLEARED && at < count; at++)
+            fill[at] = tile->fill.words[at & (words - 1)];
+        for (int y = rect.y0; y < rect.y1; y++, to = memory_at(to, 0, 1))
+            memcpy(to.pixels,
+                   tile->forms & TILE_CLEARED ? fill : image_row(image, layer, y) + rect.x0 * words,
+                   count * sizeof *fill);
+    } else if (image->split) {
+        planes_read_samples(image, index, rect, sample, to);
+    } else {
+        planes_read(image, image_tile_blocks(image, index), image_plane_stride(image), rect, to);
+    }
+}
+
 void image_read(const struct image *image, int layer, struct pipe_rect rect, int sample,
                 struct pipe_memory to)
 {
     int index = index_of_rect(image, layer, rect);
     const struct tile *tile = &image->tiles[index];
-    if (tile->forms & TILE_CLEARED)
-        read_fill(tile->fill, rect, to);
+    if (UNLIKELY(pipe_format_is_wide(image->base.desc.format) || sample == ALL_SAMPLES_SRGB))
+        read_wide(image, layer, rect, sample, to);
+    else if (tile->forms & TILE_CLEARED)
+        read_fill(tile->fill.words[0], rect, to);
     else if (tile->forms & TILE_IN_BLOCKS && image->split)
         read_split_blocks(image, index, rect, sample, to);
     else if (tile->forms & TILE_IN_BLOCKS)
@@ -166,7 +190,7 @@ void image_show_tile(const struct image *image, int index, uint64_t skipped, str
 {
     enum { CELLS_AHEAD = 8 };
     const struct tile *tile = &image->tiles[index];
-    struct pipe_rect rect = place_of_tile(image, index).rect;
+    struct pipe_rect rect = region_of_tile(image, index).rect;
     struct pipe_memory corner = memory_at(frame, rect.x0, rect.y0);
     int height = rect.y1 - rect.y0;
     bool cleared = tile->forms & TILE_CLEARED;
@@ -178,7 +202,7 @@ void image_show_tile(const struct image *image, int index, uint64_t skipped, str
 
     _Alignas(64) uint32_t fill[CELL_PIXELS];
     for (int at = 0; at < CELL_PIXELS; at += LANES)
-        vi_store(fill + at, vi_splat((int32_t)tile->fill));
+        vi_store(fill + at, vi_splat((int32_t)tile->fill.words[0]));
     uint64_t cells = ~skipped & UINT64_MAX >> (TILE_SIZE - height) / BLOCK_SIZE * CELLS_ACROSS, ahead = cells;
     /* The display read these lines last, and they are too far apart for the processor to foresee. */
     for (int step = -CELLS_AHEAD; cells; step++, ahead &= ahead - 1) {
@@ -196,8 +220,13 @@ void image_show_tile(const struct image *image, int index, uint64_t skipped, str
     }
 }
 
-static void write_blocks(uint32_t *blocks, struct pipe_rect rect, const uint32_t *words, ptrdiff_t stride)
+static void write_blocks(const struct image *image, uint32_t *blocks, struct pipe_rect rect,
+                         const uint32_t *words, ptrdiff_t stride)
 {
+    if (image->words > 1) {
+        planes_write(image, blocks, rect, words, stride);
+        return;
+    }
     int y = rect.y0;
     for (; rect.x1 - rect.x0 == TILE_SIZE && y < rect.y1; y++, words += stride) {
         UNROLLED
@@ -216,6 +245,16 @@ static void write_blocks(uint32_t *blocks, struct pipe_rect rect, const uint32_t
         }
 }
 
+ALWAYS_INLINE void fill_cells(uint32_t *blocks, uint64_t cells, uint32_t value)
+{
+    for (; cells; cells &= cells - 1) {
+        uint32_t *cell = blocks + __builtin_ctzll(cells) * CELL_PIXELS;
+        UNROLLED
+        for (int at = 0; at < CELL_PIXELS; at += LANES)
+            vi_store(cell + at, vi_splat((int32_t)value));
+    }
+}
+
 void image_fill_blocks(struct image *image, int index)
 {
     struct tile *tile = &image->tiles[index];
@@ -223,23 +262,20 @@ void image_fill_blocks(struct image *image, int index)
         return;
     uint32_t *blocks = image_tile_blocks(image, index);
     if (tile->forms & TILE_CLEARED) {
-        vi value = vi_splat((int32_t)tile->fill);
         const uint64_t plain = shortcut_is_on(SHORTCUT_PLAIN_CELLS) ? tile->plain : 0;
         shortcut_count(SHORTCUT_PLAIN_CELLS, __builtin_popcountll(plain));
-        for (int sample = 0; sample < (image->split ? 1 : image->base.desc.samples); sample++)
-            for (uint64_t left = ~plain; left; left &= left - 1) {
-                uint32_t *cell = blocks + sample * TILE_PIXELS + __builtin_ctzll(left) * CELL_PIXELS;
-                UNROLLED
-                for (int at = 0; at < CELL_PIXELS; at += LANES)
-                    vi_store(cell + at, value);
-            }
+        for (int plane = 0; plane < image->words; plane++)
+            for (int sample = 0; sample < (image->split ? 1 : image->base.desc.samples); sample++)
+                fill_cells(blocks + plane * image_plane_stride(image) + sample * TILE_PIXELS, ~plain,
+                           tile->fill.words[plane]);
         tile->plain = UINT64_MAX;
         if (image->split)
             memset(image->split + (size_t)index * TILE_BLOCKS, false, TILE_BLOCKS);
     } else {
-        struct place place = place_of_tile(image, index);
-        write_blocks(blocks, place.rect, image_row(image, place.layer, place.rect.y0) + place.rect.x0,
-                     image->base.desc.width);
+        struct region region = region_of_tile(image, index);
+        write_blocks(image, blocks, region.rect,
+                     image_row(image, region.layer, region.rect.y0) + region.rect.x0 * image->words,
+                     (ptrdiff_t)image->base.desc.width * image->words);
     }
     tile->forms |= TILE_IN_BLOCKS;
 }
@@ -248,15 +284,17 @@ void image_fill_rows(struct image *image, int index)
 {
     if (image->tiles[index].forms & TILE_IN_ROWS)
         return;
-    struct place place = place_of_tile(image, index);
-    struct pipe_memory rows = {image_row(image, place.layer, place.rect.y0) + place.rect.x0,
-                               image->base.desc.width * (ptrdiff_t)sizeof *image->rows, PIPE_LAYOUT_NATIVE};
+    struct region region = region_of_tile(image, index);
+    struct pipe_memory rows = {image_row(image, region.layer, region.rect.y0) + region.rect.x0 * image->words,
+                               image->base.desc.width * (ptrdiff_t)image->words *
+                                   (ptrdiff_t)sizeof *image->rows,
+                               PIPE_LAYOUT_NATIVE};
     if (image->tiles[index].forms & TILE_PACKED)
-        packed_expand(image->base.packing, image->packed, image->base.desc.width,
-                      rect_move(place.rect, 0, place.layer * image->base.desc.height), rows.pixels,
+        packed_expand(image->base.desc.format, image->packed, image->base.desc.width,
+                      rect_move(region.rect, 0, region.layer * image->base.desc.height), rows.pixels,
                       image->base.desc.width);
     else
-        image_read(image, place.layer, place.rect, ALL_SAMPLES, rows);
+        image_read(image, region.layer, region.rect, ALL_SAMPLES, rows);
     image->tiles[index].forms |= TILE_IN_ROWS;
 }
 
@@ -277,11 +315,12 @@ static void write_samples(struct image *image, int index, struct pipe_rect rect,
     for (int y = rect.y0 & -BLOCK_SIZE; image->split && y < rect.y1; y += BLOCK_SIZE)
         for (int x = rect.x0 & -BLOCK_SIZE; x < rect.x1; x += BLOCK_SIZE) {
             int at = pixel_in_tile(x, y);
-            split_block(blocks + at, image->split + (size_t)index * TILE_BLOCKS + at / BLOCK_PIXELS, samples);
+            image_split_block(image, blocks + at,
+                              image->split + (size_t)index * TILE_BLOCKS + at / BLOCK_PIXELS);
         }
     for (int each = 0; each < samples; each++)
         if (sample == ALL_SAMPLES || sample == each)
-            write_blocks(blocks + each * TILE_PIXELS, rect, words, stride);
+            write_blocks(image, blocks + each * TILE_PIXELS, rect, words, stride);
 }
 
 void image_write(struct image *image, int layer, struct pipe_rect rect, int sample, const uint32_t *words,
@@ -298,7 +337,8 @@ void image_write(struct image *image, int layer, struct pipe_rect rect, int samp
     if (in_rows) {
         image_fill_rows(image, index);
         for (int y = rect.y0; y < rect.y1; y++, words += stride)
-            memcpy(image_row(image, layer, y) + rect.x0, words, (rect.x1 - rect.x0) * sizeof *words);
+            memcpy(image_row(image, layer, y) + rect.x0 * image->words, words,
+                   sizeof *words * image->words * (rect.x1 - rect.x0));
     } else {
         write_samples(image, index, rect, sample, words, stride);
     }

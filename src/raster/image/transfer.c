@@ -1,38 +1,25 @@
-/* Uploads and blits. */
-#include "raster/color.h"
-#include "raster/image/image.h"
+/* Uploads, and blits that stay in 32-bit words. */
+#include "raster/image/transfer.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-struct copy {
-    const struct pipe_transfer *transfer;
-    struct image *source, *destination;
-    struct signature signature;
-    bool unscaled;
-};
-
-/* Where the pixels along one side of a tile come from. */
-struct axis {
-    int first, end; /* those whose source is inside the image */
-    int32_t low[TILE_SIZE], high[TILE_SIZE];
-    int32_t weight[TILE_SIZE]; /* of `high` */
-};
 
 static void upload_part(void *data, int layer, struct pipe_rect part)
 {
     const struct copy *copy = data;
     const struct pipe_box *box = &copy->transfer->box;
     struct pipe_rect from = rect_move(part, -box->x, (layer - box->z) * box->height - box->y);
-    enum pipe_packing packing = copy->destination->base.packing;
-    if (packing) {
+    enum pipe_format format = copy->destination->base.desc.format;
+    if (pipe_format_is_packed(format)) {
         uint32_t words[TILE_PIXELS];
-        packed_expand(packing, copy->transfer->texels, box->width, from, words, TILE_SIZE);
+        packed_expand(format, copy->transfer->texels, box->width, from, words, TILE_SIZE);
         image_write(copy->destination, layer, part, ALL_SAMPLES, words, TILE_SIZE, copy->signature);
     } else {
         const uint32_t *words = copy->transfer->texels;
+        const ptrdiff_t size = copy->destination->words;
         image_write(copy->destination, layer, part, ALL_SAMPLES,
-                    words + (size_t)from.y0 * box->width + from.x0, box->width, copy->signature);
+                    words + ((size_t)from.y0 * box->width + from.x0) * size, box->width * size,
+                    copy->signature);
     }
 }
 
@@ -54,6 +41,17 @@ static void map_axis(struct axis *axis, int start, int end, const int from[2], c
         axis->high[index] = MIN((int)low + 1, size - 1);
         axis->weight[index] = (int)((position - low) * COLOR_ONE + 0.5);
     }
+}
+
+void blit_map_axes(const struct copy *copy, struct pipe_rect part, bool linear, struct axis *columns,
+                   struct axis *rows)
+{
+    const struct pipe_blit *blit = &copy->transfer->blit;
+    const struct pipe_image_desc *desc = &copy->source->base.desc;
+    map_axis(columns, part.x0, part.x1, (int[]){blit->from.x0, blit->from.x1},
+             (int[]){blit->to.x0, blit->to.x1}, desc->width, linear);
+    map_axis(rows, part.y0, part.y1, (int[]){blit->from.y0, blit->from.y1}, (int[]){blit->to.y0, blit->to.y1},
+             desc->height, linear);
 }
 
 static void halve_row(uint32_t *to, const uint32_t *lower, const uint32_t *upper, int count)
@@ -95,10 +93,7 @@ static struct pipe_rect read_scaled(const struct copy *copy, struct pipe_rect pa
     const struct pipe_image_desc *desc = &copy->source->base.desc;
     bool linear = blit->filter == PIPE_FILTER_LINEAR && image_is_color(copy->source);
     struct axis across, up;
-    map_axis(&across, part.x0, part.x1, (int[]){blit->from.x0, blit->from.x1},
-             (int[]){blit->to.x0, blit->to.x1}, desc->width, linear);
-    map_axis(&up, part.y0, part.y1, (int[]){blit->from.y0, blit->from.y1}, (int[]){blit->to.y0, blit->to.y1},
-             desc->height, linear);
+    blit_map_axes(copy, part, linear, &across, &up);
     int width = across.end - across.first;
     bool halved = linear &&
                   (int64_t)blit->from.x1 - blit->from.x0 == 2 * ((int64_t)blit->to.x1 - blit->to.x0) &&
@@ -119,35 +114,38 @@ static struct pipe_rect read_scaled(const struct copy *copy, struct pipe_rect pa
     return (struct pipe_rect){across.first, up.first, across.end, up.end};
 }
 
-static struct pipe_rect read_unscaled(const struct copy *copy, struct pipe_rect part, int sample,
-                                      uint32_t *words)
+struct pipe_rect blit_read_unscaled(const struct copy *copy, struct pipe_rect part, int sample,
+                                    struct pipe_memory to)
 {
     const struct pipe_blit *blit = &copy->transfer->blit;
     int dx = blit->from.x0 - blit->to.x0, dy = blit->from.y0 - blit->to.y0;
     struct pipe_rect from = rect_intersect(rect_move(part, dx, dy), rect_of_image(&copy->source->base)),
                      tiles = tiles_of(from);
-    struct pipe_memory memory = {words, TILE_SIZE * sizeof *words, PIPE_LAYOUT_NATIVE};
     for (int y = tiles.y0; y < tiles.y1; y++)
         for (int x = tiles.x0; x < tiles.x1; x++) {
             struct pipe_rect piece = rect_intersect(from, tile_rect(x, y));
             image_read(copy->source, blit->source.layer, piece, sample,
-                       memory_at(memory, piece.x0 - from.x0, piece.y0 - from.y0));
+                       memory_at(to, (piece.x0 - from.x0) * copy->source->words, piece.y0 - from.y0));
         }
     return rect_move(from, -dx, -dy);
 }
 
-static void swizzle_words(uint32_t *words, int rows, const enum pipe_swizzle *swizzle, bool opaque)
+static void swizzle_words(uint32_t *words, int rows, const enum pipe_swizzle *swizzle,
+                          enum pipe_format format)
 {
-    int32_t ones = opaque ? (int32_t)OPAQUE_ALPHA : 0;
+    int32_t ones = pipe_format_has_alpha(format) ? 0 : (int32_t)OPAQUE_ALPHA;
     quarter order = {0x03020100, 0x07060504, 0x0b0a0908, 0x0f0e0d0c};
     for (int byte = 0; swizzle && byte < 16; byte++) {
         enum pipe_swizzle source = swizzle[byte % 4];
         ((uint8_t *)&order)[byte] = source <= PIPE_ALPHA ? byte / 4 * 4 + source : 0x80;
         ones |= source == PIPE_ONE ? (int32_t)(255U << byte % 4 * 8) : 0;
     }
+    const int32_t kept = (int32_t)texel_write_mask(format, PIPE_MASK_RGBA).words[0];
+    ones &= kept | (int32_t)OPAQUE_ALPHA;
     for (int at = 0; at < rows * TILE_SIZE; at += LANES)
         vi_store(words + at,
-                 (swizzle ? vi_shuffle_bytes(vi_load(words + at), order) : vi_load(words + at)) | ones);
+                 ((swizzle ? vi_shuffle_bytes(vi_load(words + at), order) : vi_load(words + at)) & kept) |
+                     ones);
 }
 
 static void blit_part(void *data, int layer, struct pipe_rect part)
@@ -155,17 +153,19 @@ static void blit_part(void *data, int layer, struct pipe_rect part)
     const struct copy *copy = data;
     const struct pipe_image_desc *from = &copy->source->base.desc, *to = &copy->destination->base.desc;
     bool by_sample = copy->unscaled && to->samples > 1 && from->samples == to->samples;
-    bool opaque = to->format == PIPE_FORMAT_RGBX8 && from->format != PIPE_FORMAT_RGBX8;
+    const enum pipe_swizzle *swizzle = copy->transfer->blit.swizzle;
+    bool changes =
+        swizzle || pipe_format_info(from->format)->channels & ~pipe_format_info(to->format)->channels;
     _Alignas(64) uint32_t words[TILE_PIXELS];
+    const struct pipe_memory memory = {words, TILE_SIZE * sizeof *words, PIPE_LAYOUT_NATIVE};
     for (int each = 0; each < (by_sample ? to->samples : 1); each++) {
         int sample = by_sample ? each : ALL_SAMPLES;
         struct pipe_rect read =
-            copy->unscaled ? read_unscaled(copy, part, sample, words) : read_scaled(copy, part, words);
+            copy->unscaled ? blit_read_unscaled(copy, part, sample, memory) : read_scaled(copy, part, words);
         if (rect_is_empty(read))
             return;
-        if (copy->transfer->blit.swizzle || opaque)
-            swizzle_words(words, read.y1 - read.y0, copy->transfer->blit.swizzle,
-                          to->format == PIPE_FORMAT_RGBX8);
+        if (changes)
+            swizzle_words(words, read.y1 - read.y0, swizzle, to->format);
         image_write(copy->destination, layer, read, sample, words, TILE_SIZE, copy->signature);
     }
 }
@@ -175,35 +175,63 @@ static bool is_unscaled(const struct pipe_blit *blit)
     const int64_t far = 4 * PIPE_MAX_IMAGE_SIZE;
     int64_t dx = (int64_t)blit->from.x0 - blit->to.x0, dy = (int64_t)blit->from.y0 - blit->to.y0;
     return dx == (int64_t)blit->from.x1 - blit->to.x1 && dy == (int64_t)blit->from.y1 - blit->to.y1 &&
-           llabs(dx) < far && llabs(dy) < far;
+           llabs(dx) < far && llabs(dy) < far && !blit->averages_layers;
+}
+
+/* Whether the blit takes arithmetic in floats, or more than a word for each pixel. */
+static bool converts(const struct copy *copy)
+{
+    const struct pipe_blit *blit = &copy->transfer->blit;
+    const struct pipe_image_desc *from = &copy->source->base.desc, *to = &copy->destination->base.desc;
+    bool filters = !copy->unscaled && (blit->filter == PIPE_FILTER_LINEAR || blit->averages_layers);
+    if (!image_is_color(copy->source))
+        return from->format != to->format || (filters && from->format != PIPE_FORMAT_S8);
+    return pipe_format_is_wide(from->format) || pipe_format_is_wide(to->format) || blit->averages_layers ||
+           blit->decode_srgb != blit->encode_srgb ||
+           (blit->decode_srgb && (filters || blit->swizzle || from->samples > to->samples));
+}
+
+static bool run_copy(struct scratch *scratch, struct copy *copy, struct pipe_rect rect, int first_layer,
+                     int layers, tile_visitor *visit)
+{
+    if (!image_acquire(scratch, copy->destination, IMAGE_WRITE))
+        return false;
+    copy->signature = image_new_signature();
+    image_limit_stale(scratch, copy->destination, rect);
+    image_for_each_tile(scratch, rect, first_layer, layers, visit, copy);
+    image_release(copy->destination, rect, first_layer, layers, true);
+    return true;
+}
+
+static bool run_upload(struct scratch *scratch, struct copy *copy)
+{
+    const struct pipe_transfer *transfer = copy->transfer;
+    const struct pipe_box *box = &transfer->box;
+    if (transfer->replacement) {
+        image_discard(copy->destination);
+        image_trade_texels(copy->destination, image_of(transfer->replacement));
+        return true;
+    }
+    if (image_takes_rows(copy->destination))
+        return image_write_box(copy->destination, box, transfer->texels);
+    return run_copy(scratch, copy, rect_of_box(box), box->z, box->depth, upload_part);
+}
+
+static bool run_blit(struct scratch *scratch, struct copy *copy)
+{
+    const struct pipe_blit *blit = &copy->transfer->blit;
+    copy->unscaled = is_unscaled(blit);
+    return image_acquire(scratch, copy->source, IMAGE_READ) &&
+           (copy->unscaled || image_update_rows(scratch, copy->source, rect_of_image(blit->source.image),
+                                                blit->source.layer, 1 + blit->averages_layers)) &&
+           run_copy(scratch, copy, *blit->scissor, blit->destination.layer, 1,
+                    converts(copy) ? blit_convert_part : blit_part);
 }
 
 bool image_run_transfer(struct scratch *scratch, const struct pipe_transfer *transfer)
 {
-    const struct pipe_blit *blit = &transfer->blit;
-    const struct pipe_box *box = &transfer->box;
-    struct image *destination = image_of(blit->destination.image);
-    if (transfer->replacement) {
-        image_trade_texels(destination, image_of(transfer->replacement));
-        return true;
-    }
-    if (transfer->texels && image_takes_rows(destination))
-        return image_write_box(destination, box, transfer->texels);
-    struct copy copy = {transfer, image_of(blit->source.image), destination, image_new_signature(),
-                        is_unscaled(blit)};
-    if (!destination->blocks && !(destination->base.desc.samples > 1 ? image_allocate_blocks(destination)
-                                                                     : image_allocate_rows(destination)))
-        return false;
-    if (!transfer->texels && !copy.unscaled &&
-        !image_update_rows(scratch, copy.source, rect_of_image(blit->source.image), blit->source.layer, 1))
-        return false;
-
-    struct pipe_rect rect = transfer->texels ? rect_of_box(box) : *blit->scissor;
-    int first_layer = transfer->texels ? box->z : blit->destination.layer,
-        layers = transfer->texels ? box->depth : 1;
-    image_limit_stale(scratch, destination, rect);
-    image_for_each_tile(scratch, rect, first_layer, layers, transfer->texels ? upload_part : blit_part,
-                        &copy);
-    image_mark_changed(destination, rect, first_layer, layers);
-    return true;
+    struct copy copy = {.transfer = transfer,
+                        .source = image_of(transfer->blit.source.image),
+                        .destination = image_of(transfer->blit.destination.image)};
+    return copy.source ? run_blit(scratch, &copy) : run_upload(scratch, &copy);
 }

@@ -8,7 +8,7 @@
 
 enum { MAX_BOUNDED_ENTRIES = 16 }; /* of a segment in a tile; more seldom lie in one plane */
 
-static const struct bound_plane nothing = {.constant = INFINITY}, anything = {.constant = -INFINITY};
+static const struct depth_plane nothing = {.constant = INFINITY}, anything = {.constant = -INFINITY};
 
 struct bounding {
     const struct pipe_pass *pass;
@@ -23,7 +23,7 @@ struct waiting {
 };
 
 /* Moves the bound until it holds for `plane` too, in the square from x, y on. */
-ALWAYS_INLINE void lower_bound(struct bound_plane *bound, struct bound_plane plane, float x, float y,
+ALWAYS_INLINE void lower_bound(struct depth_plane *bound, struct depth_plane plane, float x, float y,
                                float size)
 {
     if (bound->constant == INFINITY) {
@@ -35,7 +35,7 @@ ALWAYS_INLINE void lower_bound(struct bound_plane *bound, struct bound_plane pla
     bound->constant = MIN(bound->constant, least);
 }
 
-static void bound_waiting(struct rasterizer *rasterizer, struct waiting *waiting, struct bound_plane *row,
+static void bound_waiting(struct rasterizer *rasterizer, struct waiting *waiting, struct depth_plane *row,
                           float sign)
 {
     if (!waiting->request.count)
@@ -51,14 +51,14 @@ static void bound_waiting(struct rasterizer *rasterizer, struct waiting *waiting
     FOR_EACH_BIT (lane, live)
         lower_bound(&row[waiting->request.tile_x[lane]],
                     finite >> lane & 1
-                        ? (struct bound_plane){planes.ddx[lane], planes.ddy[lane], planes.constant[lane], 0}
+                        ? (struct depth_plane){planes.ddx[lane], planes.ddy[lane], planes.constant[lane], 0}
                         : anything,
                     0, 0, TILE_SIZE);
     waiting->request.count = 0;
 }
 
 static void bound_segment(struct rasterizer *rasterizer, const struct bounding *bounding,
-                          const struct bins *bins, int y, struct bound_plane *row)
+                          const struct bins *bins, int y, struct depth_plane *row)
 {
     const struct pipe_clear_command *first_clear = bounding->pass->segments->commands->clear;
     struct waiting waiting = {
@@ -86,7 +86,7 @@ static void bound_segment(struct rasterizer *rasterizer, const struct bounding *
 static void bound_row(struct scratch *scratch, void *data, int y)
 {
     const struct bounding *bounding = data;
-    struct bound_plane *row = bounding->bounds->nearest + y * bounding->tiles_across;
+    struct depth_plane *row = bounding->bounds->nearest + y * bounding->tiles_across;
     for (int x = 0; x < bounding->tiles_across; x++)
         row[x] = nothing;
     for (const struct pipe_segment *segment = bounding->pass->segments; segment; segment = segment->next) {
@@ -97,17 +97,17 @@ static void bound_row(struct scratch *scratch, void *data, int y)
 }
 
 /* Makes each cell's plane hold in the next cell each way too. */
-static void widen(struct bound_plane *planes, int stride, int across, int down, float size)
+static void widen(struct depth_plane *planes, int stride, int across, int down, float size)
 {
     for (int y = 0; y < down; y++, planes += stride)
         for (int x = 0; x < across; x++) {
-            struct bound_plane bound = planes[x];
+            struct depth_plane bound = planes[x];
             UNROLLED
             for (int corner = 1; corner < 4; corner++) {
                 int right = corner % 2, up = corner / 2;
                 if (x + right == across || y + up == down)
                     continue;
-                struct bound_plane next = planes[up * stride + x + right];
+                struct depth_plane next = planes[up * stride + x + right];
                 next.constant -= (next.x * (float)right + next.y * (float)up) * size;
                 lower_bound(&bound, next, (float)right * size, (float)up * size, size);
             }
@@ -115,17 +115,17 @@ static void widen(struct bound_plane *planes, int stride, int across, int down, 
         }
 }
 
-static void find_levels(struct bound_plane *planes, const struct image *image)
+static void find_levels(struct depth_plane *planes, const struct image *image)
 {
     const int stride = image->tiles_across, rows = depth_bounds_rows(image);
     for (int level = 0; level < BOUND_LEVELS; level++) {
         int across = DIVIDE_UP(stride, 1 << level), down = DIVIDE_UP(image->tiles_down, 1 << level);
-        struct bound_plane *next = planes + (rows >> (level + 1)) * stride;
+        struct depth_plane *next = planes + (rows >> (level + 1)) * stride;
         const float size = (float)(TILE_SIZE << level);
         widen(planes, stride, across, down, size);
         for (int y = 0; y < down; y++)
             for (int x = 0; x < across; x++) {
-                struct bound_plane *bound = &planes[y * stride + x];
+                struct depth_plane *bound = &planes[y * stride + x];
                 /* For the roundings in widening it, and in using it. */
                 bound->constant -=
                     (MIN(fabsf(bound->constant), 0x1p100F) + (fabsf(bound->x) + fabsf(bound->y)) * 4 * size) *
@@ -138,13 +138,13 @@ static void find_levels(struct bound_plane *planes, const struct image *image)
     }
 }
 
-void bounds_find(struct scratch *scratch, struct depth_bounds *bounds, struct bound_plane *planes,
+void bounds_find(struct scratch *scratch, struct depth_bounds *bounds, struct depth_plane *planes,
                  const struct image *image, const struct pipe_pass *pass)
 {
     const struct render_targets all = {.surfaces[TARGET_DEPTH].image = (struct pipe_image *)&image->base};
     int32_t cleared = (int32_t)tile_clear_effect(&(struct tile_targets){.all = &all},
                                                  pass->segments->commands->clear, TARGET_DEPTH)
-                          .value;
+                          .value.words[0];
     *bounds = (struct depth_bounds){cleared, {0}, cleared > PIPE_MAX_DEPTH / 2 ? 1 : -1, planes};
     for (const struct pipe_segment *segment = pass->segments; segment; segment = segment->next) {
         const struct bins *bins = segment->result;

@@ -4,5 +4,5 @@
 #include "raster/lazy/deferred.h"
 
 /* `planes` has room for every level. The pass must start by clearing all of it. */
-void bounds_find(struct scratch *scratch, struct depth_bounds *bounds, struct bound_plane *planes,
+void bounds_find(struct scratch *scratch, struct depth_bounds *bounds, struct depth_plane *planes,
                  const struct image *image, const struct pipe_pass *pass);

@@ -26,6 +26,8 @@ struct deferred_tile {
 };
 
 struct deferred {
+    struct depth_source source;
+    struct image *image;
     struct pipe_pass *pass;
     struct depth_bounds bounds;
     struct signature signature; /* for the tiles that get drawn */
@@ -56,73 +58,50 @@ static bool draws_only_depth(const struct bins *bins, const struct render_target
     return !targets->surfaces[TARGET_STENCIL].image || !(bins->targets_used & 1 << TARGET_STENCIL);
 }
 
-bool deferred_keep(struct pipe_pass *pass, const struct render_targets *targets, struct pipe_rect tiles)
+static struct deferred *deferred_of(const struct image *image)
 {
-    struct image *image = image_of(targets->surfaces[TARGET_DEPTH].image);
-    if (!shortcut_is_on(SHORTCUT_LAZY_DEPTH) || !image || image->base.desc.depth > 1 ||
-        image->base.desc.samples > 1 || targets->present & COLOR_TARGETS ||
-        pass->output.kind != PIPE_OUTPUT_NONE || rect_area(tiles) < MIN_TILES ||
-        pass->arena.bytes + pass->result_bytes > MAX_PASS_BYTES)
-        return false;
-    for (const struct pipe_segment *segment = pass->segments; segment; segment = segment->next)
-        if (segment->result && !draws_only_depth(segment->result, targets))
-            return false;
-
-    size_t count = image_tile_count(image),
-           header = sizeof(struct deferred) + count * sizeof(struct deferred_tile);
-    size_t planes = (size_t)depth_bounds_rows(image) * image->tiles_across * sizeof(struct bound_plane),
-           bytes = MIN(LIST_BYTES, count * TILE_PIXELS); /* which leaves ample room after the planes */
-    size_t charged = bytes + pass->arena.bytes + pass->result_bytes;
-    if (!charge_budget(charged))
-        return false;
-    struct deferred *deferred = pool_allocate(bytes);
-    if (!deferred) {
-        kept_bytes -= charged;
-        return false;
-    }
-    memset(deferred, 0, header);
-    deferred->pass = ref_take(pass);
-    deferred->signature = image_new_signature();
-    deferred->bytes = bytes;
-    deferred->charged = charged;
-    deferred->used = ALIGN_UP(header + planes, POOL_ALIGNMENT);
-    image->deferred = deferred;
-    shortcut_count(SHORTCUT_LAZY_DEPTH, 1);
-    image->version = image_new_signature().low;
-    return true;
+    return (struct deferred *)image->depth_source;
 }
 
-void deferred_find_bounds(struct scratch *scratch, struct image *image)
+static struct image *image_of_source(const struct depth_source *source)
 {
-    struct deferred *deferred = image->deferred;
-    if (deferred && !deferred->bounds.nearest && pass_starts_by_clearing_depth(deferred->pass))
-        bounds_find(scratch, &deferred->bounds,
-                    (struct bound_plane *)(deferred->tiles + image_tile_count(image)), image, deferred->pass);
+    return ((const struct deferred *)source)->image;
 }
 
-const struct depth_bounds *deferred_bounds(const struct image *image)
+static void find_bounds(struct depth_source *source, struct scratch *scratch)
 {
-    return image->deferred && image->deferred->bounds.nearest ? &image->deferred->bounds : NULL;
+    struct deferred *deferred = (struct deferred *)source;
+    if (source->bounds || !pass_starts_by_clearing_depth(deferred->pass))
+        return;
+    bounds_find(scratch, &deferred->bounds,
+                (struct depth_plane *)(deferred->tiles + image_tile_count(deferred->image)), deferred->image,
+                deferred->pass);
+    source->bounds = &deferred->bounds;
+}
+
+static bool is_drawn(const struct depth_source *source, int index)
+{
+    return ((const struct deferred *)source)->tiles[index].state == READY;
 }
 
 static void draw_tile(struct scratch *scratch, void *data, int index)
 {
     struct image *image = data;
-    if (deferred_is_drawn(image, index))
+    if (is_drawn(image->depth_source, index))
         return;
     const struct render_targets all = {.surfaces[TARGET_DEPTH].image = &image->base,
                                        .present = 1 << TARGET_DEPTH,
-                                       .signature = image_new_signature()};
+                                       .signature = deferred_of(image)->signature};
     struct tile_targets targets;
     targets_begin(&targets, &all, index % image->tiles_across, index / image->tiles_across);
     rasterizer_begin(&scratch->lazy_rasterizer, &targets, NULL);
-    rasterizer_draw_pass(&scratch->lazy_rasterizer, image->deferred->pass);
+    rasterizer_draw_pass(&scratch->lazy_rasterizer, deferred_of(image)->pass);
     targets_end(&targets);
 }
 
 static bool make_list(struct scratch *scratch, struct image *image, int index)
 {
-    struct deferred *deferred = image->deferred;
+    struct deferred *deferred = deferred_of(image);
     const struct render_targets all = {.surfaces[TARGET_DEPTH].image = &image->base};
     const struct tile_targets targets = {&all, .x = index % image->tiles_across,
                                          .y = index / image->tiles_across};
@@ -143,13 +122,13 @@ static bool claim(struct deferred_tile *tile, uint8_t from, uint8_t to)
 ALWAYS_INLINE const struct triangle_list *look_at(struct scratch *scratch, struct image *image, int index,
                                                   bool must_draw)
 {
-    struct deferred_tile *tile = &image->deferred->tiles[index];
+    struct deferred_tile *tile = &deferred_of(image)->tiles[index];
     for (enum tile_state state; (state = tile->state) != READY;) {
         /* Threads may lose each other's counts, which only delays the drawing. */
         uint8_t looks = atomic_load_explicit(&tile->looks, memory_order_relaxed);
         if (state >= LISTED && !must_draw && (looks < LOOKS_BEFORE_DRAWING || state == DRAWING_LISTED)) {
             atomic_store_explicit(&tile->looks, looks + 1, memory_order_relaxed);
-            return (const struct triangle_list *)((const char *)image->deferred + tile->list);
+            return (const struct triangle_list *)((const char *)deferred_of(image) + tile->list);
         }
         if (!(state == WAITING && claim(tile, WAITING, BUSY)) &&
             !(state == LISTED && claim(tile, LISTED, DRAWING_LISTED))) {
@@ -165,14 +144,9 @@ ALWAYS_INLINE const struct triangle_list *look_at(struct scratch *scratch, struc
     return NULL;
 }
 
-bool deferred_is_drawn(const struct image *image, int index)
+static void draw_for_sampler(struct depth_source *source, struct scratch *scratch, int index)
 {
-    return image->deferred->tiles[index].state == READY;
-}
-
-void deferred_draw(struct scratch *scratch, struct image *image, int index)
-{
-    look_at(scratch, image, index, true);
+    look_at(scratch, image_of_source(source), index, true);
 }
 
 /* Right for the corners that are in the tile of the one at x, y. */
@@ -193,9 +167,10 @@ ALWAYS_INLINE quarter read_in_tile(struct scratch *scratch, struct image *image,
     return depths;
 }
 
-void deferred_read_footprints(struct scratch *scratch, struct image *image, unsigned lanes,
-                              const uint32_t *firsts, const uint32_t *seconds, quarter depths[BLOCK_PIXELS])
+static void read_footprints(struct depth_source *source, struct scratch *scratch, unsigned lanes,
+                            const uint32_t *firsts, const uint32_t *seconds, quarter depths[BLOCK_PIXELS])
 {
+    struct image *image = image_of_source(source);
     FOR_EACH_BIT (lane, lanes) {
         int left = (int)(firsts[lane] & 0xffff), right = (int)(seconds[lane] & 0xffff),
             low = (int)(firsts[lane] >> 16), high = (int)(seconds[lane] >> 16);
@@ -215,25 +190,60 @@ void deferred_read_footprints(struct scratch *scratch, struct image *image, unsi
     }
 }
 
-void deferred_finish(struct scratch *scratch, struct image *image)
+static void draw_all(struct depth_source *source, struct scratch *scratch)
 {
-    if (!image->deferred)
-        return;
+    struct image *image = image_of_source(source);
     workers_for(scratch, (int)image_tile_count(image), rect_area(rect_of_image(&image->base)), draw_tile,
                 image);
-    deferred_drop(image);
-    image_mark_changed(image, rect_of_image(&image->base), 0, 1);
 }
 
-void deferred_drop(struct image *image)
+static void destroy(struct depth_source *source)
 {
-    if (!image->deferred)
-        return;
-    pass_free_bins(image->deferred->pass);
-    ref_drop(image->deferred->pass);
-    kept_bytes -= image->deferred->charged;
-    pool_free(image->deferred, image->deferred->bytes);
-    image->deferred = NULL;
-    /* The version named what the kept pass would have drawn, and the tiles may never have held that. */
-    image->version = image_new_signature().low;
+    struct deferred *deferred = (struct deferred *)source;
+    pass_free_bins(deferred->pass);
+    ref_drop(deferred->pass);
+    kept_bytes -= deferred->charged;
+    pool_free(deferred, deferred->bytes);
+}
+
+bool deferred_keep(struct pipe_pass *pass, const struct render_targets *targets, struct pipe_rect tiles)
+{
+    struct image *image = image_of(targets->surfaces[TARGET_DEPTH].image);
+    if (!shortcut_is_on(SHORTCUT_LAZY_DEPTH) || !image || image->base.desc.depth > 1 ||
+        image->base.desc.samples > 1 || targets->present & COLOR_TARGETS ||
+        pass->output.kind != PIPE_OUTPUT_NONE || rect_area(tiles) < MIN_TILES ||
+        pass->arena.bytes + pass->result_bytes > MAX_PASS_BYTES)
+        return false;
+    for (const struct pipe_segment *segment = pass->segments; segment; segment = segment->next)
+        if (segment->result && !draws_only_depth(segment->result, targets))
+            return false;
+
+    size_t count = image_tile_count(image),
+           header = sizeof(struct deferred) + count * sizeof(struct deferred_tile);
+    size_t planes = (size_t)depth_bounds_rows(image) * image->tiles_across * sizeof(struct depth_plane),
+           bytes = MIN(LIST_BYTES, count * TILE_PIXELS); /* which leaves ample room after the planes */
+    size_t charged = bytes + pass->arena.bytes + pass->result_bytes;
+    if (!charge_budget(charged))
+        return false;
+    struct deferred *deferred = pool_allocate(bytes);
+    if (!deferred) {
+        kept_bytes -= charged;
+        return false;
+    }
+    memset(deferred, 0, header);
+    deferred->pass = ref_take(pass);
+    deferred->signature = image_new_signature();
+    deferred->bytes = bytes;
+    deferred->charged = charged;
+    deferred->used = ALIGN_UP(header + planes, POOL_ALIGNMENT);
+    deferred->image = image;
+    deferred->source = (struct depth_source){.find_bounds = find_bounds,
+                                             .is_drawn = is_drawn,
+                                             .draw_tile = draw_for_sampler,
+                                             .read_footprints = read_footprints,
+                                             .draw_all = draw_all,
+                                             .destroy = destroy};
+    image_install_depth_source(image, &deferred->source);
+    shortcut_count(SHORTCUT_LAZY_DEPTH, 1);
+    return true;
 }

@@ -78,7 +78,7 @@ static bool add_entries(struct triangle_list *list, struct rasterizer *rasterize
             struct clear_effect effect = tile_clear_effect(targets, group->clear, TARGET_DEPTH);
             if (!effect.complete || list->count)
                 return false;
-            list->cleared = (int32_t)effect.value;
+            list->cleared = (int32_t)effect.value.words[0];
             range.first++;
             continue;
         }

@@ -167,13 +167,13 @@ static void add_clear(struct walk *walk, const struct pipe_clear_command *comman
 {
     FOR_EACH_BIT (target, walk->targets->all->present) {
         struct clear_effect effect = tile_clear_effect(walk->targets, command, target);
-        if (!effect.mask)
+        if (!effect.writes)
             continue;
         if (effect.complete && !(walk->used >> target & 1)) {
             walk->recipe->cleared |= 1U << target;
             walk->recipe->values[target] = effect.value;
         } else {
-            const uint32_t values[] = {target, effect.value, effect.mask};
+            const struct texel values[] = {{{target}}, effect.value, effect.mask};
             SIGNER_ADD(&walk->signer, values);
             SIGNER_ADD(&walk->signer, command->rect);
             walk->used |= 1U << target;

@@ -22,7 +22,7 @@ struct recipe {
     unsigned written;           /* bits, by enum target */
     /* What the other targets hold afterwards, if the tile's first entries clear them. */
     unsigned cleared;
-    uint32_t values[TARGET_COUNT];
+    struct texel values[TARGET_COUNT];
 };
 
 /* Returns true if the tile needs no drawing, having done the clears that it does need. */

@@ -8,7 +8,7 @@ struct scratch;
 
 struct kernels {
     size_t scratch_bytes;
-    struct pipe_image *(*image_create)(const struct pipe_image_desc *desc, enum pipe_packing packing);
+    struct pipe_image *(*image_create)(const struct pipe_image_desc *desc);
     void *(*image_initial_texels)(struct pipe_image *image);
     /* Segments run in any order, and at the same time as anything else. */
     void (*run_segment)(struct scratch *scratch, struct pipe_segment *segment);

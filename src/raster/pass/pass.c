@@ -24,19 +24,6 @@ struct run {
     uint8_t *outcomes;
 };
 
-bool pass_settle(struct scratch *scratch, struct image *image)
-{
-    if (!image)
-        return true;
-    deferred_finish(scratch, image);
-    if (image->packed) {
-        if (!image_update_rows(scratch, image, rect_of_image(&image->base), 0, image->base.desc.depth))
-            return false;
-        image->unexpanded = false;
-    }
-    return present_settle(scratch, image);
-}
-
 static bool run_transfers(struct scratch *scratch, const struct pipe_pass *pass,
                           struct presentation *presentation)
 {
@@ -44,26 +31,21 @@ static bool run_transfers(struct scratch *scratch, const struct pipe_pass *pass,
     for (const struct pipe_transfer *transfer = pass->transfers; transfer; transfer = transfer->next)
         if (transfer->steps)
             done &= filter_run(scratch, pass, transfer, presentation);
-        else if (transfer->texels && transfer->blit.destination.image->packing)
-            done &= image_run_transfer(scratch, transfer);
         else
-            done &= pass_settle(scratch, image_of(transfer->blit.source.image)) &&
-                    pass_settle(scratch, image_of(transfer->blit.destination.image)) &&
-                    image_run_transfer(scratch, transfer);
+            done &= image_run_transfer(scratch, transfer);
     return done;
 }
 
 static bool prepare_inputs(struct scratch *scratch, const struct pipe_pass *pass)
 {
     for (const struct pipe_held *held = pass->textures; held; held = held->next)
-        if (!texture_prepare_for_sampling(scratch, held->object))
+        if (!texture_acquire(scratch, held->object))
             return false;
     for (const struct pipe_held *held = pass->images; held; held = held->next)
-        if (!pass_settle(scratch, held->object) ||
-            !image_update_rows(scratch, held->object, rect_of_image(held->object), 0, 1))
+        if (!image_acquire(scratch, held->object, IMAGE_READ_ROWS))
             return false;
     for (const struct pipe_held *held = pass->composed; held; held = held->next)
-        if (!pass_settle(scratch, held->object))
+        if (!image_acquire(scratch, held->object, IMAGE_READ))
             return false;
     return true;
 }
@@ -80,12 +62,10 @@ static bool prepare_targets(struct scratch *scratch, struct run *run)
     const struct pipe_framebuffer *framebuffer = &run->pass->framebuffer;
     run->targets = render_targets_of(framebuffer);
     if (framebuffer->depth.image && pass_starts_by_clearing_depth(run->pass))
-        deferred_drop(image_of(framebuffer->depth.image));
-    FOR_EACH_BIT (target, run->targets.present) {
-        struct image *image = image_of(run->targets.surfaces[target].image);
-        if (!(pass_settle(scratch, image) && image_allocate_blocks(image)))
+        image_discard(image_of(framebuffer->depth.image));
+    FOR_EACH_BIT (target, run->targets.present)
+        if (!image_acquire(scratch, image_of(run->targets.surfaces[target].image), IMAGE_DRAW))
             return false;
-    }
     return true;
 }
 
@@ -140,11 +120,7 @@ static void mark_targets_changed(const struct run *run)
                               run->drawn.y1 * TILE_SIZE};
     FOR_EACH_BIT (target, run->targets.present) {
         const struct pipe_surface *surface = &run->targets.surfaces[target];
-        struct image *image = image_of(surface->image);
-        uint64_t version = image->version;
-        image_mark_changed(image, drawn, surface->layer, 1);
-        if (!(run->changed >> target & 1))
-            image->version = version;
+        image_release(image_of(surface->image), drawn, surface->layer, 1, run->changed >> target & 1);
     }
 }
 
@@ -157,7 +133,7 @@ bool pass_must_be_whole(const struct pipe_framebuffer *framebuffer)
 bool pass_read_one_tile(const struct pipe_output *output)
 {
     const struct image *image = image_of(output->source.image);
-    if (rect_area(tiles_of(output->rect)) != 1 || image->packed || image->deferred || image->mirror.presenter)
+    if (rect_area(tiles_of(output->rect)) != 1 || !image_is_readable(image))
         return false;
     if (output->reader.take)
         image_read_rows(output);
@@ -208,7 +184,7 @@ void pass_run(struct scratch *scratch, struct pipe_pass *pass)
     struct image *source = image_of(pass->output.source.image);
     if (pass->output.kind == PIPE_OUTPUT_READ_PACKED) {
         *pass->output.was_packed = image_read_packed(source, pass->output.source.layer, pass->output.memory);
-    } else if (!pass_settle(scratch, source)) {
+    } else if (!image_acquire(scratch, source, IMAGE_READ)) {
         complete = false;
         if (source->packed)
             pass->output.rect = (struct pipe_rect){0};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "raster/image/image.h"
+#include "raster/pass/kernels.h"
 
 void pass_run(struct scratch *scratch, struct pipe_pass *pass);
 bool pass_must_be_whole(const struct pipe_framebuffer *framebuffer);
@@ -8,9 +9,6 @@ bool pass_read_one_tile(const struct pipe_output *output);
 struct pipe_memory pass_open_box(struct pipe_image *image, const struct pipe_box *box);
 void pass_free_bins(struct pipe_pass *pass);
 
-/* Gives an image its real contents, if they are deferred, packed or in a presented frame. Do this before any
- * use of an image but sampling. NULL is allowed. Returns false when memory runs out. */
-bool pass_settle(struct scratch *scratch, struct image *image);
 bool pass_starts_by_clearing_depth(const struct pipe_pass *pass);
 
 /* segment.c */

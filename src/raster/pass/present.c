@@ -75,7 +75,7 @@ void present_tile(const struct presentation *presentation, int tile_x, int tile_
         return;
     struct background *old = &presentation->backgrounds[index],
                       now = {image->tiles[index].signature, image_plain_cells(image, index),
-                             image->tiles[index].fill};
+                             image->tiles[index].fill.words[0]};
     bool alike = old->color == now.color && signature_is_known(old->signature) &&
                  signature_equal(old->signature, presentation->in_buffer[index]);
     image_show_tile(image, index, alike ? old->cells & now.cells : 0, presentation->frame.memory);
@@ -130,7 +130,7 @@ bool present_end(struct scratch *scratch, struct presentation *presentation, str
     if (!presentation->in_buffer) {
         if (!copy)
             return true;
-        REF_ASSIGN(copy->mirror.presenter, NULL);
+        image_discard(copy);
         struct pipe_rect all = rect_intersect(rect_of_image(&image->base), rect_of_image(&copy->base));
         struct pipe_blit blit = {.source.image = &image->base,
                                  .destination.image = &copy->base,
@@ -149,6 +149,7 @@ bool present_end(struct scratch *scratch, struct presentation *presentation, str
     if (!copy)
         return true;
     REF_ASSIGN(copy->mirror.presenter, presenter);
+    copy->mirror.resolve = present_settle;
     copy->mirror.frame = history->frame;
     copy->mirror.memory = presentation->frame.memory;
     if (!shortcut_is_on(SHORTCUT_LAZY_FRONT))
@@ -178,18 +179,21 @@ static void settle_part(void *data, int layer, struct pipe_rect part)
 
 bool present_settle(struct scratch *scratch, struct image *image)
 {
-    if (!image || !image->mirror.presenter)
-        return true;
-    if (!image_allocate_blocks(image))
+    /* It is set aside, or acquiring the image would come back here. */
+    struct pipe_presenter *presenter = image->mirror.presenter;
+    image->mirror.presenter = NULL;
+    if (!image_acquire(scratch, image, IMAGE_DRAW)) {
+        image->mirror.presenter = presenter;
         return false;
-    const struct history *history = image->mirror.presenter->history;
+    }
+    const struct history *history = presenter->history;
     if (history && history->frame == image->mirror.frame) {
         struct pipe_rect rect = rect_intersect(rect_of_image(&image->base),
                                                (struct pipe_rect){0, 0, history->width, history->height});
         image_for_each_tile(scratch, rect, 0, 1, settle_part,
                             &(struct settling){image, image_new_signature()});
-        image_mark_changed(image, rect, 0, 1);
+        image_release(image, rect, 0, 1, true);
     }
-    REF_ASSIGN(image->mirror.presenter, NULL);
+    ref_drop(presenter);
     return true;
 }

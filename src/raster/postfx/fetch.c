@@ -134,6 +134,7 @@ static void sample_linear(struct scratch *scratch, const struct pipe_filter_sour
                                                    : PIPE_TEXTURE_2D;
     texture.levels = 1;
     texture.border = 0;
+    texture.srgb = texture.swizzled = false;
     texture.sampler = (struct pipe_sampler){.wrap = {source->wrap, source->wrap, source->wrap},
                                             .min_filter = PIPE_FILTER_LINEAR,
                                             .mag_filter = PIPE_FILTER_LINEAR,

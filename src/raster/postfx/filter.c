@@ -1,7 +1,6 @@
 /* Gathers steps into groups, and runs each group over the tiles that have changed. */
 #include "raster/postfx/filter.h"
 
-#include "raster/pass/pass.h"
 #include "raster/postfx/plan.h"
 #include "raster/sched/workers.h"
 #include "raster/scratch.h"
@@ -75,13 +74,10 @@ static bool prepare_source(struct scratch *scratch, const struct step_plan *plan
 {
     const struct pipe_filter_source *source = &plan->step->sources[unit];
     struct image *image = image_of(source->image);
-    if (!pass_settle(scratch, image))
-        return false;
     if (!plan->split)
-        return true;
-    if (plan->split->pixels->textures >> unit & 1 && source->filter == PIPE_FILTER_LINEAR)
-        return image_prepare_for_sampling(scratch, image);
-    return image_update_rows(scratch, image, rect_of_image(source->image), 0, source->image->desc.depth);
+        return image_acquire(scratch, image, IMAGE_READ);
+    bool filtered = plan->split->pixels->textures >> unit & 1 && source->filter == PIPE_FILTER_LINEAR;
+    return image_acquire(scratch, image, filtered ? IMAGE_SAMPLE : IMAGE_READ_ROWS);
 }
 
 static bool prepare_step(struct scratch *scratch, struct group *group, struct step_plan *plan)
@@ -97,8 +93,7 @@ static bool prepare_step(struct scratch *scratch, struct group *group, struct st
         plan->taps[tap].band =
             producer >= 0 && group->plans[producer]->place == RESULT_IN_BAND ? producer : -1;
     }
-    if (plan->place == RESULT_IN_IMAGE &&
-        !(pass_settle(scratch, plan->destination) && image_allocate_rows(plan->destination)))
+    if (plan->place == RESULT_IN_IMAGE && !image_acquire(scratch, plan->destination, IMAGE_WRITE_ROWS))
         return false;
     if (!group->reuses_tiles)
         plan->signature = image_new_signature();
@@ -119,7 +114,7 @@ static bool claim_tile(const struct group *group, const struct step_plan *plan, 
     if (plan->place == RESULT_IN_BAND || !group->presentation->in_buffer)
         return false;
     /* The presenter compares the signature; having no rows, the tile is never taken to hold those pixels. */
-    image_clear_tile(plan->destination, index, 0);
+    image_clear_tile(plan->destination, index, (struct texel){0});
     tile->signature = signature;
     bool stale = !signature_equal(group->presentation->in_buffer[index], signature);
     group->presentation->in_buffer[index] = signature;
@@ -198,7 +193,7 @@ static bool run_group(struct scratch *scratch, struct group *group)
                 rect_area(whole) * group->count * COST_PER_PIXEL, run_span, group);
     for (int i = 0; i < group->count; i++)
         if (group->changed >> i & 1 || group->plans[i]->place == RESULT_IN_FRAME)
-            image_mark_changed(group->plans[i]->destination, whole, 0, 1);
+            image_release(group->plans[i]->destination, whole, 0, 1, true);
     group->count = 0;
     return true;
 }

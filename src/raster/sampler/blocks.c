@@ -343,7 +343,7 @@ uint32_t sampler_run_blocks(struct sampler *sampler, const struct pipe_texture_d
 {
     const int sizes[2] = {texture->images[0][0]->desc.width, texture->images[0][0]->desc.height};
     struct plan plan; /* too large to clear */
-    plan.texture = sampler->sampling.texture = texture;
+    plan.texture = sampler->request.texture = texture;
     plan.rule = level_rule_of(texture);
     plan.bent = false;
     plan.linear = plan.two_levels = 0;
@@ -352,8 +352,11 @@ uint32_t sampler_run_blocks(struct sampler *sampler, const struct pipe_texture_d
         plan.wrap[axis] = axis < sampler_axes(texture) ? texture->sampler.wrap[axis] : PIPE_WRAP_REPEAT;
         plan.masks[axis] = plan.wrap[axis] == PIPE_WRAP_REPEAT && !(sizes[axis] & (sizes[axis] - 1));
     }
-    sampler->sampling.colors = colors;
+    sampler->request.colors = colors;
     sampler->bordered = false;
-    return sampler_is_anisotropic(texture) ? run_blocks(sampler, &plan, coords, blocks, true)
-                                           : run_blocks(sampler, &plan, coords, blocks, false);
+    uint32_t left = sampler_is_anisotropic(texture) ? run_blocks(sampler, &plan, coords, blocks, true)
+                                                    : run_blocks(sampler, &plan, coords, blocks, false);
+    if (UNLIKELY(texture->swizzled))
+        sampler_swizzle_colors(texture, colors, blocks & ~left);
+    return left;
 }

@@ -21,11 +21,10 @@ struct block_coords {
 
 static inline bool sampler_takes_blocks(const struct pipe_texture_desc *texture)
 {
-    return texture->target != PIPE_TEXTURE_3D && !texture->border &&
-           image_is_color(image_of(texture->images[0][0]));
+    return texture->target != PIPE_TEXTURE_3D && !texture->border && sampler_fits_colors(texture);
 }
 
-/* `blocks` has a bit for each block to sample. Returns those that are left for sampler_run: they are too
+/* `blocks` has a bit for each block to sample. Returns those that are left for sampler_sample: they are too
  * steep or too bent for 16 bits, or they reach an edge that needs more than a mask or a clamp. */
 uint32_t sampler_run_blocks(struct sampler *sampler, const struct pipe_texture_desc *texture,
                             const struct block_coords coords[BLOCK_GROUPS], uint32_t blocks,
@@ -34,7 +33,7 @@ uint32_t sampler_run_blocks(struct sampler *sampler, const struct pipe_texture_d
 /* shadow.c. Whether the texture's comparisons can be settled a block at a time, from the bounds of a deferred
  * pass. */
 bool sampler_settles_blocks(const struct pipe_texture_desc *texture);
-/* Returns the blocks that are left for sampler_run: something may have been drawn in front of them. */
+/* Returns the blocks that are left for sampler_sample: something may have been drawn in front of them. */
 uint32_t sampler_settle_blocks(const struct pipe_texture_desc *texture,
                                const struct block_coords coords[BLOCK_GROUPS], uint32_t blocks,
                                struct colors *colors);

@@ -1,7 +1,8 @@
 /* Runs jobs on depth images, straight from the tiles that they were drawn in: a shadow map is never copied.
  * Each step is a loop of its own, since one long chain for each job would leave the processor waiting. */
+#include "raster/image/depth.h"
 #include "raster/image/comparison.h"
-#include "raster/lazy/deferred.h"
+#include "raster/image/depth_source.h"
 #include "raster/sampler/wrap.h"
 
 enum {
@@ -13,7 +14,7 @@ struct kind {
     enum pipe_filter filter;
     enum job_kind job;
     bool usual; /* a plain comparison */
-    bool bordered, compares;
+    bool bordered, compares, is_float;
     struct comparison comparison;
     vf *results;
 };
@@ -34,7 +35,7 @@ ALWAYS_INLINE void find_places(struct lookups *lookups, struct sampler *sampler,
             struct footprint at;
             find_footprint(&at, sampler, &extent, &job, h, kind.filter, kind.usual, bordered);
             lookups->references[i] =
-                depth_of_coordinate(sampler->sampling.coords[2][job.block * BLOCK_VECTORS + h]);
+                depth_reference(sampler->request.coords[2][job.block * BLOCK_VECTORS + h], kind.is_float);
             lookups->firsts[i] = at.across.first | at.up.first << 16;
             if (kind.filter == PIPE_FILTER_LINEAR) {
                 lookups->seconds[i] = at.across.second | at.up.second << 16;
@@ -48,8 +49,9 @@ ALWAYS_INLINE void find_places(struct lookups *lookups, struct sampler *sampler,
 
 ALWAYS_INLINE vf result_of(struct kind kind, vi reference, vi depths)
 {
-    return kind.compares ? (vf)((vi)vf_splat(1) & compare(kind.comparison, reference, depths))
-                         : vf_from_int(depths) * (1.0F / PIPE_MAX_DEPTH);
+    return kind.compares   ? (vf)((vi)vf_splat(1) & compare(kind.comparison, reference, depths))
+           : kind.is_float ? (vf)depths
+                           : vf_from_int(depths) * (1.0F / PIPE_MAX_DEPTH);
 }
 
 ALWAYS_INLINE vf filter_corners(const struct lookups *lookups, struct kind kind, int i, const vi corners[4])
@@ -82,11 +84,11 @@ ALWAYS_INLINE vf filter_corners(const struct lookups *lookups, struct kind kind,
 ALWAYS_INLINE void settle_by_bounds(struct lookups *lookups, const struct image *image,
                                     const struct depth_bounds *bounds, struct kind kind)
 {
-    const struct bound_plane *planes = bounds->nearest;
+    const struct depth_plane *planes = bounds->nearest;
     const vi tile_strides = vi_splat(image->tiles_across << 16 | 1), cleared = vi_splat(bounds->cleared);
     const vs first_drawn = (vs)vi_splat(bounds->drawn.y0 << 16 | bounds->drawn.x0),
              last_drawn = (vs)vi_splat(bounds->drawn.y1 << 16 | bounds->drawn.x1) - 1;
-    const vf sign = vf_splat(bounds->sign), farthest = vf_from_int(cleared) * sign;
+    const vf sign = vf_splat(bounds->sign), farthest = depth_from_words(cleared, kind.is_float) * sign;
     const int count = lookups->open_count;
     for (int i = 0; i < count * BLOCK_VECTORS; i++)
         lookups->offsets[0][i] = vi_multiply_halves((vi)((vs)lookups->firsts[i] >> TILE_SHIFT), tile_strides);
@@ -97,7 +99,7 @@ ALWAYS_INLINE void settle_by_bounds(struct lookups *lookups, const struct image 
             ptrdiff_t i = number * BLOCK_VECTORS + h;
             vi first = lookups->firsts[i], plane[4];
             vi_load_records(plane, planes, (const uint32_t *)&lookups->offsets[0][i], sizeof *planes);
-            vf distance = vf_from_int(lookups->references[i]) * sign;
+            vf distance = depth_from_words(lookups->references[i], kind.is_float) * sign;
             vf rise = (vf)plane[0] * vf_from_int(first & (TILE_SIZE - 1)) +
                       (vf)plane[1] * vf_from_int(first >> 16 & (TILE_SIZE - 1));
             vs last =
@@ -194,23 +196,24 @@ ALWAYS_INLINE const uint32_t *read_deferred(struct lookups *lookups, const struc
     const vi *firsts = lookups->firsts + at,
              *seconds = kind.filter == PIPE_FILTER_LINEAR ? lookups->seconds + at : firsts;
     const uint32_t *places = (const uint32_t *)firsts, one = places[pixel];
+    struct depth_source *source = job->image->depth_source;
     vi elsewhere[BLOCK_VECTORS];
     FOR_EACH_VECTOR (h)
         elsewhere[h] = (((firsts[h] ^ (int32_t)one) | (seconds[h] ^ (int32_t)one)) & 0x7fc07fc0) > 0;
     int index =
         image_tile_index(job->image, 0, (int)(one & 0xffff) >> TILE_SHIFT, (int)(one >> 16) >> TILE_SHIFT);
     if (open.needed && are_near(one, places[pixel ^ 1]) && are_near(one, places[pixel ^ BLOCK_SIZE]))
-        deferred_draw(sampler->sampling.scratch, job->image, index);
-    if (deferred_is_drawn(job->image, index) &&
-        !(pixels_of_signs(elsewhere) & sampler_live_lanes(&sampler->sampling, job->block)))
+        source->draw_tile(source, sampler->request.scratch, index);
+    if (source->is_drawn(source, index) &&
+        !(pixels_of_signs(elsewhere) & sampler_live_lanes(&sampler->request, job->block)))
         return image_tile_blocks(job->image, index);
 
-    const struct depth_bounds *bounds = deferred_bounds(job->image);
+    const struct depth_bounds *bounds = source->bounds;
     _Alignas(64) quarter footprints[BLOCK_PIXELS];
     for (int lane = 0; lane < BLOCK_PIXELS; lane += QUARTERS)
         vi_store(footprints + lane, vi_splat(bounds ? bounds->cleared : 0));
-    deferred_read_footprints(sampler->sampling.scratch, job->image, open.needed, places,
-                             (const uint32_t *)seconds, footprints);
+    source->read_footprints(source, sampler->request.scratch, open.needed, places, (const uint32_t *)seconds,
+                            footprints);
     FOR_EACH_VECTOR (h) {
         vi corners[4];
         vi_load_consecutive_records(corners, footprints + h * LANES, sizeof *footprints);
@@ -227,10 +230,10 @@ ALWAYS_INLINE void read_open_jobs(struct lookups *lookups, const struct sampler 
         const struct open_job open = lookups->open[k];
         const struct image *image = sampler->queues[kind.filter][kind.job].jobs[open.number].image;
         const vi tile_strides = vi_splat(image->tiles_across << 16 | 1);
-        words[k] = image->deferred ? read_deferred(lookups, sampler, kind, open) : image->blocks ?: image->rows;
+        words[k] = image->depth_source ? read_deferred(lookups, sampler, kind, open) : image->blocks ?: image->rows;
         if (!image->blocks)
             find_row_offsets(lookups, kind, open.number, vi_splat(image->row_strides));
-        else if (!image->deferred)
+        else if (!image->depth_source)
             find_offsets(lookups, kind, open.number, &tile_strides);
         else if (words[k])
             find_offsets(lookups, kind, open.number, NULL);
@@ -243,12 +246,13 @@ ALWAYS_INLINE void read_open_jobs(struct lookups *lookups, const struct sampler 
 ALWAYS_INLINE void add_results(struct sampler *sampler, const struct lookups *lookups, struct kind kind)
 {
     const struct job_queue *queue = &sampler->queues[kind.filter][kind.job];
-    const vi border = depth_of_coordinate(vf_splat(sampler->sampling.texture->sampler.border_color[0]));
+    const vi border =
+        depth_reference(vf_splat(sampler->request.texture->sampler.border_color[0]), kind.is_float);
     for (ptrdiff_t number = 0, count = queue->count; number < count; number++) {
         const struct job *job = &queue->jobs[number];
         FOR_EACH_VECTOR (h) {
             ptrdiff_t i = number * BLOCK_VECTORS + h;
-            vf value = lookups->results[i], *sum = &sampler->depths[job->block * BLOCK_VECTORS + h];
+            vf value = lookups->results[i], *sum = &sampler->floats[0][job->block * BLOCK_VECTORS + h];
             if (kind.bordered)
                 value = mix(value, result_of(kind, lookups->references[i], border),
                             (vf)sampler->border_shares[i]);
@@ -268,12 +272,12 @@ ALWAYS_INLINE void run_jobs(struct sampler *sampler, struct lookups *lookups, st
         find_places(lookups, sampler, kind, false);
     /* Usually each block is one job, in order, and its result is final. */
     bool final = kind.usual && !kind.bordered;
-    kind.results = final ? sampler->depths : lookups->results;
+    kind.results = final ? sampler->floats[0] : lookups->results;
     lookups->open_count = queue->count;
     for (int number = 0; number < queue->count; number++)
         lookups->open[number] =
-            (struct open_job){number, sampler_live_lanes(&sampler->sampling, queue->jobs[number].block)};
-    const struct depth_bounds *bounds = kind.usual ? deferred_bounds(queue->jobs->image) : NULL;
+            (struct open_job){number, sampler_live_lanes(&sampler->request, queue->jobs[number].block)};
+    const struct depth_bounds *bounds = kind.usual ? image_depth_bounds(queue->jobs->image) : NULL;
     if (bounds)
         settle_by_bounds(lookups, queue->jobs->image, bounds, kind);
     read_open_jobs(lookups, sampler, kind);
@@ -283,19 +287,25 @@ ALWAYS_INLINE void run_jobs(struct sampler *sampler, struct lookups *lookups, st
 
 void sampler_run_depth_jobs(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)
 {
-    const struct pipe_texture_desc *texture = sampler->sampling.texture;
-    struct lookups *lookups = &sampler->lookups;
-    const struct comparison comparison = comparison_of(texture->sampler.compare_func);
-    if (kind != JOB_FIRST || !sampler_is_plain_comparison(texture))
-        run_jobs(sampler, lookups,
-                 (struct kind){filter, kind, false, sampler->bordered, texture->sampler.compare, comparison,
-                               NULL});
-    else if (filter == PIPE_FILTER_LINEAR)
-        run_jobs(
-            sampler, lookups,
-            (struct kind){PIPE_FILTER_LINEAR, JOB_FIRST, true, sampler->bordered, true, comparison, NULL});
-    else
-        run_jobs(
-            sampler, lookups,
-            (struct kind){PIPE_FILTER_NEAREST, JOB_FIRST, true, sampler->bordered, true, comparison, NULL});
+    const struct pipe_texture_desc *texture = sampler->request.texture;
+    const bool is_float = image_has_float_depth(image_of(texture->images[0][0]));
+    struct kind key = {.filter = PIPE_FILTER_LINEAR,
+                       .job = JOB_FIRST,
+                       .usual = true,
+                       .bordered = sampler->bordered,
+                       .compares = true,
+                       .is_float = is_float,
+                       .comparison = comparison_of(texture->sampler.compare_func)};
+    if (kind != JOB_FIRST || !sampler_is_plain_comparison(texture)) {
+        key.filter = filter;
+        key.job = kind;
+        key.usual = false;
+        key.compares = texture->sampler.compare;
+        run_jobs(sampler, &sampler->lookups, key);
+    } else if (filter == PIPE_FILTER_LINEAR) {
+        run_jobs(sampler, &sampler->lookups, key);
+    } else {
+        key.filter = PIPE_FILTER_NEAREST;
+        run_jobs(sampler, &sampler->lookups, key);
+    }
 }

@@ -1,8 +1,6 @@
 /* Runs jobs on colour images: one loop finds the addresses, and another fetches and filters. */
 #include "raster/sampler/pairs.h"
 
-enum { ANY_WRAP = -1 };
-
 /* The constants that the address loop is specialised for. */
 struct addressing {
     enum pipe_filter filter;
@@ -16,7 +14,7 @@ ALWAYS_INLINE void find_addresses(struct sampler *restrict sampler, const struct
     const bool linear = how.filter == PIPE_FILTER_LINEAR;
     const enum pipe_wrap wrap_s = how.wrap == ANY_WRAP ? sampler->wrap[0] : (enum pipe_wrap)how.wrap;
     const enum pipe_wrap wrap_t = how.wrap == ANY_WRAP ? sampler->wrap[1] : (enum pipe_wrap)how.wrap;
-    const vf *all_s = sampler->sampling.coords[0], *all_t = sampler->sampling.coords[1];
+    const vf *all_s = sampler->request.coords[0], *all_t = sampler->request.coords[1];
     for (ptrdiff_t number = 0, count = queue->count; number < count; number++) {
         const struct job *job = &queue->jobs[number];
         const struct image *image = job->image;
@@ -64,6 +62,29 @@ ALWAYS_INLINE struct colors fetch_linear(const uint64_t *pairs, const uint32_t *
     return filter_footprints(footprints, fractions);
 }
 
+ALWAYS_INLINE struct colors filter_linear_row(const uint64_t *entries, const uint32_t *addresses,
+                                              struct colors weights)
+{
+    vi both[4]; /* as footprints are, with a left and a right texel in each quarter */
+    UNROLLED
+    for (int k = 0; k < 4; k++)
+        both[k] = vi_load_scattered(entries, addresses + k, sizeof *entries);
+    return colors_mix(
+        (struct colors){(vs)vi_zip_low_pairs(both[0], both[1]), (vs)vi_zip_low_pairs(both[2], both[3])},
+        (struct colors){(vs)vi_zip_high_pairs(both[0], both[1]), (vs)vi_zip_high_pairs(both[2], both[3])},
+        weights);
+}
+
+/* The linear copy has the addresses of the pairs, but the upper texels are a row further on. */
+ALWAYS_INLINE struct colors fetch_srgb(const struct image *image, const uint32_t *addresses, vi weights)
+{
+    const struct colors in_row = colors_spread(weights);
+    /* In filter_weights, the lower row's byte is the fraction plus 128. */
+    return colors_mix(filter_linear_row(image->linear, addresses, in_row),
+                      filter_linear_row(image->linear + (image->pair_strides >> 16), addresses, in_row),
+                      colors_spread(weights >> 8 & 0x7f00));
+}
+
 /* Gives a job on an unexpanded image rows of its own, with just its texels. */
 NEVER_INLINE const uint32_t *gather_texels(struct sampler *sampler, const struct image *image, int number)
 {
@@ -82,10 +103,10 @@ ALWAYS_INLINE const uint32_t *find_rows(struct sampler *sampler, struct image *i
 }
 
 ALWAYS_INLINE void fetch(struct sampler *restrict sampler, const struct job_queue *queue,
-                         enum pipe_filter filter, enum job_kind kind, bool bordered, bool solid)
+                         enum pipe_filter filter, enum job_kind kind, bool bordered, bool solid, bool srgb)
 {
     const vs border = bordered ? texel_border_color(sampler) : vs_splat(0);
-    struct colors *sums = sampler->sampling.colors;
+    struct colors *sums = sampler->request.colors;
     for (ptrdiff_t number = 0, count = queue->count; number < count; number++) {
         const struct job *job = &queue->jobs[number];
         const uint64_t *pairs = sampler->pairs[number];
@@ -95,9 +116,13 @@ ALWAYS_INLINE void fetch(struct sampler *restrict sampler, const struct job_queu
         FOR_EACH_VECTOR (h) {
             ptrdiff_t i = number * BLOCK_VECTORS + h;
             const uint32_t *addresses = sampler->addresses + i * LANES;
-            struct colors texels = filter == PIPE_FILTER_LINEAR
-                                       ? fetch_linear(pairs, addresses, sampler->fractions[i])
-                                       : texel_unpack(vi_gather_listed(rows, addresses));
+            struct colors texels;
+            if (filter == PIPE_FILTER_NEAREST)
+                texels = srgb ? texels_from_srgb(vi_gather_listed(rows, addresses))
+                              : texel_unpack(vi_gather_listed(rows, addresses));
+            else
+                texels = srgb ? fetch_srgb(job->image, addresses, sampler->fractions[i])
+                              : fetch_linear(pairs, addresses, sampler->fractions[i]);
             if (solid)
                 texels = colors_mix(
                     texels, fetch_linear(pairs, sampler->upper_addresses + i * LANES, sampler->fractions[i]),
@@ -116,7 +141,7 @@ static const uint64_t *gather_footprints(struct sampler *sampler, const struct i
                                          int end)
 {
     uint64_t *footprints = (uint64_t *)sampler->footprints;
-    for (int slice = 0; slice <= (sampler->sampling.texture->target == PIPE_TEXTURE_3D); slice++) {
+    for (int slice = 0; slice <= (sampler->request.texture->target == PIPE_TEXTURE_3D); slice++) {
         uint32_t *addresses = slice ? sampler->upper_addresses : sampler->addresses;
         int before = slice * QUEUED_JOBS * BLOCK_PIXELS;
         image_pair_footprints(image, addresses + first * BLOCK_PIXELS, (end - first) * BLOCK_PIXELS,
@@ -145,7 +170,7 @@ static int request_pairs(struct sampler *sampler, const struct job_queue *queue,
 static void find_pairs(struct sampler *sampler, const struct job_queue *queue)
 {
     for (ptrdiff_t number = 0, count = queue->count; number < count;) {
-        const uint64_t *pairs = image_settled_pairs(queue->jobs[number].image);
+        const uint64_t *pairs = image_ready_pairs(queue->jobs[number].image);
         if (UNLIKELY(!pairs)) {
             number = request_pairs(sampler, queue, number);
             continue;
@@ -161,7 +186,7 @@ static void find_pairs(struct sampler *sampler, const struct job_queue *queue)
 ALWAYS_INLINE void address_jobs(struct sampler *sampler, const struct job_queue *queue,
                                 enum pipe_filter filter)
 {
-    bool solid = sampler->sampling.texture->target == PIPE_TEXTURE_3D;
+    bool solid = sampler->request.texture->target == PIPE_TEXTURE_3D;
     int wrap = sampler->wrap[0] == sampler->wrap[1] && (!solid || sampler->wrap[0] == sampler->wrap[2])
                    ? (int)sampler->wrap[0]
                    : ANY_WRAP;
@@ -184,23 +209,26 @@ ALWAYS_INLINE void address_jobs(struct sampler *sampler, const struct job_queue 
 ALWAYS_INLINE void fetch_jobs(struct sampler *sampler, const struct job_queue *queue, enum pipe_filter filter,
                               enum job_kind kind)
 {
-    bool solid = sampler->sampling.texture->target == PIPE_TEXTURE_3D;
-    if (filter == PIPE_FILTER_LINEAR)
+    bool solid = sampler->request.texture->target == PIPE_TEXTURE_3D;
+    bool srgb = sampler->request.texture->srgb;
+    if (filter == PIPE_FILTER_LINEAR && !srgb)
         find_pairs(sampler, queue);
     vi any_border = {0};
     for (int i = 0; sampler->bordered && i < queue->count * BLOCK_VECTORS; i++)
         any_border |= sampler->border_shares[i];
     bool bordered = vi_signs(any_border > 0);
-    if (solid && filter == PIPE_FILTER_LINEAR)
-        fetch(sampler, queue, filter, kind, bordered, true);
+    if (srgb)
+        fetch(sampler, queue, filter, kind, bordered, false, true);
+    else if (solid && filter == PIPE_FILTER_LINEAR)
+        fetch(sampler, queue, filter, kind, bordered, true, false);
     else if (bordered)
-        fetch(sampler, queue, filter, kind, true, false);
+        fetch(sampler, queue, filter, kind, true, false, false);
     else if (kind == JOB_FIRST)
-        fetch(sampler, queue, filter, JOB_FIRST, false, false);
+        fetch(sampler, queue, filter, JOB_FIRST, false, false, false);
     else if (kind == JOB_MORE)
-        fetch(sampler, queue, filter, JOB_MORE, false, false);
+        fetch(sampler, queue, filter, JOB_MORE, false, false, false);
     else
-        fetch(sampler, queue, filter, JOB_LANES, false, false);
+        fetch(sampler, queue, filter, JOB_LANES, false, false, false);
 }
 
 void sampler_fetch(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)
@@ -216,9 +244,11 @@ void sampler_fetch(struct sampler *sampler, enum pipe_filter filter, enum job_ki
 void sampler_run_jobs(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)
 {
     struct job_queue *queue = &sampler->queues[filter][kind];
-    const struct pipe_texture_desc *texture = sampler->sampling.texture;
+    const struct pipe_texture_desc *texture = sampler->request.texture;
     if (!image_is_color(image_of(texture->images[0][0])))
         sampler_run_depth_jobs(sampler, filter, kind);
+    else if (sampler_sums_floats(texture))
+        sampler_run_float_jobs(sampler, filter, kind);
     else if (texture->border)
         sampler_run_taps(sampler, filter, kind);
     else {

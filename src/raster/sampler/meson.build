@@ -1,2 +1,2 @@
-kernel_sources += files('blocks.c', 'depth.c', 'filter.c', 'mixed.c', 'quads.c', 'sampler.c', 'shadow.c',
-  'taps.c')
+kernel_sources += files('blocks.c', 'depth.c', 'filter.c', 'floats.c', 'mixed.c', 'quads.c', 'results.c',
+  'sampler.c', 'shadow.c', 'taps.c')

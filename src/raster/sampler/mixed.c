@@ -9,20 +9,19 @@ struct turn {
 
 static bool is_plain(const struct sampler *sampler)
 {
-    const struct pipe_texture_desc *texture = sampler->sampling.texture;
-    return texture->target != PIPE_TEXTURE_3D && !texture->border &&
-           image_is_color(image_of(texture->images[0][0])) &&
-           texture->sampler.min_filter == PIPE_FILTER_LINEAR &&
+    const struct pipe_texture_desc *texture = sampler->request.texture;
+    return texture->target != PIPE_TEXTURE_3D && !texture->border && sampler_fits_colors(texture) &&
+           !texture->srgb && texture->sampler.min_filter == PIPE_FILTER_LINEAR &&
            texture->sampler.mag_filter == PIPE_FILTER_LINEAR && sampler->wrap[0] == sampler->wrap[1] &&
            (sampler->wrap[0] == PIPE_WRAP_REPEAT || sampler->wrap[0] == PIPE_WRAP_EDGE);
 }
 
 /* Every level that is wanted, on every face that is. Returns false if one has no pairs yet. */
-static bool find_all_pairs(struct turn *turn, const struct sampling *sampling, const vi *keys,
+static bool find_all_pairs(struct turn *turn, const struct sample_request *request, const vi *keys,
                            const vi *next_weights)
 {
     vi levels = {0}, faces = {0};
-    for (int i = 0; i < sampling->blocks * BLOCK_VECTORS; i++) {
+    for (int i = 0; i < request->blocks * BLOCK_VECTORS; i++) {
         vi level = bit_of_sixteen(keys[i] >> KEY_LEVEL_SHIFT);
         levels |= level | ((level + level) & (next_weights[i] > 0));
         faces |= bit_of_sixteen(keys[i] >> KEY_FACE_SHIFT);
@@ -31,20 +30,20 @@ static bool find_all_pairs(struct turn *turn, const struct sampling *sampling, c
     unsigned all_levels = vi_or_lanes(levels);
     FOR_EACH_BIT (face, vi_or_lanes(faces))
         FOR_EACH_BIT (level, all_levels) {
-            struct image *image = image_of(sampling->texture->images[face][level]);
-            const uint64_t *pairs = image_settled_pairs(image) ?: image_request_pairs(image, 1);
+            struct image *image = image_of(request->texture->images[face][level]);
+            const uint64_t *pairs = image_ready_pairs(image) ?: image_request_pairs(image, 1);
             turn->pairs[face << KEY_FACE_SHIFT | level << KEY_LEVEL_SHIFT | PIPE_FILTER_LINEAR] = pairs;
             complete &= pairs != NULL;
         }
     return complete;
 }
 
-ALWAYS_INLINE void find_addresses(struct turn *restrict turn, const struct sampling *sampling,
+ALWAYS_INLINE void find_addresses(struct turn *restrict turn, const struct sample_request *request,
                                   const uint8_t *vectors, int count, enum pipe_wrap wrap)
 {
-    const struct pipe_image_desc *base = &sampling->texture->images[0][0]->desc;
+    const struct pipe_image_desc *base = &request->texture->images[0][0]->desc;
     const vf base_width = vf_splat((float)base->width), base_height = vf_splat((float)base->height);
-    const vf *s = sampling->coords[0], *t = sampling->coords[1];
+    const vf *s = request->coords[0], *t = request->coords[1];
     for (int k = 0; k < count; k++) {
         vi level = turn->keys[k] >> KEY_LEVEL_SHIFT & 15;
         vf width = level_size(base_width, level), height = level_size(base_height, level);
@@ -81,10 +80,10 @@ ALWAYS_INLINE void take_turn(const struct sampler *sampler, struct turn *turn, c
         turn->keys[k] =
             keys[vectors[k]] + (next ? (next_weights[vectors[k]] > 0) & 1 << KEY_LEVEL_SHIFT : vi_splat(0));
     if (sampler->wrap[0] == PIPE_WRAP_REPEAT)
-        find_addresses(turn, &sampler->sampling, vectors, count, PIPE_WRAP_REPEAT);
+        find_addresses(turn, &sampler->request, vectors, count, PIPE_WRAP_REPEAT);
     else
-        find_addresses(turn, &sampler->sampling, vectors, count, PIPE_WRAP_EDGE);
-    struct colors *sums = sampler->sampling.colors;
+        find_addresses(turn, &sampler->request, vectors, count, PIPE_WRAP_EDGE);
+    struct colors *sums = sampler->request.colors;
     for (int k = 0; k < count; k++) {
         vi weights = next_weights[vectors[k]];
         add_to_sum(&sums[vectors[k]], fetch(turn, k), colors_spread(next ? weights : FULL_WEIGHT - weights),
@@ -95,12 +94,12 @@ ALWAYS_INLINE void take_turn(const struct sampler *sampler, struct turn *turn, c
 bool sampler_run_mixed(const struct sampler *sampler, const vi *keys, const vi *next_weights)
 {
     struct turn turn;
-    if (!is_plain(sampler) || !find_all_pairs(&turn, &sampler->sampling, keys, next_weights))
+    if (!is_plain(sampler) || !find_all_pairs(&turn, &sampler->request, keys, next_weights))
         return false;
     uint8_t live[BATCH_VECTORS], two_levels[BATCH_VECTORS];
     int live_count = 0, two_count = 0;
-    for (int block = 0; block < sampler->sampling.blocks; block++) {
-        unsigned lanes = sampler_live_lanes(&sampler->sampling, block);
+    for (int block = 0; block < sampler->request.blocks; block++) {
+        unsigned lanes = sampler_live_lanes(&sampler->request, block);
         FOR_EACH_VECTOR (h) {
             int i = live[live_count] = two_levels[two_count] = block * BLOCK_VECTORS + h;
             live_count += (lanes >> h * LANES & ALL_LANES) != 0;

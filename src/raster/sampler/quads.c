@@ -1,4 +1,4 @@
-/* Makes jobs from a level for each 2x2 quad and a face for each lane: one job for each image that a block
+/* The general way to make jobs, from a level and a face for each lane: one job for each image that a block
  * wants, weighted by zero in the lanes that want another. */
 #include "raster/sampler/cube.h"
 #include "raster/sampler/sampler.h"
@@ -16,7 +16,7 @@ struct quads {
     struct direction first, across, up;
 };
 
-ALWAYS_INLINE struct quads load_quads(const struct sampling *sampling, int axes, int block)
+ALWAYS_INLINE struct quads load_quads(const struct sample_request *request, int axes, int block)
 {
     struct quads quads = {0};
     UNROLLED
@@ -24,7 +24,7 @@ ALWAYS_INLINE struct quads load_quads(const struct sampling *sampling, int axes,
         vi rows[BLOCK_SIZE];
         UNROLLED
         for (int y = 0; y < BLOCK_SIZE; y++)
-            rows[y] = vi_load_strided((const quarter *)(sampling->coords[axis] + block * BLOCK_VECTORS) + y,
+            rows[y] = vi_load_strided((const quarter *)(request->coords[axis] + block * BLOCK_VECTORS) + y,
                                       BLOCK_SIZE * sizeof(quarter));
         vf first = quads.first.v[axis] = (vf)vi_shuffle(rows[0], rows[2], 0, 2, 0, 2);
         quads.across.v[axis] = (vf)vi_shuffle(rows[0], rows[2], 1, 3, 1, 3) - first;
@@ -46,34 +46,71 @@ ALWAYS_INLINE struct direction change_on_face(struct direction change, vf s, vf 
         {(change.v[0] - 2 * s * change.v[2]) * scale, (change.v[1] - 2 * t * change.v[2]) * scale, {0}}};
 }
 
-ALWAYS_INLINE void find_squares(struct wants *restrict wants, const struct sampling *given, bool cube,
+ALWAYS_INLINE vf find_square(struct quads quads, const float size[3], bool cube, int axes)
+{
+    if (cube) {
+        struct face face = find_face(quads.first);
+        struct direction on_face = project_on(face, quads.first);
+        quads.across = change_on_face(towards(face, quads.across), on_face.v[0], on_face.v[1], on_face.v[2]);
+        quads.up = change_on_face(towards(face, quads.up), on_face.v[0], on_face.v[1], on_face.v[2]);
+    }
+    return vf_max(squared_length(quads.across, size, axes - cube),
+                  squared_length(quads.up, size, axes - cube));
+}
+
+/* What a change of 1 in each coordinate is, in texels of the base level. */
+ALWAYS_INLINE void find_size(const struct pipe_texture_desc *texture, float size[3])
+{
+    for (int axis = 0; axis < 3; axis++)
+        size[axis] = (float)(pipe_image_extent(texture->images[0][0], axis) - 2 * texture->border);
+}
+
+ALWAYS_INLINE void find_squares(struct wants *restrict wants, const struct sample_request *given, bool cube,
                                 int axes)
 {
-    const struct pipe_texture_desc *texture = given->texture;
-    const struct pipe_image_desc *base = &texture->images[0][0]->desc;
-    const float size[3] = {(float)(base->width - 2 * texture->border),
-                           (float)(base->height - 2 * texture->border),
-                           (float)(base->depth - 2 * texture->border)};
+    float size[3];
+    find_size(given->texture, size);
     for (int block = 0; block < given->blocks; block += QUARTERS) {
-        struct quads quads = load_quads(given, axes, block);
-        if (cube) {
-            struct face face = find_face(quads.first);
-            struct direction on_face = project_on(face, quads.first);
-            quads.across =
-                change_on_face(towards(face, quads.across), on_face.v[0], on_face.v[1], on_face.v[2]);
-            quads.up = change_on_face(towards(face, quads.up), on_face.v[0], on_face.v[1], on_face.v[2]);
-        }
-        vi square = (vi)vf_max(squared_length(quads.across, size, axes - cube),
-                               squared_length(quads.up, size, axes - cube));
+        vi square = (vi)find_square(load_quads(given, axes, block), size, cube, axes);
         vi_store_strided(&wants->squares[block][0], sizeof(by_rows), vi_zip_low(square, square));
         vi_store_strided(&wants->squares[block][1], sizeof(by_rows), vi_zip_high(square, square));
     }
 }
 
-static void find_levels(struct wants *restrict wants, const struct sampling *given)
+ALWAYS_INLINE void want_levels(struct wants *wants, size_t i, struct levels levels)
+{
+    wants->keys[i] = levels.level << KEY_LEVEL_SHIFT | levels.filter;
+    wants->next_weights[i] = levels.next_weight;
+}
+
+/* From explicit levels or gradients. */
+static void find_lane_levels(struct wants *restrict wants, const struct sample_request *given)
+{
+    const enum pipe_texture_target target = given->texture->target;
+    const struct level_rule rule = level_rule_of(given->texture);
+    float size[3] = {1, 1, 1};
+    if (target != PIPE_TEXTURE_RECT)
+        find_size(given->texture, size);
+    for (int i = 0; i < given->blocks * BLOCK_VECTORS; i++) {
+        vf square = vf_splat(1);
+        if (given->lod_mode == LOD_GRADIENTS) {
+            struct quads lanes;
+            for (int axis = 0; axis < 3; axis++) {
+                lanes.first.v[axis] = given->coords[axis][i];
+                lanes.across.v[axis] = given->ddx[axis][i];
+                lanes.up.v[axis] = given->ddy[axis][i];
+            }
+            square = find_square(lanes, size, target == PIPE_TEXTURE_CUBE,
+                                 target == PIPE_TEXTURE_CUBE || target == PIPE_TEXTURE_3D ? 3 : 2);
+        }
+        want_levels(wants, i, choose_levels(&rule, square, given->lod ? given->lod[i] : vf_splat(0)));
+    }
+}
+
+static void find_levels(struct wants *restrict wants, const struct sample_request *given)
 {
     const struct level_rule rule = level_rule_of(given->texture);
-    const vf *bias = given->bias;
+    const vf *bias = given->lod;
     for (int block = 0, count = given->blocks; block < count; block++) {
         FOR_EACH_VECTOR (h) {
             const void *rows[QUARTERS];
@@ -81,16 +118,14 @@ static void find_levels(struct wants *restrict wants, const struct sampling *giv
             for (int q = 0; q < QUARTERS; q++)
                 rows[q] = &wants->squares[block][(h * QUARTERS + q) / 2];
             size_t i = (size_t)block * BLOCK_VECTORS + h;
-            struct levels levels =
-                choose_levels(&rule, (vf)vi_from_quarters(rows), bias ? bias[i] : vf_splat(0));
-            wants->keys[i] = levels.level << KEY_LEVEL_SHIFT | levels.filter;
-            wants->next_weights[i] = levels.next_weight;
+            want_levels(wants, i,
+                        choose_levels(&rule, (vf)vi_from_quarters(rows), bias ? bias[i] : vf_splat(0)));
         }
     }
 }
 
 static void find_faces(struct sampler *restrict sampler, struct wants *restrict wants,
-                       const struct sampling *given)
+                       const struct sample_request *given)
 {
     const vf *x = given->coords[0], *y = given->coords[1], *z = given->coords[2];
     for (int block = 0, count = given->blocks; block < count; block++) {
@@ -118,7 +153,7 @@ ALWAYS_INLINE void add_job(struct sampler *sampler, int key, int block, enum job
         if (kind == JOB_LANES)
             sampler->lane_weights[filter][number * BLOCK_VECTORS + h] = weights[h];
     struct pipe_image *image =
-        sampler->sampling.texture->images[key >> KEY_FACE_SHIFT][key >> KEY_LEVEL_SHIFT & 15];
+        sampler->request.texture->images[key >> KEY_FACE_SHIFT][key >> KEY_LEVEL_SHIFT & 15];
     queue->jobs[number] = (struct job){.image = image_of(image), .block = block, .weight = FULL_WEIGHT};
 }
 
@@ -126,14 +161,14 @@ static void add_lane_jobs(struct sampler *sampler, int block, const vi *keys, co
                           unsigned live)
 {
     const int next_level = 1 << KEY_LEVEL_SHIFT;
-    bool color = image_is_color(image_of(sampler->sampling.texture->images[0][0]));
+    bool floats = sampler_sums_floats(sampler->request.texture);
     unsigned first_left = live, next_left = 0;
     FOR_EACH_VECTOR (h) {
         next_left |= vi_signs(next_weights[h] > 0) << h * LANES & live;
-        if (color)
-            sampler->sampling.colors[block * BLOCK_VECTORS + h] = (struct colors){0};
-        else
-            sampler->depths[block * BLOCK_VECTORS + h] = vf_splat(0);
+        if (!floats)
+            sampler->request.colors[block * BLOCK_VECTORS + h] = (struct colors){0};
+        for (int channel = 0; floats && channel < 4; channel++)
+            sampler->floats[channel][block * BLOCK_VECTORS + h] = vf_splat(0);
     }
     while (first_left | next_left) {
         int key = ((const int32_t *)keys)[__builtin_ctz(first_left ? first_left : next_left)] +
@@ -151,10 +186,10 @@ static void add_lane_jobs(struct sampler *sampler, int block, const vi *keys, co
 
 static void add_jobs(struct sampler *sampler, const struct wants *wants)
 {
-    for (int block = 0; block < sampler->sampling.blocks; block++) {
+    for (int block = 0; block < sampler->request.blocks; block++) {
         const vi *keys = wants->keys + block * BLOCK_VECTORS,
                  *next_weights = wants->next_weights + block * BLOCK_VECTORS;
-        unsigned live = sampler_live_lanes(&sampler->sampling, block);
+        unsigned live = sampler_live_lanes(&sampler->request, block);
         int key = ((const int32_t *)keys)[__builtin_ctz(live | 1 << (BLOCK_PIXELS - 1))];
         vi plain[BLOCK_VECTORS];
         FOR_EACH_VECTOR (h)
@@ -166,7 +201,7 @@ static void add_jobs(struct sampler *sampler, const struct wants *wants)
     }
 }
 
-void sampler_plan_quads(struct sampler *sampler, const struct sampling *given)
+void sampler_plan_quads(struct sampler *sampler, const struct sample_request *given)
 {
     const struct pipe_texture_desc *texture = given->texture;
     struct wants wants;
@@ -176,6 +211,8 @@ void sampler_plan_quads(struct sampler *sampler, const struct sampling *given)
                 wants.keys[block * BLOCK_VECTORS + h] = vi_splat(texture->sampler.mag_filter);
                 wants.next_weights[block * BLOCK_VECTORS + h] = vi_splat(0);
             }
+    } else if (given->lod_mode >= LOD_EXPLICIT) {
+        find_lane_levels(&wants, given);
     } else {
         if (texture->target == PIPE_TEXTURE_CUBE)
             find_squares(&wants, given, true, 3);

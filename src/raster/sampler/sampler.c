@@ -1,7 +1,7 @@
 /* Makes the jobs for a batch, choosing levels once for each block where that is enough. */
 #include "raster/sampler/sampler.h"
 
-#include "raster/count/count.h"
+#include <assert.h>
 
 /* How a coordinate changes from pixel to pixel, in the middle of each of a vector of blocks. */
 struct gradient {
@@ -29,21 +29,22 @@ struct plan {
 };
 
 /* Returns whether any block needs more than one probe. */
-ALWAYS_INLINE bool plan_levels(const struct sampling *sampling, struct plan *restrict plan, bool anisotropic)
+ALWAYS_INLINE bool plan_levels(const struct sample_request *request, struct plan *restrict plan,
+                               bool anisotropic)
 {
-    const struct pipe_texture_desc *texture = sampling->texture;
+    const struct pipe_texture_desc *texture = request->texture;
     const struct pipe_image_desc *base = &texture->images[0][0]->desc;
     float width = (float)(base->width - 2 * texture->border),
           height = (float)(base->height - 2 * texture->border);
     const struct level_rule rule = level_rule_of(texture);
     vi several = {0};
-    for (int block = 0; block < sampling->blocks; block += LANES) {
-        struct gradient s = find_gradient(sampling->coords[0] + block * BLOCK_VECTORS);
-        struct gradient t = find_gradient(sampling->coords[1] + block * BLOCK_VECTORS);
+    for (int block = 0; block < request->blocks; block += LANES) {
+        struct gradient s = find_gradient(request->coords[0] + block * BLOCK_VECTORS);
+        struct gradient t = find_gradient(request->coords[1] + block * BLOCK_VECTORS);
         vf across = s.across * s.across * (width * width) + t.across * t.across * (height * height);
         vf up = s.up * s.up * (width * width) + t.up * t.up * (height * height);
         if (texture->target == PIPE_TEXTURE_3D) {
-            struct gradient r = find_gradient(sampling->coords[2] + block * BLOCK_VECTORS);
+            struct gradient r = find_gradient(request->coords[2] + block * BLOCK_VECTORS);
             float depth = (float)(base->depth - 2 * texture->border);
             across += r.across * r.across * (depth * depth);
             up += r.up * r.up * (depth * depth);
@@ -52,7 +53,7 @@ ALWAYS_INLINE bool plan_levels(const struct sampling *sampling, struct plan *res
         if (anisotropic) {
             struct probes probes = choose_probes(texture, &rule, across, up);
             levels = probes.levels;
-            several |= (probes.count > 1) & (vi_lane_numbers() < sampling->blocks - block);
+            several |= (probes.count > 1) & (vi_lane_numbers() < request->blocks - block);
             vi_store(plan->probes + block, probes.count);
             vi_store(plan->probe_weight + block, probes.weight);
             vf_store(plan->step[0] + block, vf_select(across > up, s.across, s.up) * probes.share);
@@ -71,7 +72,7 @@ ALWAYS_INLINE bool plan_levels(const struct sampling *sampling, struct plan *res
 ALWAYS_INLINE void add_probe_jobs(struct sampler *restrict sampler, const struct plan *plan,
                                   const uint8_t *blocks, int count, int probe, bool spread)
 {
-    const struct pipe_texture_desc *texture = sampler->sampling.texture;
+    const struct pipe_texture_desc *texture = sampler->request.texture;
     struct job_queue *nearest = &sampler->queues[PIPE_FILTER_NEAREST][JOB_FIRST],
                      *linear = &sampler->queues[PIPE_FILTER_LINEAR][JOB_FIRST];
     struct job_queue *more = &sampler->queues[texture->sampler.min_filter][JOB_MORE];
@@ -119,7 +120,7 @@ static void run_queues(struct sampler *sampler)
 static void plan_probes(struct sampler *sampler, const struct plan *plan)
 {
     uint8_t blocks[BATCH_BLOCKS];
-    int count = sampler->sampling.blocks;
+    int count = sampler->request.blocks;
     for (int block = 0; block < count; block++)
         blocks[block] = block;
     add_probe_jobs(sampler, plan, blocks, count, 0, true);
@@ -139,20 +140,20 @@ static void plan_probes(struct sampler *sampler, const struct plan *plan)
 static void plan_blocks(struct sampler *sampler, bool anisotropic)
 {
     struct plan plan;
-    sampler->shifted = anisotropic ? plan_levels(&sampler->sampling, &plan, true)
-                                   : plan_levels(&sampler->sampling, &plan, false);
+    sampler->shifted = anisotropic ? plan_levels(&sampler->request, &plan, true)
+                                   : plan_levels(&sampler->request, &plan, false);
     if (sampler->shifted)
         plan_probes(sampler, &plan);
     else
-        add_probe_jobs(sampler, &plan, NULL, sampler->sampling.blocks, 0, false);
+        add_probe_jobs(sampler, &plan, NULL, sampler->request.blocks, 0, false);
 }
 
 static void plan_base_level(struct sampler *sampler)
 {
-    const struct pipe_texture_desc *texture = sampler->sampling.texture;
+    const struct pipe_texture_desc *texture = sampler->request.texture;
     struct job_queue *queue = &sampler->queues[texture->sampler.mag_filter][JOB_FIRST];
     struct image *image = image_of(texture->images[0][0]);
-    int count = queue->count = sampler->sampling.blocks;
+    int count = queue->count = sampler->request.blocks;
     for (int block = 0; block < count; block++)
         queue->jobs[block] = (struct job){.image = image, .block = block, .weight = FULL_WEIGHT};
 }
@@ -160,62 +161,62 @@ static void plan_base_level(struct sampler *sampler)
 static void adapt_coordinates(struct sampler *sampler)
 {
     static const vf zeros[BATCH_VECTORS];
-    struct sampling *sampling = &sampler->sampling;
-    const struct pipe_texture_desc *texture = sampling->texture;
+    struct sample_request *request = &sampler->request;
+    const struct pipe_texture_desc *texture = request->texture;
     memcpy(sampler->wrap, texture->sampler.wrap, sizeof sampler->wrap);
     if (texture->target == PIPE_TEXTURE_1D) {
-        sampling->coords[1] = NULL;
+        request->coords[1] = NULL;
         sampler->wrap[1] = sampler->wrap[0] == PIPE_WRAP_REPEAT ? PIPE_WRAP_REPEAT : PIPE_WRAP_EDGE;
     }
     for (int axis = 0; axis < 3; axis++)
-        if (!sampling->coords[axis])
-            sampling->coords[axis] = zeros;
+        request->coords[axis] = request->coords[axis] ?: zeros;
+    for (int axis = 0; request->lod_mode == LOD_GRADIENTS && axis < 3; axis++) {
+        bool used = axis == 0 || texture->target != PIPE_TEXTURE_1D;
+        request->ddx[axis] = used && request->ddx[axis] ? request->ddx[axis] : zeros;
+        request->ddy[axis] = used && request->ddy[axis] ? request->ddy[axis] : zeros;
+    }
     for (int axis = 0; texture->target == PIPE_TEXTURE_RECT && axis < 2; axis++) {
         float scale = 256 / image_of(texture->images[0][0])->scale[axis];
-        for (int i = 0; i < sampling->blocks * BLOCK_VECTORS; i++)
-            sampler->coords[axis][i] = sampling->coords[axis][i] * scale;
-        sampling->coords[axis] = sampler->coords[axis];
+        for (int i = 0; i < request->blocks * BLOCK_VECTORS; i++)
+            sampler->coords[axis][i] = request->coords[axis][i] * scale;
+        request->coords[axis] = sampler->coords[axis];
     }
 }
 
-static void depths_to_colors(const struct sampler *sampler)
+static void make_jobs(struct sampler *sampler)
 {
-    const struct sampling *sampling = &sampler->sampling;
-    const struct depth_channels channels = depth_channels_of(sampling->texture);
-    struct colors *colors = sampling->colors;
-    for (int i = 0, count = sampling->blocks * BLOCK_VECTORS; i < count; i++) {
-        struct colors value = colors_spread(channels_from_floats(sampler->depths[i]));
-        colors[i] = (struct colors){(value.low & channels.taken) | channels.ones,
-                                    (value.high & channels.taken) | channels.ones};
-    }
-}
-
-void sampler_run(struct sampler *sampler, const struct sampling *sampling)
-{
-    if (UNLIKELY(sampler->trace) && !count_fetches(sampler->trace, sampling))
-        return;
-    const struct pipe_texture_desc *texture = sampling->texture;
-    sampler->sampling = *sampling;
-    sampler->bordered = sampler_has_border(texture);
-    sampler->shifted = false;
-    bool anisotropic = sampler_is_anisotropic(texture) && !sampling->bias;
-    adapt_coordinates(sampler);
-
-    bool by_quad = (sampling->computed || sampling->bias) && sampler_needs_lod(texture) && !anisotropic;
-
+    struct sample_request *request = &sampler->request;
+    const struct pipe_texture_desc *texture = request->texture;
+    bool anisotropic = sampler_is_anisotropic(texture) && request->lod_mode <= LOD_BY_QUAD && !request->lod;
     if (texture->target == PIPE_TEXTURE_CUBE) {
-        const struct sampling given = sampler->sampling;
-        sampler->sampling.coords[0] = sampler->coords[0];
-        sampler->sampling.coords[1] = sampler->coords[1];
+        const struct sample_request given = *request;
+        request->coords[0] = sampler->coords[0];
+        request->coords[1] = sampler->coords[1];
         sampler_plan_quads(sampler, &given);
-    } else if (by_quad) {
-        sampler_plan_quads(sampler, &sampler->sampling);
-    } else if (anisotropic || sampler_needs_lod(texture)) {
+    } else if (!anisotropic && !sampler_needs_lod(texture)) {
+        plan_base_level(sampler);
+    } else if (anisotropic || request->lod_mode == LOD_BY_BLOCK) {
         plan_blocks(sampler, anisotropic);
     } else {
-        plan_base_level(sampler);
+        sampler_plan_quads(sampler, request);
     }
-    run_queues(sampler);
-    if (sampling->colors && !image_is_color(image_of(texture->images[0][0])))
-        depths_to_colors(sampler);
+}
+
+void sampler_sample(struct sampler *sampler, const struct sample_request *request)
+{
+    assert(request->blocks > 0 && request->blocks <= BATCH_BLOCKS);
+    assert(!request->lod || request->lod_mode != LOD_BY_BLOCK);
+    const struct pipe_texture_desc *texture = request->texture;
+    if (texture) {
+        if (UNLIKELY(sampler->trace) && !sampler->trace->observe(sampler->trace, request))
+            return;
+        sampler->request = *request;
+        sampler->request.colors = request->colors ?: sampler->colors;
+        sampler->bordered = sampler_has_border(texture);
+        sampler->shifted = false;
+        adapt_coordinates(sampler);
+        make_jobs(sampler);
+        run_queues(sampler);
+    }
+    sampler_give_results(sampler, request);
 }

@@ -1,7 +1,8 @@
 /* Settles whole blocks' comparisons with a deferred shadow map, where nothing that was drawn in it can be in
  * front of them. Each lane is a block, and every test fails for NaN. */
 #include "raster/image/comparison.h"
-#include "raster/lazy/deferred.h"
+#include "raster/image/depth.h"
+#include "raster/image/depth_source.h"
 #include "raster/sampler/blocks.h"
 
 #define MAX_BEND 0.9F
@@ -15,6 +16,7 @@ struct map {
     struct comparison comparison;
     float size[2], drawn[2][2];
     float to_place, rows, stride;
+    float scale, cleared; /* in depth units: 1, and where nothing was drawn */
     bool bordered;
 };
 
@@ -29,7 +31,7 @@ bool sampler_settles_blocks(const struct pipe_texture_desc *texture)
 {
     return texture->target == PIPE_TEXTURE_2D && sampler_is_plain_comparison(texture) &&
            texture->sampler.compare_func != PIPE_EQUAL && texture->sampler.compare_func != PIPE_NOTEQUAL &&
-           deferred_bounds(image_of(texture->images[0][0]));
+           image_depth_bounds(image_of(texture->images[0][0]));
 }
 
 ALWAYS_INLINE vi find_ranges(struct ranges *ranges, const struct map *map, const struct block_coords *coords)
@@ -63,11 +65,10 @@ ALWAYS_INLINE vi misses_drawing(const struct map *map, const struct ranges *rang
 ALWAYS_INLINE vi is_in_front(const struct map *map, const struct block_coords *coords,
                              const struct ranges *ranges, vi wanted)
 {
-    const float sign = map->bounds->sign * PIPE_MAX_DEPTH;
+    const float sign = map->bounds->sign * map->scale;
     vf extent = vf_max(ranges->high[0] - ranges->low[0], ranges->high[1] - ranges->low[1]) + 4;
     wanted &= (extent < TILE_SIZE << (BOUND_LEVELS - 1)) & (ranges->low[2] > 0) & (ranges->high[2] < 1) &
-              (vf_max(ranges->low[2] * sign, ranges->high[2] * sign) + 2 <
-               (float)map->bounds->cleared * map->bounds->sign);
+              (vf_max(ranges->low[2] * sign, ranges->high[2] * sign) + 2 < map->cleared * map->bounds->sign);
     UNROLLED
     for (int k = 0; k < 2; k++)
         wanted &= (ranges->low[k] > 2) & (ranges->high[k] < map->size[k] - 2);
@@ -84,7 +85,7 @@ ALWAYS_INLINE vi is_in_front(const struct map *map, const struct block_coords *c
     /* How far each pixel is behind the plane. */
     struct block_axis behind = {ranges->axes[2].middle * sign - (vf)plane[2], ranges->axes[2].across * sign,
                                 ranges->axes[2].up * sign};
-    vf error = ranges->errors[2] * PIPE_MAX_DEPTH + 1;
+    vf error = ranges->errors[2] * map->scale + 1;
     UNROLLED
     for (int k = 0; k < 2; k++) {
         vf slope = (vf)plane[k];
@@ -103,8 +104,9 @@ uint32_t sampler_settle_blocks(const struct pipe_texture_desc *texture,
                                struct colors *colors)
 {
     const struct image *image = image_of(texture->images[0][0]);
-    const struct depth_bounds *bounds = deferred_bounds(image);
+    const struct depth_bounds *bounds = image_depth_bounds(image);
     const struct pipe_rect drawn = bounds->drawn;
+    const bool is_float = image_has_float_depth(image);
     const struct map map = {
         .bounds = bounds,
         .comparison = comparison_of(texture->sampler.compare_func),
@@ -113,14 +115,16 @@ uint32_t sampler_settle_blocks(const struct pipe_texture_desc *texture,
         .to_place = texture->sampler.mag_filter == PIPE_FILTER_LINEAR ? 1 : 0.5F,
         .rows = (float)depth_bounds_rows(image),
         .stride = (float)image->tiles_across,
+        .scale = depth_scale(is_float),
+        .cleared = depth_from_words(vi_splat(bounds->cleared), is_float)[0],
         .bordered = sampler_has_border(texture),
     };
     uint32_t settled = 0, passed = 0;
     for (int first = 0; first < BATCH_BLOCKS && blocks >> first; first += LANES, coords++) {
         struct ranges ranges;
         vi known = find_ranges(&ranges, &map, coords), cleared = vi_splat(bounds->cleared);
-        vi passes = compare(map.comparison, depth_of_coordinate(ranges.low[2]), cleared);
-        known &= ~(passes ^ compare(map.comparison, depth_of_coordinate(ranges.high[2]), cleared));
+        vi passes = compare(map.comparison, depth_reference(ranges.low[2], is_float), cleared);
+        known &= ~(passes ^ compare(map.comparison, depth_reference(ranges.high[2], is_float), cleared));
         settled |=
             vi_signs((known & misses_drawing(&map, &ranges)) | is_in_front(&map, coords, &ranges, known))
             << first;

@@ -34,9 +34,9 @@ void sampler_run_taps(struct sampler *sampler, enum pipe_filter filter, enum job
         for (int h = 0; h < BLOCK_VECTORS; h++) {
             struct footprint at;
             find_footprint(&at, sampler, &extent, job, h, filter, false, sampler->bordered);
-            bool solid = sampler->sampling.texture->target == PIPE_TEXTURE_3D;
+            bool solid = sampler->request.texture->target == PIPE_TEXTURE_3D;
             struct texels slices = solid ? find_slices(sampler, job, h, sampler->wrap[2],
-                                                       sampler->sampling.texture->border, filter, &at.inside)
+                                                       sampler->request.texture->border, filter, &at.inside)
                                          : (struct texels){0};
             struct colors texels = filter_slice(job->image, slices.first, &at, filter);
             if (solid && filter == PIPE_FILTER_LINEAR)
@@ -44,7 +44,7 @@ void sampler_run_taps(struct sampler *sampler, enum pipe_filter filter, enum job
                                     colors_spread(slices.fraction << 7));
             texels = colors_mix(texels, (struct colors){border, border},
                                 colors_spread(vi_round((1 - at.inside) * COLOR_ONE)));
-            add_to_sum(sampler->sampling.colors + job->block * BLOCK_VECTORS + h, texels,
+            add_to_sum(sampler->request.colors + job->block * BLOCK_VECTORS + h, texels,
                        colors_spread(job_weights(sampler, number, h, filter, kind)), kind);
         }
     }

@@ -5,6 +5,7 @@
 #include "raster/sampler/sampler.h"
 
 enum { TEXEL = 256, HALF_TEXEL = TEXEL / 2 };
+enum { ANY_WRAP = -1 }; /* for a loop that is not specialised for one */
 
 /* Of the level that is `steps` down from one of this size. */
 ALWAYS_INLINE vf level_size(vf size, vi steps)
@@ -70,7 +71,7 @@ ALWAYS_INLINE struct texels find_slices(const struct sampler *sampler, const str
     int count = job->image->base.desc.depth;
     float size = (float)((count - 2 * border) * TEXEL);
     vf position =
-        wrap_coordinate(sampler->sampling.coords[2][job->block * BLOCK_VECTORS + h], wrap, vf_splat(size));
+        wrap_coordinate(sampler->request.coords[2][job->block * BLOCK_VECTORS + h], wrap, vf_splat(size));
     if (!border)
         *inside *= share_inside(position, wrap, size, filter);
     return find_texels(position, wrap, count, size, border, filter);
@@ -99,7 +100,7 @@ struct extent {
  * texels. */
 ALWAYS_INLINE struct extent extent_of(const struct sampler *sampler, const struct image *image, bool clamped)
 {
-    const struct pipe_texture_desc *texture = sampler->sampling.texture;
+    const struct pipe_texture_desc *texture = sampler->request.texture;
     int across = clamped ? 0 : texture->border, up = texture->target == PIPE_TEXTURE_1D ? 0 : across;
     return (struct extent){
         {image->base.desc.width, image->base.desc.height},
@@ -115,7 +116,7 @@ ALWAYS_INLINE void find_footprint(struct footprint *footprint, const struct samp
     UNROLLED
     for (int axis = 0; axis < 2; axis++) {
         float size = extent->size[axis];
-        vf coordinate = sampler->sampling.coords[axis][job->block * BLOCK_VECTORS + h];
+        vf coordinate = sampler->request.coords[axis][job->block * BLOCK_VECTORS + h];
         if (!clamped)
             coordinate += job->shift[axis];
         enum pipe_wrap wrap = clamped ? PIPE_WRAP_EDGE : sampler->wrap[axis];
@@ -135,7 +136,7 @@ ALWAYS_INLINE vs texel_border_color(const struct sampler *sampler)
     int16_t color[4];
     for (int channel = 0; channel < 4; channel++)
         color[channel] =
-            (int16_t)(byte_from_float(sampler->sampling.texture->sampler.border_color[channel]) * 128);
+            (int16_t)(byte_from_float(sampler->request.texture->sampler.border_color[channel]) * 128);
     return vs_repeat_four(color);
 }
 

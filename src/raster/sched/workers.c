@@ -527,7 +527,7 @@ bool workers_write_if_idle(struct pipe_image *image, const struct pipe_box *box,
         unlock();
         to = crew.kernels->open_box(image, box);
         if (to.pixels)
-            share_filling(writer, pipe_packed_units(image->packing, box->height), to);
+            share_filling(writer, pipe_format_units(image->desc.format, box->height), to);
         lock();
         crew.pass_running = false;
         crew.unfinished_jobs--;

@@ -80,7 +80,7 @@ ALWAYS_INLINE void write_color(const struct composition *job, enum target target
     if (image->split)
         split_block(block, targets_split(targets, target) + at / BLOCK_PIXELS, image->base.desc.samples);
     uint32_t mask = byte_mask(job->command->color_mask) &
-                    (image->base.desc.format == PIPE_FORMAT_RGBX8 ? ~OPAQUE_ALPHA : ~0U);
+                    (!pipe_format_has_alpha(image->base.desc.format) ? ~OPAQUE_ALPHA : ~0U);
     vi *stored = (vi *)(block + job->sample * TILE_PIXELS);
     FOR_EACH_VECTOR (h)
         stored[h] ^= (stored[h] ^ colors[h]) & passed[h] & (int32_t)mask;
