@@ -78,6 +78,15 @@ static bool parse_swap_interval(const char *text, struct settings *settings)
     return parse_integer(text, 0, SETTINGS_MAX_SWAP_INTERVAL, &settings->swap_interval);
 }
 
+static bool parse_sync(const char *text, struct settings *settings)
+{
+    int on;
+    if (!parse_integer(text, 0, 1, &on))
+        return false;
+    settings->sync = on;
+    return true;
+}
+
 static bool parse_object_budget(const char *text, struct settings *settings)
 {
     return parse_integer(text, 0, SETTINGS_MAX_OBJECT_BUDGET, &settings->object_budget);
@@ -206,6 +215,7 @@ const struct setting setting_table[] = {
      "baseline, avx2 or avx512, and one that this CPU has", parse_simd},
     {"FIREFLY_SWAP_INTERVAL", "swap-interval", "N", "sixtieths of a second between swaps; 0 is unthrottled",
      "a number from 0 to 1000", parse_swap_interval},
+    {"FIREFLY_SYNC", "sync", "ON", "a swap waits until the display has the frame", "0 or 1", parse_sync},
     {"FIREFLY_GL_VERSION", "gl-version", "VERSION", "the OpenGL version to show", "1.3, 1.5 or 2.1",
      parse_gl_version},
     {"FIREFLY_HIDE_EXTENSIONS", "hide-extensions", "NAMES",

@@ -38,6 +38,7 @@ struct settings {
     const char *report;            /* a file, or NULL */
     const char *model_constants;   /* a file, or NULL */
     bool hud;
+    bool sync;              /* a frame has reached the display when the call that presents it returns */
     bool counts;            /* the Firefly1 model is on, for a report or the HUD */
     unsigned debug;         /* enum debug_flag */
     unsigned shortcuts_off; /* bits, by enum shortcut */

@@ -2,14 +2,14 @@
 
 struct gl_config config_at(int index)
 {
-    int ancillary = index % 3;
+    int ancillary = index % 4;
     return (struct gl_config){
         .depth = ancillary >= 1,
-        .stencil = ancillary >= 1,
-        .accum = ancillary == 2,
-        .samples = 1 << (index / 3 % 3),
-        .double_buffered = index / 9 % 2,
-        .alpha = index / 18,
+        .stencil = ancillary >= 2,
+        .accum = ancillary == 3,
+        .samples = 1 << (index / 4 % 3),
+        .double_buffered = index / 12 % 2,
+        .alpha = index / 24,
     };
 }
 
@@ -71,6 +71,9 @@ bool config_request_set(struct config_request *request, int name, int value)
 static bool rule_matches(const struct config_request *request, int index, const struct gl_config *config)
 {
     int wanted = request->wanted[index], value = rule_value(request->rules, index, config);
+    /* Mesa has 32 bits of depth, so programs ask for them and have no second choice. */
+    if (request->rules->rules[index].property == CONFIG_DEPTH_BITS && wanted > 24 && wanted <= 32)
+        wanted = 24;
     switch (wanted == CONFIG_DONT_CARE ? MATCH_ANY : request->rules->rules[index].match) {
     case MATCH_EXACT: return value == wanted;
     case MATCH_AT_LEAST: return value >= wanted;

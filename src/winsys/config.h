@@ -3,7 +3,7 @@
 
 #include "gl/api.h"
 
-enum { CONFIG_COUNT = 36, CONFIG_DONT_CARE = -1, CONFIG_MAX_RULES = 48 };
+enum { CONFIG_COUNT = 48, CONFIG_DONT_CARE = -1, CONFIG_MAX_RULES = 48 };
 
 /* Each buffer has one size, and a request for it rules out the configs without it. So GLX's and EGL's sorting
  * rules both come down to "smaller first" whatever was asked, and this is that order. */

@@ -84,11 +84,17 @@ bool context_make_current(struct context *context, struct drawable *draw, struct
         drawable_update_size(draw, TARGET_CHECK_REQUESTS);
     if (read && read != draw)
         drawable_update_size(read, TARGET_CHECK_REQUESTS);
+    /* A program that is done with GL may go on to look at its window, or to hand it over. */
+    struct drawable *left =
+        !context && previous && previous->door != CONTEXT_OSMESA ? ref_take(previous->draw) : NULL;
     if (context != previous) {
         if (previous)
             release(previous);
         pthread_setspecific(current_key, ref_take(context));
     }
+    if (left)
+        drawable_finish(left);
+    ref_drop(left);
     if (!context)
         return true;
     gl_make_current(context->gl, (struct gl_drawable *)draw, (struct gl_drawable *)read);

@@ -137,6 +137,17 @@ static void lock_for_frame(struct drawable *drawable)
     pthread_mutex_lock(&drawable->lock);
 }
 
+static void unlock_after_frame(struct drawable *drawable)
+{
+    uint64_t fence = drawable->last_present;
+    pthread_mutex_unlock(&drawable->lock);
+    struct target *target = drawable->target;
+    if (target && target->after_frame)
+        target->after_frame(target, fence);
+    if (target && (target->synchronous || settings_get()->sync))
+        drawable_finish(drawable);
+}
+
 /* Returns NULL if this frame has none. What is drawn on a target that can be fetched is read back. */
 static struct effect_chain *find_effects(struct drawable *drawable)
 {
@@ -178,9 +189,8 @@ static void present(struct drawable *drawable, struct pipe_context *pipe, struct
     drawable->last_present = pipe_flush(pipe, "present");
 }
 
-static void wait_for_display(struct gl_drawable *base)
+void drawable_finish(struct drawable *drawable)
 {
-    struct drawable *drawable = (struct drawable *)base;
     pthread_mutex_lock(&drawable->lock);
     if (drawable->last_present) {
         pipe_fence_wait(raster_screen(), drawable->last_present);
@@ -189,7 +199,11 @@ static void wait_for_display(struct gl_drawable *base)
         drawable->last_present = 0;
     }
     pthread_mutex_unlock(&drawable->lock);
+    if (drawable->target && drawable->target->finish)
+        drawable->target->finish(drawable->target);
 }
+
+static void wait_for_display(struct gl_drawable *base) { drawable_finish((struct drawable *)base); }
 
 static void show_front(struct gl_drawable *base, struct pipe_context *pipe)
 {
@@ -199,9 +213,7 @@ static void show_front(struct gl_drawable *base, struct pipe_context *pipe)
     model_end_frame(pipe, FRAME_FINISHED);
     lock_for_frame(drawable);
     present(drawable, pipe, base->front, NULL);
-    pthread_mutex_unlock(&drawable->lock);
-    if (drawable->target->synchronous)
-        wait_for_display(base);
+    unlock_after_frame(drawable);
 }
 
 void drawable_copy_to_front(struct gl_drawable *base, struct pipe_image *image, struct pipe_context *pipe)
@@ -264,7 +276,7 @@ void drawable_swap(struct drawable *drawable)
     else
         drawable_copy_to_front(base, base->back, pipe);
     int64_t deadline = schedule_swap(drawable);
-    pthread_mutex_unlock(&drawable->lock);
+    unlock_after_frame(drawable);
     context_return_pipe(pipe);
     if (deadline)
         sleep_until(deadline);
@@ -277,16 +289,16 @@ void drawable_fetch(struct drawable *drawable)
     if (!drawable->target || !drawable->target->fetch || base->config.samples > 1)
         return;
     gl_current_flush();
-    wait_for_display(base);
-    lock_for_frame(drawable);
+    drawable_finish(drawable);
+    pthread_mutex_lock(&drawable->lock);
     struct pipe_box whole = {.width = base->width, .height = base->height, .depth = 1};
     uint32_t *words = pipe_upload(gl_current_pipe(), base->front, &whole);
-    if (words) {
-        drawable->target->fetch(drawable->target, words, base->width, base->height);
-        for (size_t i = 0; !base->config.alpha && i < (size_t)base->width * base->height; i++)
-            words[i] |= 0xffU << 24;
-    }
     pthread_mutex_unlock(&drawable->lock);
+    if (!words)
+        return;
+    drawable->target->fetch(drawable->target, words, whole.width, whole.height);
+    for (size_t i = 0; !base->config.alpha && i < (size_t)whole.width * whole.height; i++)
+        words[i] |= 0xffU << 24;
 }
 
 static void destroy_drawable(void *object)
@@ -319,7 +331,7 @@ struct drawable *drawable_create(const struct gl_config *config, int width, int 
     drawable->base.show_front = show_front;
     drawable->base.wait_for_display = wait_for_display;
     drawable->target = ref_take(target);
-    measure(drawable, TARGET_CHECK_NEWS, &width, &height);
+    measure(drawable, TARGET_CHECK_NOTHING, &width, &height);
     if (replace_images(drawable, clamp_size(width), clamp_size(height)))
         return drawable;
     ref_drop(drawable);

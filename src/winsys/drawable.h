@@ -49,6 +49,9 @@ int drawable_swap_interval(const struct drawable *drawable);
  * current. */
 void drawable_swap(struct drawable *drawable);
 
+/* Waits until the display has every frame so far. It needs no context, and may take Xlib's lock. */
+void drawable_finish(struct drawable *drawable);
+
 /* What a swap amounts to where there is nothing to swap. The thread must have a context. */
 void drawable_flush_frame(void);
 

@@ -10,15 +10,15 @@ vendor_deps = [winsys_dep, glvnd_dep]
 
 x11_deps = []
 have_x11 = true
-foreach name : ['x11', 'xcb', 'xcb-shm']
+foreach name : ['x11', 'x11-xcb', 'xcb', 'xcb-shm']
   x11_deps += dependency(name, required: get_option('x11'))
   have_x11 = have_x11 and x11_deps[-1].found()
 endforeach
 if have_x11
   vendor_deps += x11_deps
-  vendor_sources += files('x11/connection.c', 'x11/format.c', 'x11/hotkey.c', 'x11/target.c',
-    'glx/config.c', 'glx/context.c',
-    'glx/display.c', 'glx/drawable.c', 'glx/font.c', 'glx/query.c', 'glx/vendor.c', 'egl/x11.c')
+  vendor_sources += files('x11/connection.c', 'x11/format.c', 'x11/hotkey.c', 'x11/link.c', 'x11/presenter.c',
+    'x11/request.c', 'x11/sniffer.c', 'x11/target.c', 'glx/config.c', 'glx/context.c', 'glx/display.c',
+    'glx/drawable.c', 'glx/font.c', 'glx/query.c', 'glx/screen.c', 'glx/vendor.c', 'egl/x11.c')
 endif
 
 drm_dep = dependency('libdrm', static: true, required: get_option('kms'))

@@ -6,8 +6,10 @@
 #include <X11/Xproto.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <xcb/xcbext.h>
 
 #include <GL/glxproto.h>
 
@@ -62,6 +64,99 @@ static void configs_are_chosen_by_the_rules(UNUSED void **state)
     assert_true(glXIsDirect(display, context));
 }
 
+static void requests_that_mesa_meets_are_met(UNUSED void **state)
+{
+    GLXFBConfig depth_alone =
+        best_config((int[]){GLX_DOUBLEBUFFER, True, GLX_ALPHA_SIZE, 1, GLX_DEPTH_SIZE, 32, None});
+    assert_int_equal(attribute(depth_alone, GLX_DEPTH_SIZE), 24);
+    assert_int_equal(attribute(depth_alone, GLX_STENCIL_SIZE), 0);
+    assert_null(best_config((int[]){GLX_DEPTH_SIZE, 33, None}));
+    assert_non_null(
+        best_config((int[]){GLX_Y_INVERTED_EXT, GLX_DONT_CARE, GLX_FLOAT_COMPONENTS_NV, False, None}));
+    assert_null(best_config((int[]){GLX_FLOAT_COMPONENTS_NV, True, None}));
+    XVisualInfo *visual = glXChooseVisual(display, 0, (int[]){GLX_RGBA, 0x7777, 1, GLX_DOUBLEBUFFER, None});
+    assert_non_null(visual);
+    XFree(visual);
+}
+
+static const int buffer_names[] = {GLX_DOUBLEBUFFER, GLX_SAMPLE_BUFFERS, GLX_SAMPLES,       GLX_ALPHA_SIZE,
+                                   GLX_DEPTH_SIZE,   GLX_STENCIL_SIZE,   GLX_ACCUM_RED_SIZE};
+enum { BUFFER_NAME_COUNT = ARRAY_COUNT(buffer_names) };
+
+static int visual_attribute(XVisualInfo *visual, int name)
+{
+    int value = -1;
+    assert_int_equal(glXGetConfig(display, visual, name, &value), Success);
+    return value;
+}
+
+static void assert_visual_has(XVisualInfo *visual, int name, int wanted)
+{
+    int value = visual_attribute(visual, name);
+    if (name == GLX_DOUBLEBUFFER || name == GLX_SAMPLE_BUFFERS)
+        assert_int_equal(value, wanted);
+    else
+        assert_true(value >= MIN(wanted, name == GLX_SAMPLES ? 4 : 24));
+}
+
+static void visuals_and_configs_belong_together(UNUSED void **state)
+{
+    int count;
+    GLXFBConfig *configs = glXGetFBConfigs(display, 0, &count);
+    for (int i = 0; i < count; i++) {
+        XVisualInfo *visual = glXGetVisualFromFBConfig(display, configs[i]);
+        /* The server has no translucent visual with samples. */
+        bool has_visual = visual->depth < 32 || !attribute(configs[i], GLX_SAMPLES);
+        for (int name = 0; has_visual && name < BUFFER_NAME_COUNT; name++)
+            assert_visual_has(visual, buffer_names[name], attribute(configs[i], buffer_names[name]));
+        XFree(visual);
+    }
+    XFree(configs);
+    XVisualInfo *visuals = XGetVisualInfo(display, VisualNoMask, NULL, &count);
+    for (int i = 0; i < count; i++) {
+        GLXFBConfig config =
+            best_config((int[]){GLX_FBCONFIG_ID, visual_attribute(&visuals[i], GLX_FBCONFIG_ID), None});
+        assert_int_equal(attribute(config, GLX_VISUAL_ID), visuals[i].visualid);
+    }
+    XFree(visuals);
+}
+
+/* Another driver reads the same from the server. */
+static void visuals_have_what_the_server_says(UNUSED void **state)
+{
+    static xcb_extension_t glx = {GLX_EXTENSION_NAME, 0};
+    xcb_connection_t *xcb = xcb_connect(NULL, NULL);
+    xGLXGetVisualConfigsReq request = {0};
+    struct iovec parts[3] = {[2] = {&request, sizeof request}};
+    xcb_protocol_request_t header = {.count = 1, .ext = &glx, .opcode = X_GLXGetVisualConfigs};
+    xGLXGetVisualConfigsReply *reply =
+        xcb_wait_for_reply(xcb, xcb_send_request(xcb, 0, parts + 2, &header), NULL);
+    assert_true(reply && reply->numVisuals);
+    for (size_t i = 0; i < reply->numVisuals; i++) {
+        const int *fields = (const int *)(reply + 1) + i * reply->numProps;
+        XVisualInfo visual = {.visualid = fields[0]};
+        assert_visual_has(&visual, GLX_ALPHA_SIZE, fields[6]);
+        assert_visual_has(&visual, GLX_ACCUM_RED_SIZE, fields[7]);
+        assert_visual_has(&visual, GLX_DOUBLEBUFFER, fields[11]);
+        assert_visual_has(&visual, GLX_DEPTH_SIZE, fields[14]);
+        assert_visual_has(&visual, GLX_STENCIL_SIZE, fields[15]);
+        for (size_t at = 18; at + 1 < reply->numProps; at += 2)
+            if (fields[at] == GLX_SAMPLES || fields[at] == GLX_SAMPLE_BUFFERS)
+                assert_visual_has(&visual, fields[at], fields[at + 1]);
+    }
+    free(reply);
+    xcb_disconnect(xcb);
+}
+
+static void errors_have_names(UNUSED void **state)
+{
+    char name[64];
+    XGetErrorText(display, glx_error_code(GLXBadFBConfig), name, sizeof name);
+    assert_string_equal(name, "GLXBadFBConfig");
+    XGetErrorText(display, BadValue, name, sizeof name);
+    assert_non_null(strstr(name, "BadValue"));
+}
+
 static void alpha_does_not_make_the_window_translucent(UNUSED void **state)
 {
     XVisualInfo *visual =
@@ -85,14 +180,47 @@ static void every_visual_answers(UNUSED void **state)
     XFree(visuals);
 }
 
+static GLXContext create_versioned(int profile, int major, int minor)
+{
+    int attributes[] = {GLX_CONTEXT_PROFILE_MASK_ARB,
+                        profile,
+                        GLX_CONTEXT_MAJOR_VERSION_ARB,
+                        major,
+                        GLX_CONTEXT_MINOR_VERSION_ARB,
+                        minor,
+                        None};
+    return GLX_EXTENSION(glXCreateContextAttribsARB)(display, usual_config(), NULL, True, attributes);
+}
+
 static void newer_versions_are_refused_so_that_programs_fall_back(UNUSED void **state)
 {
-    int attributes[] = {GLX_CONTEXT_MAJOR_VERSION_ARB, 2, GLX_CONTEXT_MINOR_VERSION_ARB, 1, None};
-    assert_null(GLX_EXTENSION(glXCreateContextAttribsARB)(display, usual_config(), NULL, True, attributes));
-    assert_int_equal(take_x_error(), glx_error_code(GLXBadFBConfig));
-    attributes[1] = 1;
-    assert_non_null(
-        GLX_EXTENSION(glXCreateContextAttribsARB)(display, usual_config(), NULL, True, attributes));
+    bool has_2_1 = glGetString(GL_VERSION)[0] == '2';
+    for (int version = 10; version <= 30; version += version == 15 ? 5 : version == 21 ? 9 : 1) {
+        bool offered = version <= (has_2_1 ? 21 : 15);
+        GLXContext made =
+            create_versioned(GLX_CONTEXT_COMPATIBILITY_PROFILE_BIT_ARB, version / 10, version % 10);
+        assert_int_equal(made != NULL, offered);
+        assert_int_equal(take_x_error(), offered ? 0 : glx_error_code(GLXBadFBConfig));
+    }
+}
+
+static void opengl_es_2_comes_with_opengl_2_1(UNUSED void **state)
+{
+    bool offered = glGetString(GL_VERSION)[0] == '2';
+    assert_int_equal(
+        strstr(glXQueryExtensionsString(display, 0), "GLX_EXT_create_context_es2_profile") != NULL, offered);
+    for (int major = 1; major <= 3; major++) {
+        GLXContext made = create_versioned(GLX_CONTEXT_ES2_PROFILE_BIT_EXT, major, 0);
+        assert_int_equal(made != NULL, offered && major == 2);
+        assert_int_equal(take_x_error(), made ? 0 : glx_error_code(GLXBadProfileARB));
+        if (made) {
+            assert_true(glXMakeCurrent(display, window, made));
+            assert_non_null(strstr((const char *)glGetString(GL_VERSION), "OpenGL ES 2.0"));
+            clear_to(green);
+            glXSwapBuffers(display, window);
+            assert_true(drawable_shows(window, &green, 1, 1, 0));
+        }
+    }
 }
 
 /* libglvnd passes a null config on to the vendor if a screen is named. */
@@ -226,6 +354,32 @@ static void read_and_draw_drawables_differ(UNUSED void **state)
     assert_pixel(1, 1, red);
 }
 
+static void drawables_work_on_other_connections(UNUSED void **state)
+{
+    GLXPbuffer pbuffer = create_pbuffer(8);
+    GLXWindow glx_window = glXCreateWindow(display, usual_config(), window, NULL);
+    assert_true(glXMakeCurrent(display, pbuffer, context));
+    clear_to(green);
+
+    Display *other = XOpenDisplay(NULL);
+    unsigned width = 0;
+    glXQueryDrawable(other, pbuffer, GLX_WIDTH, &width);
+    assert_int_equal(width, 8);
+    assert_true(glXMakeCurrent(other, pbuffer, create_context(NULL)));
+    assert_pixel(7, 7, green);
+    assert_true(glXMakeCurrent(other, glx_window, create_context(NULL)));
+    clear_to(red);
+    glXSwapBuffers(other, glx_window);
+    glXMakeCurrent(other, None, NULL);
+    assert_true(drawable_shows(window, &red, 1, 1, 0));
+
+    glXDestroyPbuffer(other, pbuffer);
+    XCloseDisplay(other);
+    assert_int_equal(take_x_error(), 0);
+    assert_false(glXMakeCurrent(display, pbuffer, context));
+    assert_int_equal(take_x_error(), glx_error_code(GLXBadDrawable));
+}
+
 static void empty_pbuffer_is_harmless(UNUSED void **state)
 {
     GLXPbuffer pbuffer = create_pbuffer(0);
@@ -303,6 +457,12 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WINDOW_TEST(every_visual_answers),
         WINDOW_TEST(configs_are_chosen_by_the_rules),
+        WINDOW_TEST(requests_that_mesa_meets_are_met),
+        WINDOW_TEST(visuals_and_configs_belong_together),
+        WINDOW_TEST(visuals_have_what_the_server_says),
+        WINDOW_TEST(errors_have_names),
+        WINDOW_TEST(opengl_es_2_comes_with_opengl_2_1),
+        WINDOW_TEST(drawables_work_on_other_connections),
         WINDOW_TEST(alpha_does_not_make_the_window_translucent),
         WINDOW_TEST(newer_versions_are_refused_so_that_programs_fall_back),
         WINDOW_TEST(context_with_no_config_is_refused),

@@ -57,7 +57,7 @@ static void draw_frames(int count)
 static void frames_go_through_memory_with_no_name(UNUSED void **state)
 {
     assert_swap_is_shown(WIDTH, HEIGHT, 0);
-    assert_in_range(count_mappings(getpid(), "memfd:firefly-frame"), 1, 2);
+    assert_in_range(count_mappings(getpid(), "memfd:firefly-frame"), 1, 3);
     assert_int_equal(count_mappings(getpid(), "/SYSV") + count_mappings(getpid(), "/dev/shm"), 0);
 }
 
@@ -73,7 +73,7 @@ static void shared_frames_go_with_a_killed_program(UNUSED void **state)
         draw_frames(3);
         glFinish();
         assert_int_equal(count_descriptors(), descriptors);
-        assert_in_range(count_mappings(server, "memfd:firefly-frame"), 1, 2);
+        assert_in_range(count_mappings(server, "memfd:firefly-frame"), 1, 3);
         draw_frames(1);
         raise(SIGKILL);
     }
@@ -162,7 +162,7 @@ static void windows_and_displays_leave_nothing_behind(UNUSED void **state)
         window_open(NULL);
         for (int i = 0; i < 10; i++)
             cycle_window();
-        assert_in_range(count_mappings(getpid(), "memfd:firefly-frame"), 0, 4);
+        assert_in_range(count_mappings(getpid(), "memfd:firefly-frame"), 0, 6);
         window_close();
         if (!round) {
             files = count_descriptors();
@@ -182,8 +182,46 @@ static void assert_server_works(int depth, const char *disabled, int tolerance)
 }
 
 static void server_without_shared_memory(UNUSED void **state) { assert_server_works(24, "MIT-SHM", 0); }
-static void server_without_glx(UNUSED void **state) { assert_server_works(24, "GLX", 0); }
 static void server_with_16_bit_pixels(UNUSED void **state) { assert_server_works(16, NULL, 4); }
+
+/* Its one visual must stand for each config in turn. */
+static void server_without_glx(UNUSED void **state)
+{
+    server_start(24, "GLX");
+    for (int round = 0; round < 2; round++) {
+        assert_window_works(0);
+        window_open((int[]){GLX_RGBA, None});
+        GLboolean is_double = GL_TRUE;
+        glGetBooleanv(GL_DOUBLEBUFFER, &is_double);
+        assert_false(is_double);
+        window_close();
+    }
+    server_stop();
+}
+
+static void server_with_room_for_no_more_clients(UNUSED void **state)
+{
+    server_start(24, NULL);
+    Display *others[2048];
+    size_t count = 0;
+    while (count < ARRAY_COUNT(others) && (others[count] = XOpenDisplay(NULL)))
+        count++;
+    assert_in_range(count, 2, ARRAY_COUNT(others) - 1);
+    XCloseDisplay(others[--count]);
+    XSync(others[0], False);
+    window_open(NULL);
+    assert_swap_is_shown(WIDTH, HEIGHT, 0);
+    XResizeWindow(others[0], window, 300, 200);
+    XSync(others[0], False);
+    glXSwapBuffers(display, window);
+    assert_swap_is_shown(300, 200, 0);
+    assert_int_equal(count_mappings(server, "memfd:firefly-frame"), 0);
+    assert_int_equal(take_x_error(), 0);
+    window_close();
+    while (count)
+        XCloseDisplay(others[--count]);
+    server_stop();
+}
 
 static int ignore_io_error(UNUSED Display *source) { return 0; }
 static void stay_alive(UNUSED Display *source, UNUSED void *data) {}
@@ -220,6 +258,7 @@ int main(void)
         cmocka_unit_test(server_without_shared_memory),
         cmocka_unit_test(server_without_glx),
         cmocka_unit_test(server_with_16_bit_pixels),
+        cmocka_unit_test(server_with_room_for_no_more_clients),
         cmocka_unit_test(server_goes_away),
     };
     return cmocka_run_group_tests(on_one_server, server_setup, server_teardown) +

@@ -22,12 +22,15 @@ if have_kms
 endif
 
 if have_x11
-  window_deps = [egl_deps, dependency('glx'), dependency('x11')]
-  foreach name : ['present', 'contexts', 'faults']
+  window_deps = [egl_deps, dependency('glx'), x11_deps]
+  foreach name : ['present', 'contexts', 'faults', 'waiting', 'hotkey']
     program = executable(name, name + '.c', 'window.c', export_dynamic: true, dependencies: window_deps)
     test(name, program, env: preloaded, depends: products, suite: 'winsys', timeout: 120)
-    if name == 'present'
-      test('present-plainly', program, env: preloaded + {'FIREFLY_DEBUG': 'no-shm', 'FIREFLY_THREADS': '0'},
+    if name == 'contexts'
+      test('contexts-2.1', program, env: preloaded + {'FIREFLY_GL_VERSION': '2.1'}, depends: products,
+        suite: 'winsys', timeout: 120)
+    elif name in ['present', 'waiting']
+      test(name + '-plainly', program, env: preloaded + {'FIREFLY_DEBUG': 'no-shm', 'FIREFLY_THREADS': '0'},
         depends: products, suite: 'winsys', timeout: 120)
     endif
   endforeach

@@ -59,12 +59,15 @@ static void last_frame_arrives_without_another_call(UNUSED void **state)
 
 static void steady_frames_leave_the_program_s_connection_alone(UNUSED void **state)
 {
+    glViewport(0, 0, WIDTH, HEIGHT);
     assert_swap_is_shown(WIDTH, HEIGHT, 0);
+    glXWaitX();
     unsigned long before = XNextRequest(display);
     for (int frame = 0; frame < 20; frame++) {
         glViewport(0, 0, WIDTH, HEIGHT);
         draw_random_patches(WIDTH, HEIGHT);
         glXSwapBuffers(display, window);
+        glXWaitX();
     }
     assert_int_equal(XNextRequest(display), before);
 }
@@ -91,6 +94,24 @@ static void unchanged_frame_covers_the_program_s_own_drawing(UNUSED void **state
     XClearWindow(display, window);
     glXSwapBuffers(display, window);
     glFinish();
+    assert_shows_read_buffer(window);
+}
+
+/* The server tells nobody of this. */
+static void small_changes_repair_another_client_s_drawing(UNUSED void **state)
+{
+    clear_to(rgba(0, 0, 200, 255));
+    assert_swap_is_shown(WIDTH, HEIGHT, 0);
+    glXSwapBuffers(display, window);
+    glFinish();
+    Display *other = XOpenDisplay(NULL);
+    XClearWindow(other, window);
+    XCloseDisplay(other);
+    for (int frame = 0; frame < 30; frame++) {
+        draw_random_patches(WIDTH, HEIGHT / 8);
+        glXSwapBuffers(display, window);
+        usleep(5000);
+    }
     assert_shows_read_buffer(window);
 }
 
@@ -175,6 +196,18 @@ static void pixmap_mixes_x_and_gl_drawing(UNUSED void **state)
     assert_shows_read_buffer(pixmap);
 }
 
+static void swap_fills_a_double_buffered_pixmap(UNUSED void **state)
+{
+    XVisualInfo *visual = visual_of_window();
+    Pixmap pixmap = create_filled_pixmap(0);
+    GLXPixmap target = glXCreateGLXPixmap(display, visual, pixmap);
+    XFree(visual);
+    assert_true(glXMakeCurrent(display, target, context));
+    clear_to(rgba(7, 70, 170, 255));
+    glXSwapBuffers(display, target);
+    assert_shows_read_buffer(pixmap);
+}
+
 static void x_font_lists_draw_what_x_does(UNUSED void **state)
 {
     static const char text[] = "Firefly, jumpy_Q|";
@@ -254,12 +287,14 @@ int main(void)
         WINDOW_TEST(steady_frames_leave_the_program_s_connection_alone),
         WINDOW_TEST(unchanged_frame_repairs_an_exposure),
         WINDOW_TEST(unchanged_frame_covers_the_program_s_own_drawing),
+        WINDOW_TEST(small_changes_repair_another_client_s_drawing),
         WINDOW_TEST(viewport_follows_a_resize),
         WINDOW_TEST(swap_follows_a_resize),
         WINDOW_TEST(flush_shows_the_front_buffer),
         cmocka_unit_test(finish_shows_a_single_buffer),
         cmocka_unit_test(multisampled_window_is_resolved),
         WINDOW_TEST(pixmap_mixes_x_and_gl_drawing),
+        WINDOW_TEST(swap_fills_a_double_buffered_pixmap),
         WINDOW_TEST(x_font_lists_draw_what_x_does),
         WINDOW_TEST(swap_interval_holds_frames_back),
         WINDOW_TEST(egl_window_and_pixmap_are_shown),

@@ -66,7 +66,7 @@ void egl_configs_init(struct egl_display *display)
 {
     for (int i = 0; i < CONFIG_COUNT; i++) {
         struct gl_config gl = config_at(i);
-        if (gl.double_buffered && gl.accum == gl.depth) {
+        if (gl.double_buffered && gl.accum == gl.stencil) {
             display->configs[display->config_count] =
                 (struct egl_config){gl, display, display->config_count + 1};
             display->config_count++;

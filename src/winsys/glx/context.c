@@ -93,16 +93,17 @@ static int check_request(const struct context_request *request)
     if ((request->render_type != GLX_RGBA_TYPE && !indexed) ||
         request->flags & ~(GLX_CONTEXT_DEBUG_BIT_ARB | GLX_CONTEXT_FORWARD_COMPATIBLE_BIT_ARB))
         return BadValue;
-    if (request->profile == GLX_CONTEXT_ES_PROFILE_BIT_EXT)
-        context_version_offered("OpenGL ES", request->major, request->minor);
-    if (request->profile != GLX_CONTEXT_CORE_PROFILE_BIT_ARB &&
-        request->profile != GLX_CONTEXT_COMPATIBILITY_PROFILE_BIT_ARB)
+    bool is_es = request->profile == GLX_CONTEXT_ES2_PROFILE_BIT_EXT;
+    if (is_es ? !context_version_offered("OpenGL ES", request->major, request->minor)
+              : request->profile != GLX_CONTEXT_CORE_PROFILE_BIT_ARB &&
+                    request->profile != GLX_CONTEXT_COMPATIBILITY_PROFILE_BIT_ARB)
         return GLX_ERROR(GLXBadProfileARB);
     if (!context_version_defined(request->major, request->minor) || (forward && request->major < 3) ||
         indexed)
         return BadMatch;
-    return context_version_offered("OpenGL", request->major, request->minor) ? Success
-                                                                             : GLX_ERROR(GLXBadFBConfig);
+    return is_es || context_version_offered("OpenGL", request->major, request->minor)
+               ? Success
+               : GLX_ERROR(GLXBadFBConfig);
 }
 
 static GLXContext create_context(Display *display, GLXFBConfig config, GLXContext share_handle,
@@ -112,11 +113,12 @@ static GLXContext create_context(Display *display, GLXFBConfig config, GLXContex
     if (share_handle && !share)
         return NULL;
     int error = check_request(request);
+    enum gl_api api = request->profile == GLX_CONTEXT_ES2_PROFILE_BIT_EXT ? API_OPENGL_ES : API_OPENGL;
     if (!error && share && glx_config_screen(share->config) != glx_config_screen(config))
         error = BadMatch;
     if (!error && glx_display_get(display))
-        context = context_create(sizeof *context, &config->gl, (struct context *)share,
-                                 request->flags & GLX_CONTEXT_DEBUG_BIT_ARB);
+        context = context_create_for(api, sizeof *context, &config->gl, (struct context *)share,
+                                     request->flags & GLX_CONTEXT_DEBUG_BIT_ARB);
     ref_drop(share);
     if (!context) {
         glx_report_error(display, error ?: BadAlloc, None, x_request);

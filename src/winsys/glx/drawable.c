@@ -1,11 +1,12 @@
-/* Windows, pixmaps and pbuffers. Their ids come from the program's connection, but the server never hears of
- * them. Errors are reported with no lock held, because the program's handler may do anything. */
+/* Windows, pixmaps and pbuffers. Each of the program's connections has a table of those that it has used.
+ * Errors are reported with no lock held, because the program's handler may do anything. */
 #include "util/macros.h"
 #include "util/settings.h"
 #include "winsys/glx/glx.h"
+#include "winsys/x11/connection.h"
 #include "winsys/x11/target.h"
 
-#include <X11/Xlibint.h>
+#include <X11/Xlib-xcb.h>
 #include <stdlib.h>
 
 static void remove_drawable(struct glx_drawable *entry)
@@ -13,14 +14,6 @@ static void remove_drawable(struct glx_drawable *entry)
     LIST_REMOVE(entry, link);
     ref_drop(entry->drawable);
     free(entry);
-}
-
-void glx_destroy_drawables(struct glx_display *display)
-{
-    for (struct glx_drawable *entry = LIST_FIRST(&display->drawables), *next; entry; entry = next) {
-        next = LIST_NEXT(entry, link);
-        remove_drawable(entry);
-    }
 }
 
 /* A GLXWindow also answers to its X window's id. Plain X windows that have gone are forgotten on the way. */
@@ -38,65 +31,90 @@ static struct glx_drawable *find_drawable(struct glx_display *display, XID id)
     return found;
 }
 
-static struct glx_drawable *add_drawable(struct glx_display *display, struct glx_drawable model, int width,
-                                         int height, struct target *target)
+/* Takes over the reference to the model's drawable, which is NULL if memory ran out. Returns an X error code.
+ */
+static int add_drawable(struct glx_display *display, struct glx_drawable model)
 {
-    struct glx_drawable *entry = malloc(sizeof *entry);
-    model.drawable = entry ? drawable_create(&model.config->gl, width, height, target) : NULL;
-    if (!model.drawable) {
-        free(entry);
-        return NULL;
+    struct glx_drawable *entry = model.drawable ? malloc(sizeof *entry) : NULL;
+    if (!entry) {
+        ref_drop(model.drawable);
+        return BadAlloc;
     }
     *entry = model;
+    pthread_mutex_lock(&display->lock);
     LIST_INSERT_HEAD(&display->drawables, entry, link);
-    return entry;
+    pthread_mutex_unlock(&display->lock);
+    return Success;
 }
 
-static int adopt_x_window(struct glx_display *display, Window window, struct glx_drawable **entry)
+/* Makes the drawable for a window or pixmap, and adds it. A plain X window needs no config. */
+static int add_native(struct glx_display *display, struct glx_drawable model)
 {
     struct target *target;
     struct x11_drawable_info info;
-    int error = x11_window_target_create(display->display, window, &target, &info);
+    bool is_pixmap = model.kind == GLX_KIND_PIXMAP;
+    int error = is_pixmap
+                    ? x11_pixmap_target_create(display->display, model.native, model.config->visual, &target)
+                    : x11_window_target_create(display->display, model.native, &target, &info);
     if (error)
-        return error == BadWindow ? GLX_ERROR(GLXBadDrawable) : error;
-    struct glx_drawable model = {.id = window,
-                                 .native = window,
-                                 .kind = GLX_KIND_X_WINDOW,
-                                 .config = glx_config_of_visual(display->display, info.screen, info.visual)};
-    *entry = model.config ? add_drawable(display, model, 0, 0, target) : NULL;
+        return error;
+    if (!model.config)
+        model.config = glx_config_of_visual(display->display, info.screen, info.visual);
+    bool matches = model.config && (is_pixmap || info.screen == glx_config_screen(model.config));
+    model.drawable = matches ? drawable_create(&model.config->gl, 0, 0, target) : NULL;
     ref_drop(target);
-    return *entry ? Success : model.config ? BadAlloc : BadMatch;
+    return matches ? add_drawable(display, model) : BadMatch;
 }
 
-/* On success the display is locked, until unlock_drawables. */
-static struct glx_drawable *lock_drawable(Display *display, XID id, int request)
+static bool copy_entry(struct glx_display *display, void *data)
 {
-    struct glx_display *owner = glx_display_get(display);
-    int error = BadAlloc;
-    if (owner) {
-        pthread_mutex_lock(&owner->lock);
-        struct glx_drawable *entry = find_drawable(owner, id);
-        if (entry)
-            return entry;
-        pthread_mutex_unlock(&owner->lock);
-        /* The program's own errors come out of this wait, not one with the lock held. */
-        XLockDisplay(display);
-        XSync(display, False);
-        pthread_mutex_lock(&owner->lock);
-        if (!(entry = find_drawable(owner, id)))
-            error = adopt_x_window(owner, id, &entry);
-        XUnlockDisplay(display);
-        if (entry)
-            return entry;
-        pthread_mutex_unlock(&owner->lock);
-    }
-    glx_report_error(display, error, id, request);
-    return NULL;
+    struct glx_drawable *copy = data, *entry = find_drawable(display, copy->id);
+    if (!entry || entry->id != copy->id || entry->kind == GLX_KIND_X_WINDOW)
+        return false;
+    *copy = *entry;
+    copy->drawable = entry->kind == GLX_KIND_PBUFFER ? ref_take(entry->drawable) : NULL;
+    copy->has_been_current = false;
+    return true;
 }
 
-static void unlock_drawables(Display *display) { pthread_mutex_unlock(&glx_display_get(display)->lock); }
+/* An id that is new to a connection is another's GLX drawable, or else a plain X window. Only a pbuffer's
+ * images are shared: a target uses the Xlib connection that made it, which may be for one thread alone. */
+static int adopt(struct glx_display *display, XID id)
+{
+    struct glx_drawable model = {.id = id, .native = id, .kind = GLX_KIND_X_WINDOW};
+    glx_visit_siblings(display, copy_entry, &model);
+    int error = model.drawable ? add_drawable(display, model) : add_native(display, model);
+    return error == BadWindow || error == BadPixmap ? GLX_ERROR(GLXBadDrawable) : error;
+}
 
-/* A visual may stand for several configs, so a plain X window takes the config of its first context. */
+/* On success the display is locked. */
+static struct glx_drawable *lock_if_known(struct glx_display *display, XID id)
+{
+    pthread_mutex_lock(&display->lock);
+    struct glx_drawable *entry = find_drawable(display, id);
+    if (!entry)
+        pthread_mutex_unlock(&display->lock);
+    return entry;
+}
+
+/* On success `owner` is locked. */
+static struct glx_drawable *lock_drawable(Display *display, XID id, int request, struct glx_display **owner)
+{
+    struct glx_drawable *entry = (*owner = glx_display_get(display)) ? lock_if_known(*owner, id) : NULL;
+    int error = BadAlloc;
+    if (*owner && !entry) {
+        /* Xlib's lock keeps two threads from adopting the same id. */
+        XLockDisplay(display);
+        if (!(entry = lock_if_known(*owner, id)) && !(error = adopt(*owner, id)))
+            entry = lock_if_known(*owner, id);
+        XUnlockDisplay(display);
+    }
+    if (!entry)
+        glx_report_error(display, error ?: GLX_ERROR(GLXBadDrawable), id, request);
+    return entry;
+}
+
+/* Several configs may have one visual, so a plain X window takes the config of its first context. */
 static bool settle_config(struct glx_drawable *entry, GLXFBConfig config)
 {
     if (entry->kind != GLX_KIND_X_WINDOW || entry->has_been_current ||
@@ -115,7 +133,8 @@ static bool settle_config(struct glx_drawable *entry, GLXFBConfig config)
 struct drawable *glx_drawable_for_context(Display *display, GLXDrawable id, GLXFBConfig config,
                                           bool *needs_fetch)
 {
-    struct glx_drawable *entry = lock_drawable(display, id, X_GLXMakeContextCurrent);
+    struct glx_display *owner;
+    struct glx_drawable *entry = lock_drawable(display, id, X_GLXMakeContextCurrent, &owner);
     if (!entry)
         return NULL;
     bool same_screen = glx_config_screen(entry->config) == glx_config_screen(config);
@@ -123,60 +142,85 @@ struct drawable *glx_drawable_for_context(Display *display, GLXDrawable id, GLXF
         same_screen && settle_config(entry, config) ? ref_take(entry->drawable) : NULL;
     *needs_fetch = !entry->has_been_current;
     entry->has_been_current |= drawable != NULL;
-    unlock_drawables(display);
+    pthread_mutex_unlock(&owner->lock);
     if (!drawable)
         glx_report_error(display, same_screen ? BadAlloc : BadMatch, id, X_GLXMakeContextCurrent);
     return drawable;
 }
 
-static XID allocate_id(Display *display)
+/* Each id is that of a window which is never mapped. libglvnd asks the server for the screen of an id that is
+ * new to a connection, and gives up if the server knows none. Returns None on failure. */
+static XID create_id(Display *display, int screen)
 {
-    LockDisplay(display);
-    XID id = XAllocID(display);
-    UnlockDisplay(display);
-    if (display->synchandler)
-        display->synchandler(display); /* Xlib fetches its next id here */
+    xcb_connection_t *xcb = XGetXCBConnection(display);
+    XLockDisplay(display);
+    xcb_window_t id = xcb_generate_id(xcb);
+    xcb_generic_error_t *error = xcb_request_check(
+        xcb, xcb_create_window_checked(xcb, 0, id, RootWindow(display, screen), -1, -1, 1, 1, 0,
+                                       XCB_WINDOW_CLASS_INPUT_ONLY, XCB_COPY_FROM_PARENT,
+                                       XCB_CW_OVERRIDE_REDIRECT, &(uint32_t){true}));
+    XUnlockDisplay(display);
+    id = error ? None : id;
+    free(error);
     return id;
 }
 
-/* Takes over the reference to the target. `error` is what making that gave. */
-static XID create_drawable(Display *display, struct glx_drawable model, int width, int height,
-                           struct target *target, int error, int request)
+static void destroy_id(Display *display, XID id)
+{
+    xcb_connection_t *xcb = XGetXCBConnection(display);
+    XLockDisplay(display);
+    xcb_discard_reply(xcb, xcb_destroy_window_checked(xcb, id).sequence);
+    xcb_flush(xcb);
+    XUnlockDisplay(display);
+}
+
+static bool has_glx_window(struct glx_display *display, Window window)
+{
+    struct glx_drawable *other = lock_if_known(display, window);
+    if (!other)
+        return false;
+    bool taken = other->kind == GLX_KIND_WINDOW && !x11_target_is_lost(other->drawable->target);
+    pthread_mutex_unlock(&display->lock);
+    return taken;
+}
+
+static int add_new(Display *display, struct glx_drawable model, int width, int height)
 {
     struct glx_display *owner = glx_display_get(display);
-    if (!error && owner) {
-        model.id = allocate_id(display);
-        pthread_mutex_lock(&owner->lock);
-        struct glx_drawable *other = find_drawable(owner, model.native);
-        bool taken = other && other->kind == GLX_KIND_WINDOW && !x11_target_is_lost(other->drawable->target);
-        if (taken || !add_drawable(owner, model, width, height, target))
-            error = BadAlloc;
-        pthread_mutex_unlock(&owner->lock);
+    if (!owner || !model.id || (model.kind == GLX_KIND_WINDOW && has_glx_window(owner, model.native)))
+        return BadAlloc;
+    if (model.kind != GLX_KIND_PBUFFER)
+        return add_native(owner, model);
+    model.drawable = drawable_create(&model.config->gl, width, height, NULL);
+    return add_drawable(owner, model);
+}
+
+/* `error` is what the caller has found wrong already. */
+static XID create_drawable(Display *display, struct glx_drawable model, int width, int height, int error,
+                           int request)
+{
+    if (!error) {
+        model.id = create_id(display, glx_config_screen(model.config));
+        error = add_new(display, model, width, height);
     }
-    ref_drop(target);
-    if (!error && owner)
+    if (!error)
         return model.id;
-    glx_report_error(display, error ?: BadAlloc, model.native, request);
+    if (model.id)
+        destroy_id(display, model.id);
+    glx_report_error(display, error, model.native, request);
     return None;
 }
 
 GLXWindow glx_create_window(Display *display, GLXFBConfig config, Window window, UNUSED const int *attributes)
 {
-    struct target *target = NULL;
-    struct x11_drawable_info info;
-    int error = x11_window_target_create(display, window, &target, &info);
-    if (!error && info.screen != glx_config_screen(config))
-        error = BadMatch;
     struct glx_drawable model = {.native = window, .kind = GLX_KIND_WINDOW, .config = config};
-    return create_drawable(display, model, 0, 0, target, error, X_GLXCreateWindow);
+    return create_drawable(display, model, 0, 0, Success, X_GLXCreateWindow);
 }
 
 static GLXPixmap create_pixmap(Display *display, GLXFBConfig config, Pixmap pixmap, int request)
 {
-    struct target *target = NULL;
-    int error = config ? x11_pixmap_target_create(display, pixmap, config->visual, &target) : BadValue;
     struct glx_drawable model = {.native = pixmap, .kind = GLX_KIND_PIXMAP, .config = config};
-    return create_drawable(display, model, 0, 0, target, error, request);
+    return create_drawable(display, model, 0, 0, config ? Success : BadValue, request);
 }
 
 GLXPixmap glx_create_pixmap(Display *display, GLXFBConfig config, Pixmap pixmap, UNUSED const int *attributes)
@@ -206,32 +250,66 @@ GLXPbuffer glx_create_pbuffer(Display *display, GLXFBConfig config, const int *a
         error = BadValue;
     else if (!model.largest && MAX(width, height) > PIPE_MAX_IMAGE_SIZE)
         error = BadAlloc;
-    return create_drawable(display, model, width, height, NULL, error, X_GLXCreatePbuffer);
+    return create_drawable(display, model, width, height, error, X_GLXCreatePbuffer);
+}
+
+struct removal {
+    XID id;
+    enum glx_drawable_kind kind;
+    bool found, lost;
+};
+
+static bool remove_from(struct glx_display *display, void *data)
+{
+    struct removal *removal = data;
+    struct glx_drawable *entry = find_drawable(display, removal->id);
+    if (entry && entry->id == removal->id && entry->kind == removal->kind) {
+        removal->found = true;
+        removal->lost |= entry->kind == GLX_KIND_WINDOW && x11_target_is_lost(entry->drawable->target);
+        remove_drawable(entry);
+    }
+    return false;
+}
+
+void glx_destroy_drawables(struct glx_display *display)
+{
+    for (struct glx_drawable *entry = LIST_FIRST(&display->drawables), *next; entry; entry = next) {
+        next = LIST_NEXT(entry, link);
+        if (entry->kind != GLX_KIND_X_WINDOW && x11_owns(display->display, entry->id))
+            glx_visit_siblings(display, remove_from, &(struct removal){.id = entry->id, .kind = entry->kind});
+        remove_drawable(entry);
+    }
 }
 
 static void destroy_drawable(Display *display, XID id, enum glx_drawable_kind kind, int error, int request)
 {
     struct glx_display *owner = glx_display_get(display);
-    bool found = false;
+    struct removal removal = {.id = id, .kind = kind};
     if (owner) {
         pthread_mutex_lock(&owner->lock);
-        struct glx_drawable *entry = find_drawable(owner, id);
-        if (entry && entry->id == id && entry->kind == kind) {
-            /* A GLXWindow goes with its X window. */
-            found = kind != GLX_KIND_WINDOW || !x11_target_is_lost(entry->drawable->target);
-            remove_drawable(entry);
-        }
+        remove_from(owner, &removal);
         pthread_mutex_unlock(&owner->lock);
+        glx_visit_siblings(owner, remove_from, &removal);
     }
-    if (!found)
+    if (removal.found)
+        destroy_id(display, id);
+    /* A GLXWindow goes with its X window. */
+    if (!removal.found || removal.lost)
         glx_report_error(display, GLX_ERROR(error), id, request);
 }
 
 void glx_destroy_window(Display *display, GLXWindow window)
 {
-    /* This brings the news, if the X window has gone. */
-    unsigned width;
-    glx_query_drawable(display, window, GLX_WIDTH, &width);
+    struct glx_display *owner = glx_display_get(display);
+    struct glx_drawable *entry = owner ? lock_if_known(owner, window) : NULL;
+    if (entry) {
+        struct drawable *drawable = ref_take(entry->drawable);
+        pthread_mutex_unlock(&owner->lock);
+        drawable_finish(drawable);
+        /* This brings the news, if the X window has gone. */
+        drawable_query_size(drawable, &(int){0}, &(int){0});
+        ref_drop(drawable);
+    }
     destroy_drawable(display, window, GLX_KIND_WINDOW, GLXBadWindow, X_GLXDestroyWindow);
 }
 
@@ -253,12 +331,13 @@ void glx_destroy_pbuffer(Display *display, GLXPbuffer pbuffer)
 /* Copies the entry, with a new reference to its drawable. */
 static bool take_drawable(Display *display, XID id, int request, struct glx_drawable *copy)
 {
-    struct glx_drawable *entry = lock_drawable(display, id, request);
+    struct glx_display *owner;
+    struct glx_drawable *entry = lock_drawable(display, id, request, &owner);
     if (!entry)
         return false;
     *copy = *entry;
     ref_take(copy->drawable);
-    unlock_drawables(display);
+    pthread_mutex_unlock(&owner->lock);
     return true;
 }
 
@@ -267,10 +346,8 @@ void glx_swap_buffers(Display *display, GLXDrawable id)
     struct glx_drawable entry;
     if (!take_drawable(display, id, X_GLXSwapBuffers, &entry))
         return;
-    if (entry.kind != GLX_KIND_PIXMAP)
-        drawable_swap(entry.drawable);
-    else if (glx_current_context())
-        gl_current_flush();
+    /* The specification leaves a pixmap's buffers alone, but Mesa swaps them. */
+    drawable_swap(entry.drawable);
     ref_drop(entry.drawable);
 }
 
@@ -300,11 +377,12 @@ void glx_query_drawable(Display *display, GLXDrawable id, int name, unsigned *va
 /* The only event is a pbuffer's being clobbered, which never happens. */
 void glx_select_event(Display *display, GLXDrawable id, unsigned long mask)
 {
-    struct glx_drawable *entry = lock_drawable(display, id, X_GLXChangeDrawableAttributes);
+    struct glx_display *owner;
+    struct glx_drawable *entry = lock_drawable(display, id, X_GLXChangeDrawableAttributes, &owner);
     if (!entry)
         return;
     entry->event_mask = mask;
-    unlock_drawables(display);
+    pthread_mutex_unlock(&owner->lock);
 }
 
 void glx_get_selected_event(Display *display, GLXDrawable id, unsigned long *mask)

@@ -1,4 +1,4 @@
-/* GLX 1.4, as a libglvnd vendor. Everything happens in the client: the server sees only core requests. */
+/* GLX 1.4, as a libglvnd vendor. Everything happens in the client: the server only describes its visuals. */
 #pragma once
 
 #include "winsys/config.h"
@@ -46,6 +46,8 @@ struct glx_drawable {
 
 struct glx_display {
     Display *display;
+    char *server; /* the host that the display's name has */
+    int server_number;
     pthread_mutex_t lock; /* guards the drawables */
     LIST_HEAD(, glx_drawable) drawables;
     LIST_ENTRY(glx_display) link;
@@ -55,9 +57,13 @@ struct glx_display {
 /* display.c. An error code is a core one, or GLX_ERROR(one of GLX's own). */
 #define GLX_ERROR(code) (0x100 | (code))
 struct glx_display *glx_display_get(Display *display); /* NULL when memory runs out */
+/* Visits the process's other connections to the same server, each locked, until `visit` returns true. The
+ * caller must have none locked. */
+bool glx_visit_siblings(const struct glx_display *display,
+                        bool (*visit)(struct glx_display *sibling, void *data), void *data);
 void glx_report_error(Display *display, int code, XID resource, int request);
 
-/* config.c */
+/* screen.c */
 GLXFBConfig glx_config_of_visual(Display *display, int screen, VisualID visual);
 int glx_config_screen(GLXFBConfig config);
 

@@ -5,10 +5,16 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static const char extensions[] = "GLX_ARB_create_context GLX_ARB_create_context_profile "
-                                 "GLX_ARB_get_proc_address GLX_ARB_multisample GLX_EXT_swap_control "
-                                 "GLX_EXT_visual_info GLX_EXT_visual_rating GLX_MESA_query_renderer "
-                                 "GLX_MESA_swap_control GLX_SGI_swap_control ";
+#define COMMON_EXTENSIONS                                                                                    \
+    "GLX_ARB_create_context GLX_ARB_create_context_profile GLX_ARB_get_proc_address GLX_ARB_multisample "    \
+    "GLX_EXT_swap_control GLX_EXT_visual_info GLX_EXT_visual_rating GLX_MESA_query_renderer "                \
+    "GLX_MESA_swap_control GLX_SGI_swap_control "
+
+static const char *extensions(void)
+{
+    return gl_api_version(API_OPENGL_ES) ? COMMON_EXTENSIONS "GLX_EXT_create_context_es2_profile "
+                                         : COMMON_EXTENSIONS;
+}
 
 Bool glx_query_version(UNUSED Display *display, int *major, int *minor)
 {
@@ -24,7 +30,7 @@ const char *glx_get_client_string(UNUSED Display *display, int name)
     switch (name) {
     case GLX_VENDOR: return "Firefly";
     case GLX_VERSION: return "1.4";
-    case GLX_EXTENSIONS: return extensions;
+    case GLX_EXTENSIONS: return extensions();
     default: return NULL;
     }
 }
@@ -34,7 +40,7 @@ const char *glx_query_server_string(Display *display, UNUSED int screen, int nam
     return glx_get_client_string(display, name);
 }
 
-const char *glx_query_extensions_string(UNUSED Display *display, UNUSED int screen) { return extensions; }
+const char *glx_query_extensions_string(UNUSED Display *display, UNUSED int screen) { return extensions(); }
 
 static Bool query_integer(int name, unsigned *values)
 {
@@ -53,9 +59,12 @@ static Bool query_integer(int name, unsigned *values)
         values[0] = context_gl_version() / 10;
         values[1] = context_gl_version() % 10;
         break;
+    case GLX_RENDERER_OPENGL_ES2_PROFILE_VERSION_MESA:
+        values[0] = gl_api_version(API_OPENGL_ES) / 10;
+        values[1] = gl_api_version(API_OPENGL_ES) % 10;
+        break;
     case GLX_RENDERER_OPENGL_CORE_PROFILE_VERSION_MESA:
-    case GLX_RENDERER_OPENGL_ES_PROFILE_VERSION_MESA:
-    case GLX_RENDERER_OPENGL_ES2_PROFILE_VERSION_MESA: values[0] = values[1] = 0; break;
+    case GLX_RENDERER_OPENGL_ES_PROFILE_VERSION_MESA: values[0] = values[1] = 0; break;
     default: return False;
     }
     return True;

@@ -14,6 +14,7 @@ bool x11_format_init(struct x11_format *format, Display *display, const Visual *
     *format = (struct x11_format){
         .depth = depth,
         .big_endian = ImageByteOrder(display) == MSBFirst,
+        .request_bytes = (size_t)XMaxRequestSize(display) * 4,
         .masks = {visual->blue_mask, visual->green_mask, visual->red_mask, depth == 32 ? ~color : 0},
     };
     int count = 0;

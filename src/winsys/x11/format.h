@@ -9,7 +9,8 @@
 struct x11_format {
     int depth, pixel_bytes, row_alignment;
     bool big_endian;
-    uint32_t masks[4]; /* blue, green, red and alpha, as frames have them */
+    size_t request_bytes; /* the most that the server takes at once */
+    uint32_t masks[4];    /* blue, green, red and alpha, as frames have them */
 };
 
 /* Returns false for a visual that Firefly cannot draw on. `depth` is the drawable's. */

@@ -3,7 +3,10 @@
 #include "util/ascii.h"
 #include "util/log.h"
 #include "util/macros.h"
+#include "util/ref.h"
 #include "util/settings.h"
+#include "util/thread.h"
+#include "winsys/x11/request.h"
 
 #include <X11/Xlib.h>
 #include <X11/extensions/XI2proto.h>
@@ -11,10 +14,24 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/uio.h>
 #include <xcb/xcbext.h>
 
-enum { ROLE_TRIGGER = 0x80 };
+enum { ROLE_TRIGGER = 0x80, KEYCODE_COUNT = 256, PRESSES_KEPT = 64 };
+
+struct x11_hotkey {
+    struct ref ref;
+    xcb_connection_t *xcb;
+    atomic_uint presses;
+    _Atomic xcb_window_t pressed_in[PRESSES_KEPT]; /* top-level windows, or a root, which stands for all */
+
+    /* The thread's. */
+    uint8_t extension; /* XInput's opcode */
+    KeySym symbol;
+    uint8_t roles[KEYCODE_COUNT]; /* each key's enum key_modifier, or the bit of the key itself */
+    bool down[KEYCODE_COUNT];
+};
 
 /* Two requests are not worth another library in every program. */
 static xcb_extension_t input_extension = {"XInputExtension", 0};
@@ -52,7 +69,7 @@ static void select_raw_events(xcb_connection_t *xcb)
     XISetMask(request.mask, XI_RawKeyPress);
     XISetMask(request.mask, XI_RawKeyRelease);
     send_request(xcb, X_XISelectEvents, &request, sizeof request, false);
-    xcb_flush(xcb);
+    x11_round_trip(xcb);
 }
 
 /* Xlib's names have one spelling, mostly with a capital after each underscore. */
@@ -85,8 +102,10 @@ static unsigned modifier_of(xcb_keysym_t symbol)
 }
 
 /* Returns false if no key has the symbol. */
-static bool find_roles(struct x11_hotkey *hotkey, xcb_connection_t *xcb, KeySym wanted)
+static bool find_roles(struct x11_hotkey *hotkey)
 {
+    xcb_connection_t *xcb = hotkey->xcb;
+    KeySym wanted = hotkey->symbol;
     int first = xcb_get_setup(xcb)->min_keycode, count = xcb_get_setup(xcb)->max_keycode + 1 - first;
     xcb_get_keyboard_mapping_reply_t *map =
         xcb_get_keyboard_mapping_reply(xcb, xcb_get_keyboard_mapping(xcb, first, count), NULL);
@@ -104,46 +123,13 @@ static bool find_roles(struct x11_hotkey *hotkey, xcb_connection_t *xcb, KeySym 
     return found;
 }
 
-void x11_hotkey_init(struct x11_hotkey *hotkey, xcb_connection_t *xcb)
-{
-    const struct settings *settings = settings_get();
-    if (!settings->effects || !settings->effects_key)
-        return;
-    const xcb_query_extension_reply_t *extension = xcb_get_extension_data(xcb, &input_extension);
-    KeySym symbol = find_symbol(settings->effects_key);
-    if (!symbol || !find_roles(hotkey, xcb, symbol)) {
-        log_line("FIREFLY_EFFECTS_KEY names \"%s\", but the keyboard has no such key", settings->effects_key);
-    } else if (!extension || !extension->present || !has_raw_events(xcb)) {
-        log_line("no key toggles the effects, because the X server lacks XInput 2.1");
-    } else {
-        hotkey->extension = extension->major_opcode;
-        hotkey->modifiers = settings->effects_modifiers;
-        select_raw_events(xcb);
-    }
-}
-
-void x11_hotkey_handle(struct x11_hotkey *hotkey, const xcb_generic_event_t *event)
-{
-    const xXIRawEvent *raw = (const void *)event;
-    if (event->response_type != XCB_GE_GENERIC || raw->extension != hotkey->extension ||
-        raw->detail >= KEYCODE_COUNT || !hotkey->roles[raw->detail])
-        return;
-    bool pressed = raw->evtype == XI_RawKeyPress, repeated = pressed && hotkey->down[raw->detail];
-    hotkey->down[raw->detail] = pressed;
-    if (!pressed || repeated || hotkey->roles[raw->detail] != ROLE_TRIGGER)
-        return;
-    unsigned held = 0;
-    for (int key = 0; key < KEYCODE_COUNT; key++)
-        held |= hotkey->down[key] ? hotkey->roles[key] : 0;
-    if (held == (hotkey->modifiers | ROLE_TRIGGER))
-        hotkey->presses++;
-}
-
 /* The child of the root that holds the window; the root itself for the root, and 0 on an error. */
 static xcb_window_t find_top_level(xcb_connection_t *xcb, xcb_window_t window, xcb_window_t *root)
 {
     for (;;) {
-        xcb_query_tree_reply_t *tree = xcb_query_tree_reply(xcb, xcb_query_tree(xcb, window), NULL);
+        xcb_generic_error_t *error = NULL;
+        xcb_query_tree_reply_t *tree = xcb_query_tree_reply(xcb, xcb_query_tree(xcb, window), &error);
+        free(error);
         if (!tree)
             return 0;
         xcb_window_t parent = tree->parent;
@@ -155,18 +141,115 @@ static xcb_window_t find_top_level(xcb_connection_t *xcb, xcb_window_t window, x
     }
 }
 
-bool x11_has_keyboard(xcb_connection_t *xcb, xcb_window_t window)
+/* The top-level window that keys now go to, a root, or 0 for none. */
+static xcb_window_t find_keyboard(xcb_connection_t *xcb)
 {
     xcb_get_input_focus_reply_t *reply = xcb_get_input_focus_reply(xcb, xcb_get_input_focus(xcb), NULL);
-    xcb_window_t focus = reply ? reply->focus : XCB_NONE, root = 0, top = find_top_level(xcb, window, &root);
+    xcb_window_t focus = reply ? reply->focus : XCB_NONE;
     free(reply);
-    if (!top || !focus)
+    xcb_window_t root = xcb_setup_roots_iterator(xcb_get_setup(xcb)).data->root;
+    xcb_window_t top = focus == XCB_INPUT_FOCUS_POINTER_ROOT ? root : find_top_level(xcb, focus, &root);
+    /* Without a window manager, keys follow the pointer. It may be on another screen. */
+    for (int tries = 0; top == root && tries < 2; tries++) {
+        xcb_query_pointer_reply_t *pointer = xcb_query_pointer_reply(xcb, xcb_query_pointer(xcb, root), NULL);
+        root = pointer ? pointer->root : root;
+        top = pointer ? pointer->child ?: root : 0;
+        free(pointer);
+    }
+    return top;
+}
+
+static bool is_press(struct x11_hotkey *hotkey, const xcb_generic_event_t *event)
+{
+    const xXIRawEvent *raw = (const void *)event;
+    if (event->response_type != XCB_GE_GENERIC || raw->extension != hotkey->extension ||
+        raw->detail >= KEYCODE_COUNT)
         return false;
-    if (focus != XCB_INPUT_FOCUS_POINTER_ROOT && focus != root)
-        return find_top_level(xcb, focus, &root) == top;
-    /* Without a window manager, keys follow the pointer. */
-    xcb_query_pointer_reply_t *pointer = xcb_query_pointer_reply(xcb, xcb_query_pointer(xcb, root), NULL);
-    bool ours = pointer && (pointer->child == top || !pointer->child);
-    free(pointer);
-    return ours;
+    bool pressed = raw->evtype == XI_RawKeyPress, repeated = pressed && hotkey->down[raw->detail];
+    hotkey->down[raw->detail] = pressed;
+    if (!pressed || repeated || hotkey->roles[raw->detail] != ROLE_TRIGGER)
+        return false;
+    unsigned held = 0;
+    for (int key = 0; key < KEYCODE_COUNT; key++)
+        held |= hotkey->down[key] ? hotkey->roles[key] : 0;
+    return held == (settings_get()->effects_modifiers | ROLE_TRIGGER);
+}
+
+static void *run_listener(void *argument)
+{
+    struct x11_hotkey *hotkey = argument;
+    pthread_setname_np(pthread_self(), "firefly-key");
+    for (xcb_generic_event_t *event; (event = xcb_wait_for_event(hotkey->xcb)); free(event)) {
+        if (event->response_type == XCB_MAPPING_NOTIFY) {
+            find_roles(hotkey);
+        } else if (is_press(hotkey, event)) {
+            hotkey->pressed_in[hotkey->presses % PRESSES_KEPT] = find_keyboard(hotkey->xcb);
+            hotkey->presses++;
+        }
+    }
+    ref_drop(hotkey);
+    return NULL;
+}
+
+static void destroy_hotkey(void *object)
+{
+    struct x11_hotkey *hotkey = object;
+    xcb_disconnect(hotkey->xcb);
+    free(hotkey);
+}
+
+static bool start_listening(struct x11_hotkey *hotkey, const char *key)
+{
+    const xcb_query_extension_reply_t *extension = xcb_get_extension_data(hotkey->xcb, &input_extension);
+    if (!extension) {
+        log_line("no key toggles the effects, because the X server refused a connection");
+    } else if (!(hotkey->symbol = find_symbol(key)) || !find_roles(hotkey)) {
+        log_line("FIREFLY_EFFECTS_KEY names \"%s\", but the keyboard has no such key", key);
+    } else if (!extension->present || !has_raw_events(hotkey->xcb)) {
+        log_line("no key toggles the effects, because the X server lacks XInput 2.1");
+    } else {
+        hotkey->extension = extension->major_opcode;
+        select_raw_events(hotkey->xcb);
+        if (thread_start(run_listener, ref_take(hotkey)))
+            return true;
+        ref_drop(hotkey);
+        log_line("no key toggles the effects, because no thread can be started");
+    }
+    return false;
+}
+
+struct x11_hotkey *x11_hotkey_open(const char *display_name)
+{
+    const struct settings *settings = settings_get();
+    struct x11_hotkey *hotkey = settings->effects && settings->effects_key ? calloc(1, sizeof *hotkey) : NULL;
+    if (!hotkey)
+        return NULL;
+    ref_init(&hotkey->ref, destroy_hotkey);
+    hotkey->xcb = xcb_connect(display_name, NULL);
+    if (start_listening(hotkey, settings->effects_key))
+        return hotkey;
+    ref_drop(hotkey);
+    return NULL;
+}
+
+void x11_hotkey_close(struct x11_hotkey *hotkey)
+{
+    if (hotkey)
+        shutdown(xcb_get_file_descriptor(hotkey->xcb), SHUT_RDWR); /* which ends the thread */
+    ref_drop(hotkey);
+}
+
+unsigned x11_hotkey_presses(const struct x11_hotkey *hotkey) { return hotkey ? hotkey->presses : 0; }
+
+unsigned x11_hotkey_count(const struct x11_hotkey *hotkey, unsigned *seen, xcb_connection_t *xcb,
+                          xcb_window_t window)
+{
+    unsigned presses = x11_hotkey_presses(hotkey), fresh = MIN(presses - *seen, PRESSES_KEPT), count = 0;
+    *seen = presses;
+    xcb_window_t root = 0, top = fresh ? find_top_level(xcb, window, &root) : 0;
+    for (; top && fresh; fresh--) {
+        xcb_window_t pressed_in = hotkey->pressed_in[(presses - fresh) % PRESSES_KEPT];
+        count += pressed_in == top || pressed_in == root;
+    }
+    return count;
 }

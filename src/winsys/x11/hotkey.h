@@ -2,27 +2,23 @@
  *
  * It is watched through XInput 2's raw events, which are copies that every client can have, even while the
  * keyboard is grabbed. Grabbing the key, or selecting key events on the program's window, could take events
- * from the program. */
+ * from the program. Raw events ignore the focus, so a thread with a connection of its own asks for that at
+ * each press. The program may not draw again for hours. */
 #pragma once
 
-#include <stdatomic.h>
-#include <stdbool.h>
 #include <xcb/xcb.h>
 
-enum { KEYCODE_COUNT = 256 };
+struct x11_hotkey;
 
-/* It starts as zeros, and then sees nothing. */
-struct x11_hotkey {
-    uint8_t extension; /* XInput's opcode */
-    unsigned modifiers;
-    uint8_t roles[KEYCODE_COUNT]; /* each key's enum key_modifier, or the bit of the key itself */
-    bool down[KEYCODE_COUNT];
-    atomic_uint presses;
-};
+/* Waits for the server. Returns NULL if the settings have no key, or, after a line on stderr, if it cannot be
+ * watched. The other functions accept NULL. */
+struct x11_hotkey *x11_hotkey_open(const char *display_name);
+void x11_hotkey_close(struct x11_hotkey *hotkey);
 
-/* Prints one line if the settings' key cannot be watched. */
-void x11_hotkey_init(struct x11_hotkey *hotkey, xcb_connection_t *xcb);
-void x11_hotkey_handle(struct x11_hotkey *hotkey, const xcb_generic_event_t *event);
+/* In any window. */
+unsigned x11_hotkey_presses(const struct x11_hotkey *hotkey);
 
-/* True if keys now go to the window, or to the top-level window that it is in. It waits for the server. */
-bool x11_has_keyboard(xcb_connection_t *xcb, xcb_window_t window);
+/* Brings `seen` up to that number. Returns how many of the new presses went to the window, or to the
+ * top-level window that it is in. It asks through `xcb` only if there are any. */
+unsigned x11_hotkey_count(const struct x11_hotkey *hotkey, unsigned *seen, xcb_connection_t *xcb,
+                          xcb_window_t window);

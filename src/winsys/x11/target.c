@@ -1,289 +1,257 @@
+/* The half of an X target that runs on the program's threads. It asks the questions, does the waiting, and
+ * chooses which connection each frame takes. */
 #include "winsys/x11/target.h"
 
-#include "util/clock.h"
+#include "raster/screen.h"
 #include "util/macros.h"
-#include "winsys/x11/connection.h"
-#include "winsys/x11/format.h"
+#include "winsys/x11/presenter.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
-#include <xcb/shm.h>
-#include <xcb/xcbext.h>
-
-enum {
-    SLOT_COUNT = 2,
-    STRIP_BYTES = 240 * 1024, /* below the size of a request without BIG-REQUESTS on X.Org servers */
-    REQUEST_HEADER_BYTES = 32,
-    /* A program that draws on demand may hear of an exposure, and answer it, before the driver hears. */
-    IDLE_TIME = NANOSECONDS_PER_SECOND / 20,
-};
-
-/* A frame's worth of BGRA words, top row first. */
-struct slot {
-    uint32_t *pixels;
-    int width, height;
-    xcb_shm_seg_t segment; /* 0 if the server cannot see the memory */
-    unsigned receipt;      /* a request whose reply means that the server has finished reading; 0 for none */
-};
+#include <string.h>
 
 struct x11_target {
-    struct target base;
-    struct x11_connection *connection;
-    struct x11_watch watch;
+    struct x11_presenter presenter;
     bool is_window;
-    struct x11_format format;
-    xcb_gcontext_t gc;
+    atomic_uint size;    /* width << 16 | height */
+    atomic_uint toggles; /* of the effects, not yet acted on */
 
-    /* For the program's threads: the number of its next request, when each hook last looked. */
-    atomic_ulong request_at_frame, request_at_size;
-
-    unsigned presses_seen; /* of the effects' key */
-
-    /* For the presenter. */
-    struct slot slots[SLOT_COUNT];
-    int last_slot;
-    int64_t last_show_time;
-    uint8_t *strip;
-    atomic_bool sending; /* a thread may have lost its CPU to the server, with the connection locked */
+    /* Under x11_lock. */
+    bool selected;                          /* the link may have been asked for the window's events */
+    unsigned epoch_at_frame, epoch_at_size; /* the connection's, when each hook last looked */
+    unsigned presses_seen;                  /* of the effects' key */
 };
 
-static size_t slot_bytes(const struct slot *slot) { return (size_t)slot->width * slot->height * 4; }
+static struct x11_target *target_of(struct target *base) { return (struct x11_target *)base; }
 
-static void release_slot(struct x11_target *target, struct slot *slot)
+static void wait_for_rendering(const struct x11_presenter *presenter)
 {
-    if (slot->receipt)
-        xcb_discard_reply(target->connection->xcb, slot->receipt);
-    if (slot->segment)
-        xcb_shm_detach(target->connection->xcb, slot->segment);
-    if (slot->pixels)
-        munmap(slot->pixels, slot_bytes(slot));
-    *slot = (struct slot){0};
+    uint64_t fence = presenter->watch.last_frame;
+    if (fence)
+        pipe_fence_wait(raster_screen(), fence);
 }
 
-static bool map_slot(struct slot *slot, int flags, int file)
+static bool add_create_gc(struct x11_requests *requests, xcb_gcontext_t gc, xcb_drawable_t drawable)
 {
-    void *pixels = mmap(NULL, slot_bytes(slot), PROT_READ | PROT_WRITE, flags, file, 0);
-    slot->pixels = pixels == MAP_FAILED ? NULL : pixels;
-    return slot->pixels;
+    xcb_create_gc_request_t request = {.major_opcode = XCB_CREATE_GC, .cid = gc, .drawable = drawable};
+    return x11_requests_add(requests, &request, sizeof request);
 }
 
-static void share_slot(struct x11_connection *connection, struct slot *slot)
+static void add_free_gc(struct x11_requests *requests, xcb_gcontext_t gc)
 {
-    int file = memfd_create("firefly-frame", MFD_CLOEXEC);
-    if (file < 0)
-        return;
-    if (ftruncate(file, (off_t)slot_bytes(slot)) || !map_slot(slot, MAP_SHARED, file)) {
-        close(file);
-        return;
-    }
-    /* A server in another container, or behind a proxy, offers the extension and then refuses this. */
-    xcb_shm_seg_t segment = xcb_generate_id(connection->xcb);
-    xcb_generic_error_t *error =
-        xcb_request_check(connection->xcb, xcb_shm_attach_fd_checked(connection->xcb, segment, file, true));
-    if (error)
-        connection->use_shm = false;
-    else
-        slot->segment = segment;
-    free(error);
+    xcb_free_gc_request_t request = {.major_opcode = XCB_FREE_GC, .gc = gc};
+    x11_requests_add(requests, &request, sizeof request);
 }
 
-static bool slot_is_idle(xcb_connection_t *xcb, struct slot *slot, bool wait)
+/* With x11_lock. Frames go by the link only once the server has made their graphics context, so that
+ * leave_link can free it. */
+static void join_link(struct x11_target *target)
 {
-    void *reply = NULL;
-    if (slot->receipt && wait)
-        reply = xcb_wait_for_reply(xcb, slot->receipt, NULL);
-    else if (slot->receipt && !xcb_poll_for_reply(xcb, slot->receipt, &reply, NULL))
-        return false;
-    free(reply);
-    slot->receipt = 0;
-    return true;
-}
-
-/* Showing a frame has just read them, so there is no need to wait for its sender. */
-static void read_events_unless_sending(struct x11_target *target)
-{
-    if (!target->sending)
-        x11_read_events(target->connection);
-}
-
-static bool acquire(struct pipe_presenter *presenter, struct pipe_frame *frame)
-{
-    struct x11_target *target = (struct x11_target *)presenter;
-    struct x11_connection *connection = target->connection;
-    if (x11_target_is_lost(&target->base))
-        return false;
-
-    /* The last buffer is the cheapest to bring up to date, if the server has finished with it. */
-    int index = target->last_slot;
-    if (target->slots[index].segment &&
-        (target->sending || !slot_is_idle(connection->xcb, &target->slots[index], false)))
-        index = (index + 1) % SLOT_COUNT;
-    struct slot *slot = &target->slots[index];
-    slot_is_idle(connection->xcb, slot, true);
-
-    frame->slot_is_new = slot->width != frame->width || slot->height != frame->height;
-    if (frame->slot_is_new) {
-        struct slot fresh = {.width = frame->width, .height = frame->height};
-        if (connection->use_shm && x11_format_is_native(&target->format))
-            share_slot(connection, &fresh);
-        if (!fresh.pixels && !map_slot(&fresh, MAP_PRIVATE | MAP_ANONYMOUS, -1))
-            return false;
-        release_slot(target, slot);
-        *slot = fresh;
-    }
-    frame->slot = index;
-    frame->memory = (struct pipe_memory){slot->pixels + (size_t)(slot->height - 1) * slot->width,
-                                         -(ptrdiff_t)slot->width * 4, PIPE_LAYOUT_BGRA};
-    return true;
-}
-
-static void put_strips(struct x11_target *target, const struct slot *slot, xcb_rectangle_t area)
-{
-    xcb_connection_t *xcb = target->connection->xcb;
-    size_t request_bytes = (size_t)xcb_get_setup(xcb)->maximum_request_length * 4 - REQUEST_HEADER_BYTES;
-    size_t row_bytes = x11_format_row_bytes(&target->format, area.width);
-    int strip_rows = MAX(MIN(STRIP_BYTES, request_bytes) / row_bytes, 1);
-    if (!target->strip && !(target->strip = calloc(1, STRIP_BYTES))) {
-        target->watch.stale = true;
-        return;
-    }
-    for (int top = area.y; top < area.y + area.height; top += strip_rows) {
-        int rows = MIN(strip_rows, area.y + area.height - top);
-        for (int row = 0; row < rows; row++)
-            x11_format_pack(&target->format, target->strip + row * row_bytes,
-                            slot->pixels + (size_t)(top + row) * slot->width + area.x, area.width);
-        xcb_put_image(xcb, XCB_IMAGE_FORMAT_Z_PIXMAP, target->watch.window, target->gc, area.width, rows,
-                      area.x, top, 0, target->format.depth, rows * row_bytes, target->strip);
+    struct x11_presenter *presenter = &target->presenter;
+    struct x11_link *link = presenter->connection->link;
+    xcb_drawable_t drawable = presenter->watch.drawable;
+    xcb_gcontext_t gc = xcb_generate_id(link->xcb);
+    struct x11_requests requests = STAILQ_HEAD_INITIALIZER(requests);
+    bool ready =
+        add_create_gc(&requests, gc, drawable) &&
+        (!target->is_window ||
+         x11_select_events(&requests, drawable, XCB_EVENT_MASK_EXPOSURE | XCB_EVENT_MASK_STRUCTURE_NOTIFY));
+    target->selected = target->is_window;
+    x11_link_send(link, &requests);
+    if (x11_await(presenter->connection, x11_link_mark(link)) && ready) {
+        target->presses_seen = x11_hotkey_presses(link->hotkey);
+        presenter->watch.stale = presenter->watch.resized = true;
+        presenter->gc = gc;
+    } else {
+        add_free_gc(&requests, gc);
+        x11_link_send(link, &requests);
     }
 }
 
-static void put_rect(struct x11_target *target, const struct slot *slot, const struct pipe_rect *rect)
+/* With x11_lock. Frames that are stuck on the link would arrive after newer ones. Without their graphics
+ * context, they fail instead. */
+static void leave_link(struct x11_presenter *presenter, xcb_connection_t *xcb)
 {
-    xcb_rectangle_t area = {rect->x0, slot->height - rect->y1, rect->x1 - rect->x0, rect->y1 - rect->y0};
-    if (slot->segment)
-        xcb_shm_put_image(target->connection->xcb, target->watch.window, target->gc, slot->width,
-                          slot->height, area.x, area.y, area.width, area.height, area.x, area.y,
-                          target->format.depth, XCB_IMAGE_FORMAT_Z_PIXMAP, false, slot->segment, 0);
-    else if (area.width)
-        put_strips(target, slot, area);
+    wait_for_rendering(presenter);
+    struct x11_requests requests = STAILQ_HEAD_INITIALIZER(requests);
+    add_free_gc(&requests, atomic_exchange(&presenter->gc, 0));
+    x11_requests_send(xcb, &requests);
+    for (int i = 0; i < X11_SLOT_COUNT; i++)
+        presenter->tickets[i] = 0;
 }
 
-static void show(struct pipe_presenter *presenter, const struct pipe_frame *frame,
-                 const struct pipe_rect *damage, int damage_count)
+static void choose_route(struct x11_target *target, xcb_connection_t *xcb)
 {
-    struct x11_target *target = (struct x11_target *)presenter;
-    struct slot *slot = &target->slots[frame->slot];
-    struct pipe_rect whole = {0, 0, frame->width, frame->height};
-    int64_t now = clock_now();
-    x11_read_events(target->connection);
-    if (atomic_exchange(&target->watch.stale, false) || now - target->last_show_time > IDLE_TIME) {
-        damage = &whole;
-        damage_count = 1;
-    }
-    target->last_show_time = now;
-    target->last_slot = frame->slot;
-    if (!damage_count || x11_target_is_lost(&target->base))
-        return;
-    for (int i = 0; i < damage_count; i++)
-        put_rect(target, slot, &damage[i]);
-    slot->receipt = xcb_get_input_focus(target->connection->xcb).sequence;
-    /* Asked now, so that the next frame can start without the connection. */
-    slot_is_idle(target->connection->xcb, &target->slots[(frame->slot + 1) % SLOT_COUNT], false);
-    target->sending = true;
+    bool served = x11_link_is_served(target->presenter.connection);
+    if (served && !target->presenter.gc)
+        join_link(target);
+    else if (!served && target->presenter.gc)
+        leave_link(&target->presenter, xcb);
 }
 
-static void send_frame(struct pipe_presenter *presenter)
+/* The next frame needs a buffer besides those of the last two, so the server must have read the one before
+ * them. A frame that is still being rendered has no ticket yet. */
+static void wait_for_free_slot(struct x11_presenter *presenter)
 {
-    struct x11_target *target = (struct x11_target *)presenter;
-    xcb_flush(target->connection->xcb);
-    target->sending = false;
+    uint64_t fence = presenter->watch.last_frame;
+    bool rendering = fence && !pipe_fence_done(raster_screen(), fence);
+    x11_await(presenter->connection, presenter->tickets[X11_SLOT_COUNT - 1 - rendering]);
 }
 
-/* The program's requests may have mapped the window, or drawn on it. Most frames follow none. */
 static void before_frame(struct target *base)
 {
-    struct x11_target *target = (struct x11_target *)base;
-    unsigned long request = x11_sync_program(target->connection);
-    if (request != target->request_at_frame)
-        target->watch.stale = true;
-    target->request_at_frame = request;
+    struct x11_target *target = target_of(base);
+    struct x11_presenter *presenter = &target->presenter;
+    struct x11_connection *connection = presenter->connection;
+    wait_for_free_slot(presenter);
+    xcb_connection_t *xcb = x11_lock(connection);
+    if (!xcb)
+        return;
+    /* The program's requests may have mapped the window, or drawn on it. Most frames follow none. */
+    if (target->epoch_at_frame != connection->epoch)
+        presenter->watch.stale = true;
+    target->epoch_at_frame = connection->epoch;
+    choose_route(target, xcb);
+    if (target->is_window && presenter->gc)
+        target->toggles +=
+            x11_hotkey_count(connection->link->hotkey, &target->presses_seen, xcb, presenter->watch.drawable);
+    x11_unlock(connection);
+}
+
+static void send_outbox(struct x11_presenter *presenter)
+{
+    xcb_connection_t *xcb = x11_lock(presenter->connection);
+    struct x11_requests frames = STAILQ_HEAD_INITIALIZER(frames),
+                        requests = STAILQ_HEAD_INITIALIZER(requests);
+    pthread_mutex_lock(&presenter->outbox_lock);
+    STAILQ_CONCAT(&frames, &presenter->outbox);
+    pthread_mutex_unlock(&presenter->outbox_lock);
+    xcb_gcontext_t gc = xcb ? xcb_generate_id(xcb) : 0;
+    x11_requests_set_gc(&frames, gc);
+    add_create_gc(&requests, gc, presenter->watch.drawable);
+    STAILQ_CONCAT(&requests, &frames);
+    add_free_gc(&requests, gc);
+    x11_requests_send(xcb, &requests);
+    if (xcb) {
+        x11_round_trip(xcb);
+        x11_unlock(presenter->connection);
+    }
+}
+
+static void after_frame(struct target *base, uint64_t fence)
+{
+    struct x11_presenter *presenter = &target_of(base)->presenter;
+    presenter->watch.last_frame = fence;
+    if (!presenter->gc)
+        wait_for_rendering(presenter);
+    pthread_mutex_lock(&presenter->outbox_lock);
+    bool has_mail = !STAILQ_EMPTY(&presenter->outbox);
+    pthread_mutex_unlock(&presenter->outbox_lock);
+    if (has_mail)
+        send_outbox(presenter);
+}
+
+static void finish(struct target *base)
+{
+    struct x11_presenter *presenter = &target_of(base)->presenter;
+    wait_for_rendering(presenter);
+    x11_await(presenter->connection, presenter->tickets[0]);
+}
+
+/* With x11_lock. Returns the depth, or 0 if the drawable has gone. */
+static int ask_size(struct x11_target *target, xcb_connection_t *xcb)
+{
+    struct x11_watch *watch = &target->presenter.watch;
+    watch->resized = false;
+    target->epoch_at_size = target->presenter.connection->epoch;
+    xcb_generic_error_t *error = NULL;
+    xcb_get_geometry_reply_t *geometry =
+        xcb_get_geometry_reply(xcb, xcb_get_geometry(xcb, watch->drawable), &error);
+    int depth = geometry ? geometry->depth : 0;
+    if (geometry)
+        target->size = (unsigned)geometry->width << 16 | geometry->height;
+    else
+        watch->destroyed = true;
+    free(geometry);
+    free(error);
+    return depth;
+}
+
+static void check_size(struct x11_target *target, enum target_check check)
+{
+    struct x11_presenter *presenter = &target->presenter;
+    /* Showing a frame has just read them, so there is no need to wait for its sender. */
+    if (check != TARGET_CHECK_NEWS || !presenter->sending)
+        x11_read_events(presenter->connection);
+    bool in_doubt = check == TARGET_CHECK_ALWAYS || presenter->watch.resized || !presenter->gc;
+    if (presenter->watch.destroyed || (check == TARGET_CHECK_NEWS && !in_doubt))
+        return;
+    xcb_connection_t *xcb = x11_lock(presenter->connection);
+    if (!xcb)
+        return;
+    if (in_doubt || target->epoch_at_size != presenter->connection->epoch)
+        ask_size(target, xcb);
+    x11_unlock(presenter->connection);
 }
 
 static void get_size(struct target *base, enum target_check check, int *width, int *height)
 {
-    struct x11_target *target = (struct x11_target *)base;
-    if (target->is_window && check != TARGET_CHECK_NEWS) {
-        unsigned long request = x11_sync_program(target->connection);
-        if (check == TARGET_CHECK_ALWAYS || request != target->request_at_size)
-            x11_round_trip(target->connection);
-        target->request_at_size = request;
-    }
-    if (check == TARGET_CHECK_NEWS)
-        read_events_unless_sending(target);
-    else
-        x11_read_events(target->connection);
-    unsigned size = target->watch.size;
+    struct x11_target *target = target_of(base);
+    if (target->is_window && check != TARGET_CHECK_NOTHING)
+        check_size(target, check);
+    unsigned size = target->size;
     *width = (int)(size >> 16);
     *height = (int)(size & 0xffff);
 }
 
-static bool effects_toggled(struct target *base)
-{
-    struct x11_target *target = (struct x11_target *)base;
-    read_events_unless_sending(target);
-    unsigned presses = target->connection->hotkey.presses - target->presses_seen;
-    target->presses_seen += presses;
-    return presses % 2 && x11_has_keyboard(target->connection->xcb, target->watch.window);
-}
-
-/* The receipts have often arrived by now, which saves a round trip. */
-static void wait_for_server(struct target *base)
-{
-    struct x11_target *target = (struct x11_target *)base;
-    for (int i = 0; i < SLOT_COUNT; i++)
-        slot_is_idle(target->connection->xcb, &target->slots[i], true);
-}
+static bool effects_toggled(struct target *base) { return atomic_exchange(&target_of(base)->toggles, 0) % 2; }
 
 static void fetch(struct target *base, uint32_t *words, int width, int height)
 {
-    struct x11_target *target = (struct x11_target *)base;
-    xcb_connection_t *xcb = target->connection->xcb;
-    xcb_get_image_reply_t *image = xcb_get_image_reply(
-        xcb, xcb_get_image(xcb, XCB_IMAGE_FORMAT_Z_PIXMAP, target->watch.window, 0, 0, width, height, ~0U),
-        NULL);
-    size_t row_bytes = x11_format_row_bytes(&target->format, width);
+    struct x11_presenter *presenter = &target_of(base)->presenter;
+    xcb_connection_t *xcb = x11_lock(presenter->connection);
+    xcb_get_image_reply_t *image = NULL;
+    xcb_generic_error_t *error = NULL;
+    if (xcb) {
+        image = xcb_get_image_reply(xcb,
+                                    xcb_get_image(xcb, XCB_IMAGE_FORMAT_Z_PIXMAP, presenter->watch.drawable,
+                                                  0, 0, width, height, ~0U),
+                                    &error);
+        x11_unlock(presenter->connection);
+    }
+    size_t row_bytes = x11_format_row_bytes(&presenter->format, width);
     bool valid = image && (size_t)xcb_get_image_data_length(image) >= row_bytes * height;
     for (int y = 0; valid && y < height; y++)
-        x11_format_unpack(&target->format, words + (size_t)y * width,
+        x11_format_unpack(&presenter->format, words + (size_t)y * width,
                           xcb_get_image_data(image) + (height - 1 - y) * row_bytes, width);
-    for (size_t i = 0; !valid && i < (size_t)width * height; i++)
-        words[i] = 0;
+    if (!valid)
+        memset(words, 0, (size_t)width * height * sizeof *words);
     free(image);
+    free(error);
 }
 
 bool x11_target_is_lost(const struct target *base)
 {
-    const struct x11_target *target = (const struct x11_target *)base;
-    return target->watch.destroyed || xcb_connection_has_error(target->connection->xcb);
+    return x11_presenter_is_lost((const struct x11_presenter *)base);
 }
 
+/* This may run inside a pass, so it leaves the program's connection alone. */
 static void destroy_target(void *object)
 {
     struct x11_target *target = object;
-    struct x11_connection *connection = target->connection;
-    if (connection) {
-        if (target->is_window)
-            x11_watch_end(connection, &target->watch);
-        for (int i = 0; i < SLOT_COUNT; i++)
-            release_slot(target, &target->slots[i]);
-        if (target->gc)
-            xcb_free_gc(connection->xcb, target->gc);
-        xcb_flush(connection->xcb);
+    struct x11_presenter *presenter = &target->presenter;
+    struct x11_connection *connection = presenter->connection;
+    x11_presenter_finish(presenter);
+    if (connection)
+        x11_watch_end(connection, &presenter->watch, target->selected);
+    if (connection && connection->link->xcb) {
+        struct x11_requests requests = STAILQ_HEAD_INITIALIZER(requests);
+        if (presenter->gc)
+            add_free_gc(&requests, presenter->gc);
+        x11_link_send(connection->link, &requests);
+        x11_link_mark(connection->link);
+        x11_link_flush(connection->link);
     }
     ref_drop(connection);
-    free(target->base.presenter.history);
-    free(target->strip);
     free(target);
 }
 
@@ -293,44 +261,42 @@ static bool find_format(struct x11_target *target, Display *display, int depth,
     int count;
     XVisualInfo *visual =
         XGetVisualInfo(display, VisualIDMask, &(XVisualInfo){.visualid = info->visual}, &count);
-    bool usable = visual && x11_format_init(&target->format, display, visual->visual, depth);
+    bool usable = visual && x11_format_init(&target->presenter.format, display, visual->visual, depth);
     if (usable)
         info->screen = visual->screen;
     XFree(visual);
     return usable;
 }
 
+/* Returns false if the drawable is no window. */
+static bool ask_visual(xcb_connection_t *xcb, xcb_drawable_t drawable, VisualID *visual)
+{
+    xcb_generic_error_t *error = NULL;
+    xcb_get_window_attributes_reply_t *attributes =
+        xcb_get_window_attributes_reply(xcb, xcb_get_window_attributes(xcb, drawable), &error);
+    bool is_window = attributes;
+    if (is_window)
+        *visual = attributes->visual;
+    free(attributes);
+    free(error);
+    return is_window;
+}
+
 static int attach(struct x11_target *target, Display *display, struct x11_drawable_info *info)
 {
-    xcb_connection_t *xcb = target->connection->xcb;
-    xcb_drawable_t drawable = target->watch.window;
-    x11_sync_program(target->connection);
-    target->presses_seen = target->connection->hotkey.presses;
-    if (target->is_window)
-        x11_watch_begin(target->connection, &target->watch);
-
-    /* While the lock holds events back, none can be overwritten by the older size in the reply. */
-    pthread_mutex_lock(&target->connection->lock);
-    xcb_get_window_attributes_cookie_t asked = xcb_get_window_attributes(xcb, drawable);
-    xcb_get_geometry_reply_t *geometry = xcb_get_geometry_reply(xcb, xcb_get_geometry(xcb, drawable), NULL);
-    xcb_get_window_attributes_reply_t *attributes = xcb_get_window_attributes_reply(xcb, asked, NULL);
-    if (geometry)
-        target->watch.size = (unsigned)geometry->width << 16 | geometry->height;
-    pthread_mutex_unlock(&target->connection->lock);
-
-    int status = Success;
-    if (attributes)
-        info->visual = attributes->visual;
-    if (!geometry || target->is_window != (attributes != NULL))
-        status = target->is_window ? BadWindow : BadPixmap;
-    else if (!find_format(target, display, geometry->depth, info))
-        status = BadMatch;
-    else
-        xcb_create_gc(xcb, target->gc = xcb_generate_id(xcb), drawable, XCB_GC_GRAPHICS_EXPOSURES,
-                      &(uint32_t){0});
-    free(geometry);
-    free(attributes);
-    return status;
+    struct x11_presenter *presenter = &target->presenter;
+    x11_watch_begin(presenter->connection, &presenter->watch);
+    xcb_connection_t *xcb = x11_lock(presenter->connection);
+    if (!xcb)
+        return BadAlloc;
+    /* The size comes after the events are selected, so that no change is missed. */
+    choose_route(target, xcb);
+    int depth = ask_size(target, xcb);
+    bool is_window = ask_visual(xcb, presenter->watch.drawable, &info->visual);
+    x11_unlock(presenter->connection);
+    if (!depth || is_window != target->is_window)
+        return target->is_window ? BadWindow : BadPixmap;
+    return find_format(target, display, depth, info) ? Success : BadMatch;
 }
 
 static int create_target(Display *display, Drawable drawable, bool is_window, struct target **result,
@@ -339,22 +305,24 @@ static int create_target(Display *display, Drawable drawable, bool is_window, st
     struct x11_target *target = calloc(1, sizeof *target);
     if (!target)
         return BadAlloc;
-    target->base = (struct target){
-        .presenter = {.acquire = acquire, .show = show, .send = send_frame},
+    struct x11_presenter *presenter = &target->presenter;
+    presenter->base = (struct target){
+        .synchronous = !is_window, /* a pixmap is drawn on so that X requests can use it */
         .get_size = get_size,
         .before_frame = before_frame,
-        .effects_toggled = effects_toggled,
-        .wait = wait_for_server,
+        .after_frame = after_frame,
+        .finish = finish,
         .fetch = is_window ? NULL : fetch,
+        .effects_toggled = effects_toggled,
     };
-    ref_init(&target->base.presenter.ref, destroy_target);
+    ref_init(&presenter->base.presenter.ref, destroy_target);
+    x11_presenter_init(presenter);
     target->is_window = is_window;
-    target->watch.window = drawable;
-    target->watch.stale = true;
-    target->connection = x11_connection_get(display);
-    int status = target->connection ? attach(target, display, info) : BadAlloc;
+    presenter->watch.drawable = drawable;
+    presenter->connection = x11_connection_get(display);
+    int status = presenter->connection ? attach(target, display, info) : BadAlloc;
     if (status == Success)
-        *result = &target->base;
+        *result = &presenter->base;
     else
         ref_drop(target);
     return status;

@@ -1,4 +1,4 @@
-/* The presenter for X windows and pixmaps. */
+/* Targets for X windows and pixmaps. */
 #pragma once
 
 #include "winsys/drawable.h"
