@@ -1,6 +1,7 @@
 #include "winsys/x11/request.h"
 
 #include "util/macros.h"
+#include "util/pool.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -8,13 +9,13 @@
 #include <sys/uio.h>
 #include <xcb/xcbext.h>
 
-/* Small enough to be taken from the heap's free memory, and to need no BIG-REQUESTS. */
-enum { STRIP_BYTES = 120 * 1024 };
+/* With the headers, it fits one of the pool's sizes. */
+enum { STRIP_BYTES = 255 * 1024 };
 
 static struct x11_request *append(struct x11_requests *list, const void *head, size_t head_size, size_t size)
 {
     size_t padded = ALIGN_UP(size, 4);
-    struct x11_request *request = malloc(sizeof *request + padded);
+    struct x11_request *request = pool_allocate(sizeof *request + padded);
     if (!request)
         return NULL;
     request->size = padded;
@@ -69,7 +70,7 @@ void x11_request_send(xcb_connection_t *xcb, struct x11_request *request)
     xcb_protocol_request_t header = {.count = 1, .opcode = request->bytes[0], .isvoid = true};
     if (xcb)
         xcb_send_request(xcb, XCB_REQUEST_CHECKED | XCB_REQUEST_DISCARD_REPLY, parts + 2, &header);
-    free(request);
+    pool_free(request, sizeof *request + request->size);
 }
 
 void x11_requests_send(xcb_connection_t *xcb, struct x11_requests *list)
