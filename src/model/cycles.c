@@ -38,7 +38,7 @@ static double fixed_vertex_cycles(const struct pipe_command *command, const stru
     for (int i = 0; lighting->enabled && i < lighting->count; i++)
         cycles += constants->light_cycles * (1 + lighting->two_sided) +
                   (lighting->lights[i].position[3] != 0) * constants->local_light_cycles;
-    FOR_EACH_BIT (unit, command->pixel_state->varyings >> VARYING_TEXCOORD0) {
+    FOR_EACH_BIT (unit, texcoord_units(command->pixel_state->varyings)) {
         const struct pipe_texgen *texgen = state->texgen[unit];
         bool generated = false;
         for (int axis = 0; axis < 4; axis++) {

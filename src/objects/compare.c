@@ -20,9 +20,9 @@ static bool same_pixel_state(const struct pipe_pixel_state *a, const struct pipe
 }
 
 static bool same_vertex_state(const struct pipe_vertex_state *a, const struct pipe_vertex_state *b,
-                              uint32_t varyings)
+                              uint64_t varyings)
 {
-    FOR_EACH_BIT (unit, varyings >> VARYING_TEXCOORD0)
+    FOR_EACH_BIT (unit, texcoord_units(varyings))
         if (!SAME(texgen[unit]))
             return false;
     return SAME_COUNTED(clip, pipe_clip_size) && SAME_COUNTED(lighting, pipe_lighting_size) && SAME_PROGRAM;

@@ -34,7 +34,8 @@ void pipe_set_blend(struct pipe_context *context, const struct pipe_blend *blend
 
 /* These take a reference. NULL unbinds: a missing texture samples as 0, 0, 0, 1, and without a program the
  * fixed function runs. */
-void pipe_bind_texture(struct pipe_context *context, int unit, struct pipe_texture *texture);
+void pipe_bind_texture(struct pipe_context *context, enum program_stage stage, int unit,
+                       struct pipe_texture *texture);
 void pipe_bind_program(struct pipe_context *context, enum program_stage stage, const struct program *program);
 void pipe_bind_query(struct pipe_context *context, struct pipe_query *query);
 

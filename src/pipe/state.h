@@ -36,7 +36,8 @@ struct pipe_transform {
     float modelview[16], projection[16];
 };
 
-/* Planes are in eye space, or in clip space for a vertex program that is not position-invariant. */
+/* Planes are in eye space. Under a vertex program that is not position-invariant, they apply to its clip
+ * vertex if it has one, and otherwise to its position. */
 struct pipe_clip {
     int count;
     float planes[PIPE_MAX_CLIP_PLANES][4];

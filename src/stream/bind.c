@@ -21,6 +21,14 @@ static bool update(void *bound, const void *value, size_t size, const void **sna
 static void vertex_state_changed(struct pipe_context *context) { context->snapshots.vertex_state = NULL; }
 static void pixel_state_changed(struct pipe_context *context) { context->snapshots.pixel_state = NULL; }
 
+static void stage_changed(struct pipe_context *context, enum program_stage stage)
+{
+    if (stage == PROGRAM_VERTEX)
+        vertex_state_changed(context);
+    else
+        pixel_state_changed(context);
+}
+
 static bool same_surface(struct pipe_surface a, struct pipe_surface b)
 {
     return a.image == b.image && a.layer == b.layer;
@@ -136,16 +144,17 @@ void pipe_set_blend(struct pipe_context *context, const struct pipe_blend *blend
         pixel_state_changed(context);
 }
 
-void pipe_bind_texture(struct pipe_context *context, int unit, struct pipe_texture *texture)
+void pipe_bind_texture(struct pipe_context *context, enum program_stage stage, int unit,
+                       struct pipe_texture *texture)
 {
-    if (context->bound.textures[unit] == texture)
+    if (context->bound.textures[stage][unit] == texture)
         return;
     if (texture) { /* for the next draw, while the count is fetched */
         __builtin_prefetch(&texture->desc.sampler.compare);
         __builtin_prefetch(texture->desc.images);
     }
-    REF_ASSIGN(context->bound.textures[unit], texture);
-    pixel_state_changed(context);
+    REF_ASSIGN(context->bound.textures[stage][unit], texture);
+    stage_changed(context, stage);
 }
 
 void pipe_bind_query(struct pipe_context *context, struct pipe_query *query)
@@ -154,15 +163,6 @@ void pipe_bind_query(struct pipe_context *context, struct pipe_query *query)
         return;
     REF_ASSIGN(context->bound.query, query);
     pixel_state_changed(context);
-}
-
-static void constants_changed(struct pipe_context *context, enum program_stage stage)
-{
-    context->snapshots.constants[stage] = NULL;
-    if (stage == PROGRAM_VERTEX)
-        vertex_state_changed(context);
-    else
-        pixel_state_changed(context);
 }
 
 void pipe_bind_program(struct pipe_context *context, enum program_stage stage, const struct program *program)
@@ -180,7 +180,8 @@ void pipe_bind_program(struct pipe_context *context, enum program_stage stage, c
         }
     }
     REF_ASSIGN(context->bound.programs[stage], program);
-    constants_changed(context, stage);
+    context->snapshots.constants[stage] = NULL;
+    stage_changed(context, stage);
     pixel_state_changed(context);
 }
 
@@ -190,5 +191,5 @@ void pipe_set_constants(struct pipe_context *context, enum program_stage stage, 
     if (program && program->constant_count &&
         update(context->bound.constants[stage].values, values, program->constant_count * sizeof *values,
                &context->snapshots.constants[stage]))
-        constants_changed(context, stage);
+        stage_changed(context, stage);
 }

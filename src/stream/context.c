@@ -26,9 +26,9 @@ void pipe_context_destroy(struct pipe_context *context)
     pipe_finish(context, "the context is destroyed");
     pipe_set_framebuffer(context, &(struct pipe_framebuffer){0});
     pipe_bind_query(context, NULL);
-    for (int unit = 0; unit < PIPE_MAX_TEXTURES; unit++)
-        pipe_bind_texture(context, unit, NULL);
     for (int stage = 0; stage < PROGRAM_STAGE_COUNT; stage++) {
+        for (int unit = 0; unit < PIPE_MAX_TEXTURES; unit++)
+            pipe_bind_texture(context, stage, unit, NULL);
         pipe_bind_program(context, stage, NULL);
         free(context->bound.constants[stage].values);
     }

@@ -138,7 +138,7 @@ uint32_t *pipe_draw_pixels(struct pipe_context *context, const struct pipe_pixel
         return NULL;
     }
     /* Only as many sets of coordinates as are in use. */
-    uint32_t units = command.pixel_state->varyings >> VARYING_TEXCOORD0;
+    uint32_t units = texcoord_units(command.pixel_state->varyings);
     size_t origin_bytes =
         offsetof(struct pipe_vertex, texcoords) + (units ? 32 - __builtin_clz(units) : 0) * sizeof(float[4]);
     struct pipe_pixels_command *copy = encoder_allocate(context, sizeof *copy + origin_bytes);

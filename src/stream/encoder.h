@@ -18,7 +18,7 @@ struct bound_state {
     struct pipe_fragment fragment;
     struct pipe_depth_stencil depth_stencil;
     struct pipe_blend blend;
-    struct pipe_texture *textures[PIPE_MAX_TEXTURES];
+    struct pipe_texture *textures[PROGRAM_STAGE_COUNT][PIPE_MAX_TEXTURES];
     const struct program *programs[PROGRAM_STAGE_COUNT];
     struct constants {
         float (*values)[4];
@@ -102,10 +102,11 @@ uint32_t snapshot_draw_state(struct pipe_context *context, struct pipe_command *
 struct pipe_rect bound_scissor(const struct bound_state *bound);
 
 /* usage.c */
-/* Sets `shades`, `color_sum`, the varyings and the textures, from zeros. Returns the units that are sampled.
- */
+/* The first sets `shades` and `float_colors`. The second sets `color_sum`, the varyings and the textures,
+ * once the state has its program, and returns the units that are sampled. */
+void usage_find_shading(const struct bound_state *bound, struct pipe_pixel_state *state);
 uint32_t usage_find_varyings(const struct bound_state *bound, struct pipe_pixel_state *state);
-uint32_t usage_find_attribs(const struct bound_state *bound, uint32_t varyings);
+uint32_t usage_find_attribs(const struct bound_state *bound, uint64_t varyings);
 
 /* capture.c. With `lasting`, the result is valid as long as the open pass; else only during this call on the
  * context. NULL if there is nothing to draw. */

@@ -92,6 +92,7 @@ const struct pipe_pixel_state *snapshot_pixel_state(struct pipe_context *context
     state.constants = take_program(&taker, PROGRAM_FRAGMENT);
     state.query = bound->query;
     take_query(&taker, bound->query);
+    usage_find_shading(bound, &state);
     FOR_EACH_BIT (unit, usage_find_varyings(bound, &state))
         taker.failed |= !encoder_hold(context, &context->pass->textures, state.textures[unit]);
 
@@ -101,7 +102,7 @@ const struct pipe_pixel_state *snapshot_pixel_state(struct pipe_context *context
     }
 
     /* What the vertices must supply follows from this state. */
-    uint32_t inputs = state.varyings | bound->fragment.fog_coordinate << 16 |
+    uint32_t inputs = (uint16_t)state.varyings | bound->fragment.fog_coordinate << 16 |
                       bound->rasterizer.fill[PIPE_FRONT] << 17 | bound->rasterizer.fill[PIPE_BACK] << 19;
     if (inputs != context->snapshots.pixel_inputs)
         context->snapshots.vertex_state = NULL;
@@ -109,7 +110,7 @@ const struct pipe_pixel_state *snapshot_pixel_state(struct pipe_context *context
     return context->snapshots.pixel_state = taker.failed ? NULL : share(&taker, &state, sizeof state);
 }
 
-static const struct pipe_vertex_state *snapshot_vertex_state(struct pipe_context *context, uint32_t varyings)
+static const struct pipe_vertex_state *snapshot_vertex_state(struct pipe_context *context, uint64_t varyings)
 {
     if (context->snapshots.vertex_state)
         return context->snapshots.vertex_state;
@@ -121,9 +122,13 @@ static const struct pipe_vertex_state *snapshot_vertex_state(struct pipe_context
     struct taker taker = {.context = context};
     state->clip = TAKE_PART(&taker, copy, clip, pipe_clip_size(&bound->clip));
     state->lighting = TAKE_PART(&taker, copy, lighting, pipe_lighting_size(&bound->lighting));
-    FOR_EACH_BIT (unit, varyings >> VARYING_TEXCOORD0)
-        state->texgen[unit] = TAKE(&taker, copy, texgen[unit]);
     state->program = bound->programs[PROGRAM_VERTEX];
+    FOR_EACH_BIT (unit, texcoord_units(varyings))
+        state->texgen[unit] = TAKE(&taker, copy, texgen[unit]);
+    FOR_EACH_BIT (unit, state->program ? state->program->textures : 0) {
+        state->textures[unit] = bound->textures[PROGRAM_VERTEX][unit];
+        taker.failed |= !encoder_hold(context, &context->pass->textures, state->textures[unit]);
+    }
     state->constants = take_program(&taker, PROGRAM_VERTEX);
     context->snapshots.attribs = usage_find_attribs(bound, varyings);
     return context->snapshots.vertex_state = taker.failed ? NULL : state;

@@ -16,6 +16,7 @@ struct pipe_vertex_state {
     const struct pipe_texgen *texgen[PIPE_MAX_TEXCOORDS]; /* only for the coordinates in use */
     const struct program *program;
     const float (*constants)[4];
+    const struct pipe_texture *textures[PIPE_MAX_TEXTURES]; /* only those that the program samples */
 };
 
 struct pipe_pixel_state {
@@ -34,9 +35,19 @@ struct pipe_pixel_state {
 
     bool shades; /* false if only depth and stencil matter */
     bool color_sum;
-    uint32_t varyings; /* what the fragments read, by enum program_varying; never the back colours */
-    uint8_t varying_masks[VARYING_COUNT];
+    /* Colours stay floats from the vertices to the targets, and `program` is set: if none is bound, it is the
+     * fixed function's. */
+    bool float_colors;
+    /* What the fragments read from the vertices, by enum program_varying. The back colours are never set. */
+    uint64_t varyings;
+    uint8_t varying_masks[VARYING_SLOTS];
 };
+
+/* A bit for each set of texture coordinates among the varyings. */
+static inline unsigned texcoord_units(uint64_t varyings)
+{
+    return varyings >> VARYING_TEXCOORD0 & ((1U << PIPE_MAX_TEXCOORDS) - 1);
+}
 
 /* One attribute of a draw. Vertex n is at address + n * stride, and a constant has stride 0. The 16 bytes
  * from the start of any vertex can be read. */

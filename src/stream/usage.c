@@ -31,11 +31,28 @@ static bool shades(const struct bound_state *bound)
            (program && (program->kills || program->outputs & 1 << RESULT_DEPTH));
 }
 
+/* Fifteen bits are enough for clamped colours that end as 8 linear bits. */
+static bool needs_floats(const struct bound_state *bound)
+{
+    const struct pipe_framebuffer *framebuffer = &bound->framebuffer;
+    for (int i = 0; i < framebuffer->color_count; i++)
+        if (framebuffer->color[i].image && pipe_format_is_wide(framebuffer->color[i].image->desc.format))
+            return true;
+    return framebuffer->srgb || bound->fragment.unclamped || bound->rasterizer.unclamped_colors;
+}
+
+void usage_find_shading(const struct bound_state *bound, struct pipe_pixel_state *state)
+{
+    state->shades = shades(bound);
+    state->float_colors = state->shades && state->program && needs_floats(bound);
+}
+
 uint32_t usage_find_varyings(const struct bound_state *bound, struct pipe_pixel_state *state)
 {
-    const struct program *program = bound->programs[PROGRAM_FRAGMENT];
+    const uint64_t from_rasterizer =
+        1ULL << VARYING_POSITION | 1ULL << VARYING_POINT_COORD | 1ULL << VARYING_FACING;
+    const struct program *program = state->program;
     uint8_t *masks = state->varying_masks;
-    state->shades = shades(bound);
     if (!state->shades)
         return 0;
 
@@ -43,15 +60,14 @@ uint32_t usage_find_varyings(const struct bound_state *bound, struct pipe_pixel_
     if (program) {
         units = program->textures;
         memcpy(masks, program->input_masks, sizeof state->varying_masks);
-        masks[VARYING_POSITION] = 0;
-        state->varyings = program->inputs & ~(1U << VARYING_POSITION);
+        state->varyings = program->inputs & ~from_rasterizer;
     } else {
         for (const struct pipe_combiner *stage = bound->combiners.stages;
              stage < bound->combiners.stages + bound->combiners.count; stage++)
             units |= func_textures(&stage->rgb) |
                      (stage->rgb.op == PIPE_COMBINE_DOT3_RGBA ? 0 : func_textures(&stage->alpha));
         FOR_EACH_BIT (unit, units)
-            masks[VARYING_TEXCOORD0 + unit] = coordinate_mask(bound->textures[unit]);
+            masks[VARYING_TEXCOORD0 + unit] = coordinate_mask(bound->textures[PROGRAM_FRAGMENT][unit]);
         state->color_sum =
             bound->fragment.color_sum || (bound->lighting.enabled && bound->lighting.separate_specular &&
                                           !bound->programs[PROGRAM_VERTEX]);
@@ -65,7 +81,7 @@ uint32_t usage_find_varyings(const struct bound_state *bound, struct pipe_pixel_
         state->varyings |= 1 << VARYING_FOG;
     }
     FOR_EACH_BIT (unit, units)
-        state->textures[unit] = bound->textures[unit];
+        state->textures[unit] = bound->textures[PROGRAM_FRAGMENT][unit];
     return units;
 }
 
@@ -77,7 +93,7 @@ static uint32_t lighting_attribs(const struct pipe_lighting *lighting)
            (materials & lighting->color_material ? 1 << PIPE_ATTRIB_COLOR : 0);
 }
 
-uint32_t usage_find_attribs(const struct bound_state *bound, uint32_t varyings)
+uint32_t usage_find_attribs(const struct bound_state *bound, uint64_t varyings)
 {
     uint32_t attribs = 1 << PIPE_ATTRIB_POSITION;
     if (bound->rasterizer.fill[PIPE_FRONT] != PIPE_FILL_SOLID ||
@@ -93,7 +109,7 @@ uint32_t usage_find_attribs(const struct bound_state *bound, uint32_t varyings)
         attribs |= color << PIPE_ATTRIB_COLOR | secondary << PIPE_ATTRIB_SECONDARY;
     if (varyings & 1 << VARYING_FOG && bound->fragment.fog_coordinate)
         attribs |= 1 << PIPE_ATTRIB_FOG;
-    FOR_EACH_BIT (unit, varyings >> VARYING_TEXCOORD0) {
+    FOR_EACH_BIT (unit, texcoord_units(varyings)) {
         attribs |= 1U << (PIPE_ATTRIB_TEXCOORD0 + unit);
         for (int axis = 0; axis < 4; axis++)
             if (bound->texgen[unit].modes[axis] >= PIPE_TEXGEN_SPHERE)

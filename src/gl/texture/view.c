@@ -103,7 +103,7 @@ static void bind_view(struct gl_context *context, int unit, struct pipe_texture 
         return;
     state->views[unit] = view;
     state->used_units = (state->used_units & ~(1u << unit)) | (unsigned)(view != NULL) << unit;
-    pipe_bind_texture(context->pipe, unit, view);
+    pipe_bind_texture(context->pipe, PROGRAM_FRAGMENT, unit, view);
 }
 
 NEVER_INLINE void bind_biased_view(struct gl_context *context, int unit, struct gl_texture *texture)

@@ -26,9 +26,10 @@ struct fragment_batch {
     vf coords[3][BATCH_VECTORS];
     struct colors colors[COLOR_REGISTERS][BATCH_VECTORS];
     struct colors leftover[BATCH_VECTORS]; /* for the blocks that the sampler takes pixel by pixel */
-    vi replaced[BATCH_VECTORS];            /* depths or stencil references that are not the primitive's */
+    vf floats[PIPE_MAX_COLOR_TARGETS][4][BATCH_VECTORS]; /* the registers, when colours are floats */
+    vi replaced[BATCH_VECTORS]; /* depths or stencil references that are not the primitive's */
     struct sampler sampler;
-    vf program_inputs[PROGRAM_SLOTS * 4][BATCH_VECTORS], program_outputs[5][BATCH_VECTORS];
+    vf program_inputs[VARYING_SLOTS * 4][BATCH_VECTORS], program_depths[BATCH_VECTORS];
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the indices are declared here. */

@@ -209,10 +209,10 @@ static int add_program(struct compiler *compiler)
     return add(compiler->list, stage_program, 0, primary, secondary)->out;
 }
 
-static struct stage *add_dropping(struct stage_list *list, stage_function *run)
+static void add_dropping(struct stage_list *list, stage_function *run, int color)
 {
     list->drops_fragments = true;
-    return add(list, run, list->color, list->color, 0);
+    add(list, run, color, color, 0);
 }
 
 /* Where a colour is found only to multiply another, one stage does both. */
@@ -239,9 +239,9 @@ static void join_modulation(struct stage_list *list)
 static void add_rasterization(struct stage_list *list, const struct fragment_key *key)
 {
     if (key->stipple)
-        add_dropping(list, key->shape == SHAPE_TRIANGLE ? stage_polygon_stipple : stage_line_stipple);
+        add_dropping(list, key->shape == SHAPE_TRIANGLE ? stage_polygon_stipple : stage_line_stipple, 0);
     else if (key_draws_pixels(key, PIPE_PIXELS_MASK))
-        add_dropping(list, stage_pixels);
+        add_dropping(list, stage_pixels, 0);
     else if (key_draws_pixels(key, PIPE_PIXELS_DEPTH) || key_draws_pixels(key, PIPE_PIXELS_STENCIL))
         add(list, stage_pixels, 0, 0, 0);
 }
@@ -254,25 +254,50 @@ static bool alpha_matters(const struct fragment_key *key)
     return key->blend || key->alpha_func != PIPE_ALWAYS;
 }
 
+/* A bit for each register that holds a colour after shading. The first is also what the alpha tests see. */
+static unsigned find_results(const struct stage_list *list, const struct fragment_key *key)
+{
+    unsigned results = 1;
+    FOR_EACH_BIT (target, key->color_targets)
+        results |= 1U << key->outputs[target];
+    return results << list->color;
+}
+
+static void add_smooth_edges(struct stage_list *list, const struct fragment_key *key)
+{
+    /* Float colours use no colour register, so one is free to take the coverage. */
+    if (key->float_colors) {
+        add(list, stage_black, 0, 0, 0);
+        add(list, stage_smooth_edges, 0, 0, 0);
+    }
+    FOR_EACH_BIT (color, find_results(list, key))
+        add(list, key->float_colors ? stage_scale_alpha : stage_smooth_edges, (int)color,
+            key->float_colors ? 0 : (int)color, 0);
+    /* A smooth line's outline is where its coverage ends, so none of its fragments is dropped. */
+    list->drops_fragments |= key->shape != SHAPE_LINE;
+    list->opaque = false;
+}
+
 /* What follows shading, in the specification's order. */
 static void add_operations(struct stage_list *list, const struct fragment_key *key)
 {
+    const bool floats = key->float_colors;
+    FOR_EACH_BIT (color, floats && !key->unclamped ? find_results(list, key) : 0)
+        add(list, stage_clamp_floats, (int)color, (int)color, 0);
     if (key->fog)
-        add(list, stage_fog, list->color, list->color, 0);
-    /* A smooth line's outline is where its coverage ends, so this stage drops none of its fragments. */
-    if (key->smooth && (key->shape != SHAPE_LINE || alpha_matters(key))) {
-        add(list, stage_smooth_edges, list->color, list->color, 0);
-        list->drops_fragments |= key->shape != SHAPE_LINE;
-        list->opaque = false;
-    }
+        add(list, floats ? stage_float_fog : stage_fog, list->color, list->color, 0);
+    if (key->smooth && (key->shape != SHAPE_LINE || alpha_matters(key)))
+        add_smooth_edges(list, key);
+    if (key->alpha_to_coverage && floats)
+        add(list, stage_pack_floats, list->color, list->color, 0);
     if (key->alpha_to_coverage)
-        add_dropping(list, stage_alpha_to_coverage);
-    if (key->alpha_to_one)
-        add(list, stage_alpha_to_one, list->color, list->color, 0);
+        add_dropping(list, stage_alpha_to_coverage, list->color);
+    FOR_EACH_BIT (color, key->alpha_to_one ? find_results(list, key) : 0)
+        add(list, floats ? stage_float_alpha_to_one : stage_alpha_to_one, (int)color, (int)color, 0);
     if (key->sample_coverage)
-        add_dropping(list, stage_sample_coverage);
+        add_dropping(list, stage_sample_coverage, list->color);
     if (key->alpha_func != PIPE_ALWAYS && !(list->opaque && key->opaque_passes))
-        add_dropping(list, stage_alpha_test);
+        add_dropping(list, floats ? stage_float_alpha_test : stage_alpha_test, list->color);
 }
 
 void stages_compile_shading(struct stage_list *list, const struct fragment_key *key)
@@ -295,9 +320,11 @@ void stages_compile_output(struct stage_list *list, const struct fragment_key *k
         list->count = 0;
     list->replaces_colors = key->color_targets;
     FOR_EACH_BIT (target, key->color_targets) {
-        struct stage *stage =
-            add(list, stage_choose_output(key, (int)target, list->opaque), 0, list->color, 0);
-        stage->target = target;
-        list->replaces_colors &= stage_replaces_color(stage->run);
+        stage_function *run =
+            key->float_colors ? stage_float_output : stage_choose_output(key, (int)target, list->opaque);
+        add(list, run, 0, list->color + key->outputs[target], 0)->target = target;
+        list->replaces_colors &= key->float_colors
+                                     ? !key->blend && !key->logic && key->color_mask == PIPE_MASK_RGBA
+                                     : stage_replaces_color(run);
     }
 }

@@ -128,6 +128,7 @@ ALWAYS_INLINE void run_late_tests(struct fragment_batch *restrict batch, struct 
 {
     const struct fragment_variant *variant = batch->variant;
     const struct primitives *primitives = batch->primitives;
+    const struct depth_range range = batch->state->depth_range;
     bool replaces_stencil = key_draws_pixels(&variant->key, PIPE_PIXELS_STENCIL),
          replaces_depth = variant->replaces_depth && !replaces_stencil;
     FOR_EACH_BLOCK (block, batch) {
@@ -141,9 +142,10 @@ ALWAYS_INLINE void run_late_tests(struct fragment_batch *restrict batch, struct 
         for (int sample = 0; sample < samples; sample++) {
             vi depths[BLOCK_VECTORS], references[BLOCK_VECTORS], covered[BLOCK_VECTORS];
             FOR_EACH_VECTOR (h) {
-                depths[h] = replaces_depth ? replaced[h]
-                                           : depth_of_sample(pixels[h], primitives->depth_to_sample[slot],
-                                                             samples, sample);
+                depths[h] = replaces_depth
+                                ? replaced[h]
+                                : depth_of_sample(range, pixels[h], primitives->depth_to_sample[slot],
+                                                  samples, sample);
                 references[h] = replaces_stencil ? replaced[h] : vi_splat(stencil->reference);
                 covered[h] = coverage_signs(&batch->coverage[block], sample, h);
             }

@@ -2,13 +2,25 @@
  */
 #pragma once
 
-#include "raster/fragment/variant.h"
+#include "raster/fragment/state.h"
 
-ALWAYS_INLINE vi depth_round(vf depth) { return vi_round(vf_clamp(depth, 0, PIPE_MAX_DEPTH)); }
-
-ALWAYS_INLINE vi depth_of_sample(vf pixel, const float to_sample[MAX_SAMPLES], int samples, int sample)
+ALWAYS_INLINE vi depth_words(struct depth_range range, vf units)
 {
-    return depth_round(samples > 1 ? pixel + to_sample[sample] : pixel);
+    return depth_to_words(vf_clamp(units, range.low, range.high), range.is_float);
+}
+
+ALWAYS_INLINE vi depth_of_sample(struct depth_range range, vf pixel, const float to_sample[MAX_SAMPLES],
+                                 int samples, int sample)
+{
+    return depth_words(range, samples > 1 ? pixel + to_sample[sample] : pixel);
+}
+
+/* The unit of polygon offset: the least difference in depth that is sure to be resolved. In fixed point that
+ * is two steps, since interpolation may be off by one either way. For floats, the specification makes it the
+ * last bit of the primitive's greatest depth. */
+ALWAYS_INLINE vf depth_resolution(vf greatest, bool is_float)
+{
+    return is_float ? (vf)((vi)greatest & 0x7f800000) * 0x1p-23F : vf_splat(2);
 }
 
 /* Returns the covered lanes that pass, by their sign. */

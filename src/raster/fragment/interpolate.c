@@ -27,8 +27,9 @@ ALWAYS_INLINE void interpolate_block(vf values[BLOCK_VECTORS], const struct vary
 bool batch_has_sprite_coordinate(const struct fragment_batch *batch, int varying)
 {
     const struct pipe_rasterizer *rasterizer = batch->state->pixel->rasterizer;
-    return batch->variant->key.shape == SHAPE_POINT && rasterizer->point_sprite &&
-           varying >= VARYING_TEXCOORD0 && rasterizer->sprite_coords >> (varying - VARYING_TEXCOORD0) & 1;
+    return batch->variant->key.shape == SHAPE_POINT &&
+           (varying == VARYING_POINT_COORD ||
+            (rasterizer->point_sprite && texcoord_units(1ULL << varying) & rasterizer->sprite_coords));
 }
 
 static void find_sprite_coordinate(const struct fragment_batch *batch, int axis, vf *out)
@@ -44,11 +45,54 @@ static void find_sprite_coordinate(const struct fragment_batch *batch, int axis,
     }
 }
 
+/* Window x, y and z, and 1/w. */
+static void find_position(const struct fragment_batch *batch, int component, vf *out)
+{
+    const struct depth_range range = batch->state->depth_range;
+    const bool replaced = key_draws_pixels(&batch->variant->key, PIPE_PIXELS_DEPTH);
+    FOR_EACH_BLOCK (block, batch) {
+        const struct queued_block queued = batch->blocks[block];
+        vf *values = out + block * BLOCK_VECTORS;
+        if (component == 2)
+            slot_over_block(values, batch->primitives->depth, queued);
+        else if (component == 3)
+            plane_over_block(values, &batch->primitives->perspective[queued.slot].inv_w, queued.index);
+        FOR_EACH_VECTOR (h) {
+            if (component == 0)
+                values[h] = pixel_x(queued.index) + (batch->targets->x * TILE_SIZE + 0.5F);
+            else if (component == 1)
+                values[h] = pixel_y(queued.index, h) + (batch->targets->y * TILE_SIZE + 0.5F);
+            else if (component == 2)
+                values[h] = vf_clamp(replaced ? depth_from_words(batch->replaced[block * BLOCK_VECTORS + h],
+                                                                 range.is_float)
+                                              : values[h],
+                                     0, depth_scale(range.is_float)) /
+                            depth_scale(range.is_float);
+        }
+    }
+}
+
+static void find_facing(const struct fragment_batch *batch, vf *out)
+{
+    FOR_EACH_BLOCK (block, batch) {
+        FOR_EACH_VECTOR (h)
+            out[block * BLOCK_VECTORS + h] =
+                vf_splat(batch->primitives->back[batch->blocks[block].slot] ? -1 : 1);
+    }
+}
+
 void batch_interpolate(struct fragment_batch *restrict batch, int varying, int component, vf *restrict out)
 {
     int offset = batch->state->layout.offsets[varying][component];
     bool sprite = batch_has_sprite_coordinate(batch, varying);
-    if (sprite && component < 2) {
+    assert(batch->variant->key.float_colors || (varying != VARYING_COLOR && varying != VARYING_SECONDARY));
+    if (varying == VARYING_POSITION) {
+        find_position(batch, component, out);
+    } else if (varying == VARYING_FACING) {
+        find_facing(batch, out);
+    } else if (varying == VARYING_COLOR && key_draws_pixels(&batch->variant->key, PIPE_PIXELS_COLOR)) {
+        batch_read_pixel_channel(batch, component, out);
+    } else if (sprite && component < 2) {
         find_sprite_coordinate(batch, component, out);
     } else if (sprite || !offset) {
         for (int i = 0; i < batch->count * BLOCK_VECTORS; i++)
@@ -239,48 +283,4 @@ void stage_smooth_color(struct fragment_batch *batch, const struct stage *stage)
         smooth_color(batch, stage, true);
     else
         smooth_color(batch, stage, false);
-}
-
-/* e^-x for x >= 0, to one part in 10,000: plenty for eight bits. */
-ALWAYS_INLINE vf decay(vf x)
-{
-    vf power = vf_clamp(x * -1.44269504F, -20, 0), whole = vf_floor(power), f = power - whole;
-    return (vf)((vi)(1 + f * (0.6951786F + f * (0.2261700F + f * 0.0786514F))) + (vi_round(whole) << 23));
-}
-
-/* Turns distances into the fog's share of the colour. */
-ALWAYS_INLINE void find_fog_shares(vf *values, int count, const struct pipe_fragment *fragment,
-                                   enum pipe_fog_mode mode)
-{
-    const float end = fragment->fog_end, range = end - fragment->fog_start;
-    const float scale = mode != PIPE_FOG_LINEAR ? fragment->fog_density : range != 0 ? 1 / range : 1;
-    for (int i = 0; i < count; i++) {
-        vf scaled = values[i] * scale;
-        vf clear = mode == PIPE_FOG_LINEAR ? vf_clamp((end - values[i]) * scale, 0, 1)
-                                           : decay(mode == PIPE_FOG_EXP ? scaled : scaled * scaled);
-        values[i] = (vf)vi_round(COLOR_ONE - clear * COLOR_ONE);
-    }
-}
-
-void stage_fog(struct fragment_batch *restrict batch, const struct stage *restrict stage)
-{
-    const struct pipe_fragment *fragment = batch->state->pixel->fragment;
-    const int count = batch->count * BLOCK_VECTORS;
-    vf *shares = batch->coords[0];
-    batch_interpolate(batch, VARYING_FOG, 0, shares);
-    if (fragment->fog == PIPE_FOG_LINEAR)
-        find_fog_shares(shares, count, fragment, PIPE_FOG_LINEAR);
-    else if (fragment->fog == PIPE_FOG_EXP)
-        find_fog_shares(shares, count, fragment, PIPE_FOG_EXP);
-    else
-        find_fog_shares(shares, count, fragment, PIPE_FOG_EXP2);
-
-    const vs color = channels_from_color(fragment->fog_color);
-    const struct colors fog = {color, color};
-    const vs rgb = vs_repeat_four((const int16_t[4]){-1, -1, -1, 0});
-    struct colors *colors = batch->colors[stage->out];
-    for (int i = 0; i < count; i++) {
-        struct colors share = colors_spread((vi)shares[i]);
-        colors[i] = colors_mix(colors[i], fog, (struct colors){share.low & rgb, share.high & rgb});
-    }
 }

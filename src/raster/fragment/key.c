@@ -46,7 +46,7 @@ static void add_tests(struct fragment_key *key, const struct fragment_inputs *in
 
 static void add_combiners(struct fragment_key *key, const struct pipe_pixel_state *pixel)
 {
-    FOR_EACH_BIT (unit, pixel->varyings >> VARYING_TEXCOORD0) {
+    FOR_EACH_BIT (unit, texcoord_units(pixel->varyings)) {
         const struct pipe_texture *texture = pixel->textures[unit];
         key->textures |= (texture != NULL) << unit;
         key->opaque_textures |= (texture && sampler_is_opaque(&texture->desc)) << unit;
@@ -81,7 +81,9 @@ static void add_shading(struct fragment_key *key, const struct fragment_inputs *
     key->program = true;
     key->discards = program->kills;
     key->writes_depth = program->output_masks[RESULT_DEPTH] & 4;
-    key->program_colors = program->inputs >> VARYING_COLOR & 3;
+    key->float_colors = pixel->float_colors;
+    key->unclamped = pixel->fragment->unclamped;
+    key->program_colors = key->float_colors ? 0 : program->inputs >> VARYING_COLOR & 3;
 }
 
 static struct blend_func_key blend_func_key(const struct pipe_blend *blend, struct pipe_blend_func func)
@@ -105,11 +107,24 @@ static void add_operations(struct fragment_key *key, const struct fragment_input
     key->color_mask = blend->color_mask;
     key->rgb = blend_func_key(blend, blend->rgb);
     key->alpha = blend_func_key(blend, blend->alpha);
-    for (int target = 0; blend->color_mask && target < inputs->framebuffer->color_count; target++) {
-        const struct pipe_image *image = inputs->framebuffer->color[target].image;
-        key->color_targets |= (image != NULL) << target;
-        key->formats[target] = image ? image->desc.format : 0;
+}
+
+/* A target that a program gives no colour is left alone. But the front and the back of a window may be one
+ * draw buffer, so there it gets the first colour. */
+static void add_targets(struct fragment_key *key, const struct fragment_inputs *inputs)
+{
+    const struct pipe_framebuffer *framebuffer = inputs->framebuffer;
+    const unsigned outputs = key->program ? inputs->pixel->program->outputs >> RESULT_DATA0 : 0;
+    for (int target = 0; key->color_mask && target < framebuffer->color_count; target++) {
+        const struct pipe_image *image = framebuffer->color[target].image;
+        const bool has_own = outputs >> target & 1;
+        if (!image || (outputs && !has_own && !(framebuffer->window && outputs & 1)))
+            continue;
+        key->color_targets |= 1U << target;
+        key->formats[target] = image->desc.format;
+        key->outputs[target] = has_own ? target : 0;
     }
+    key->srgb = framebuffer->srgb & key->color_targets;
 }
 
 void fragment_key_init(struct fragment_key *key, const struct fragment_inputs *inputs)
@@ -120,4 +135,5 @@ void fragment_key_init(struct fragment_key *key, const struct fragment_inputs *i
     if (inputs->pixel->shades)
         add_shading(key, inputs);
     add_operations(key, inputs);
+    add_targets(key, inputs);
 }

@@ -40,7 +40,9 @@ struct fragment_key {
     bool white, opaque;    /* the primary colour of every vertex */
     bool color_sum, fog, black_fog;
     bool program, discards, writes_depth;
-    uint8_t program_colors; /* a bit for the primary colour, and one for the secondary, if it reads them */
+    bool float_colors, unclamped;
+    uint8_t program_colors; /* a bit for the primary colour, and one for the secondary, if it reads them from
+ registers */
 
     /* The operations after shading. */
     uint8_t alpha_func;
@@ -51,7 +53,9 @@ struct fragment_key {
     struct blend_func_key rgb, alpha; /* one and zero, without blending */
     bool blend;
     uint8_t color_targets; /* a bit for each that is written */
+    uint8_t srgb;          /* and for each of those that is encoded */
     uint8_t formats[PIPE_MAX_COLOR_TARGETS];
+    uint8_t outputs[PIPE_MAX_COLOR_TARGETS]; /* which of a program's colours each target gets */
 
     /* The texture environments. These masks have a bit for each unit, or each combiner. */
     uint8_t textures, opaque_textures, opaque_constants;
@@ -89,6 +93,12 @@ static inline bool key_draws_pixels(const struct fragment_key *key, enum pipe_pi
 static inline bool key_keeps_alpha(const struct fragment_key *key, int target)
 {
     return pipe_format_has_alpha(key->formats[target]);
+}
+
+/* The channels of the target that may change. Alpha is left in, since it is cheaper to set it again. */
+static inline unsigned key_color_mask(const struct fragment_key *key, int target)
+{
+    return key->color_mask & (pipe_format_info(key->formats[target])->channels | PIPE_MASK_A);
 }
 
 bool shape_is_smooth(const struct pipe_rasterizer *rasterizer, const struct pipe_framebuffer *framebuffer,

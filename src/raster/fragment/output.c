@@ -1,6 +1,6 @@
 /* The last stage: blending, logic operations and masks. A batch may hold several blocks at one index, so
  * blocks are read and written one after another. */
-#include "raster/fragment/depth.h"
+#include "raster/fragment/logic.h"
 #include "raster/fragment/stages.h"
 
 /* The constants that an output is specialised for. */
@@ -26,7 +26,7 @@ struct output {
     struct factors factors[2];
     struct pipe_blend blend;
     vs constant;
-    vi logic[4];
+    struct logic logic;
     int32_t mask, ones; /* the bits to write, and those to set */
 };
 
@@ -83,27 +83,17 @@ static bool same_func(struct pipe_blend_func a, struct pipe_blend_func b)
     return a.equation == b.equation && a.source == b.source && a.destination == b.destination;
 }
 
-/* Any operation is destination & (a ^ source & b) ^ c ^ source & d. Masked bits keep the destination. */
-ALWAYS_INLINE void compile_logic(vi terms[4], unsigned table, int32_t mask)
-{
-    int32_t both = -(int)(table & 1), source = -(int)(table >> 1 & 1), destination = -(int)(table >> 2 & 1),
-            neither = -(int)(table >> 3 & 1);
-    terms[0] = vi_splat((destination ^ neither) | ~mask);
-    terms[1] = vi_splat((both ^ source ^ destination ^ neither) & mask);
-    terms[2] = vi_splat(neither & mask);
-    terms[3] = vi_splat((source ^ neither) & mask);
-}
-
-static struct factors compile_factors(const struct pipe_blend *blend, vs constant, bool of_destination)
+static struct factors compile_factors(const struct pipe_blend *blend, unsigned mask, vs constant,
+                                      bool of_destination)
 {
     int source[4], destination[4];
     int16_t flip[4];
     for (int channel = 0; channel < 4; channel++) {
         const struct pipe_blend_func *func = channel < 3 ? &blend->rgb : &blend->alpha;
-        enum pipe_factor factor = !(blend->color_mask >> channel & 1) ? (enum pipe_factor)of_destination
-                                  : !blend->enabled                   ? (enum pipe_factor) !of_destination
-                                  : of_destination                    ? func->destination
-                                                                      : func->source;
+        enum pipe_factor factor = !(mask >> channel & 1) ? (enum pipe_factor)of_destination
+                                  : !blend->enabled      ? (enum pipe_factor) !of_destination
+                                  : of_destination       ? func->destination
+                                                         : func->source;
         enum pipe_factor plain = factor & ~1;
         source[channel] = plain == PIPE_FACTOR_SRC_COLOR ? channel : plain == PIPE_FACTOR_SRC_ALPHA ? 3 : -1;
         destination[channel] = plain == PIPE_FACTOR_DST_COLOR   ? channel
@@ -146,11 +136,8 @@ ALWAYS_INLINE vi combine(const struct output *output, struct blend_key key, stru
                                         source, colors_unpack(stored), output->constant));
 
     const struct pipe_blend *blend = &output->blend;
-    if (key.scope == LOGIC) {
-        vi pixels = colors_pack(source);
-        return (stored & (output->logic[0] ^ (pixels & output->logic[1]))) ^ output->logic[2] ^
-               (pixels & output->logic[3]);
-    }
+    if (key.scope == LOGIC)
+        return logic_apply(&output->logic, colors_pack(source), stored);
     if (blend->enabled) {
         struct colors destination = colors_unpack(stored),
                       blended = blend_colors(blend->rgb, source, destination, output->constant);
@@ -202,16 +189,17 @@ ALWAYS_INLINE void prepare_output(struct output *output, const struct fragment_b
                                   struct blend_key key)
 {
     const struct pipe_blend *blend = batch->state->pixel->blend;
+    const unsigned mask = key_color_mask(&batch->variant->key, target);
     output->constant = key.scope == FIXED_FACTORS ? vs_splat(0) : channels_from_color(blend->constant);
     output->ones = key_keeps_alpha(&batch->variant->key, target) ? 0 : (int32_t)OPAQUE_ALPHA;
     if (key.scope == ANYTHING) {
         output->blend = *blend;
-        output->mask = (int32_t)byte_mask(blend->color_mask);
+        output->mask = (int32_t)byte_mask(mask);
     }
     if (key.scope == LOGIC)
-        compile_logic(output->logic, blend->logic_op, (int32_t)byte_mask(blend->color_mask));
+        output->logic = logic_of(blend->logic_op, (int32_t)byte_mask(mask));
     for (int k = 0; key.scope == ANY_FACTORS && k < 2; k++)
-        output->factors[k] = compile_factors(blend, output->constant, k);
+        output->factors[k] = compile_factors(blend, mask, output->constant, k);
 }
 
 ALWAYS_INLINE void write_batch(struct fragment_batch *restrict batch, const struct stage *stage,
@@ -299,7 +287,8 @@ stage_function *stage_choose_output(const struct fragment_key *key, int target, 
         return apply_logic;
     if (!only_adds(rgb) || !only_adds(alpha))
         return write_generally;
-    bool alike = keeps_alpha ? key->color_mask == 15 && same_func(rgb, alpha) : (key->color_mask & 7) == 7;
+    bool alike = keeps_alpha ? key->color_mask == PIPE_MASK_RGBA && same_func(rgb, alpha)
+                             : (key_color_mask(key, target) & PIPE_MASK_RGB) == PIPE_MASK_RGB;
     return alike && common[rgb.source][rgb.destination] ? common[rgb.source][rgb.destination]
                                                         : add_with_any_factors;
 }

@@ -3,7 +3,7 @@
 #include "raster/fragment/stages.h"
 #include "raster/sampler/blocks.h"
 
-enum { PROGRAM_BLOCKS = PROGRAM_MAX_LANES / BLOCK_PIXELS, DEPTH_OUTPUT = 4 };
+enum { PROGRAM_BLOCKS = PROGRAM_MAX_LANES / BLOCK_PIXELS };
 
 struct run {
     struct program_batch lanes;
@@ -99,46 +99,20 @@ static void sample(struct program_batch *lanes, const struct program_sample *sam
     }
 }
 
-static void find_position(const struct fragment_batch *batch, int component, vf *out)
-{
-    FOR_EACH_BLOCK (block, batch) {
-        int index = batch->blocks[block].index;
-        vf *values = out + block * BLOCK_VECTORS;
-        if (component >= 2)
-            plane_over_block(values,
-                             component == 2
-                                 ? &batch->primitives->depth[batch->blocks[block].slot].plane
-                                 : &batch->primitives->perspective[batch->blocks[block].slot].inv_w,
-                             index);
-        FOR_EACH_VECTOR (h) {
-            if (component == 0)
-                values[h] = pixel_x(index) + (batch->targets->x * TILE_SIZE + 0.5F);
-            else if (component == 1)
-                values[h] = pixel_y(index, h) + (batch->targets->y * TILE_SIZE + 0.5F);
-            else if (component == 2)
-                values[h] = vf_clamp(key_draws_pixels(&batch->variant->key, PIPE_PIXELS_DEPTH)
-                                         ? vf_from_int(batch->replaced[block * BLOCK_VECTORS + h])
-                                         : values[h],
-                                     0, PIPE_MAX_DEPTH) /
-                            PIPE_MAX_DEPTH;
-        }
-    }
-}
-
 static void find_inputs(struct fragment_batch *batch, const struct stage *stage,
                         const struct program *program)
 {
     vf(*input)[BATCH_VECTORS] = batch->program_inputs;
     FOR_EACH_BIT (varying, program->inputs) {
+        const bool in_register =
+            (varying == VARYING_COLOR || varying == VARYING_SECONDARY) && !batch->variant->key.float_colors;
         float *channels[4] = {0};
         FOR_EACH_BIT (component, program->input_masks[varying]) {
-            if (varying == VARYING_POSITION)
-                find_position(batch, (int)component, *input);
-            else if (varying > VARYING_SECONDARY && !(only_sampled(program) >> varying & 1))
+            if (!in_register && !(only_sampled(program) >> varying & 1))
                 batch_interpolate(batch, (int)varying, (int)component, *input);
             channels[component] = (float *)*input++;
         }
-        if (varying == VARYING_COLOR || varying == VARYING_SECONDARY)
+        if (in_register)
             colors_to_floats(batch->colors[stage->in[varying - VARYING_COLOR]], batch->count * BLOCK_VECTORS,
                              channels);
     }
@@ -166,8 +140,8 @@ static void run_part(struct fragment_batch *batch, const struct program *program
             run.lanes.inputs[varying][component] = (const float *)(*input++ + first);
     for (int channel = 0; channel < 4; channel++)
         run.lanes.outputs[RESULT_COLOR][channel] = run.lanes.outputs[RESULT_DEPTH][channel] =
-            (float *)(batch->program_outputs[channel] + first);
-    run.lanes.outputs[RESULT_DEPTH][2] = (float *)(batch->program_outputs[DEPTH_OUTPUT] + first);
+            (float *)(batch->floats[0][channel] + first);
+    run.lanes.outputs[RESULT_DEPTH][2] = (float *)(batch->program_depths + first);
     KERNEL(program_run)(program, &run.lanes);
     for (int block = 0; program->kills && block < blocks; block++)
         coverage_keep(&batch->coverage[block], alive + block * BLOCK_VECTORS);
@@ -188,16 +162,16 @@ void stage_program(struct fragment_batch *batch, const struct stage *stage)
     }
     batch_set_blocks(batch, queued, coverage, count);
 
-    vf(*outputs)[BATCH_VECTORS] = batch->program_outputs;
-    FOR_EACH_BIT (channel, ~program->output_masks[RESULT_COLOR] & 15)
-        fill(outputs[channel], vectors, 0);
-    struct colors *colors = batch->colors[stage->out];
-    for (int i = 0; i < vectors; i++)
-        colors[i] =
-            colors_from_channels(channels_from_floats(outputs[0][i]), channels_from_floats(outputs[1][i]),
-                                 channels_from_floats(outputs[2][i]), channels_from_floats(outputs[3][i]));
+    const unsigned colors = program->outputs >> RESULT_DATA0;
+    FOR_EACH_BIT (color, colors | 1) {
+        FOR_EACH_BIT (channel, ~program->output_masks[colors ? RESULT_DATA0 + color : RESULT_COLOR] & 15)
+            fill(batch->floats[color][channel], vectors, 0);
+        if (!batch->variant->key.float_colors)
+            stage_pack_floats(batch, &(struct stage){.out = color, .in = {color}});
+    }
+    const struct depth_range range = batch->state->depth_range;
     for (int i = 0; program->output_masks[RESULT_DEPTH] & 4 &&
                     !key_draws_pixels(&batch->variant->key, PIPE_PIXELS_STENCIL) && i < vectors;
          i++)
-        batch->replaced[i] = depth_round(outputs[DEPTH_OUTPUT][i] * PIPE_MAX_DEPTH);
+        batch->replaced[i] = depth_words(range, batch->program_depths[i] * depth_scale(range.is_float));
 }

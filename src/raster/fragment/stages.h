@@ -20,8 +20,8 @@ void stages_compile_shading(struct stage_list *list, const struct fragment_key *
 void stages_compile_output(struct stage_list *list, const struct fragment_key *key, bool late_tests);
 
 /* interpolate.c. The two colour stages take a `varying`. */
-stage_function stage_flat_color, stage_smooth_color, stage_fog;
-/* One component of a varying that is not a colour. */
+stage_function stage_flat_color, stage_smooth_color;
+/* One component of any of a fragment program's inputs; of a colour, only when colours are floats. */
 void batch_interpolate(struct fragment_batch *batch, int varying, int component, vf *out);
 /* Fills `coords`, divided by the fourth component if that has an offset. */
 void batch_find_coordinates(struct fragment_batch *batch, int varying, const uint8_t offsets[4]);
@@ -46,8 +46,23 @@ stage_function stage_dot3, stage_scale;
 stage_function stage_polygon_stipple, stage_line_stipple, stage_smooth_edges;
 stage_function stage_alpha_to_coverage, stage_sample_coverage, stage_alpha_test, stage_late_tests;
 
-/* pixels.c, program.c */
-stage_function stage_pixels, stage_program;
+/* fog.c */
+stage_function stage_fog, stage_float_fog;
+
+/* pixels.c */
+stage_function stage_pixels;
+void batch_read_pixel_channel(const struct fragment_batch *batch, int channel, vf *out);
+
+/* program.c. It leaves colour n in register n: among `floats` when colours are floats. */
+stage_function stage_program;
+
+/* floats.c. `out` is a float register, except that stage_pack_floats goes from `in[0]` to a colour register.
+ * stage_scale_alpha multiplies by the alpha of colour register `in[0]`. */
+stage_function stage_clamp_floats, stage_pack_floats, stage_scale_alpha, stage_float_alpha_to_one;
+stage_function stage_float_alpha_test;
+
+/* float_output.c. It takes a `target`, and reads float register `in[0]`. */
+stage_function stage_float_output;
 
 /* output.c. The stage that this returns takes a `target`, which counts from the first colour target. */
 stage_function *stage_choose_output(const struct fragment_key *key, int target, bool opaque);

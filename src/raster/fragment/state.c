@@ -33,6 +33,17 @@ int shape_reach(const struct pipe_rasterizer *rasterizer, enum shape shape)
     return (int)(CLAMP(size, 1, PIPE_MAX_POINT_SIZE) * SUBPIXELS / 2) + SUBPIXELS + 2;
 }
 
+static struct depth_range find_depth_range(const struct fragment_inputs *inputs)
+{
+    const struct pipe_viewport *viewport = inputs->pixel->viewport;
+    const bool is_float = framebuffer_has_float_depth(inputs->framebuffer);
+    const float scale = depth_scale(is_float), near = viewport->depth_near * scale,
+                far = viewport->depth_far * scale;
+    return inputs->pixel->rasterizer->depth_clamp
+               ? (struct depth_range){MIN(near, far), MAX(near, far), is_float}
+               : (struct depth_range){0, scale, is_float};
+}
+
 static struct texture_hint find_hint(const struct pipe_texture *texture)
 {
     enum { MOST_BYTES = 4 << 10 };
@@ -96,6 +107,7 @@ struct fragment_state *fragment_state_create(struct arena *arena, const struct f
     state->variant = variant;
     state->pixel = pixel;
     state->bounds = shape_bounds(pixel, inputs->shape);
+    state->depth_range = find_depth_range(inputs);
     state->hint = pixel->textures[0] ? find_hint(pixel->textures[0]) : (struct texture_hint){0};
     state->reach = shape_reach(pixel->rasterizer, inputs->shape);
     state->line_width = line_width(pixel->rasterizer, key.exact_shape);

@@ -13,10 +13,17 @@ struct texture_hint {
     uint32_t bytes; /* of the texels; 0 if there are too many to fetch them all */
 };
 
+/* What a fragment's depth is clamped to, in the units of image/depth.h. */
+struct depth_range {
+    float low, high;
+    bool is_float; /* the target's format */
+};
+
 struct fragment_state {
     const struct fragment_variant *variant;
     const struct pipe_pixel_state *pixel;
-    struct pipe_rect bounds;  /* as shape_bounds gives them */
+    struct pipe_rect bounds; /* as shape_bounds gives them */
+    struct depth_range depth_range;
     struct texture_hint hint; /* for the first texture */
     int reach;                /* as shape_reach gives it */
     float line_width;

@@ -1,6 +1,7 @@
 /* The images that a pass draws to, and one tile's part of them. */
 #pragma once
 
+#include "raster/image/depth.h"
 #include "raster/image/image.h"
 
 enum target {
@@ -71,6 +72,11 @@ static inline int framebuffer_samples(const struct pipe_framebuffer *framebuffer
                                          ? framebuffer->color[framebuffer->color_count - 1].image
                                          : framebuffer->depth.image ?: framebuffer->stencil.image;
     return image ? image->desc.samples : 1;
+}
+
+static inline bool framebuffer_has_float_depth(const struct pipe_framebuffer *framebuffer)
+{
+    return framebuffer->depth.image && framebuffer->depth.image->desc.format == PIPE_FORMAT_Z32F;
 }
 
 /* A byte of ones for each channel in the mask. */

@@ -129,7 +129,9 @@ bool geometry_clip(const struct geometry *geometry, int primitive, unsigned outl
     bool closed = geometry->cluster->shape == PIPE_SHAPE_TRIANGLE;
     unsigned codes = clip_to_planes(geometry, primitive, outline, polygon);
     if (codes & OUT_NEAR)
-        clip_to_plane(polygon, &(struct plane){.clip = {0, 0, 1, 1}}, closed);
+        clip_to_plane(polygon,
+                      &(struct plane){.clip = {0, 0, 1, !geometry->pixel_state->viewport->depth_zero_to_one}},
+                      closed);
     if (codes & OUT_FAR)
         clip_to_plane(polygon, &(struct plane){.clip = {0, 0, -1, 1}}, closed);
     if (codes & (to_view ? OUT_VIEW : OUT_GUARD))
@@ -153,7 +155,7 @@ void geometry_interpolate(const struct geometry *geometry, int primitive, const 
         int source = color && geometry->rasterizer->flat ? cluster->shape == PIPE_SHAPE_LINE
                                                          : MIN(corner, (int)cluster->shape - 1);
         float value = column_value(column, geometry_shaded(geometry, cluster->corners[source][primitive]));
-        values[corner] = color ? CLAMP(value, 0, 1) : value;
+        values[corner] = color && !geometry->rasterizer->unclamped_colors ? CLAMP(value, 0, 1) : value;
     }
     for (int i = 0; i < polygon->count; i++) {
         const double *weights = polygon->vertices[i].weights;

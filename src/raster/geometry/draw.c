@@ -7,6 +7,7 @@ void geometry_begin(struct geometry *geometry, const struct pipe_framebuffer *fr
 {
     geometry->framebuffer = framebuffer;
     geometry->feedback = NULL;
+    geometry->depth_scale = depth_scale(framebuffer && framebuffer_has_float_depth(framebuffer));
     geometry->program_scratch = program_scratch;
     geometry->hooks = hooks ? *hooks : (struct geometry_hooks){0};
     geometry->faults = 0;

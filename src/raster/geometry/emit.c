@@ -1,7 +1,7 @@
 /* Puts surviving primitives, and rectangles of pixels, into bins. */
 #include "raster/geometry/geometry.h"
 
-#include "raster/tile/setup.h"
+#include "raster/fragment/depth.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -127,8 +127,13 @@ static bool offset_vertices(struct geometry *geometry, uint32_t *vertices, int c
     struct binner *binner = &geometry->binner;
     size_t words = geometry->layout.words;
     double steepest = slope.area != 0 ? SUBPIXELS * MAX(fabs(slope.x), fabs(slope.y)) / fabs(slope.area) : 0;
+    float farthest = 0;
+    for (int i = 0; i < count; i++)
+        farthest = MAX(farthest, binner_vertex(binner, vertices[i])->z);
+    float resolution =
+        depth_resolution(vf_splat(farthest), framebuffer_has_float_depth(geometry->framebuffer))[0];
     float offset = (float)steepest * geometry->rasterizer->offset_factor +
-                   DEPTH_RESOLUTION * geometry->rasterizer->offset_units;
+                   resolution * geometry->rasterizer->offset_units;
     if (!binner_reserve(binner, &binner->words, count * words, sizeof(uint32_t)))
         return false;
     for (int i = 0; i < count; i++, binner->words.count += words) {
@@ -190,18 +195,18 @@ unsigned geometry_outline(const struct geometry *geometry, int primitive)
 
 static uint32_t pack_clipped(struct geometry *geometry, int primitive, const struct polygon *polygon)
 {
-    _Alignas(64) float values[VARYING_COUNT][4][MAX_CLIPPED_VERTICES];
-    struct column varyings[VARYING_COUNT][4];
-    FOR_EACH_BIT (varying, geometry->varying_set | 1 << VARYING_POSITION)
-        for (int component = 0; component < 4; component++) {
-            float *to = memset(values[varying][component], 0, sizeof values[0][0]);
-            varyings[varying][component] = (struct column){to, ~0U};
-            if (varying == VARYING_POSITION)
-                for (int i = 0; i < polygon->count; i++)
-                    to[i] = (float)polygon->vertices[i].clip[component];
-            else if (varying <= VARYING_BACK_SECONDARY || geometry->layout.offsets[varying][component])
-                geometry_interpolate(geometry, primitive, polygon, (int)varying, component, to);
-        }
+    _Alignas(64) float values[VARYING_SLOTS][4][MAX_CLIPPED_VERTICES];
+    struct column varyings[VARYING_SLOTS][4];
+    FOR_EACH_BIT64(varying, geometry->varying_set | 1 << VARYING_POSITION)
+    for (int component = 0; component < 4; component++) {
+        float *to = memset(values[varying][component], 0, sizeof values[0][0]);
+        varyings[varying][component] = (struct column){to, ~0U};
+        if (varying == VARYING_POSITION)
+            for (int i = 0; i < polygon->count; i++)
+                to[i] = (float)polygon->vertices[i].clip[component];
+        else if (varying <= VARYING_BACK_SECONDARY || geometry->layout.offsets[varying][component])
+            geometry_interpolate(geometry, primitive, polygon, (int)varying, component, to);
+    }
     struct screen_vertex screen[MAX_CLIPPED_VERTICES];
     geometry_project(geometry, varyings[VARYING_POSITION], 0, polygon->count, screen);
     return geometry_pack(geometry, varyings, screen, NULL, polygon->count);
@@ -340,16 +345,18 @@ void geometry_bin_pixels(struct geometry *geometry, const struct pipe_pixels_com
         return;
 
     geometry->varying_set = geometry->pixel_state->varyings;
-    FOR_EACH_BIT (varying, geometry->varying_set) {
+    FOR_EACH_BIT64(varying, geometry->varying_set)
+    {
         const float *values = varying == VARYING_COLOR       ? origin->color
                               : varying == VARYING_SECONDARY ? origin->secondary
                               : varying == VARYING_FOG       ? (const float[4]){origin->fog, 0, 0, 1}
+                              : varying >= VARYING_GENERIC0  ? (const float[4]){0, 0, 0, 1}
                                                              : origin->texcoords[varying - VARYING_TEXCOORD0];
         for (int component = 0; component < 4; component++)
             geometry->varyings[varying][component] = constant_column(geometry, values[component]);
     }
     geometry_choose_layout(geometry);
-    struct screen_vertex screen = {.z = origin->position[2] * PIPE_MAX_DEPTH, .inv_w = 1};
+    struct screen_vertex screen = {.z = origin->position[2] * geometry->depth_scale, .inv_w = 1};
     uint32_t vertex = geometry->first_word = geometry_pack(geometry, geometry->varyings, &screen, NULL, 1);
 
     if (!start_group(geometry, SHAPE_PIXELS))

@@ -7,6 +7,11 @@ static void find_position(const struct geometry *geometry, const struct clipped_
     for (int axis = 0; axis < 3; axis++)
         to->position[axis] = (float)(from->clip[axis] / from->clip[3] * geometry->viewport_scale[axis] +
                                      geometry->viewport_center[axis]);
+    if (geometry->rasterizer->depth_clamp) {
+        const float near = geometry->pixel_state->viewport->depth_near,
+                    far = geometry->pixel_state->viewport->depth_far;
+        to->position[2] = CLAMP(to->position[2], MIN(near, far), MAX(near, far));
+    }
     to->position[3] = (float)from->clip[3];
 }
 

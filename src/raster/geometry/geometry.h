@@ -7,7 +7,8 @@
 
 enum {
     COLUMN_LENGTH = CLUSTER_VERTICES + 16,
-    MAX_COLUMNS = 320, /* every attribute, as a program's input and output, and what lies between */
+    /* Every input and output of a program, and the few that transforming, lighting and packing add. */
+    MAX_COLUMNS = 4 * (ATTRIB_SLOTS + VARYING_SLOTS) + 128,
     MAX_CLIPPED_VERTICES = 16,
 };
 
@@ -78,6 +79,7 @@ struct geometry {
     float object_to_clip[16];
     float clip_planes[PIPE_MAX_CLIP_PLANES][4]; /* where the position is before the fixed transform */
     float viewport_scale[3], viewport_center[3];
+    float depth_scale;                        /* from window z to the units of image/depth.h */
     const struct pipe_transform *normals_for; /* what the next two were prepared for */
     float normal_matrix[16], normal_rescale;
     const struct pipe_lighting *lights_for;
@@ -108,8 +110,8 @@ struct geometry {
     uint32_t fetched;
     struct column attribs[PIPE_ATTRIB_COUNT][4], eye[4], normal[3];
     bool has_eye, has_normal;
-    uint32_t varying_set;
-    struct column varyings[VARYING_COUNT][4];
+    uint64_t varying_set;
+    struct column varyings[VARYING_SLOTS][4];
 
     /* Their records, and what draws them. */
     struct vertex_layout layout;
@@ -223,7 +225,7 @@ void geometry_light(struct geometry *geometry, enum pipe_face face, struct colum
 void geometry_choose_layout(struct geometry *geometry);
 /* Appends records in that layout, and returns the offset of the first. `order` may be NULL. On failure the
  * binner is marked. */
-uint32_t geometry_pack(struct geometry *geometry, struct column varyings[VARYING_COUNT][4],
+uint32_t geometry_pack(struct geometry *geometry, struct column varyings[VARYING_SLOTS][4],
                        const struct screen_vertex *screen, const uint8_t *order, int count);
 
 /* clip.c */

@@ -24,17 +24,20 @@ void geometry_choose_layout(struct geometry *geometry)
 {
     struct vertex_layout *layout = memset(&geometry->layout, 0, sizeof *layout);
     int words = layout->first_float = POSITION_WORDS;
-    FOR_EACH_BIT (varying, geometry->varying_set) {
+    layout->float_colors = geometry->pixel_state->float_colors;
+    FOR_EACH_BIT64(varying, geometry->varying_set)
+    {
         const struct column *columns = geometry->varyings[varying];
         if (is_color((int)varying)) {
             if (varying >= VARYING_BACK_COLOR)
                 layout->back = words - layout->offsets[varying - (VARYING_BACK_COLOR - VARYING_COLOR)][0];
-            layout->offsets[varying][0] = words;
-            layout->first_float = words += 2;
+            for (int word = 0; word < (layout->float_colors ? 4 : 2); word++)
+                layout->offsets[varying][word] = words++;
+            layout->first_float = words;
             continue;
         }
         unsigned mask = varying == VARYING_POINT_SIZE ? 1 : geometry->pixel_state->varying_masks[varying];
-        if (mask & 8 && is_one(geometry, columns[3]))
+        if (mask & 8 && varying < VARYING_GENERIC0 && is_one(geometry, columns[3]))
             mask &= 7;
         FOR_EACH_BIT (component, mask)
             layout->offsets[varying][component] = words++;
@@ -44,7 +47,7 @@ void geometry_choose_layout(struct geometry *geometry)
     layout->words = ALIGN_UP(words, 4);
 
     const struct column *color = geometry->varyings[VARYING_COLOR];
-    if (!(geometry->varying_set & 1 << VARYING_COLOR))
+    if (!(geometry->varying_set & 1 << VARYING_COLOR) || layout->float_colors)
         return;
     layout->opaque = is_one(geometry, color[3]) &&
                      (!layout->back || is_one(geometry, geometry->varyings[VARYING_BACK_COLOR][3]));
@@ -72,7 +75,16 @@ static struct column pack_two_channels(struct geometry *geometry, const struct c
     return packed;
 }
 
-uint32_t geometry_pack(struct geometry *geometry, struct column varyings[VARYING_COUNT][4],
+static struct column clamp_channel(struct geometry *geometry, struct column channel, int count)
+{
+    struct column clamped;
+    float *out = new_column(geometry, &clamped);
+    for (ptrdiff_t i = 0; i < count; i += LANES)
+        vf_store(out + i, vf_clamp(column_at(channel, i), 0, 1));
+    return clamped;
+}
+
+uint32_t geometry_pack(struct geometry *geometry, struct column varyings[VARYING_SLOTS][4],
                        const struct screen_vertex *screen, const uint8_t *order, int count)
 {
     const struct vertex_layout *layout = &geometry->layout;
@@ -89,14 +101,18 @@ uint32_t geometry_pack(struct geometry *geometry, struct column varyings[VARYING
     struct column words[MAX_VERTEX_WORDS];
     for (size_t word = stride - 3; word < stride; word++)
         words[word] = default_column(geometry, 0);
-    FOR_EACH_BIT (varying, geometry->varying_set) {
+    FOR_EACH_BIT64(varying, geometry->varying_set)
+    {
         const uint8_t *offsets = layout->offsets[varying];
-        if (is_color((int)varying)) {
+        if (is_color((int)varying) && !layout->float_colors) {
             words[offsets[0]] = pack_two_channels(geometry, varyings[varying], count);
             words[offsets[0] + 1] = pack_two_channels(geometry, varyings[varying] + 2, count);
         } else {
+            bool clamps = is_color((int)varying) && !geometry->rasterizer->unclamped_colors;
             for (int component = 0; component < 4; component++)
-                words[offsets[component]] = varyings[varying][component];
+                words[offsets[component]] = clamps
+                                                ? clamp_channel(geometry, varyings[varying][component], count)
+                                                : varyings[varying][component];
         }
     }
 

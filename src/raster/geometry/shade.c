@@ -32,13 +32,14 @@ void geometry_run_program(struct geometry *geometry)
         FOR_EACH_BIT (component, program->input_masks[slot])
             batch.inputs[slot][component] = full_column(geometry, input[component]);
     }
-    for (int slot = 0; slot < VARYING_COUNT; slot++)
-        for (int component = 0; component < 4; component++) {
-            struct column *output = &geometry->varyings[slot][component];
-            *output = default_column(geometry, component);
-            if (program->output_masks[slot] >> component & 1)
-                batch.outputs[slot][component] = new_column(geometry, output);
-        }
+    const uint64_t fixed_uses = (1 << VARYING_CLIP_VERTEX) - 1;
+    FOR_EACH_BIT64(slot, program->outputs | geometry->pixel_state->varyings | fixed_uses)
+    for (int component = 0; component < 4; component++) {
+        struct column *output = &geometry->varyings[slot][component];
+        *output = default_column(geometry, component);
+        if (program->output_masks[slot] >> component & 1)
+            batch.outputs[slot][component] = new_column(geometry, output);
+    }
     if (!KERNEL(program_run)(program, &batch))
         geometry->faults |= PIPE_FAULT_STEP_BUDGET;
     geometry->count = count;
@@ -122,7 +123,7 @@ static void shade_colors(struct geometry *geometry)
     geometry_light(geometry, only_back ? PIPE_BACK : PIPE_FRONT, varyings[VARYING_COLOR],
                    varyings[VARYING_SECONDARY]);
     if (only_back)
-        geometry->varying_set &= ~(1 << VARYING_BACK_COLOR | 1 << VARYING_BACK_SECONDARY);
+        geometry->varying_set &= ~(1ULL << VARYING_BACK_COLOR | 1ULL << VARYING_BACK_SECONDARY);
     else if (back)
         geometry_light(geometry, PIPE_BACK, varyings[VARYING_BACK_COLOR], varyings[VARYING_BACK_SECONDARY]);
 }
@@ -173,7 +174,7 @@ void geometry_shade(struct geometry *geometry)
     const uint32_t colors = 1 << VARYING_COLOR | 1 << VARYING_SECONDARY;
     const struct pipe_lighting *lighting = geometry->vertex_state->lighting;
     const struct program *program = geometry->vertex_state->program;
-    uint32_t wanted = geometry->varying_set = geometry->pixel_state->varyings;
+    uint64_t wanted = geometry->varying_set = geometry->pixel_state->varyings;
     if (lighting->two_sided && (program || lighting->enabled) && geometry->faces[PIPE_BACK])
         geometry->varying_set |= (wanted & colors) << (VARYING_BACK_COLOR - VARYING_COLOR);
 
@@ -182,8 +183,12 @@ void geometry_shade(struct geometry *geometry)
             shade_colors(geometry);
         if (wanted & 1 << VARYING_FOG)
             shade_fog(geometry, geometry->varyings[VARYING_FOG]);
-        FOR_EACH_BIT (unit, wanted >> VARYING_TEXCOORD0)
+        FOR_EACH_BIT (unit, texcoord_units(wanted))
             shade_texcoords(geometry, (int)unit, geometry->varyings[VARYING_TEXCOORD0 + unit]);
+        FOR_EACH_BIT (generic, wanted >> VARYING_GENERIC0)
+            for (int component = 0; component < 4; component++)
+                geometry->varyings[VARYING_GENERIC0 + generic][component] =
+                    default_column(geometry, component);
     }
 
     const enum pipe_fill *fill = geometry->rasterizer->fill;

@@ -30,6 +30,12 @@ void geometry_prepare_transform(struct geometry *geometry)
     geometry->viewport_center[0] = viewport->x + geometry->viewport_scale[0];
     geometry->viewport_center[1] = viewport->y + geometry->viewport_scale[1];
     geometry->viewport_center[2] = 0.5F * (viewport->depth_far + viewport->depth_near);
+    if (viewport->flip_y)
+        geometry->viewport_scale[1] = -geometry->viewport_scale[1];
+    if (viewport->depth_zero_to_one) {
+        geometry->viewport_scale[2] = viewport->depth_far - viewport->depth_near;
+        geometry->viewport_center[2] = viewport->depth_near;
+    }
 }
 
 bool geometry_may_see(const struct geometry *geometry, const struct pipe_cluster *cluster)
@@ -52,7 +58,7 @@ bool geometry_may_see(const struct geometry *geometry, const struct pipe_cluster
         }
         outside |= most < size * -0x1p-18F; /* by more than rounding can explain */
     }
-    return !(outside[0] | outside[1] | outside[2]);
+    return !(outside[0] | outside[1]) && (!outside[2] || geometry->rasterizer->depth_clamp);
 }
 
 ALWAYS_INLINE vf dot4(const float *row, int step, const vf v[4])
@@ -103,6 +109,10 @@ void geometry_project(const struct geometry *geometry, const struct column clip[
                 guard = MAX_COORDINATE - GUARD_MARGIN - middle;
     const struct column from[4] = {clip[0], clip[1], clip[2], clip[3]};
     const float *scale = geometry->viewport_scale, *center = geometry->viewport_center;
+    const float depth_units = geometry->depth_scale;
+    const int32_t near_bits = geometry->pixel_state->viewport->depth_zero_to_one ? 0 : -1;
+    const int32_t out_near = geometry->rasterizer->depth_clamp ? 0 : OUT_NEAR,
+                  out_far = geometry->rasterizer->depth_clamp ? 0 : OUT_FAR;
     for (ptrdiff_t i = 0; i < count; i += LANES) {
         vf v[4];
         load4(v, from, i);
@@ -111,7 +121,8 @@ void geometry_project(const struct geometry *geometry, const struct column clip[
            z = v[2] * inv_w * scale[2] + center[2];
 
         vi view = ((v[0] < -w) & OUT_LEFT) | ((v[0] > w) & OUT_RIGHT) | ((v[1] < -w) & OUT_BOTTOM) |
-                  ((v[1] > w) & OUT_TOP) | ((v[2] < -w) & OUT_NEAR) | ((v[2] > w) & OUT_FAR);
+                  ((v[1] > w) & OUT_TOP) | ((v[2] < (vf)((vi)-w & near_bits)) & out_near) |
+                  ((v[2] > w) & out_far);
         vi guarded = (vf_abs(x - middle) < guard) & (vf_abs(y - middle) < guard) & (w > 0);
         vi finite = vf_abs(v[0] * 0 + v[1] * 0 + v[2] * 0 + w) < INFINITY;
         vi other = (~guarded & OUT_GUARD) | (~finite & OUT_INVALID);
@@ -121,7 +132,7 @@ void geometry_project(const struct geometry *geometry, const struct column clip[
         vi fixed_x = vi_round(vf_clamp(x, MIN_COORDINATE, MAX_COORDINATE) * SUBPIXELS);
         vi fixed_y = vi_round(vf_clamp(y, MIN_COORDINATE, MAX_COORDINATE) * SUBPIXELS);
         vi_store_records(screen + i, sizeof *screen, fixed_x << 8 | view, fixed_y << 8 | other,
-                         (vi)(z * PIPE_MAX_DEPTH), (vi)inv_w);
+                         (vi)(z * depth_units), (vi)inv_w);
     }
 }
 
@@ -136,6 +147,9 @@ void geometry_find_positions(struct geometry *geometry)
     } else {
         memcpy(geometry->clip, position, sizeof geometry->clip);
     }
+    const struct program *program = geometry->vertex_state->program;
+    if (program && program->outputs & 1 << VARYING_CLIP_VERTEX)
+        position = geometry->varyings[VARYING_CLIP_VERTEX];
     int planes = geometry->vertex_state->clip->count;
     for (int k = 0; k < planes; k++)
         geometry->distances[k] = geometry_dot(geometry, geometry->clip_planes[k], position);

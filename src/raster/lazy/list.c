@@ -17,6 +17,7 @@ struct triangle_list {
     int count, capacity;
     int32_t cleared;
     float sign;
+    struct depth_range range;
     struct pipe_rect bounds;
     /* For each vector: a bit for each column of blocks that it reaches, then for each row. */
     _Alignas(64) int32_t spans[MAX_VECTORS];
@@ -95,6 +96,7 @@ static bool add_entries(struct triangle_list *list, struct rasterizer *rasterize
             return false;
         list->bounds = request.bounds;
         list->sign = sign;
+        list->range = group->state->depth_range;
         if (!add_triangles(list, rasterizer, &request))
             return false;
         range.first += request.count;
@@ -132,7 +134,8 @@ ALWAYS_INLINE uint64_t find_near(const struct triangle_list *list, int x, int y,
 
 ALWAYS_INLINE quarter read_texels(const struct triangle_list *list, int x, int y, int size)
 {
-    const vf cleared = vf_splat((float)list->cleared * list->sign);
+    const vf cleared =
+        vf_splat(depth_from_words(vi_splat(list->cleared), list->range.is_float)[0] * list->sign);
     vf least[4] = {cleared, cleared, cleared, cleared};
     for (uint64_t left = find_near(list, x, y, size); left; left &= left - 1) {
         const struct triangles *triangles = &list->vectors[__builtin_ctzll(left)];
@@ -162,7 +165,7 @@ ALWAYS_INLINE quarter read_texels(const struct triangle_list *list, int x, int y
     const vi across = x + (vi_lane_numbers() & (size - 1)), up = y + (vi_lane_numbers() >> 1 & (size - 1));
     vi inside = (across >= list->bounds.x0) & (across < list->bounds.x1) & (up >= list->bounds.y0) &
                 (up < list->bounds.y1);
-    vi result = vi_select(inside, depth_round(depths * list->sign), vi_splat(list->cleared));
+    vi result = vi_select(inside, depth_words(list->range, depths * list->sign), vi_splat(list->cleared));
     return __builtin_shufflevector(result, result, 0, 1, 2, 3);
 }
 

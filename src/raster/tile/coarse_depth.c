@@ -4,7 +4,8 @@
 #include "raster/tile/rasterizer.h"
 #include "util/shortcuts.h"
 
-static void find_farthest(struct coarse_depth *restrict coarse, const uint32_t *restrict depths)
+static void find_farthest(struct coarse_depth *restrict coarse, const uint32_t *restrict depths,
+                          bool is_float)
 {
     for (int row = 0; row < TILE_BLOCKS_ACROSS; row++)
         for (int first = 0; first < TILE_BLOCKS_ACROSS; first += LANES) {
@@ -20,11 +21,13 @@ static void find_farthest(struct coarse_depth *restrict coarse, const uint32_t *
                                                            4 * BLOCK_PIXELS * sizeof *blocks));
             }
             vi_transpose(columns);
-            vi farthest = vi_max(vi_max(columns[0], columns[1]), vi_max(columns[2], columns[3]));
+            vf farthest =
+                depth_from_words(vi_max(vi_max(columns[0], columns[1]), vi_max(columns[2], columns[3])),
+                                 is_float) +
+                4;
             /* With room for rounding. Nothing is beyond the far plane, because depths are clamped to it. */
-            vf_store(
-                coarse->farthest + row * TILE_BLOCKS_ACROSS + first,
-                vf_select(farthest >= PIPE_MAX_DEPTH - 4, vf_splat(0x1p100F), vf_from_int(farthest + 4)));
+            vf_store(coarse->farthest + row * TILE_BLOCKS_ACROSS + first,
+                     vf_select(farthest >= PIPE_MAX_DEPTH, vf_splat(0x1p100F), farthest));
         }
 }
 
@@ -36,10 +39,12 @@ void coarse_depth_update(struct rasterizer *rasterizer)
     bool keeps_nearer = func == PIPE_LESS || func == PIPE_LEQUAL || func == PIPE_EQUAL;
     if (!keeps_nearer && variant->targets_written & 1 << TARGET_DEPTH)
         coarse->known = false;
-    bool applies = keeps_nearer && variant->early.depth && !variant->early.stencil &&
-                   variant->key.samples == 1 && shortcut_is_on(SHORTCUT_COARSE_DEPTH);
+    const struct depth_range range = rasterizer->state->depth_range;
+    bool applies = keeps_nearer && range.high >= PIPE_MAX_DEPTH && variant->early.depth &&
+                   !variant->early.stencil && variant->key.samples == 1 &&
+                   shortcut_is_on(SHORTCUT_COARSE_DEPTH);
     if (applies && coarse->blocks_written >= TILE_BLOCKS) {
-        find_farthest(coarse, rasterizer->targets->depth);
+        find_farthest(coarse, rasterizer->targets->depth, range.is_float);
         coarse->known = true;
         coarse->blocks_written = 0;
     }

@@ -27,6 +27,7 @@ struct scan_key {
 struct scan {
     struct rasterizer *rasterizer;
     struct comparison comparison;
+    struct depth_range range;
     uint32_t *depths;
     const struct stencil_test *stencil;
     struct tests tests;
@@ -58,7 +59,8 @@ ALWAYS_INLINE unsigned test_sample(struct scan *scan, struct scan_key key, const
                                                 rasterizer->outlines.edges[k].to_sample[sample][block->lane]
                                           : block->edges[k][h];
         if (key.depth)
-            depths[h] = depth_of_sample(block->depth[h], block->depth_to_sample, key.samples, sample);
+            depths[h] =
+                depth_of_sample(scan->range, block->depth[h], block->depth_to_sample, key.samples, sample);
     }
     if (key.general || key.stencil) {
         FOR_EACH_VECTOR (h) {
@@ -96,7 +98,7 @@ ALWAYS_INLINE vi edge_over_block(const struct edges *edges, struct queued_block 
 /* All four samples of a block with narrow edges. Only signs matter, and those survive saturating to 16 bits,
  * which halves the rasterizer. */
 ALWAYS_INLINE coverage_bits test_four_samples(struct scan *scan, struct scan_key key,
-                                              const struct block *block)
+                                              const struct block *block, bool float_depth)
 {
     enum { PAIRS = MAX_SAMPLES * BLOCK_VECTORS / 2 };
     vs covered[PAIRS];
@@ -122,7 +124,8 @@ ALWAYS_INLINE coverage_bits test_four_samples(struct scan *scan, struct scan_key
                 stored[i] =
                     (vi *)(scan->depths + (size_t)block->index * BLOCK_PIXELS + samples[i] * TILE_PIXELS) +
                     vectors[i];
-                depths[i] = vi_round(block->depth[vectors[i]] + block->depth_to_sample[samples[i]]);
+                depths[i] = depth_to_words(block->depth[vectors[i]] + block->depth_to_sample[samples[i]],
+                                           float_depth);
             }
             vs difference = (vs)vi_pack_to_shorts(depths[0] - *stored[0], depths[1] - *stored[1]);
             vi passed = (vi)(covered[pair] &= ~short_fails(scan->short_comparison, difference));
@@ -172,7 +175,8 @@ ALWAYS_INLINE coverage_bits test_block(struct scan *scan, struct scan_key key, e
             block.edges[k][h] = edge_over_block(&rasterizer->outlines.edges[k], listed, h, list);
     }
     if (tests_four_samples(key, list))
-        return test_four_samples(scan, key, &block);
+        return key.depth && scan->range.is_float ? test_four_samples(scan, key, &block, true)
+                                                 : test_four_samples(scan, key, &block, false);
     coverage_bits coverage = 0;
     UNROLLED
     for (int sample = 0; sample < key.samples; sample++)
@@ -186,6 +190,7 @@ ALWAYS_INLINE void test_blocks(struct rasterizer *rasterizer, const struct queue
     const struct fragment_variant *variant = rasterizer->variant;
     struct scan scan = {.rasterizer = rasterizer,
                         .comparison = variant->depth_comparison,
+                        .range = rasterizer->state->depth_range,
                         .depths = rasterizer->targets->depth,
                         .stencil = variant->stencil,
                         .tests = variant->early,

@@ -1,5 +1,7 @@
 #include "raster/tile/setup.h"
 
+#include "raster/fragment/depth.h"
+
 struct vertex {
     vi x, y; /* subpixels */
     vf z, inv_w;
@@ -110,14 +112,15 @@ ALWAYS_INLINE struct plane store_edge(struct setup *setup, int number, struct po
 
 /* The lanes in which a sample of the box's blocks may have a depth that needs clamping. Every step of the
  * plane's sum keeps the order, so a corner has the extreme. */
-ALWAYS_INLINE vi may_leave_depth_range(struct plane depth, vi x0, vi y0, vi x1, vi y1)
+ALWAYS_INLINE vi may_leave_depth_range(struct depth_range range, struct plane depth, vi x0, vi y0, vi x1,
+                                       vi y1)
 {
     vf left = vf_from_int(x0 & ~3), right = vf_from_int(x1 | 3), low = vf_from_int(y0 & ~3),
        high = vf_from_int(y1 | 3);
     vf to_sample = (vf_abs(depth.ddx) + vf_abs(depth.ddy)) * 0.5F;
     vf least = plane_at(depth, vf_select((vi)depth.ddx, right, left), vf_select((vi)depth.ddy, high, low)),
        most = plane_at(depth, vf_select((vi)depth.ddx, left, right), vf_select((vi)depth.ddy, low, high));
-    return ~((least - to_sample >= 0) & (most + to_sample <= PIPE_MAX_DEPTH));
+    return ~((least - to_sample >= range.low) & (most + to_sample <= range.high));
 }
 
 /* After the edges and the depth. Returns the live lanes whose box is not empty. */
@@ -144,9 +147,9 @@ ALWAYS_INLINE vi store_box(struct setup *setup, const struct point *corners, int
     setup->outlines->edge_count = count;
     live &= ~((x0 > x1) | (y0 > y1));
     setup->outlines->narrow = !vi_signs((setup->edge_sizes > INT16_MAX) & live);
-    setup->outlines->may_clamp_depth = setup->variant->key.samples == MAX_SAMPLES &&
-                                       setup->variant->early.depth &&
-                                       vi_signs(may_leave_depth_range(setup->depth, x0, y0, x1, y1) & live);
+    setup->outlines->may_clamp_depth =
+        setup->variant->key.samples == MAX_SAMPLES && setup->variant->early.depth &&
+        vi_signs(may_leave_depth_range(setup->state->depth_range, setup->depth, x0, y0, x1, y1) & live);
     return live;
 }
 
@@ -195,8 +198,10 @@ ALWAYS_INLINE unsigned store_triangles(struct setup *setup, const struct vertex 
         plane_add(plane_scale(weights[0], v[0].z - nearest), plane_scale(weights[1], v[1].z - nearest)),
         plane_scale(weights[2], v[2].z - nearest));
     if (rasterizer->offset[PIPE_FILL_SOLID])
-        nearest += vf_max(vf_abs(depth.ddx), vf_abs(depth.ddy)) * rasterizer->offset_factor +
-                   DEPTH_RESOLUTION * rasterizer->offset_units;
+        nearest +=
+            vf_max(vf_abs(depth.ddx), vf_abs(depth.ddy)) * rasterizer->offset_factor +
+            depth_resolution(vf_max(vf_max(v[0].z, v[1].z), v[2].z), setup->state->depth_range.is_float) *
+                rasterizer->offset_units;
     store_depth(setup, plane_raise(depth, nearest));
 
     setup->weights[0] = weights[1];

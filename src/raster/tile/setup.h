@@ -7,9 +7,6 @@
 
 enum { MAX_EDGES = 4 };
 
-/* The least difference in depth that is sure to be resolved: interpolation may be off by one either way. */
-#define DEPTH_RESOLUTION 2.0F
-
 /* An edge function in integers, negative inside: ddx * x + ddy * y + constant. setup.c derives it. */
 struct edges {
     int32_t ddx[LANES], ddy[LANES], constant[LANES];

@@ -12,23 +12,53 @@ ALWAYS_INLINE struct plane weigh(const struct plane weights[2], vf second, vf th
     return plane_add(plane_scale(weights[0], second), plane_scale(weights[1], third));
 }
 
+/* Four words of each corner, from `offset` on. */
+ALWAYS_INLINE void load_corners(const struct setup *setup, int offset, vi words[3][4])
+{
+    UNROLLED
+    for (int corner = 0; corner < 3; corner++)
+        vi_load_records(words[corner], setup->words + offset, setup->vertices[corner], sizeof(uint32_t));
+}
+
+ALWAYS_INLINE void store_varyings(const struct setup *setup, const struct plane weights[2], int offset,
+                                  vi words[3][4], int count)
+{
+    UNROLLED
+    for (int k = 0; k < 4; k++) {
+        if (k >= count)
+            break;
+        vf first = (vf)words[0][k];
+        store_records(setup, setup->primitives->varyings[offset + k],
+                      weigh(weights, (vf)words[1][k] - first, (vf)words[2][k] - first), (vi)first);
+    }
+}
+
 static void set_up_floats(const struct setup *setup, const struct plane weights[2])
 {
     const struct vertex_layout *layout = &setup->state->layout;
     for (int offset = layout->first_float; offset < layout->end; offset += 4) {
         vi words[3][4];
-        UNROLLED
-        for (int corner = 0; corner < 3; corner++)
-            vi_load_records(words[corner], setup->words + offset, setup->vertices[corner], sizeof(uint32_t));
-        UNROLLED
-        for (int k = 0; k < 4; k++) {
-            if (offset + k >= layout->end)
-                break;
-            vf first = (vf)words[0][k];
-            store_records(setup, setup->primitives->varyings[offset + k],
-                          weigh(weights, (vf)words[1][k] - first, (vf)words[2][k] - first), (vi)first);
-        }
+        load_corners(setup, offset, words);
+        store_varyings(setup, weights, offset, words, layout->end - offset);
     }
+}
+
+/* A colour in floats is a varying like any other, once its side is chosen and flat shading is applied. */
+static void set_up_float_color(const struct setup *setup, const struct plane weights[2], int varying)
+{
+    const struct vertex_layout *layout = &setup->state->layout;
+    const int offset = layout->offsets[varying][0];
+    if (!offset)
+        return;
+    const vi back = -vi_load(setup->primitives->back + setup->slot);
+    const bool smooth = setup->variant->key.smooth_colors[varying - VARYING_COLOR];
+    vi front[3][4], behind[3][4], words[3][4];
+    load_corners(setup, offset, front);
+    load_corners(setup, offset + layout->back, behind);
+    for (int corner = 0; corner < 3; corner++)
+        for (int k = 0; k < 4; k++)
+            words[corner][k] = vi_select(back, behind[smooth ? corner : 0][k], front[smooth ? corner : 0][k]);
+    store_varyings(setup, weights, offset, words, 4);
 }
 
 /* Red and green, then blue and alpha. */
@@ -170,6 +200,8 @@ void setup_varyings(const struct setup *setup)
         {plane_scale(setup->weights[0], inv_w[1]), plane_scale(setup->weights[1], inv_w[2])}};
     store_records(setup, setup->primitives->perspective, perspective.inv_w, setup->box);
     set_up_floats(setup, perspective.weights);
+    for (int k = 0; setup->state->layout.float_colors && k < 2; k++)
+        set_up_float_color(setup, perspective.weights, VARYING_COLOR + k);
     if (setup->state->unscaled_units)
         setup_unscaled(setup);
 
