@@ -104,6 +104,12 @@ static inline bool gl_is(const struct gl_context *context, unsigned versions)
     return context->version & versions;
 }
 
+/* Whether another context may use this one's objects. */
+static inline bool gl_shares(const struct gl_context *context)
+{
+    return atomic_load_explicit(&context->shared->ref.count, memory_order_relaxed) > 1;
+}
+
 static inline void gl_flush_vertices(struct gl_context *context)
 {
     if (gl_vertex_pending(&context->vertex))
@@ -143,6 +149,9 @@ static inline bool gl_validate(struct gl_context *context)
 
 /* The same for commands that need only the draw framebuffer and the scissor. */
 bool gl_validate_targets(struct gl_context *context);
+
+/* Returns NULL after raising an error. */
+void *gl_find_sync(struct gl_context *context, const void *handle);
 
 /* What counts the samples drawn now, or NULL. */
 struct pipe_query *gl_running_query(const struct gl_context *context);

@@ -312,16 +312,17 @@ static void finish(struct gl_context *context)
 }
 
 static const struct gl_row rows[] = {
-    {ROW_MEMBER(GL_DEBUG_OUTPUT, debug.output), .capability = true, .unsaved = true},
-    {ROW_MEMBER(GL_DEBUG_OUTPUT_SYNCHRONOUS, debug.synchronous), .capability = true, .unsaved = true},
-    GET(GL_CONTEXT_FLAGS, debug.context_flags),
-    GET(GL_DEBUG_GROUP_STACK_DEPTH, debug.group_depth),
-    GET_FUNCTION(GL_DEBUG_LOGGED_MESSAGES, get_log_state),
-    GET_FUNCTION(GL_DEBUG_NEXT_LOGGED_MESSAGE_LENGTH, get_log_state),
-    GET_CONSTANT(GL_MAX_DEBUG_MESSAGE_LENGTH, DEBUG_MAX_MESSAGE_LENGTH),
-    GET_CONSTANT(GL_MAX_DEBUG_LOGGED_MESSAGES, DEBUG_MAX_LOGGED_MESSAGES),
-    GET_CONSTANT(GL_MAX_DEBUG_GROUP_STACK_DEPTH, DEBUG_MAX_GROUP_DEPTH),
-    GET_CONSTANT(GL_MAX_LABEL_LENGTH, DEBUG_MAX_LABEL_LENGTH),
+    {ROW_MEMBER(GL_DEBUG_OUTPUT, debug.output), .capability = true, .unsaved = true, .versions = IN_ALL},
+    {ROW_MEMBER(GL_DEBUG_OUTPUT_SYNCHRONOUS, debug.synchronous), .capability = true, .unsaved = true,
+     .versions = IN_ALL},
+    GET(GL_CONTEXT_FLAGS, debug.context_flags, IN_ALL),
+    GET(GL_DEBUG_GROUP_STACK_DEPTH, debug.group_depth, IN_ALL),
+    GET_FUNCTION(GL_DEBUG_LOGGED_MESSAGES, get_log_state, IN_ALL),
+    GET_FUNCTION(GL_DEBUG_NEXT_LOGGED_MESSAGE_LENGTH, get_log_state, IN_ALL),
+    GET_CONSTANT(GL_MAX_DEBUG_MESSAGE_LENGTH, DEBUG_MAX_MESSAGE_LENGTH, IN_ALL),
+    GET_CONSTANT(GL_MAX_DEBUG_LOGGED_MESSAGES, DEBUG_MAX_LOGGED_MESSAGES, IN_ALL),
+    GET_CONSTANT(GL_MAX_DEBUG_GROUP_STACK_DEPTH, DEBUG_MAX_GROUP_DEPTH, IN_ALL),
+    GET_CONSTANT(GL_MAX_LABEL_LENGTH, DEBUG_MAX_LABEL_LENGTH, IN_ALL),
 };
 
 const struct gl_topic gl_debug_topic = {TOPIC_ROWS(rows), .init = init, .finish = finish};

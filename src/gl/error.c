@@ -90,6 +90,13 @@ bool gl_check_size(struct gl_context *context, GLsizei width, GLsizei height)
     return width >= 0 && height >= 0;
 }
 
+bool gl_check_buffer_size(struct gl_context *context, GLsizei size)
+{
+    if (size < 0)
+        gl_error(context, GL_INVALID_VALUE, "the buffer's size, %d, is negative", size);
+    return size >= 0;
+}
+
 void gl_report_faults(struct gl_context *context)
 {
     unsigned faults = pipe_take_faults(context->pipe);

@@ -23,5 +23,8 @@ void gl_error_imaging(struct gl_context *context) __attribute__((cold));
 /* Returns false, after raising GL_INVALID_VALUE, if either side is negative. */
 bool gl_check_size(struct gl_context *context, GLsizei width, GLsizei height);
 
+/* The same for the size of the memory that a query fills. */
+bool gl_check_buffer_size(struct gl_context *context, GLsizei size);
+
 /* Reports what has gone wrong in queued work since the last call. */
 void gl_report_faults(struct gl_context *context);

@@ -33,9 +33,9 @@ static struct gl_object *find_object(struct gl_context *context, GLenum kind, GL
     return object;
 }
 
-void gl_ObjectLabel(struct gl_context *context, GLenum kind, GLuint name, GLsizei length, const GLchar *label)
+static void set_label(struct gl_context *context, struct gl_object *object, GLsizei length,
+                      const GLchar *label)
 {
-    struct gl_object *object = find_object(context, kind, name);
     char *copy = object ? gl_debug_copy_text(context, label, length, DEBUG_MAX_LABEL_LENGTH) : NULL;
     if (!copy)
         return;
@@ -55,17 +55,36 @@ void gl_label_inherit(struct gl_context *context, struct gl_object *object, stru
     pthread_mutex_unlock(&context->shared->lock);
 }
 
-void gl_GetObjectLabel(struct gl_context *context, GLenum kind, GLuint name, GLsizei size, GLsizei *length,
-                       GLchar *label)
+static void get_label(struct gl_context *context, const struct gl_object *object, GLsizei size,
+                      GLsizei *length, GLchar *label)
 {
-    if (size < 0)
-        return gl_error(context, GL_INVALID_VALUE, "the buffer's size, %d, is negative", size);
-    const struct gl_object *object = find_object(context, kind, name);
-    if (!object)
+    if (!object || !gl_check_buffer_size(context, size))
         return;
     pthread_mutex_lock(&context->shared->lock);
     int whole = snprintf(label, label ? size : 0, "%s", object->label ? object->label : "");
     pthread_mutex_unlock(&context->shared->lock);
     if (length)
         *length = label && size ? MIN(whole, size - 1) : whole;
+}
+
+void gl_ObjectLabel(struct gl_context *context, GLenum kind, GLuint name, GLsizei length, const GLchar *label)
+{
+    set_label(context, find_object(context, kind, name), length, label);
+}
+
+void gl_GetObjectLabel(struct gl_context *context, GLenum kind, GLuint name, GLsizei size, GLsizei *length,
+                       GLchar *label)
+{
+    get_label(context, find_object(context, kind, name), size, length, label);
+}
+
+void gl_ObjectPtrLabel(struct gl_context *context, const void *sync, GLsizei length, const GLchar *label)
+{
+    set_label(context, gl_find_sync(context, sync), length, label);
+}
+
+void gl_GetObjectPtrLabel(struct gl_context *context, const void *sync, GLsizei size, GLsizei *length,
+                          GLchar *label)
+{
+    get_label(context, gl_find_sync(context, sync), size, length, label);
 }

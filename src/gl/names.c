@@ -176,6 +176,18 @@ void gl_names_generate(struct gl_context *context, struct gl_names *names, GLsiz
         result[i] = first + i;
 }
 
+void *gl_names_create(struct gl_context *context, struct gl_names *names, size_t size,
+                      void (*destroy)(void *object))
+{
+    GLuint name = gl_names_reserve(names, 1);
+    void *object = name ? gl_object_create(size, name, destroy) : NULL;
+    if (object && gl_names_insert(names, object))
+        return object;
+    gl_names_remove(names, name);
+    gl_error_memory(context);
+    return NULL;
+}
+
 void gl_names_delete(struct gl_context *context, struct gl_names *names, GLsizei count, const GLuint *deleted,
                      void (*unbind)(struct gl_context *context, void *object))
 {

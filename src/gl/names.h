@@ -38,6 +38,9 @@ GLuint gl_names_reserve(struct gl_names *names, GLsizei count);
 /* All of glGen*, errors included. */
 struct gl_context;
 void gl_names_generate(struct gl_context *context, struct gl_names *names, GLsizei count, GLuint *result);
+/* All of glCreate*: a new object under a free name, which the table holds. NULL after raising the error. */
+void *gl_names_create(struct gl_context *context, struct gl_names *names, size_t size,
+                      void (*destroy)(void *object));
 /* All of glDelete*. `unbind` is given each object before its name is freed. */
 void gl_names_delete(struct gl_context *context, struct gl_names *names, GLsizei count, const GLuint *deleted,
                      void (*unbind)(struct gl_context *context, void *object));
@@ -57,6 +60,8 @@ enum gl_namespace {
     NAMES_PROGRAMS,
     NAMES_RENDERBUFFERS,
     NAMES_FRAMEBUFFERS,
+    NAMES_SHADERS, /* and GLSL programs */
+    NAMES_SYNCS,
     NAMES_COUNT,
 };
 

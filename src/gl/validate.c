@@ -18,7 +18,7 @@ bool gl_validate_targets(struct gl_context *context)
                      "the draw framebuffer is incomplete (status 0x%04X)", context->framebuffer.view.status);
             return false;
         }
-        context->dirty |= DIRTY_RASTERIZER | DIRTY_BLEND; /* these depend on the targets */
+        context->dirty |= DIRTY_RASTERIZER | DIRTY_FRAGMENT | DIRTY_BLEND; /* these depend on the targets */
     }
     if (context->dirty & DIRTY_SCISSOR)
         translate_scissor(context);

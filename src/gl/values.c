@@ -32,6 +32,9 @@ void gl_return_at(struct gl_result result, int index, double value)
     case RESULT_BOOLEAN: ((GLboolean *)result.values)[index] = value != 0; break;
     case RESULT_INT: ((GLint *)result.values)[index] = gl_round(value); break;
     case RESULT_UINT: ((GLuint *)result.values)[index] = (GLuint)CLAMP(round(value), 0, UINT32_MAX); break;
+    case RESULT_INT64:
+        ((GLint64 *)result.values)[index] = (GLint64)CLAMP(round(value), -0x1p62, 0x1p62);
+        break;
     case RESULT_FLOAT: ((GLfloat *)result.values)[index] = (GLfloat)value; break;
     case RESULT_DOUBLE: ((GLdouble *)result.values)[index] = value; break;
     }
@@ -49,7 +52,7 @@ void gl_return_floats(struct gl_result result, const GLfloat *values, int count)
 
 void gl_return_normalized_at(struct gl_result result, int index, double value)
 {
-    if (result.type == RESULT_INT)
+    if (result.type == RESULT_INT || result.type == RESULT_INT64)
         value = trunc((UINT32_MAX * value - 1) / 2);
     gl_return_at(result, index, value);
 }

@@ -50,7 +50,7 @@ void gl_param_color(const struct gl_params *params, GLfloat color[4]); /* not cl
 void gl_param_clamped_color(const struct gl_params *params, GLfloat color[4]);
 
 /* Where a query such as glGetLightfv or glGetLightiv writes. */
-enum gl_result_type { RESULT_BOOLEAN, RESULT_INT, RESULT_UINT, RESULT_FLOAT, RESULT_DOUBLE };
+enum gl_result_type { RESULT_BOOLEAN, RESULT_INT, RESULT_UINT, RESULT_INT64, RESULT_FLOAT, RESULT_DOUBLE };
 
 struct gl_result {
     void *values;

@@ -91,6 +91,10 @@ void pipe_present(struct pipe_context *context, struct pipe_image *image, struct
 uint64_t pipe_flush(struct pipe_context *context, const char *reason);
 /* Flushes and waits. Small work then stays on the calling thread. */
 void pipe_finish(struct pipe_context *context, const char *reason);
+/* Marks the end of the work so far, without starting it. The second gives a fence for a mark, and flushes
+ * only if some of that work has not started. */
+uint64_t pipe_mark(struct pipe_context *context);
+uint64_t pipe_fence_at(struct pipe_context *context, uint64_t mark);
 bool pipe_fence_done(struct pipe_screen *screen, uint64_t fence);
 void pipe_fence_wait(struct pipe_screen *screen, uint64_t fence); /* helps with the work meanwhile */
 

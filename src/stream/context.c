@@ -45,6 +45,23 @@ void pipe_finish(struct pipe_context *context, const char *reason)
     context->screen->fence_wait(encoder_end_pass(context, reason, true));
 }
 
+uint64_t pipe_mark(struct pipe_context *context)
+{
+    /* What an object holds back is in no pass yet. */
+    if (context->objects.recording)
+        encoder_end_pass(context, "a fence interrupts an object", false);
+    return context->ended_passes + (context->pass != NULL);
+}
+
+uint64_t pipe_fence_at(struct pipe_context *context, uint64_t mark)
+{
+    if (mark > context->ended_passes)
+        return encoder_end_pass(context, "a fence is wanted", false);
+    /* A mark that is too old gets the fence of a later pass. */
+    uint64_t age = MIN(context->ended_passes - mark, RECENT_FENCES - 1);
+    return context->recent_fences[(context->ended_passes - age) % RECENT_FENCES];
+}
+
 bool pipe_fence_done(struct pipe_screen *screen, uint64_t fence) { return screen->fence_done(fence); }
 void pipe_fence_wait(struct pipe_screen *screen, uint64_t fence) { screen->fence_wait(fence); }
 

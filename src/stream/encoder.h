@@ -27,7 +27,7 @@ struct bound_state {
     struct pipe_query *query;
 };
 
-enum { HELD_CACHE_SIZE = 256, SHARED_SNAPSHOTS = 128 };
+enum { HELD_CACHE_SIZE = 256, SHARED_SNAPSHOTS = 128, RECENT_FENCES = 32 };
 
 /* Copies of the bound state in the open pass. NULL where there is none yet, or the state has changed. */
 struct snapshots {
@@ -62,6 +62,7 @@ struct pipe_context {
     struct object_keeper objects;
 
     uint64_t last_fence, last_frame_fence;
+    uint64_t ended_passes, recent_fences[RECENT_FENCES]; /* by that count, when each pass had ended */
     atomic_uint faults;
     struct pipe_statistics statistics;
     bool dump_commands, dump_flushes, tallies;

@@ -180,7 +180,8 @@ uint64_t encoder_end_pass(struct pipe_context *context, const char *reason, bool
         log_line("flush: %s", reason);
     end_segment(context, wait_follows);
     encoder_switch_pass(context, NULL);
-    return context->last_fence = context->screen->submit_pass(pass, wait_follows);
+    context->last_fence = context->screen->submit_pass(pass, wait_follows);
+    return context->recent_fences[++context->ended_passes % RECENT_FENCES] = context->last_fence;
 }
 
 static void count_write(struct pipe_image *image)

@@ -19,7 +19,8 @@ struct framebuffer_view {
     struct pipe_framebuffer targets; /* for a read framebuffer, color[0] is the read buffer */
     int samples;                     /* as GL_SAMPLES: 0, 2 or 4 */
     int color_bits[4], depth_bits, stencil_bits, accum_bits;
-    GLenum color_base; /* the base format of the colour targets, or 0 */
+    GLenum color_base;    /* the base format of the colour targets, or 0 */
+    bool has_float_color; /* some colour attachment holds floats */
     bool double_buffered;
     bool front; /* the window's front buffer is among the targets */
 };

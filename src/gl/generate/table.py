@@ -9,6 +9,7 @@ C_TYPES = {
     "b": "GLbyte", "ub": "GLubyte", "s": "GLshort", "us": "GLushort", "i": "GLint", "ui": "GLuint",
     "f": "GLfloat", "d": "GLdouble",
     "Boolean": "GLboolean", "Integer": "GLint", "Float": "GLfloat", "Double": "GLdouble",
+    "Integer64": "GLint64",
 }
 FLAGS = {"begin", "compiles", "flush", "fpu", "list", "math", "save", "normalize"}
 VERSIONS = {"gl2": "IN_GL_2_1", "es": "IN_ES", "all": "IN_ALL"}

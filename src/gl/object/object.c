@@ -231,11 +231,11 @@ static void finish(struct gl_context *context)
 }
 
 static const struct gl_row rows[] = {
-    GET(GL_CURRENT_OBJ_MODE_FIREFLY, object.mode),
-    GET_FUNCTION(GL_CURRENT_OBJ_FIREFLY, get),
-    GET_FUNCTION(GL_OBJ_BUDGET_FIREFLY, get),
-    GET_FUNCTION(GL_OBJ_MEMORY_FIREFLY, get),
-    GET_CONSTANT(GL_MAX_LOD_LEVELS_FIREFLY, MAX_LOD_LEVELS),
+    GET(GL_CURRENT_OBJ_MODE_FIREFLY, object.mode, IN_ALL),
+    GET_FUNCTION(GL_CURRENT_OBJ_FIREFLY, get, IN_ALL),
+    GET_FUNCTION(GL_OBJ_BUDGET_FIREFLY, get, IN_ALL),
+    GET_FUNCTION(GL_OBJ_MEMORY_FIREFLY, get, IN_ALL),
+    GET_CONSTANT(GL_MAX_LOD_LEVELS_FIREFLY, MAX_LOD_LEVELS, IN_ALL),
 };
 
 const struct gl_topic gl_object_topic = {TOPIC_ROWS(rows), .init = init, .finish = finish};

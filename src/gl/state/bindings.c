@@ -90,6 +90,14 @@ static gl_vec4 scene_color(const struct gl_context *context, bool back)
                   material(context, back, PIPE_MATERIAL_DIFFUSE)[3]);
 }
 
+static gl_vec4 fog_color(const struct gl_context *context)
+{
+    float color[4];
+    copy_clamped(color, context->fog.color, 4,
+                 gl_clamps(context->color.clamp_fragment, &context->framebuffer.view));
+    return load(color);
+}
+
 static gl_vec4 binding_value(const struct gl_context *context, const struct program_stage_state *stage,
                              const struct program_binding *binding, struct matrix_cache *cache)
 {
@@ -114,7 +122,7 @@ static gl_vec4 binding_value(const struct gl_context *context, const struct prog
     case BINDING_TEXGEN_EYE: return load(units[index].generation.eye_planes[binding->row]);
     case BINDING_TEXGEN_OBJECT: return load(units[index].generation.object_planes[binding->row]);
     case BINDING_TEXENV_COLOR: return load(units[index].environment.color);
-    case BINDING_FOG_COLOR: return load(fog->color);
+    case BINDING_FOG_COLOR: return fog_color(context);
     case BINDING_FOG_PARAMS:
         return (gl_vec4){fog->density, fog->start, fog->end, 1 / (fog->end - fog->start)};
     case BINDING_CLIP_PLANE: return load(context->transform.clip_planes[index]);

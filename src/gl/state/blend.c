@@ -47,7 +47,7 @@ void gl_BlendFuncSeparate(struct gl_context *context, GLenum source_rgb, GLenum 
                   destination_alpha);
 }
 
-void gl_BlendEquationSeparateEXT(struct gl_context *context, GLenum rgb, GLenum alpha)
+void gl_BlendEquationSeparate(struct gl_context *context, GLenum rgb, GLenum alpha)
 {
     if (ENUM_INDEX(equations, rgb) < 0)
         return gl_error_enum(context, "blend equation", rgb);
@@ -58,8 +58,7 @@ void gl_BlendEquationSeparateEXT(struct gl_context *context, GLenum rgb, GLenum 
 
 void gl_BlendColor(struct gl_context *context, GLclampf red, GLclampf green, GLclampf blue, GLclampf alpha)
 {
-    SET_STATE(context, DIRTY_BLEND, context->color.blend_color, saturate(red), saturate(green),
-              saturate(blue), saturate(alpha));
+    SET_STATE(context, DIRTY_BLEND, context->color.blend_color, red, green, blue, alpha);
 }
 
 void gl_LogicOp(struct gl_context *context, GLenum op)
@@ -115,7 +114,7 @@ void translate_blend(struct gl_context *context)
             blend.rgb.source = alpha_as_color(blend.rgb.source);
             blend.rgb.destination = alpha_as_color(blend.rgb.destination);
         }
-        memcpy(blend.constant, color->blend_color, sizeof(blend.constant));
+        copy_clamped(blend.constant, color->blend_color, 4, !context->framebuffer.view.has_float_color);
     }
     blend.alpha_to_coverage = multisample->alpha_to_coverage;
     blend.alpha_to_one = multisample->alpha_to_one;
@@ -139,30 +138,28 @@ static bool init(struct gl_context *context)
 }
 
 static const struct gl_row rows[] = {
-    ENABLE(GL_BLEND, color.blend, DIRTY_BLEND),
+    ENABLE(GL_BLEND, color.blend, DIRTY_BLEND, IN_ALL),
     GET(GL_BLEND_SRC, color.function.source_rgb),
     GET(GL_BLEND_DST, color.function.destination_rgb),
-    GET(GL_BLEND_SRC_RGB, color.function.source_rgb),
-    GET(GL_BLEND_DST_RGB, color.function.destination_rgb),
-    GET(GL_BLEND_SRC_ALPHA, color.function.source_alpha),
-    GET(GL_BLEND_DST_ALPHA, color.function.destination_alpha),
-    GET(GL_BLEND_EQUATION, color.equations[0]),
-    GET(GL_BLEND_EQUATION_ALPHA_EXT, color.equations[1]),
-    GET_NORMALIZED(GL_BLEND_COLOR, color.blend_color),
-    ENABLE(GL_DITHER, color.dither, 0),
+    GET(GL_BLEND_SRC_RGB, color.function.source_rgb, IN_ALL),
+    GET(GL_BLEND_DST_RGB, color.function.destination_rgb, IN_ALL),
+    GET(GL_BLEND_SRC_ALPHA, color.function.source_alpha, IN_ALL),
+    GET(GL_BLEND_DST_ALPHA, color.function.destination_alpha, IN_ALL),
+    GET(GL_BLEND_EQUATION, color.equations[0], IN_ALL),
+    GET(GL_BLEND_EQUATION_ALPHA_EXT, color.equations[1], IN_ALL),
+    ENABLE(GL_DITHER, color.dither, 0, IN_ALL),
     ENABLE(GL_COLOR_LOGIC_OP, color.color_logic, DIRTY_BLEND),
     ENABLE(GL_INDEX_LOGIC_OP, color.index_logic, 0),
     GET(GL_LOGIC_OP_MODE, color.logic_op),
-    GET(GL_COLOR_WRITEMASK, color.mask),
+    GET(GL_COLOR_WRITEMASK, color.mask, IN_ALL),
     GET(GL_INDEX_WRITEMASK, color.index_mask),
-    GET_NORMALIZED(GL_COLOR_CLEAR_VALUE, color.clear),
     GET(GL_INDEX_CLEAR_VALUE, color.clear_index),
     ENABLE(GL_MULTISAMPLE, multisample.enabled, DIRTY_RASTERIZER),
-    ENABLE(GL_SAMPLE_ALPHA_TO_COVERAGE, multisample.alpha_to_coverage, DIRTY_BLEND),
+    ENABLE(GL_SAMPLE_ALPHA_TO_COVERAGE, multisample.alpha_to_coverage, DIRTY_BLEND, IN_ALL),
     ENABLE(GL_SAMPLE_ALPHA_TO_ONE, multisample.alpha_to_one, DIRTY_BLEND),
-    ENABLE(GL_SAMPLE_COVERAGE, multisample.coverage, DIRTY_BLEND),
-    GET(GL_SAMPLE_COVERAGE_VALUE, multisample.coverage_value),
-    GET(GL_SAMPLE_COVERAGE_INVERT, multisample.coverage_invert),
+    ENABLE(GL_SAMPLE_COVERAGE, multisample.coverage, DIRTY_BLEND, IN_ALL),
+    GET(GL_SAMPLE_COVERAGE_VALUE, multisample.coverage_value, IN_ALL),
+    GET(GL_SAMPLE_COVERAGE_INVERT, multisample.coverage_invert, IN_ALL),
 };
 
 static const struct gl_group groups[] = {

@@ -3,7 +3,7 @@
 
 void gl_ClearColor(struct gl_context *context, GLclampf red, GLclampf green, GLclampf blue, GLclampf alpha)
 {
-    const float color[4] = {saturate(red), saturate(green), saturate(blue), saturate(alpha)};
+    const float color[4] = {red, green, blue, alpha};
     memcpy(context->color.clear, color, sizeof(color));
 }
 
@@ -13,8 +13,8 @@ void gl_ClearStencil(struct gl_context *context, GLint stencil) { context->stenc
 
 void gl_Clear(struct gl_context *context, GLbitfield mask)
 {
-    GLbitfield unknown =
-        mask & ~(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT | GL_ACCUM_BUFFER_BIT);
+    GLbitfield unknown = mask & ~(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT |
+                                  (gl_is(context, IN_GL) ? GL_ACCUM_BUFFER_BIT : 0));
     if (unknown)
         return gl_error(context, GL_INVALID_VALUE, "the bits 0x%X name no buffer", unknown);
     if (!gl_validate_targets(context) || context->vertex.render_mode != GL_RENDER)
@@ -28,7 +28,7 @@ void gl_Clear(struct gl_context *context, GLbitfield mask)
         .stencil = (uint8_t)context->stencil.clear,
         .depth = context->depth.clear,
     };
-    memcpy(clear.color, context->color.clear, sizeof(clear.color));
+    copy_clamped(clear.color, context->color.clear, 4, !context->framebuffer.view.has_float_color);
     if (clear.color_mask || clear.stencil_mask || clear.clear_depth)
         pipe_clear(context->pipe, &clear);
     if (mask & GL_ACCUM_BUFFER_BIT)

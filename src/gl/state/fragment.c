@@ -7,7 +7,7 @@ static const GLenum fog_modes[] = {GL_NONE, GL_LINEAR, GL_EXP, GL_EXP2};
 static void set_fog_color(struct gl_context *context, const struct gl_params *params)
 {
     float color[4];
-    gl_param_clamped_color(params, color);
+    gl_param_color(params, color);
     gl_store(context, DIRTY_FRAGMENT, context->fog.color, color, sizeof(color));
 }
 
@@ -45,7 +45,7 @@ void gl_AlphaFunc(struct gl_context *context, GLenum func, GLclampf reference)
     if (!is_comparison(func))
         return gl_error_enum(context, "comparison", func);
     SET_STATE(context, DIRTY_FRAGMENT, context->color.alpha_func, func);
-    SET_STATE(context, DIRTY_FRAGMENT, context->color.alpha_reference, saturate(reference));
+    SET_STATE(context, DIRTY_FRAGMENT, context->color.alpha_reference, reference);
 }
 
 static bool sums_colors(const struct gl_context *context)
@@ -61,6 +61,7 @@ void translate_fragment(struct gl_context *context)
     const struct fog_state *fog = &context->fog;
     const struct program *program = running_program(context, PROGRAM_FRAGMENT);
     ZEROED(struct pipe_fragment, fragment);
+    fragment.unclamped = !gl_clamps(context->color.clamp_fragment, &context->framebuffer.view);
     fragment.color_sum = sums_colors(context);
     fragment.fog_coordinate = fog->source == GL_FOG_COORD;
     if (program)
@@ -68,7 +69,7 @@ void translate_fragment(struct gl_context *context)
     else if (fog->enabled)
         fragment.fog = ENUM_INDEX(fog_modes, fog->mode);
     if (fragment.fog != PIPE_FOG_OFF) {
-        memcpy(fragment.fog_color, fog->color, sizeof(fog->color));
+        copy_clamped(fragment.fog_color, fog->color, 4, !fragment.unclamped);
         fragment.fog_start = fog->start;
         fragment.fog_end = fog->end;
         fragment.fog_density = fog->density;
@@ -76,7 +77,7 @@ void translate_fragment(struct gl_context *context)
     fragment.alpha_func = PIPE_ALWAYS;
     if (context->color.alpha_test) {
         fragment.alpha_func = translate_comparison(context->color.alpha_func);
-        fragment.alpha_reference = context->color.alpha_reference;
+        copy_clamped(&fragment.alpha_reference, &context->color.alpha_reference, 1, !fragment.unclamped);
     }
     pipe_set_fragment(context->pipe, &fragment);
 }
@@ -93,14 +94,12 @@ static const struct gl_row rows[] = {
     ENABLE(GL_FOG, fog.enabled, DIRTY_FRAGMENT),
     GET(GL_FOG_MODE, fog.mode),
     GET(GL_FOG_COORD_SRC, fog.source),
-    GET_NORMALIZED(GL_FOG_COLOR, fog.color),
     GET(GL_FOG_DENSITY, fog.density),
     GET(GL_FOG_START, fog.start),
     GET(GL_FOG_END, fog.end),
     GET(GL_FOG_INDEX, fog.index),
     ENABLE(GL_ALPHA_TEST, color.alpha_test, DIRTY_FRAGMENT),
     GET(GL_ALPHA_TEST_FUNC, color.alpha_func),
-    GET_NORMALIZED(GL_ALPHA_TEST_REF, color.alpha_reference),
 };
 
 static const struct gl_group groups[] = {GROUP(GL_FOG_BIT, fog, DIRTY_FRAGMENT)};

@@ -8,7 +8,8 @@ static const struct gl_row rows[] = {
     GET(GL_POLYGON_SMOOTH_HINT, hints.polygon_smooth),
     GET(GL_FOG_HINT, hints.fog),
     GET(GL_TEXTURE_COMPRESSION_HINT, hints.texture_compression),
-    GET(GL_GENERATE_MIPMAP_HINT, hints.generate_mipmap),
+    GET(GL_GENERATE_MIPMAP_HINT, hints.generate_mipmap, IN_ALL),
+    GET(GL_FRAGMENT_SHADER_DERIVATIVE_HINT, hints.derivative, IN_GL_2_1 | IN_ES),
 };
 
 static GLenum *locate_hint(struct gl_context *context, const struct gl_row *row)
@@ -21,7 +22,7 @@ void gl_Hint(struct gl_context *context, GLenum target, GLenum mode)
     if (mode != GL_DONT_CARE && mode != GL_FASTEST && mode != GL_NICEST)
         return gl_error_enum(context, "hint", mode);
     for (size_t i = 0; i < ARRAY_COUNT(rows); i++) {
-        if (rows[i].name == target) {
+        if (&rows[i] == gl_find_row(context, target)) {
             *locate_hint(context, &rows[i]) = mode;
             return;
         }

@@ -41,8 +41,7 @@ static struct program_stage_state *find_stage(struct gl_context *context, GLenum
 static void bind(struct gl_context *context, struct program_stage_state *stage, struct gl_program *program)
 {
     /* Binding again is how a context sees what another has changed. */
-    if (stage->enabled && (program != stage->bound || program->code != stage->running ||
-                           atomic_load_explicit(&context->shared->ref.count, memory_order_relaxed) > 1))
+    if (stage->enabled && (program != stage->bound || program->code != stage->running || gl_shares(context)))
         gl_change(context, DIRTY_PROGRAMS | DIRTY_CONSTANTS);
     if (program != stage->bound)
         REF_ASSIGN(stage->bound, program);

@@ -25,6 +25,13 @@ static void set_point_limit(struct gl_context *context, float *stored, float siz
     SET_STATE(context, DIRTY_RASTERIZER, *stored, size);
 }
 
+static void set_sprite_origin(struct gl_context *context, GLenum origin)
+{
+    if (origin != GL_LOWER_LEFT && origin != GL_UPPER_LEFT)
+        return gl_error(context, GL_INVALID_VALUE, "0x%04X is not an origin", origin);
+    SET_STATE(context, DIRTY_RASTERIZER, context->point.sprite_origin, origin);
+}
+
 void gl_PointParameter(struct gl_context *context, GLenum pname, const struct gl_params *params)
 {
     struct point_state *point = &context->point;
@@ -38,6 +45,8 @@ void gl_PointParameter(struct gl_context *context, GLenum pname, const struct gl
         set_point_limit(context, &point->fade_threshold, values[0]);
     else if (pname == GL_POINT_DISTANCE_ATTENUATION && params->vector)
         gl_store(context, DIRTY_RASTERIZER, point->attenuation, values, sizeof(values));
+    else if (pname == GL_POINT_SPRITE_COORD_ORIGIN && gl_is(context, IN_GL_2_1))
+        set_sprite_origin(context, gl_param_int(params));
     else
         gl_error_enum(context, "point parameter", pname);
 }
@@ -107,6 +116,7 @@ static void translate_points(const struct gl_context *context, struct pipe_raste
     bool programmed = running_program(context, PROGRAM_VERTEX);
     rasterizer->point_smooth = point->smooth && !point->sprite;
     rasterizer->point_sprite = point->sprite;
+    rasterizer->sprite_origin_bottom = point->sprite_origin == GL_LOWER_LEFT;
     rasterizer->sprite_coords = point->sprite ? context->texture.coord_replace : 0;
     rasterizer->program_point_size = programmed && context->program.point_size;
     rasterizer->point_size = point->size;
@@ -124,6 +134,10 @@ void translate_rasterizer(struct gl_context *context)
     rasterizer.flat = context->lighting.shade_model == GL_FLAT;
     rasterizer.multisample = context->multisample.enabled && context->framebuffer.view.samples > 0;
     translate_polygons(&context->polygon, &rasterizer);
+    /* Turning the picture over must not change which faces are in front. */
+    rasterizer.front_clockwise ^= context->transform.clip_origin == GL_UPPER_LEFT;
+    rasterizer.depth_clamp = context->transform.depth_clamp;
+    rasterizer.unclamped_colors = !gl_clamps(context->lighting.clamp, &context->framebuffer.view);
     translate_lines(&context->line, &rasterizer);
     translate_points(context, &rasterizer);
     pipe_set_rasterizer(context->pipe, &rasterizer);
@@ -136,8 +150,13 @@ static void get_size_range(UNUSED struct gl_context *context, UNUSED GLenum name
 
 static bool init(struct gl_context *context)
 {
-    context->point = (struct point_state){
-        .size = 1, .size_max = PIPE_MAX_POINT_SIZE, .fade_threshold = 1, .attenuation = {1, 0, 0}};
+    context->point = (struct point_state){.size = 1,
+                                          .size_max = PIPE_MAX_POINT_SIZE,
+                                          .fade_threshold = 1,
+                                          .attenuation = {1, 0, 0},
+                                          .sprite_origin = GL_UPPER_LEFT};
+    /* OpenGL ES has no switches for these. */
+    context->point.sprite = context->program.point_size = gl_is(context, IN_ES);
     context->line = (struct line_state){.width = 1, .stipple_pattern = 0xffff, .stipple_repeat = 1};
     context->polygon =
         (struct polygon_state){.cull_face = GL_BACK, .front_face = GL_CCW, .modes = {GL_FILL, GL_FILL}};
@@ -148,33 +167,34 @@ static const struct gl_row rows[] = {
     GET(GL_POINT_SIZE, point.size),
     ENABLE(GL_POINT_SMOOTH, point.smooth, DIRTY_RASTERIZER),
     ENABLE(GL_POINT_SPRITE_ARB, point.sprite, DIRTY_RASTERIZER),
+    GET(GL_POINT_SPRITE_COORD_ORIGIN, point.sprite_origin, IN_GL_2_1),
     GET(GL_POINT_SIZE_MIN, point.size_min),
     GET(GL_POINT_SIZE_MAX, point.size_max),
     GET(GL_POINT_FADE_THRESHOLD_SIZE, point.fade_threshold),
     GET(GL_POINT_DISTANCE_ATTENUATION, point.attenuation),
-    GET(GL_LINE_WIDTH, line.width),
+    GET(GL_LINE_WIDTH, line.width, IN_ALL),
     ENABLE(GL_LINE_SMOOTH, line.smooth, DIRTY_RASTERIZER),
     ENABLE(GL_LINE_STIPPLE, line.stipple, DIRTY_RASTERIZER),
     GET(GL_LINE_STIPPLE_PATTERN, line.stipple_pattern),
     GET(GL_LINE_STIPPLE_REPEAT, line.stipple_repeat),
-    ENABLE(GL_CULL_FACE, polygon.cull, DIRTY_RASTERIZER),
-    GET(GL_CULL_FACE_MODE, polygon.cull_face),
-    GET(GL_FRONT_FACE, polygon.front_face),
+    ENABLE(GL_CULL_FACE, polygon.cull, DIRTY_RASTERIZER, IN_ALL),
+    GET(GL_CULL_FACE_MODE, polygon.cull_face, IN_ALL),
+    GET(GL_FRONT_FACE, polygon.front_face, IN_ALL),
     GET(GL_POLYGON_MODE, polygon.modes),
     ENABLE(GL_POLYGON_SMOOTH, polygon.smooth, DIRTY_RASTERIZER),
     ENABLE(GL_POLYGON_STIPPLE, polygon.stipple, DIRTY_RASTERIZER),
-    ENABLE(GL_POLYGON_OFFSET_FILL, polygon.offset[PIPE_FILL_SOLID], DIRTY_RASTERIZER),
+    ENABLE(GL_POLYGON_OFFSET_FILL, polygon.offset[PIPE_FILL_SOLID], DIRTY_RASTERIZER, IN_ALL),
     ENABLE(GL_POLYGON_OFFSET_LINE, polygon.offset[PIPE_FILL_LINE], DIRTY_RASTERIZER),
     ENABLE(GL_POLYGON_OFFSET_POINT, polygon.offset[PIPE_FILL_POINT], DIRTY_RASTERIZER),
-    GET(GL_POLYGON_OFFSET_FACTOR, polygon.offset_factor),
-    GET(GL_POLYGON_OFFSET_UNITS, polygon.offset_units),
-    GET_FUNCTION(GL_ALIASED_POINT_SIZE_RANGE, get_size_range),
+    GET(GL_POLYGON_OFFSET_FACTOR, polygon.offset_factor, IN_ALL),
+    GET(GL_POLYGON_OFFSET_UNITS, polygon.offset_units, IN_ALL),
+    GET_FUNCTION(GL_ALIASED_POINT_SIZE_RANGE, get_size_range, IN_ALL),
     GET_FUNCTION(GL_SMOOTH_POINT_SIZE_RANGE, get_size_range),
-    GET_FUNCTION(GL_ALIASED_LINE_WIDTH_RANGE, get_size_range),
+    GET_FUNCTION(GL_ALIASED_LINE_WIDTH_RANGE, get_size_range, IN_ALL),
     GET_FUNCTION(GL_SMOOTH_LINE_WIDTH_RANGE, get_size_range),
     GET_CONSTANT(GL_SMOOTH_POINT_SIZE_GRANULARITY, 0.125),
     GET_CONSTANT(GL_SMOOTH_LINE_WIDTH_GRANULARITY, 0.125),
-    GET_CONSTANT(GL_SUBPIXEL_BITS, PIPE_SUBPIXEL_BITS),
+    GET_CONSTANT(GL_SUBPIXEL_BITS, PIPE_SUBPIXEL_BITS, IN_ALL),
 };
 
 static const struct gl_group groups[] = {

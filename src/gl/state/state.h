@@ -28,7 +28,8 @@ struct matrix_stack {
 
 struct transform_state {
     GLenum matrix_mode;
-    bool normalize, rescale_normal;
+    GLenum clip_origin, clip_depth_mode;
+    bool normalize, rescale_normal, depth_clamp;
     bool clip_enabled[PIPE_MAX_CLIP_PLANES];
     float clip_planes[PIPE_MAX_CLIP_PLANES][4]; /* in eye space */
 };
@@ -48,6 +49,7 @@ struct lighting_state {
     bool enabled, local_viewer, two_sided, color_material;
     bool light_enabled[PIPE_MAX_LIGHTS];
     GLenum shade_model, color_control, color_material_face, color_material_parameter;
+    GLenum clamp; /* GL_CLAMP_VERTEX_COLOR */
     float ambient[4];
     struct pipe_light lights[PIPE_MAX_LIGHTS];
 };
@@ -60,6 +62,7 @@ struct fog_state {
 
 struct point_state {
     bool smooth, sprite;
+    GLenum sprite_origin;
     float size, size_min, size_max, fade_threshold, attenuation[3];
 };
 
@@ -93,11 +96,14 @@ struct stencil_face {
     GLuint value_mask, write_mask;
 };
 
+/* GL_EXT_stencil_two_side has a back face of its own, apart from that of OpenGL 2.0. */
+enum { STENCIL_TWO_SIDE_BACK = PIPE_BACK + 1 };
+
 struct stencil_state {
     bool test, two_sided;
     GLenum active_face;
     GLint clear;
-    struct stencil_face faces[2];
+    struct stencil_face faces[STENCIL_TWO_SIDE_BACK + 1];
 };
 
 struct blend_function {
@@ -108,14 +114,17 @@ struct color_state {
     bool alpha_test, blend, dither, color_logic, index_logic;
     bool mask[4];
     GLenum alpha_func, logic_op;
+    GLenum clamp_fragment, clamp_read;
     GLenum equations[2]; /* colour, alpha */
     struct blend_function function;
     GLuint index_mask;
-    float alpha_reference, blend_color[4], clear[4], clear_index;
+    float alpha_reference, blend_color[4], clear[4]; /* as given; state/clamp.c says when they are clamped */
+    float clear_index;
 };
 
 struct hint_state {
-    GLenum perspective, point_smooth, line_smooth, polygon_smooth, fog, texture_compression, generate_mipmap;
+    GLenum perspective, point_smooth, line_smooth, polygon_smooth, fog, texture_compression, generate_mipmap,
+        derivative;
 };
 
 struct gl_program;

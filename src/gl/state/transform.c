@@ -236,7 +236,7 @@ void translate_clip(struct gl_context *context)
             continue;
         float *plane = clip.planes[clip.count++];
         memcpy(plane, context->transform.clip_planes[i], sizeof(clip.planes[0]));
-        if (program && !program->position_invariant)
+        if (program && !program->position_invariant && !(program->outputs >> VARYING_CLIP_VERTEX & 1))
             matrix_transform_plane(plane, context->matrices[MATRIX_PROJECTION].top, plane);
     }
     pipe_set_clip(context->pipe, &clip);
@@ -326,7 +326,8 @@ static const struct gl_row rows[] = {
     GET_CONSTANT(GL_MAX_PROGRAM_MATRICES_ARB, PROGRAM_MAX_MATRICES),
 };
 
-static const struct gl_group groups[] = {GROUP(GL_TRANSFORM_BIT, transform, DIRTY_CLIP | DIRTY_LIGHTING)};
+static const struct gl_group groups[] = {
+    GROUP(GL_TRANSFORM_BIT, transform, DIRTY_CLIP | DIRTY_LIGHTING | DIRTY_VIEWPORT | DIRTY_RASTERIZER)};
 
 const struct gl_topic gl_transform_topic = {TOPIC_ROWS(rows), TOPIC_GROUPS(groups), .init = init,
                                             .finish = finish};

@@ -25,6 +25,19 @@ static inline const struct program *running_program(const struct gl_context *con
     return context->program.stages[stage].running;
 }
 
+/* Whether a mode of glClampColor clamps under this framebuffer. */
+static inline bool gl_clamps(GLenum mode, const struct framebuffer_view *view)
+{
+    return mode == GL_FIXED_ONLY ? !view->has_float_color : mode;
+}
+
+/* Copies values that colour clamping affects. */
+static inline void copy_clamped(float *to, const float *from, int count, bool clamp)
+{
+    for (int i = 0; i < count; i++)
+        to[i] = clamp ? saturate(from[i]) : from[i];
+}
+
 /* GL's comparisons are in the order of enum pipe_compare. */
 static inline bool is_comparison(GLenum func) { return func >= GL_NEVER && func <= GL_ALWAYS; }
 static inline enum pipe_compare translate_comparison(GLenum func) { return func - GL_NEVER; }

@@ -17,6 +17,16 @@ void gl_DepthRange(struct gl_context *context, GLclampd near, GLclampd far)
     SET_STATE(context, DIRTY_VIEWPORT, context->viewport.depth_range, CLAMP(near, 0, 1), CLAMP(far, 0, 1));
 }
 
+void gl_ClipControl(struct gl_context *context, GLenum origin, GLenum depth)
+{
+    if (origin != GL_LOWER_LEFT && origin != GL_UPPER_LEFT)
+        return gl_error_enum(context, "origin", origin);
+    if (depth != GL_NEGATIVE_ONE_TO_ONE && depth != GL_ZERO_TO_ONE)
+        return gl_error_enum(context, "depth mode", depth);
+    SET_STATE(context, DIRTY_VIEWPORT | DIRTY_RASTERIZER, context->transform.clip_origin, origin);
+    SET_STATE(context, DIRTY_VIEWPORT, context->transform.clip_depth_mode, depth);
+}
+
 void gl_Scissor(struct gl_context *context, GLint x, GLint y, GLsizei width, GLsizei height)
 {
     if (gl_check_size(context, width, height))
@@ -27,9 +37,11 @@ void translate_viewport(struct gl_context *context)
 {
     const int *rect = context->viewport.rect;
     const double *depths = context->viewport.depth_range;
+    const struct transform_state *transform = &context->transform;
     pipe_set_viewport(context->pipe,
                       &(struct pipe_viewport){rect[0], rect[1], rect[2], rect[3], (float)depths[0],
-                                              (float)depths[1], false, false});
+                                              (float)depths[1], transform->clip_origin == GL_UPPER_LEFT,
+                                              transform->clip_depth_mode == GL_ZERO_TO_ONE});
 }
 
 static int clamp_edge(int64_t edge) { return (int)CLAMP(edge, 0, PIPE_MAX_IMAGE_SIZE); }
@@ -50,15 +62,20 @@ static void get_max_viewport(UNUSED struct gl_context *context, UNUSED GLenum na
 static bool init(struct gl_context *context)
 {
     context->viewport.depth_range[1] = 1;
+    context->transform.clip_origin = GL_LOWER_LEFT;
+    context->transform.clip_depth_mode = GL_NEGATIVE_ONE_TO_ONE;
     return true;
 }
 
 static const struct gl_row rows[] = {
-    GET(GL_VIEWPORT, viewport.rect),
-    GET_NORMALIZED(GL_DEPTH_RANGE, viewport.depth_range),
-    GET_FUNCTION(GL_MAX_VIEWPORT_DIMS, get_max_viewport),
-    ENABLE(GL_SCISSOR_TEST, scissor.enabled, DIRTY_SCISSOR),
-    GET(GL_SCISSOR_BOX, scissor.rect),
+    GET(GL_VIEWPORT, viewport.rect, IN_ALL),
+    GET_NORMALIZED(GL_DEPTH_RANGE, viewport.depth_range, IN_ALL),
+    GET_FUNCTION(GL_MAX_VIEWPORT_DIMS, get_max_viewport, IN_ALL),
+    GET(GL_CLIP_ORIGIN, transform.clip_origin, IN_GL_2_1),
+    GET(GL_CLIP_DEPTH_MODE, transform.clip_depth_mode, IN_GL_2_1),
+    ENABLE(GL_DEPTH_CLAMP, transform.depth_clamp, DIRTY_RASTERIZER, IN_GL_2_1),
+    ENABLE(GL_SCISSOR_TEST, scissor.enabled, DIRTY_SCISSOR, IN_ALL),
+    GET(GL_SCISSOR_BOX, scissor.rect, IN_ALL),
 };
 
 static const struct gl_group groups[] = {
