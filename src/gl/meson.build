@@ -26,6 +26,7 @@ gl_sources = files(
   'values.c',
   'framebuffer/access.c',
   'framebuffer/attach.c',
+  'framebuffer/buffers.c',
   'framebuffer/object.c',
   'framebuffer/view.c',
   'list/geometry.c',

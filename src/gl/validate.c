@@ -46,7 +46,7 @@ static void translate_textures(struct gl_context *context, bool environments)
 {
     const struct program *program = running_program(context, PROGRAM_FRAGMENT);
     texture_translate(context, environments, program ? program->textures : 0,
-                      program ? program->texture_targets : NULL);
+                      program ? program->texture_targets : NULL, NULL);
 }
 
 static void translate_groups(struct gl_context *context, uint32_t dirty)

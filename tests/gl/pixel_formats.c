@@ -198,7 +198,8 @@ static void instruction_sets_convert_alike(UNUSED void **state)
     for (int round = 0; round < 300; round++) {
         struct layout layout = random_layout();
         struct pixel_array array;
-        assert_int_equal(pixel_array_init(&array, layout.format->name, layout.type->name), GL_NO_ERROR);
+        assert_int_equal(pixel_array_init(&array, IN_GL, layout.format->name, layout.type->name),
+                         GL_NO_ERROR);
         if (round % 2)
             pixel_array_use_transfer(&array, &scaling);
         uint8_t given[16 * MAX_WIDTH], packed[2][16 * MAX_WIDTH];

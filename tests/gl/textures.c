@@ -165,7 +165,8 @@ static void palette_errors_tell_their_cause(UNUSED void **state)
     assert_int_equal(palette_part_error(0, 0), GL_NO_ERROR);
     assert_int_equal(palette_error(GL_TEXTURE_2D, 4), GL_NO_ERROR);
     assert_int_equal(palette_part_error(4, 0), GL_NO_ERROR);
-    assert_int_equal(palette_part_error(3, 2), GL_INVALID_VALUE);
+    assert_int_equal(palette_part_error(3, 2), GL_NO_ERROR);
+    assert_int_equal(palette_part_error(5, 1), GL_INVALID_VALUE);
     assert_int_equal(palette_part_error(0, -1), GL_INVALID_VALUE);
 }
 

@@ -1,7 +1,7 @@
 #include "gl/framebuffer/access.h"
 
-#include "gl/context.h"
 #include "gl/pixel/command.h"
+#include "gl/state/translate.h"
 
 #include <stdlib.h>
 
@@ -45,6 +45,7 @@ bool framebuffer_open_source(struct gl_context *context, enum pixel_kind kind, i
     struct pipe_rect rect = clip_rect(x, y, width, height, &view.targets);
     *source = (struct framebuffer_source){
         .color_base = kind == PIXEL_COLOR ? view.color_base : GL_NONE,
+        .clamps = gl_clamps(context->color.clamp_read, &view),
         .empty = rect.x0 == rect.x1 || rect.y0 == rect.y1,
         .rect = rect,
         .size = {.width = rect.x1 - rect.x0, .height = rect.y1 - rect.y0, .depth = 1},
@@ -68,12 +69,23 @@ bool framebuffer_read_source(struct gl_context *context, const struct framebuffe
                              struct pixel_array *array)
 {
     const struct pipe_box *size = unclipped ? unclipped : &source->size;
-    uint32_t *words = calloc((size_t)size->width * size->height, sizeof *words);
-    if (!words) {
+    const struct pipe_image *color = source->planes[PIXEL_COLOR].image,
+                            *depth = source->planes[PIXEL_DEPTH].image;
+    if (kind == PIXEL_COLOR)
+        *array =
+            pixel_array_tight(GL_RGBA, pipe_format_is_wide(color->desc.format) ? GL_FLOAT : GL_UNSIGNED_BYTE,
+                              NULL, size->width, size->height);
+    else
+        *array = pixel_array_tight(GL_DEPTH_STENCIL,
+                                   depth && depth->desc.format == PIPE_FORMAT_Z32F
+                                       ? GL_FLOAT_32_UNSIGNED_INT_24_8_REV
+                                       : GL_UNSIGNED_INT_24_8,
+                                   NULL, size->width, size->height);
+    array->pixels = calloc(1, array->image_stride);
+    if (!array->pixels) {
         gl_error_memory(context);
         return false;
     }
-    *array = pixel_array_of_words(kind, words, size->width, size->height);
     struct pixel_array inside = *array;
     if (unclipped)
         pixel_array_skip(&inside, source->skipped_x, source->skipped_y);
@@ -96,14 +108,20 @@ void framebuffer_blit_plane(struct gl_context *context, enum pixel_kind plane, s
     const struct pipe_framebuffer *targets = &context->framebuffer.view.targets;
     struct pipe_rect scissor = framebuffer_writable_rect(context);
     blit.scissor = &scissor;
-    struct pipe_surface destinations[] = {find_plane(targets, plane), targets->color[1]};
-    /* If the source is one of two targets, it is overwritten last. */
-    int first = plane == PIXEL_COLOR && destinations[0].image == blit.source.image;
-    for (int i = 0; i < (plane == PIXEL_COLOR ? 2 : 1); i++) {
-        blit.destination = destinations[i ^ first];
+    if (plane != PIXEL_COLOR) {
+        blit.destination = find_plane(targets, plane);
         if (blit.destination.image)
             pipe_blit(context->pipe, &blit);
+        return;
     }
+    /* If the source is one of the targets, it is overwritten last. */
+    for (int is_source = 0; is_source < 2; is_source++)
+        for (int i = 0; i < targets->color_count; i++) {
+            blit.destination = targets->color[i];
+            blit.encode_srgb = targets->srgb >> i & 1;
+            if (blit.destination.image && (blit.destination.image == blit.source.image) == is_source)
+                pipe_blit(context->pipe, &blit);
+        }
 }
 
 static int64_t span(int from, int to) { return llabs((int64_t)to - from); }
@@ -130,6 +148,9 @@ void gl_BlitFramebuffer(struct gl_context *context, GLint from_x0, GLint from_y0
     if ((source.samples || samples) &&
         (span(from_x0, from_x1) != span(to_x0, to_x1) || span(from_y0, from_y1) != span(to_y0, to_y1)))
         return gl_error(context, GL_INVALID_OPERATION, "multisampled pixels cannot be stretched");
+    const int depth_bits = context->framebuffer.view.depth_bits;
+    if (mask & GL_DEPTH_BUFFER_BIT && source.depth_bits && depth_bits && source.depth_bits != depth_bits)
+        return gl_error(context, GL_INVALID_OPERATION, "the depth buffers have different formats");
     if (from_x0 == from_x1 || from_y0 == from_y1 || to_x0 == to_x1 || to_y0 == to_y1)
         return;
 
@@ -137,7 +158,8 @@ void gl_BlitFramebuffer(struct gl_context *context, GLint from_x0, GLint from_y0
         struct pipe_blit blit = {.source = find_plane(&source.targets, plane),
                                  .from = {from_x0, from_y0, from_x1, from_y1},
                                  .to = {to_x0, to_y0, to_x1, to_y1},
-                                 .filter = filter == GL_LINEAR ? PIPE_FILTER_LINEAR : PIPE_FILTER_NEAREST};
+                                 .filter = filter == GL_LINEAR ? PIPE_FILTER_LINEAR : PIPE_FILTER_NEAREST,
+                                 .decode_srgb = plane == PIXEL_COLOR && source.targets.srgb & 1};
         if ((mask & plane_bits[plane]) && blit.source.image)
             framebuffer_blit_plane(context, plane, blit);
     }

@@ -8,6 +8,7 @@
 struct framebuffer_source {
     struct pipe_surface planes[PIXEL_PLANE_COUNT];
     GLenum color_base; /* the base format, if colours are read */
+    bool clamps;       /* glClampColor says so, for reading */
     bool empty;
     struct pipe_rect rect;
     struct pipe_box size;
@@ -27,7 +28,8 @@ bool framebuffer_read_source(struct gl_context *context, const struct framebuffe
 
 /* These need a validated draw framebuffer. */
 struct pipe_rect framebuffer_writable_rect(const struct gl_context *context);
-/* Fills in the destinations and the scissor, and queues the blits. */
+/* Fills in the destinations and the scissor, and queues a blit for each. Each encodes
+ * sRGB as the target does. */
 void framebuffer_blit_plane(struct gl_context *context, enum pixel_kind plane, struct pipe_blit blit);
 
 /* Rendering to an alpha, luminance or intensity image leaves its other channels out of step with the one that

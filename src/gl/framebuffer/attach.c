@@ -90,7 +90,7 @@ void framebuffer_attach_texture(struct gl_context *context, int dimensions, GLen
     if (!name)
         return attach(context, attachment, point, (struct attachment){0});
 
-    struct texture_target found = texture_target_find(texture_target);
+    struct texture_target found = texture_target_find(context, texture_target);
     struct gl_texture *texture = gl_names_find(&context->shared->names[NAMES_TEXTURES], name);
     if (!found.dimensions)
         return gl_error_enum(context, "texture target", texture_target);
@@ -107,15 +107,15 @@ void framebuffer_attach_texture(struct gl_context *context, int dimensions, GLen
 }
 
 /* Answers what is asked alike of every attached image. */
-static void get_image_parameter(struct gl_context *context, GLenum base, bool stencil, GLenum name,
-                                struct gl_result result)
+static void get_image_parameter(struct gl_context *context, const struct internal_format *format,
+                                bool stencil, GLenum name, struct gl_result result)
 {
     if (name >= GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE && name <= GL_FRAMEBUFFER_ATTACHMENT_STENCIL_SIZE)
-        gl_return(result, base_format_target_bits(base, name - GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE));
+        gl_return(result, internal_format_target_bits(format, name - GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE));
     else if (name == GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE)
-        gl_return(result, stencil ? GL_INDEX : GL_UNSIGNED_NORMALIZED);
+        gl_return(result, stencil ? GL_INDEX : format ? internal_format_type(format) : GL_NONE);
     else if (name == GL_FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING)
-        gl_return(result, GL_LINEAR);
+        gl_return(result, format && format->srgb ? GL_SRGB : GL_LINEAR);
     else
         gl_error_enum(context, "parameter of this attachment", name);
 }
@@ -125,29 +125,30 @@ static void get_missing_parameter(struct gl_context *context, GLenum name, struc
     if (name == GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE || name == GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME)
         gl_return(result, 0);
     else
-        gl_error(context, GL_INVALID_OPERATION, "nothing is attached there");
+        gl_error(context, gl_is(context, IN_ES) ? GL_INVALID_ENUM : GL_INVALID_OPERATION,
+                 "nothing is attached there");
 }
 
 static void get_window_parameter(struct gl_context *context, GLenum target, GLenum point, GLenum name,
                                  struct gl_result result)
 {
     struct framebuffer_view view = bound_view(context, target);
-    GLenum base = GL_NONE;
+    const struct internal_format *format = NULL;
     if (point == GL_FRONT_LEFT || (point == GL_BACK_LEFT && view.double_buffered))
-        base = view.color_base;
+        format = view.color_formats[0];
     else if (point == GL_DEPTH)
-        base = view.depth_bits ? GL_DEPTH_COMPONENT : GL_NONE;
+        format = view.depth_bits ? internal_format_find(IN_GL, GL_DEPTH_COMPONENT) : NULL;
     else if (point == GL_STENCIL)
-        base = view.stencil_bits ? GL_STENCIL_INDEX : GL_NONE;
+        format = view.stencil_bits ? internal_format_find(IN_GL, GL_STENCIL_INDEX) : NULL;
     else if ((point < GL_FRONT_LEFT || point > GL_BACK_RIGHT) && (point < GL_AUX0 || point > GL_AUX3))
         return gl_error_enum(context, "buffer of the default framebuffer", point);
 
-    if (!base)
+    if (!format)
         get_missing_parameter(context, name, result);
     else if (name == GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE)
         gl_return(result, GL_FRAMEBUFFER_DEFAULT);
     else
-        get_image_parameter(context, base, point == GL_STENCIL, name, result);
+        get_image_parameter(context, format, point == GL_STENCIL, name, result);
 }
 
 void gl_GetFramebufferAttachmentParameter(struct gl_context *context, GLenum target, GLenum point,
@@ -181,6 +182,5 @@ void gl_GetFramebufferAttachmentParameter(struct gl_context *context, GLenum tar
         gl_return(result,
                   texture->kind == PIPE_TEXTURE_CUBE ? GL_TEXTURE_CUBE_MAP_POSITIVE_X + attachment->face : 0);
     else
-        get_image_parameter(context, image->format ? image->format->base : GL_NONE,
-                            point == GL_STENCIL_ATTACHMENT, name, result);
+        get_image_parameter(context, image->format, point == GL_STENCIL_ATTACHMENT, name, result);
 }

@@ -24,7 +24,7 @@ static void *create_framebuffer(GLuint name)
 {
     struct gl_framebuffer *framebuffer = gl_object_create(sizeof *framebuffer, name, destroy_framebuffer);
     if (framebuffer)
-        framebuffer->draw_buffer = framebuffer->read_buffer = GL_COLOR_ATTACHMENT0;
+        framebuffer->buffers.draw[0] = framebuffer->buffers.read = GL_COLOR_ATTACHMENT0;
     return framebuffer;
 }
 
@@ -121,8 +121,9 @@ void gl_RenderbufferStorageMultisample(struct gl_context *context, GLenum target
     struct gl_renderbuffer *renderbuffer = bound_renderbuffer(context, target);
     if (!renderbuffer)
         return;
-    const struct internal_format *format = internal_format_find(internal_format);
-    if (!format || internal_format <= 4 || format->codec || format->generic_compressed || format->index_bits)
+    const struct internal_format *format = internal_format_find(context->version, internal_format);
+    if (!format || internal_format <= 4 || internal_format_is_s3tc(format) || format->generic_compressed ||
+        format->index_bits || (gl_is(context, IN_ES) && !internal_format_is_sized(format)))
         return gl_error_enum(context, "format for a renderbuffer", internal_format);
     if (MIN(width, height) < 0 || MAX(width, height) > TEXTURE_MAX_SIZE)
         return gl_error(context, GL_INVALID_VALUE, "the size, %d by %d, is not from 0 to %d", width, height,
@@ -150,12 +151,12 @@ void gl_GetRenderbufferParameter(struct gl_context *context, GLenum target, GLen
     case GL_RENDERBUFFER_HEIGHT: return gl_return(result, image->size.height);
     case GL_RENDERBUFFER_SAMPLES: return gl_return(result, renderbuffer->samples);
     case GL_RENDERBUFFER_INTERNAL_FORMAT:
-        return gl_return(result, image->format ? image->format->name : GL_RGBA);
+        return gl_return(result, image->format           ? image->format->name
+                                 : gl_is(context, IN_ES) ? GL_RGBA4
+                                                         : GL_RGBA);
     default: break;
     }
     if (name < GL_RENDERBUFFER_RED_SIZE || name > GL_RENDERBUFFER_STENCIL_SIZE)
         return gl_error_enum(context, "renderbuffer parameter", name);
-    gl_return(result, image->format
-                          ? base_format_target_bits(image->format->base, name - GL_RENDERBUFFER_RED_SIZE)
-                          : 0);
+    gl_return(result, internal_format_target_bits(image->format, name - GL_RENDERBUFFER_RED_SIZE));
 }

@@ -1,35 +1,33 @@
-/* What the bound framebuffers amount to: completeness, colour buffers and bit depths. */
+/* What the bound framebuffers amount to: completeness, targets and bit depths. */
 #include "gl/framebuffer/access.h"
 #include "gl/framebuffer/object.h"
 #include "gl/topic.h"
 
-enum { BUFFER_FRONT = 1, BUFFER_BACK = 2, BUFFER_MISSING = 4 };
-
-/* The buffers of a default framebuffer that an enum names. 0 if it names none in any framebuffer. */
-static unsigned window_buffers(GLenum buffer)
+const struct internal_format *framebuffer_window_format(const struct gl_context *context,
+                                                        const struct gl_drawable *drawable)
 {
-    switch (buffer) {
-    case GL_FRONT:
-    case GL_FRONT_LEFT: return BUFFER_FRONT;
-    case GL_BACK:
-    case GL_BACK_LEFT: return BUFFER_BACK;
-    case GL_LEFT:
-    case GL_FRONT_AND_BACK: return BUFFER_FRONT | BUFFER_BACK;
-    case GL_RIGHT:
-    case GL_FRONT_RIGHT:
-    case GL_BACK_RIGHT: return BUFFER_MISSING;
-    default: return buffer >= GL_AUX0 && buffer <= GL_AUX3 ? BUFFER_MISSING : 0;
-    }
+    /* As in Mesa, every window obeys GL_FRAMEBUFFER_SRGB. */
+    static const struct internal_format formats[2][2] = {
+        {{GL_RGB8, GL_RGB, .storage = PIPE_FORMAT_RGBX8}, {GL_RGBA8, GL_RGBA, .storage = PIPE_FORMAT_RGBA8}},
+        {{GL_SRGB8, GL_RGB, .storage = PIPE_FORMAT_RGBX8, .srgb = true},
+         {GL_SRGB8_ALPHA8, GL_RGBA, .storage = PIPE_FORMAT_RGBA8, .srgb = true}}};
+    return &formats[gl_is(context, IN_GL_2_1)][drawable->config.alpha != 0];
 }
 
-static void describe_color(struct framebuffer_view *view, GLenum base)
+static void set_color(const struct gl_context *context, struct framebuffer_view *view, int number,
+                      struct pipe_surface surface, const struct internal_format *format)
 {
-    view->color_base = base;
-    for (enum format_channel channel = CHANNEL_RED; channel <= CHANNEL_ALPHA; channel++)
-        view->color_bits[channel] = base_format_target_bits(base, channel);
+    if (!surface.image)
+        return;
+    view->targets.color[number] = surface;
+    view->targets.color_count = number + 1;
+    view->targets.srgb |= (format->srgb && context->framebuffer.srgb) << number;
+    view->color_formats[number] = format;
+    view->color_base = view->color_base ?: format->base;
 }
 
-static struct framebuffer_view window_view(const struct gl_drawable *drawable, GLenum color_buffer)
+static struct framebuffer_view window_view(const struct gl_context *context,
+                                           const struct gl_drawable *drawable, const GLenum *names, int count)
 {
     if (!drawable)
         return (struct framebuffer_view){.status = GL_FRAMEBUFFER_UNDEFINED};
@@ -47,17 +45,21 @@ static struct framebuffer_view window_view(const struct gl_drawable *drawable, G
         .accum_bits = config->accum ? 16 : 0,
         .double_buffered = config->double_buffered,
     };
-    describe_color(&view, config->alpha ? GL_RGBA : GL_RGB);
-
-    /* A context keeps its choice when it moves to a drawable that has only the other buffer. */
-    unsigned buffers = window_buffers(color_buffer);
-    if (buffers && !(drawable->front && drawable->back))
-        buffers = drawable->front ? BUFFER_FRONT : BUFFER_BACK;
-    view.front = buffers & BUFFER_FRONT;
-    if (buffers & BUFFER_FRONT && drawable->front)
-        view.targets.color[view.targets.color_count++].image = drawable->front;
-    if (buffers & BUFFER_BACK && drawable->back)
-        view.targets.color[view.targets.color_count++].image = drawable->back;
+    const struct internal_format *format = view.color_formats[0] =
+        framebuffer_window_format(context, drawable);
+    view.color_base = format->base;
+    for (int i = 0; i < count; i++) {
+        /* A context keeps its choice when it moves to a drawable that has only the other buffer. */
+        unsigned buffers = names[i] ? framebuffer_window_buffers(names[i]) : 0;
+        if (buffers && !(drawable->front && drawable->back))
+            buffers = drawable->front ? BUFFER_FRONT : BUFFER_BACK;
+        view.front |= buffers & BUFFER_FRONT;
+        if (buffers & BUFFER_FRONT)
+            set_color(context, &view, i, (struct pipe_surface){drawable->front, 0}, format);
+        if (buffers & BUFFER_BACK)
+            set_color(context, &view, buffers & BUFFER_FRONT ? 1 : i,
+                      (struct pipe_surface){drawable->back, 0}, format);
+    }
     return view;
 }
 
@@ -74,15 +76,21 @@ static struct pipe_surface attachment_surface(const struct attachment *attachmen
     return (struct pipe_surface){image ? image->planes[plane] : NULL, attachment->layer};
 }
 
-/* Today's drivers have dropped this rule, so programs that draw only depth often leave the buffers as they
- * start. That is let through. */
-static bool lacks_attachment(const struct gl_framebuffer *framebuffer, GLenum buffer)
+/* ARB_ES2_compatibility drops this rule. Before that, programs that draw only depth often leave the buffers
+ * as they start, and that is let through. */
+static bool lacks_attachment(const struct gl_context *context, const struct gl_framebuffer *framebuffer,
+                             GLenum buffer)
 {
-    return buffer > GL_COLOR_ATTACHMENT0 &&
+    return !gl_is(context, IN_GL_2_1 | IN_ES) && buffer > GL_COLOR_ATTACHMENT0 &&
            !attachment_image(&framebuffer->attachments[buffer - GL_COLOR_ATTACHMENT0]);
 }
 
-static struct framebuffer_view object_view(const struct gl_framebuffer *framebuffer, GLenum color_buffer)
+/* Whether the other channels follow one that counts. See framebuffer_settle. */
+static bool has_copied_channels(GLenum base) { return !base_format_has(base, CHANNEL_RED); }
+
+static struct framebuffer_view object_view(const struct gl_context *context,
+                                           const struct gl_framebuffer *framebuffer, const GLenum *names,
+                                           int count)
 {
     struct framebuffer_view view = {.status = GL_FRAMEBUFFER_INCOMPLETE_MISSING_ATTACHMENT};
     struct pipe_framebuffer *targets = &view.targets;
@@ -94,8 +102,9 @@ static struct framebuffer_view object_view(const struct gl_framebuffer *framebuf
         enum pixel_kind plane = point < ATTACHMENT_DEPTH    ? PIXEL_COLOR
                                 : point == ATTACHMENT_DEPTH ? PIXEL_DEPTH
                                                             : PIXEL_STENCIL;
-        if (!image->planes[plane] || image->format->codec || image->indices ||
-            attachment->layer >= image->size.depth)
+        if (!image->planes[plane] || internal_format_is_s3tc(image->format) || image->indices ||
+            attachment->layer >= image->size.depth ||
+            (plane == PIXEL_COLOR && gl_is(context, IN_ES) && has_copied_channels(image->format->base)))
             return (struct framebuffer_view){.status = GL_FRAMEBUFFER_INCOMPLETE_ATTACHMENT};
         int samples = attachment->renderbuffer ? attachment->renderbuffer->samples : 0;
         if (!targets->width)
@@ -106,71 +115,65 @@ static struct framebuffer_view object_view(const struct gl_framebuffer *framebuf
             view.status = GL_FRAMEBUFFER_INCOMPLETE_MULTISAMPLE;
         else if (image->border)
             view.status = GL_FRAMEBUFFER_UNSUPPORTED;
+        view.has_float_color |= plane == PIXEL_COLOR && pipe_format_is_float(image->format->storage);
         targets->width = MIN(targets->width, image->size.width);
         targets->height = MIN(targets->height, image->size.height);
     }
     if (view.status != GL_FRAMEBUFFER_COMPLETE)
         return (struct framebuffer_view){.status = view.status};
-    if (lacks_attachment(framebuffer, framebuffer->draw_buffer))
+    if (lacks_attachment(context, framebuffer, framebuffer->buffers.draw[0]))
         return (struct framebuffer_view){.status = GL_FRAMEBUFFER_INCOMPLETE_DRAW_BUFFER};
-    if (lacks_attachment(framebuffer, framebuffer->read_buffer))
+    if (lacks_attachment(context, framebuffer, framebuffer->buffers.read))
         return (struct framebuffer_view){.status = GL_FRAMEBUFFER_INCOMPLETE_READ_BUFFER};
 
     targets->depth = attachment_surface(&framebuffer->attachments[ATTACHMENT_DEPTH], PIXEL_DEPTH);
     targets->stencil = attachment_surface(&framebuffer->attachments[ATTACHMENT_STENCIL], PIXEL_STENCIL);
-    view.depth_bits = targets->depth.image ? 24 : 0;
+    view.depth_bits = !targets->depth.image                                   ? 0
+                      : targets->depth.image->desc.format == PIPE_FORMAT_Z32F ? 32
+                                                                              : 24;
     view.stencil_bits = targets->stencil.image ? 8 : 0;
-    if (color_buffer) {
-        const struct attachment *color = &framebuffer->attachments[color_buffer - GL_COLOR_ATTACHMENT0];
-        targets->color[0] = attachment_surface(color, PIXEL_COLOR);
-        targets->color_count = targets->color[0].image != NULL;
-        if (targets->color_count)
-            describe_color(&view, attachment_image(color)->format->base);
+    for (int i = 0; i < count; i++) {
+        const struct attachment *color =
+            names[i] ? &framebuffer->attachments[names[i] - GL_COLOR_ATTACHMENT0] : NULL;
+        if (color && attachment_image(color))
+            set_color(context, &view, i, attachment_surface(color, PIXEL_COLOR),
+                      attachment_image(color)->format);
     }
     return view;
 }
 
-static struct framebuffer_view framebuffer_view(const struct gl_framebuffer *framebuffer,
-                                                const struct gl_drawable *drawable, GLenum color_buffer)
-{
-    return framebuffer ? object_view(framebuffer, color_buffer) : window_view(drawable, color_buffer);
-}
-
-static GLenum *color_buffer(const struct gl_context *context, bool draw)
-{
-    struct framebuffer_state *state = (struct framebuffer_state *)&context->framebuffer;
-    if (draw)
-        return state->draw ? &state->draw->draw_buffer : &state->draw_buffer;
-    return state->read ? &state->read->read_buffer : &state->read_buffer;
-}
-
 struct framebuffer_view framebuffer_draw_view(const struct gl_context *context)
 {
-    return framebuffer_view(context->framebuffer.draw, context->draw_drawable, *color_buffer(context, true));
+    const GLenum *names = framebuffer_color_buffers(context, true)->draw;
+    return context->framebuffer.draw
+               ? object_view(context, context->framebuffer.draw, names, PIPE_MAX_COLOR_TARGETS)
+               : window_view(context, context->draw_drawable, names, PIPE_MAX_COLOR_TARGETS);
 }
 
 struct framebuffer_view framebuffer_read_view(const struct gl_context *context)
 {
-    return framebuffer_view(context->framebuffer.read, context->read_drawable, *color_buffer(context, false));
+    const GLenum *name = &framebuffer_color_buffers(context, false)->read;
+    return context->framebuffer.read ? object_view(context, context->framebuffer.read, name, 1)
+                                     : window_view(context, context->read_drawable, name, 1);
 }
 
 void framebuffer_settle(struct gl_context *context)
 {
     struct framebuffer_state *state = &context->framebuffer;
-    struct pipe_image *image = state->unsettled.image;
-    if (!image)
-        return;
-    enum pipe_swizzle swizzle[4];
-    struct pipe_rect whole = {0, 0, image->desc.width, image->desc.height};
-    pipe_blit(context->pipe,
-              &(struct pipe_blit){.source = state->unsettled,
-                                  .destination = state->unsettled,
-                                  .from = whole,
-                                  .to = whole,
-                                  .swizzle = pixel_expansion_swizzle(
-                                      pixel_expansion_to_texel(state->view.color_base), swizzle)});
-    REF_ASSIGN(state->unsettled.image, NULL);
-    context->dirty |= DIRTY_FRAMEBUFFER;
+    for (int i = 0; i < state->view.targets.color_count; i++) {
+        struct pipe_surface *surface = &state->unsettled[i];
+        if (!surface->image)
+            continue;
+        enum pipe_swizzle swizzle[4];
+        struct pipe_rect whole = {0, 0, surface->image->desc.width, surface->image->desc.height};
+        pixel_expansion_swizzle(pixel_expansion_to_texel(state->view.color_formats[i]->base), swizzle);
+        pipe_blit(
+            context->pipe,
+            &(struct pipe_blit){
+                .source = *surface, .destination = *surface, .from = whole, .to = whole, .swizzle = swizzle});
+        REF_ASSIGN(surface->image, NULL);
+        context->dirty |= DIRTY_FRAMEBUFFER;
+    }
 }
 
 void framebuffer_translate(struct gl_context *context)
@@ -180,10 +183,13 @@ void framebuffer_translate(struct gl_context *context)
     state->view = framebuffer_draw_view(context);
     if (state->view.status != GL_FRAMEBUFFER_COMPLETE)
         return;
-    pipe_set_framebuffer(context->pipe, &state->view.targets);
-    if (state->view.color_base != GL_RGBA && state->view.color_base != GL_RGB) {
-        state->unsettled = state->view.targets.color[0];
-        ref_take(state->unsettled.image);
+    const struct pipe_framebuffer *targets = &state->view.targets;
+    pipe_set_framebuffer(context->pipe, targets);
+    for (int i = 0; i < targets->color_count; i++) {
+        if (targets->color[i].image && has_copied_channels(state->view.color_formats[i]->base)) {
+            state->unsettled[i] = targets->color[i];
+            ref_take(state->unsettled[i].image);
+        }
     }
 }
 
@@ -193,42 +199,11 @@ void framebuffer_drawables_changed(struct gl_context *context)
     if (!state->buffers_chosen && context->draw_drawable) {
         bool double_buffered =
             context->config.double_buffered || context->draw_drawable->config.double_buffered;
-        state->draw_buffer = double_buffered ? GL_BACK : GL_FRONT;
-        state->read_buffer = state->draw_buffer;
+        state->buffers.draw[0] = state->buffers.read =
+            double_buffered || gl_is(context, IN_ES) ? GL_BACK : GL_FRONT;
         state->buffers_chosen = true;
     }
     context->dirty |= DIRTY_FRAMEBUFFER;
-}
-
-static GLenum check_color_buffer(const struct gl_context *context, bool draw, GLenum buffer)
-{
-    unsigned attachment = buffer - GL_COLOR_ATTACHMENT0, buffers = window_buffers(buffer);
-    if (buffer == GL_NONE)
-        return GL_NO_ERROR;
-    if (!buffers && attachment > GL_COLOR_ATTACHMENT31 - GL_COLOR_ATTACHMENT0)
-        return GL_INVALID_ENUM;
-    if (draw ? context->framebuffer.draw : context->framebuffer.read)
-        return attachment < FRAMEBUFFER_MAX_COLOR_ATTACHMENTS ? GL_NO_ERROR : GL_INVALID_OPERATION;
-    /* As in Mesa, either name reaches a single buffer. */
-    return buffers & (BUFFER_FRONT | BUFFER_BACK) ? GL_NO_ERROR : GL_INVALID_OPERATION;
-}
-
-static GLenum set_color_buffer(struct gl_context *context, bool draw, GLenum buffer)
-{
-    GLenum error = check_color_buffer(context, draw, buffer);
-    /* An object's read buffer counts towards its completeness. */
-    if (!error && (draw || context->framebuffer.read))
-        SET_STATE(context, DIRTY_FRAMEBUFFER, *color_buffer(context, draw), buffer);
-    else if (!error)
-        *color_buffer(context, false) = buffer;
-    return error;
-}
-
-void framebuffer_choose_buffer(struct gl_context *context, bool draw, GLenum buffer)
-{
-    GLenum error = set_color_buffer(context, draw, buffer);
-    if (error)
-        gl_error(context, error, "the framebuffer has no colour buffer 0x%04x", buffer);
 }
 
 static void get_bits(struct gl_context *context, GLenum name, struct gl_result result)
@@ -238,11 +213,14 @@ static void get_bits(struct gl_context *context, GLenum name, struct gl_result r
     case GL_RED_BITS:
     case GL_GREEN_BITS:
     case GL_BLUE_BITS:
-    case GL_ALPHA_BITS: return gl_return(result, view.color_bits[name - GL_RED_BITS]);
+    case GL_ALPHA_BITS:
+        return gl_return(result, internal_format_target_bits(view.color_formats[0], name - GL_RED_BITS));
     case GL_DEPTH_BITS: return gl_return(result, view.depth_bits);
     case GL_STENCIL_BITS: return gl_return(result, view.stencil_bits);
     case GL_SAMPLES: return gl_return(result, view.samples);
     case GL_SAMPLE_BUFFERS: return gl_return(result, view.samples > 0);
+    case GL_FRAMEBUFFER_SRGB_CAPABLE_EXT:
+        return gl_return(result, view.color_formats[0] && view.color_formats[0]->srgb);
     case GL_DOUBLEBUFFER: return gl_return(result, view.double_buffered);
     default: return gl_return(result, view.accum_bits);
     }
@@ -250,7 +228,22 @@ static void get_bits(struct gl_context *context, GLenum name, struct gl_result r
 
 static void get_color_buffer(struct gl_context *context, GLenum name, struct gl_result result)
 {
-    gl_return(result, *color_buffer(context, name == GL_DRAW_BUFFER));
+    const struct color_buffers *buffers = framebuffer_color_buffers(context, name != GL_READ_BUFFER);
+    gl_return(result, name == GL_READ_BUFFER
+                          ? buffers->read
+                          : buffers->draw[name == GL_DRAW_BUFFER ? 0 : name - GL_DRAW_BUFFER0]);
+}
+
+/* The pixels that are read with the least work, and with no loss. */
+static void get_read_format(struct gl_context *context, GLenum name, struct gl_result result)
+{
+    const struct pipe_image *image = framebuffer_read_view(context).targets.color[0].image;
+    if (!image)
+        return gl_error(context, GL_INVALID_OPERATION, "there is no colour buffer to read");
+    const struct pixel_array texels = pixel_array_of_texels(image->desc.format);
+    const GLenum type =
+        texels.type->name == GL_HALF_FLOAT && gl_is(context, IN_ES) ? GL_HALF_FLOAT_OES : texels.type->name;
+    gl_return(result, name == GL_IMPLEMENTATION_COLOR_READ_FORMAT ? texels.format->name : type);
 }
 
 static void get_binding(struct gl_context *context, GLenum name, struct gl_result result)
@@ -263,62 +256,76 @@ static void get_binding(struct gl_context *context, GLenum name, struct gl_resul
 }
 
 static const struct gl_row rows[] = {
-    GET_FUNCTION(GL_RED_BITS, get_bits),
-    GET_FUNCTION(GL_GREEN_BITS, get_bits),
-    GET_FUNCTION(GL_BLUE_BITS, get_bits),
-    GET_FUNCTION(GL_ALPHA_BITS, get_bits),
-    GET_FUNCTION(GL_DEPTH_BITS, get_bits),
-    GET_FUNCTION(GL_STENCIL_BITS, get_bits),
+    GET_FUNCTION(GL_RED_BITS, get_bits, IN_ALL),
+    GET_FUNCTION(GL_GREEN_BITS, get_bits, IN_ALL),
+    GET_FUNCTION(GL_BLUE_BITS, get_bits, IN_ALL),
+    GET_FUNCTION(GL_ALPHA_BITS, get_bits, IN_ALL),
+    GET_FUNCTION(GL_DEPTH_BITS, get_bits, IN_ALL),
+    GET_FUNCTION(GL_STENCIL_BITS, get_bits, IN_ALL),
     GET_FUNCTION(GL_ACCUM_RED_BITS, get_bits),
     GET_FUNCTION(GL_ACCUM_GREEN_BITS, get_bits),
     GET_FUNCTION(GL_ACCUM_BLUE_BITS, get_bits),
     GET_FUNCTION(GL_ACCUM_ALPHA_BITS, get_bits),
-    GET_FUNCTION(GL_SAMPLES, get_bits),
-    GET_FUNCTION(GL_SAMPLE_BUFFERS, get_bits),
+    GET_FUNCTION(GL_SAMPLES, get_bits, IN_ALL),
+    GET_FUNCTION(GL_SAMPLE_BUFFERS, get_bits, IN_ALL),
     GET_FUNCTION(GL_DOUBLEBUFFER, get_bits),
     GET_FUNCTION(GL_DRAW_BUFFER, get_color_buffer),
     GET_FUNCTION(GL_READ_BUFFER, get_color_buffer),
-    GET_FUNCTION(GL_DRAW_FRAMEBUFFER_BINDING, get_binding),
+    GET_FUNCTION(GL_DRAW_BUFFER0, get_color_buffer, IN_GL_2_1 | IN_ES),
+    GET_FUNCTION(GL_DRAW_BUFFER1, get_color_buffer, IN_GL_2_1 | IN_ES),
+    GET_FUNCTION(GL_DRAW_BUFFER2, get_color_buffer, IN_GL_2_1 | IN_ES),
+    GET_FUNCTION(GL_DRAW_BUFFER3, get_color_buffer, IN_GL_2_1 | IN_ES),
+    GET_FUNCTION(GL_DRAW_BUFFER4, get_color_buffer, IN_GL_2_1 | IN_ES),
+    GET_FUNCTION(GL_DRAW_BUFFER5, get_color_buffer, IN_GL_2_1 | IN_ES),
+    GET_FUNCTION(GL_DRAW_BUFFER6, get_color_buffer, IN_GL_2_1 | IN_ES),
+    GET_FUNCTION(GL_DRAW_BUFFER7, get_color_buffer, IN_GL_2_1 | IN_ES),
+    GET_FUNCTION(GL_IMPLEMENTATION_COLOR_READ_FORMAT, get_read_format, IN_GL_2_1 | IN_ES),
+    GET_FUNCTION(GL_IMPLEMENTATION_COLOR_READ_TYPE, get_read_format, IN_GL_2_1 | IN_ES),
+    GET_FUNCTION(GL_FRAMEBUFFER_SRGB_CAPABLE_EXT, get_bits, IN_GL_2_1),
+    ENABLE(GL_FRAMEBUFFER_SRGB, framebuffer.srgb, DIRTY_FRAMEBUFFER, IN_GL_2_1),
+    GET_CONSTANT(GL_MAX_DRAW_BUFFERS, PIPE_MAX_COLOR_TARGETS, IN_GL_2_1 | IN_ES),
+    GET_FUNCTION(GL_DRAW_FRAMEBUFFER_BINDING, get_binding, IN_ALL),
     GET_FUNCTION(GL_READ_FRAMEBUFFER_BINDING, get_binding),
-    GET_FUNCTION(GL_RENDERBUFFER_BINDING, get_binding),
+    GET_FUNCTION(GL_RENDERBUFFER_BINDING, get_binding, IN_ALL),
     GET_CONSTANT(GL_INDEX_BITS, 0),
     GET_CONSTANT(GL_AUX_BUFFERS, 0),
     GET_CONSTANT(GL_STEREO, false),
     GET_CONSTANT(GL_RGBA_MODE, true),
     GET_CONSTANT(GL_INDEX_MODE, false),
-    GET_CONSTANT(GL_MAX_COLOR_ATTACHMENTS, FRAMEBUFFER_MAX_COLOR_ATTACHMENTS),
-    GET_CONSTANT(GL_MAX_RENDERBUFFER_SIZE, TEXTURE_MAX_SIZE),
+    GET_CONSTANT(GL_MAX_COLOR_ATTACHMENTS, FRAMEBUFFER_MAX_COLOR_ATTACHMENTS, IN_ALL),
+    GET_CONSTANT(GL_MAX_RENDERBUFFER_SIZE, TEXTURE_MAX_SIZE, IN_ALL),
     GET_CONSTANT(GL_MAX_SAMPLES, FRAMEBUFFER_MAX_SAMPLES),
 };
 
-static bool save_draw_buffer(const struct gl_context *context, void *saved)
+static bool save_draw_buffers(const struct gl_context *context, void *saved)
 {
-    *(GLenum *)saved = *color_buffer(context, true);
+    *(struct color_buffers *)saved = *framebuffer_color_buffers(context, true);
     return true;
 }
 
 static bool save_read_buffer(const struct gl_context *context, void *saved)
 {
-    *(GLenum *)saved = *color_buffer(context, false);
+    *(GLenum *)saved = framebuffer_color_buffers(context, false)->read;
     return true;
 }
 
 /* A value that does not suit the framebuffer now bound is ignored. */
-static void restore_draw_buffer(struct gl_context *context, const void *saved)
+static void restore_draw_buffers(struct gl_context *context, const void *saved)
 {
-    set_color_buffer(context, true, *(const GLenum *)saved);
+    framebuffer_set_draw_buffers(context, ((const struct color_buffers *)saved)->draw);
 }
 
 static void restore_read_buffer(struct gl_context *context, const void *saved)
 {
-    set_color_buffer(context, false, *(const GLenum *)saved);
+    framebuffer_set_read_buffer(context, *(const GLenum *)saved);
 }
 
 static const struct gl_group groups[] = {
     {.bit = GL_COLOR_BUFFER_BIT,
-     .size = sizeof(GLenum),
-     .save = save_draw_buffer,
-     .restore = restore_draw_buffer},
+     .size = sizeof(struct color_buffers),
+     .save = save_draw_buffers,
+     .restore = restore_draw_buffers},
+    GROUP(GL_COLOR_BUFFER_BIT, framebuffer.srgb, DIRTY_FRAMEBUFFER),
     {.bit = GL_PIXEL_MODE_BIT,
      .size = sizeof(GLenum),
      .save = save_read_buffer,
@@ -331,7 +338,8 @@ static void finish(struct gl_context *context)
     ref_drop(state->draw);
     ref_drop(state->read);
     ref_drop(state->renderbuffer);
-    ref_drop(state->unsettled.image);
+    for (int i = 0; i < PIPE_MAX_COLOR_TARGETS; i++)
+        ref_drop(state->unsettled[i].image);
 }
 
 const struct gl_topic gl_framebuffer_topic = {TOPIC_ROWS(rows), TOPIC_GROUPS(groups), .finish = finish};

@@ -1,50 +1,56 @@
 #include "gl/pixel/array.h"
 
 #include "util/macros.h"
-#include "util/settings.h"
 
 #include <GL/glext.h>
+#include <assert.h>
+
+enum { IN_GL_2_1_AND_ES = IN_GL_2_1 | IN_ES };
 
 static const struct pixel_format formats[] = {
-    {GL_RGBA, PIXEL_COLOR, 4, {0, 1, 2, 3}},
-    {GL_BGRA, PIXEL_COLOR, 4, {2, 1, 0, 3}},
-    {GL_RGB, PIXEL_COLOR, 3, {0, 1, 2}},
-    {GL_COLOR_INDEX, PIXEL_INDEX, 1, {0}},
-    {GL_DEPTH_COMPONENT, PIXEL_DEPTH, 1, {0}},
-    {GL_BGR, PIXEL_COLOR, 3, {2, 1, 0}},
-    {GL_ALPHA, PIXEL_COLOR, 1, {3}},
-    {GL_LUMINANCE, PIXEL_COLOR, 1, {PIXEL_LUMINANCE}},
-    {GL_LUMINANCE_ALPHA, PIXEL_COLOR, 2, {PIXEL_LUMINANCE, 3}},
-    {GL_ABGR_EXT, PIXEL_COLOR, 4, {3, 2, 1, 0}},
-    {GL_RED, PIXEL_COLOR, 1, {0}},
-    {GL_GREEN, PIXEL_COLOR, 1, {1}},
-    {GL_BLUE, PIXEL_COLOR, 1, {2}},
-    {GL_STENCIL_INDEX, PIXEL_STENCIL, 1, {0}},
-    {GL_DEPTH_STENCIL, PIXEL_DEPTH_STENCIL, 2, {0}},
+    {GL_RGBA, IN_ALL, PIXEL_COLOR, 4, {0, 1, 2, 3}},
+    {GL_BGRA, IN_ALL, PIXEL_COLOR, 4, {2, 1, 0, 3}},
+    {GL_RGB, IN_ALL, PIXEL_COLOR, 3, {0, 1, 2}},
+    {GL_COLOR_INDEX, IN_GL, PIXEL_INDEX, 1, {0}},
+    {GL_DEPTH_COMPONENT, IN_ALL, PIXEL_DEPTH, 1, {0}},
+    {GL_BGR, IN_GL, PIXEL_COLOR, 3, {2, 1, 0}},
+    {GL_ALPHA, IN_ALL, PIXEL_COLOR, 1, {3}},
+    {GL_LUMINANCE, IN_ALL, PIXEL_COLOR, 1, {PIXEL_LUMINANCE}},
+    {GL_LUMINANCE_ALPHA, IN_ALL, PIXEL_COLOR, 2, {PIXEL_LUMINANCE, 3}},
+    {GL_ABGR_EXT, IN_GL, PIXEL_COLOR, 4, {3, 2, 1, 0}},
+    {GL_RED, IN_ALL, PIXEL_COLOR, 1, {0}},
+    {GL_RG, IN_GL_2_1_AND_ES, PIXEL_COLOR, 2, {0, 1}},
+    {GL_GREEN, IN_GL, PIXEL_COLOR, 1, {1}},
+    {GL_BLUE, IN_GL, PIXEL_COLOR, 1, {2}},
+    {GL_STENCIL_INDEX, IN_GL, PIXEL_STENCIL, 1, {0}},
+    {GL_DEPTH_STENCIL, IN_GL_1_5 | IN_ES, PIXEL_DEPTH_STENCIL, 2, {0}},
 };
 
 static const struct pixel_type types[] = {
-    {.name = GL_UNSIGNED_BYTE, .size = 1},
-    {.name = GL_BITMAP},
-    {.name = GL_FLOAT, .size = 4},
-    {.name = GL_BYTE, .size = 1, .is_signed = true},
-    {.name = GL_UNSIGNED_SHORT, .size = 2},
-    {.name = GL_SHORT, .size = 2, .is_signed = true},
-    {.name = GL_UNSIGNED_INT, .size = 4},
-    {.name = GL_INT, .size = 4, .is_signed = true},
-    {GL_UNSIGNED_BYTE_3_3_2, 1, false, 3, {3, 3, 2}, {5, 2, 0}},
-    {GL_UNSIGNED_BYTE_2_3_3_REV, 1, false, 3, {3, 3, 2}, {0, 3, 6}},
-    {GL_UNSIGNED_SHORT_5_6_5, 2, false, 3, {5, 6, 5}, {11, 5, 0}},
-    {GL_UNSIGNED_SHORT_5_6_5_REV, 2, false, 3, {5, 6, 5}, {0, 5, 11}},
-    {GL_UNSIGNED_SHORT_4_4_4_4, 2, false, 4, {4, 4, 4, 4}, {12, 8, 4, 0}},
-    {GL_UNSIGNED_SHORT_4_4_4_4_REV, 2, false, 4, {4, 4, 4, 4}, {0, 4, 8, 12}},
-    {GL_UNSIGNED_SHORT_5_5_5_1, 2, false, 4, {5, 5, 5, 1}, {11, 6, 1, 0}},
-    {GL_UNSIGNED_SHORT_1_5_5_5_REV, 2, false, 4, {5, 5, 5, 1}, {0, 5, 10, 15}},
-    {GL_UNSIGNED_INT_8_8_8_8, 4, false, 4, {8, 8, 8, 8}, {24, 16, 8, 0}},
-    {GL_UNSIGNED_INT_8_8_8_8_REV, 4, false, 4, {8, 8, 8, 8}, {0, 8, 16, 24}},
-    {GL_UNSIGNED_INT_10_10_10_2, 4, false, 4, {10, 10, 10, 2}, {22, 12, 2, 0}},
-    {GL_UNSIGNED_INT_2_10_10_10_REV, 4, false, 4, {10, 10, 10, 2}, {0, 10, 20, 30}},
-    {GL_UNSIGNED_INT_24_8, 4, false, 2, {24, 8}, {8, 0}},
+    {GL_UNSIGNED_BYTE, IN_ALL, .size = 1},
+    {GL_BITMAP, IN_GL, .size = 0},
+    {GL_FLOAT, IN_ALL, 4, .is_float = true},
+    {GL_BYTE, IN_GL, 1, .is_signed = true},
+    {GL_UNSIGNED_SHORT, IN_ALL, .size = 2},
+    {GL_SHORT, IN_GL, 2, .is_signed = true},
+    {GL_UNSIGNED_INT, IN_ALL, .size = 4},
+    {GL_INT, IN_GL, 4, .is_signed = true},
+    {GL_HALF_FLOAT, IN_GL_2_1_AND_ES, 2, .is_float = true},
+    {GL_HALF_FLOAT_OES, IN_ES, 2, .is_float = true},
+    {GL_UNSIGNED_BYTE_3_3_2, IN_GL, 1, 3, {3, 3, 2}, .shifts = {5, 2, 0}},
+    {GL_UNSIGNED_BYTE_2_3_3_REV, IN_GL, 1, 3, {3, 3, 2}, .shifts = {0, 3, 6}},
+    {GL_UNSIGNED_SHORT_5_6_5, IN_ALL, 2, 3, {5, 6, 5}, .shifts = {11, 5, 0}},
+    {GL_UNSIGNED_SHORT_5_6_5_REV, IN_GL, 2, 3, {5, 6, 5}, .shifts = {0, 5, 11}},
+    {GL_UNSIGNED_SHORT_4_4_4_4, IN_ALL, 2, 4, {4, 4, 4, 4}, .shifts = {12, 8, 4, 0}},
+    {GL_UNSIGNED_SHORT_4_4_4_4_REV, IN_ALL, 2, 4, {4, 4, 4, 4}, .shifts = {0, 4, 8, 12}},
+    {GL_UNSIGNED_SHORT_5_5_5_1, IN_ALL, 2, 4, {5, 5, 5, 1}, .shifts = {11, 6, 1, 0}},
+    {GL_UNSIGNED_SHORT_1_5_5_5_REV, IN_ALL, 2, 4, {5, 5, 5, 1}, .shifts = {0, 5, 10, 15}},
+    {GL_UNSIGNED_INT_8_8_8_8, IN_GL, 4, 4, {8, 8, 8, 8}, .shifts = {24, 16, 8, 0}},
+    {GL_UNSIGNED_INT_8_8_8_8_REV, IN_GL, 4, 4, {8, 8, 8, 8}, .shifts = {0, 8, 16, 24}},
+    {GL_UNSIGNED_INT_10_10_10_2, IN_GL, 4, 4, {10, 10, 10, 2}, .shifts = {22, 12, 2, 0}},
+    {GL_UNSIGNED_INT_2_10_10_10_REV, IN_GL, 4, 4, {10, 10, 10, 2}, .shifts = {0, 10, 20, 30}},
+    {GL_UNSIGNED_INT_24_8, IN_GL_1_5 | IN_ES, 4, 2, {24, 8}, .shifts = {8, 0}},
+    {GL_FLOAT_32_UNSIGNED_INT_24_8_REV, IN_GL_2_1, .size = 4}, /* two elements for each pixel */
 };
 
 static enum pixel_shortcut find_shortcut(GLenum format, GLenum type)
@@ -67,14 +73,14 @@ static enum pixel_shortcut find_shortcut(GLenum format, GLenum type)
     return SHORTCUT_NONE;
 }
 
-static void describe(struct pixel_array *array, GLenum format, GLenum type)
+static void describe(struct pixel_array *array, unsigned versions, GLenum format, GLenum type)
 {
     *array = (struct pixel_array){.shortcut = find_shortcut(format, type)};
     for (size_t i = 0; i < ARRAY_COUNT(formats) && !array->format; i++)
-        if (formats[i].name == format)
+        if (formats[i].name == format && formats[i].versions & versions)
             array->format = &formats[i];
     for (size_t i = 0; i < ARRAY_COUNT(types) && !array->type; i++)
-        if (types[i].name == type)
+        if (types[i].name == type && types[i].versions & versions)
             array->type = &types[i];
     if (!array->format || !array->type)
         return;
@@ -83,22 +89,21 @@ static void describe(struct pixel_array *array, GLenum format, GLenum type)
         array->shortcut = SHORTCUT_SHORTS;
 }
 
-GLenum pixel_array_init(struct pixel_array *array, GLenum format, GLenum type)
+GLenum pixel_array_init(struct pixel_array *array, unsigned versions, GLenum format, GLenum type)
 {
-    describe(array, format, type);
+    describe(array, versions, format, type);
     if (!array->type)
         return GL_INVALID_ENUM;
     if (!array->format)
         return array->type->fields ? GL_INVALID_OPERATION : GL_INVALID_ENUM;
     enum pixel_kind kind = array->format->kind;
-    if ((kind == PIXEL_DEPTH_STENCIL || type == GL_UNSIGNED_INT_24_8) && settings_get()->gl_version < 15)
-        return GL_INVALID_ENUM;
+    bool has_stencil = type == GL_UNSIGNED_INT_24_8 || type == GL_FLOAT_32_UNSIGNED_INT_24_8_REV;
     if (type == GL_BITMAP && kind != PIXEL_INDEX && kind != PIXEL_STENCIL)
         return GL_INVALID_ENUM;
     if (kind == PIXEL_DEPTH_STENCIL)
-        return type == GL_UNSIGNED_INT_24_8 ? GL_NO_ERROR : GL_INVALID_ENUM;
-    if (array->type->fields &&
-        (array->type->fields != array->format->count || format == GL_BGR || format == GL_LUMINANCE_ALPHA))
+        return has_stencil ? GL_NO_ERROR : GL_INVALID_ENUM;
+    if (has_stencil ||
+        (array->type->fields && (array->type->fields != array->format->count || format == GL_BGR)))
         return GL_INVALID_OPERATION;
     return GL_NO_ERROR;
 }
@@ -132,17 +137,47 @@ bool pixel_array_place(struct pixel_array *array, const struct pixel_store *stor
     return to <= PTRDIFF_MAX / 2;
 }
 
-struct pixel_array pixel_array_of_words(enum pixel_kind kind, uint32_t *words, int width, int height)
+struct pixel_array pixel_array_tight(GLenum format, GLenum type, void *pixels, int width, int height)
 {
     struct pixel_array array;
-    if (kind == PIXEL_COLOR)
-        describe(&array, GL_RGBA, GL_UNSIGNED_BYTE);
-    else
-        describe(&array, GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8);
-    array.pixels = (uint8_t *)words;
-    array.row_stride = (size_t)width * sizeof *words;
+    describe(&array, IN_ALL, format, type);
+    assert(array.format && array.type);
+    array.pixels = pixels;
+    array.unclamped = true;
+    array.row_stride = (size_t)width * array.pixel_size;
     array.image_stride = array.row_stride * height;
     return array;
+}
+
+static GLenum packed_format_name(enum pipe_format format)
+{
+    switch (format) {
+    case PIPE_FORMAT_L8:
+    case PIPE_FORMAT_I8: return GL_LUMINANCE;
+    case PIPE_FORMAT_A8: return GL_ALPHA;
+    case PIPE_FORMAT_LA8: return GL_LUMINANCE_ALPHA;
+    case PIPE_FORMAT_R8: return GL_RED;
+    case PIPE_FORMAT_RG8: return GL_RG;
+    default: return GL_NONE;
+    }
+}
+
+struct pixel_array pixel_array_of_texels(enum pipe_format format)
+{
+    static const GLenum names[] = {[PIPE_UNORM8] = GL_UNSIGNED_BYTE,
+                                   [PIPE_UNORM16] = GL_UNSIGNED_SHORT,
+                                   [PIPE_FLOAT16] = GL_HALF_FLOAT,
+                                   [PIPE_FLOAT32] = GL_FLOAT};
+    const struct pipe_format_info *info = pipe_format_info(format);
+    int channels = info->words * (info->type == PIPE_UNORM8 ? 4 : info->type == PIPE_FLOAT32 ? 1 : 2);
+    GLenum name = packed_format_name(format) ?: channels == 4 ? GL_RGBA : channels == 2 ? GL_RG : GL_RED;
+    return pixel_array_tight(name, names[info->type], NULL, 0, 0);
+}
+
+bool pixel_array_is_packed_as(const struct pixel_array *array, enum pipe_format format)
+{
+    return array->type->name == GL_UNSIGNED_BYTE && !array->transfer &&
+           array->format->name == packed_format_name(format);
 }
 
 bool pixel_transfer_changes(const struct pixel_state *state, enum pixel_kind kind)
@@ -171,22 +206,6 @@ void pixel_array_use_transfer(struct pixel_array *array, const struct pixel_stat
     array->shortcut = SHORTCUT_NONE;
 }
 
-GLenum packing_format(enum pipe_format packing)
-{
-    switch (packing) {
-    case PIPE_FORMAT_L8:
-    case PIPE_FORMAT_I8: return GL_LUMINANCE;
-    case PIPE_FORMAT_A8: return GL_ALPHA;
-    case PIPE_FORMAT_LA8: return GL_LUMINANCE_ALPHA;
-    default: return GL_NONE;
-    }
-}
-
-bool pixel_array_has_packing(const struct pixel_array *array, enum pipe_format packing)
-{
-    return array->shortcut && array->format->name == packing_format(packing);
-}
-
 void pixel_array_skip(struct pixel_array *array, size_t x, size_t y)
 {
     array->pixels += y * array->row_stride + x * array->pixel_size;
@@ -195,6 +214,7 @@ void pixel_array_skip(struct pixel_array *array, size_t x, size_t y)
 }
 
 #define RED_BITS 0x000000ffu
+#define RG_BITS 0x0000ffffu
 #define RGB_BITS 0x00ffffffu
 #define ALPHA_BITS 0xff000000u
 
@@ -205,6 +225,8 @@ struct pixel_expansion pixel_expansion_to_texel(GLenum base_format)
     case GL_LUMINANCE: return (struct pixel_expansion){.spread = 0x010101, .set = ALPHA_BITS};
     case GL_LUMINANCE_ALPHA: return (struct pixel_expansion){.keep = ALPHA_BITS, .spread = 0x010101};
     case GL_INTENSITY: return (struct pixel_expansion){.spread = 0x01010101};
+    case GL_RED: return (struct pixel_expansion){.keep = RED_BITS, .set = ALPHA_BITS};
+    case GL_RG: return (struct pixel_expansion){.keep = RG_BITS, .set = ALPHA_BITS};
     case GL_RGB: return (struct pixel_expansion){.keep = RGB_BITS, .set = ALPHA_BITS};
     default: return PIXEL_UNCHANGED;
     }

@@ -2,6 +2,9 @@
 #pragma once
 
 #include "gl/pixel/pixel.h"
+#include "gl/version.h"
+
+#define GL_HALF_FLOAT_OES 0x8D61 /* OpenGL ES has a number of its own for it */
 
 enum pixel_kind {
     PIXEL_COLOR,
@@ -10,7 +13,9 @@ enum pixel_kind {
     PIXEL_DEPTH_STENCIL,
     PIXEL_PLANE_COUNT = PIXEL_DEPTH_STENCIL, /* the kinds above this are those of single images */
     PIXEL_INDEX,
-    PIXEL_MASK, /* no format has this kind: it asks for a bitmap's bits */
+    /* No format has these two kinds. They ask for a bitmap's bits, and for depths as Z32F words. */
+    PIXEL_MASK,
+    PIXEL_FLOAT_DEPTH,
 };
 
 /* Bits, by enum pixel_kind, of the images that such pixels go to. */
@@ -21,10 +26,17 @@ static inline unsigned pixel_kind_planes(enum pixel_kind kind)
                                        : 1u << kind;
 }
 
+/* The kind of words that a plane has in an image of this format. */
+static inline enum pixel_kind pixel_kind_of_words(enum pixel_kind plane, enum pipe_format format)
+{
+    return plane == PIXEL_DEPTH && format == PIPE_FORMAT_Z32F ? PIXEL_FLOAT_DEPTH : plane;
+}
+
 enum { PIXEL_LUMINANCE = 4 };
 
 struct pixel_format {
     GLenum name;
+    unsigned versions;
     enum pixel_kind kind;
     uint8_t count;
     uint8_t channels[4]; /* what each component is: 0 to 3 for red to alpha, or PIXEL_LUMINANCE */
@@ -32,10 +44,11 @@ struct pixel_format {
 
 struct pixel_type {
     GLenum name;
-    uint8_t size; /* of an element, in bytes; 0 for GL_BITMAP */
-    bool is_signed;
+    unsigned versions;
+    uint8_t size;   /* of an element, in bytes; 0 for GL_BITMAP */
     uint8_t fields; /* components packed in an element, or 0 */
     uint8_t bits[4], shifts[4];
+    bool is_signed, is_float;
 };
 
 /* The layouts that have row loops of their own, named by their bytes in memory. */
@@ -60,31 +73,32 @@ struct pixel_array {
     int pixel_size; /* 0 for GL_BITMAP */
     bool swap_bytes, lsb_first;
     bool sum_luminance; /* packed luminance is red + green + blue, and not red */
+    bool unclamped;     /* packed floats may be outside [0, 1] */
     size_t first_bit;   /* GL_BITMAP only: of each row */
     size_t row_stride, image_stride;
     uint8_t *pixels;                    /* the first one, or NULL for none */
     const struct pixel_state *transfer; /* NULL while no transfer operation would change these pixels */
 };
 
-/* Starts an array. Returns the error that this pair deserves, or GL_NO_ERROR. */
-GLenum pixel_array_init(struct pixel_array *array, GLenum format, GLenum type);
+/* Starts an array. Returns the error that this pair deserves in those versions, or GL_NO_ERROR. */
+GLenum pixel_array_init(struct pixel_array *array, unsigned versions, GLenum format, GLenum type);
 
 /* Sets the strides, and gives the offsets of the first byte used and of the one after the last. Returns false
  * if they overflow. */
 bool pixel_array_place(struct pixel_array *array, const struct pixel_store *store, int dimensions,
                        const struct pipe_box *size, size_t *start, size_t *end);
 
-/* An array over tightly packed words: RGBA8 for colour, and depth above stencil for the other kinds. */
-struct pixel_array pixel_array_of_words(enum pixel_kind kind, uint32_t *words, int width, int height);
+/* An array with no gaps. The pair must be valid. */
+struct pixel_array pixel_array_tight(GLenum format, GLenum type, void *pixels, int width, int height);
+/* One row of the texels that a colour format is uploaded as. Not for S3TC. */
+struct pixel_array pixel_array_of_texels(enum pipe_format format);
 
 /* Makes the array's rows go through those of `state`'s transfer operations that are in force. */
 void pixel_array_use_transfer(struct pixel_array *array, const struct pixel_state *state);
 bool pixel_transfer_changes(const struct pixel_state *state, enum pixel_kind kind);
 
-/* The format whose unsigned bytes are the texels of a packing that has no blocks. */
-GLenum packing_format(enum pipe_format packing);
-/* Whether the array's pixels are those texels, with nothing to convert. */
-bool pixel_array_has_packing(const struct pixel_array *array, enum pipe_format packing);
+/* Whether the array's pixels are the bytes of this packed format, with nothing to convert. */
+bool pixel_array_is_packed_as(const struct pixel_array *array, enum pipe_format format);
 
 /* Moves the array's origin. */
 void pixel_array_skip(struct pixel_array *array, size_t x, size_t y);

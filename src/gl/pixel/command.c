@@ -19,7 +19,7 @@ const struct pixel_rows *pixel_rows(void)
 
 bool pixel_array_check(struct gl_context *context, struct pixel_array *array, GLenum format, GLenum type)
 {
-    GLenum error = pixel_array_init(array, format, type);
+    GLenum error = pixel_array_init(array, context->version, format, type);
     if (error)
         gl_error(context, error, "pixels cannot have the format 0x%04x and the type 0x%04x", format, type);
     return !error;
@@ -90,11 +90,20 @@ static void unpack_rows(void *data, int first, int end, struct pipe_memory to)
     const struct pixel_unpacking *job = data;
     const struct pixel_rows *rows = pixel_rows();
     int width = job->size->width, height = job->size->height;
+    const bool wide = pipe_format_is_wide(job->format);
+    const struct pixel_array texels = wide ? pixel_array_of_texels(job->format) : (struct pixel_array){0};
     for (int row = first, y = first % height, z = first / height; row < end; row++) {
+        const uint8_t *from = pixel_array_row(job->array, y, z);
         uint32_t *words = (uint32_t *)((char *)to.pixels + (row - first) * to.stride);
-        rows->unpack(job->array, job->kind, pixel_array_row(job->array, y, z), width, words);
-        if (pixel_expansion_changes(job->expansion))
-            rows->expand(job->expansion, words, width);
+        if (wide) {
+            enum pipe_swizzle swizzle[4];
+            rows->convert(job->array, from, pixel_expansion_swizzle(job->expansion, swizzle), &texels,
+                          (uint8_t *)words, width);
+        } else {
+            rows->unpack(job->array, pixel_kind_of_words(job->kind, job->format), from, width, words);
+            if (pixel_expansion_changes(job->expansion))
+                rows->expand(job->expansion, words, width);
+        }
         if (++y == height) {
             y = 0;
             z++;
@@ -106,14 +115,15 @@ struct pipe_writer pixel_writer(struct pixel_unpacking *job)
 {
     size_t pixels = box_texels(job->size);
     return (struct pipe_writer){unpack_rows, job,
-                                job->array->shortcut ? pipe_copying_effort(pixels * sizeof(uint32_t))
-                                                     : (int64_t)pixels};
+                                job->array->shortcut && !pipe_format_is_wide(job->format)
+                                    ? pipe_copying_effort(pixels * sizeof(uint32_t))
+                                    : (int64_t)pixels};
 }
 
 void pixel_unpack_box(struct gl_context *context, const struct pixel_array *array, enum pixel_kind kind,
                       const struct pipe_box *size, struct pixel_expansion expansion, uint32_t *words)
 {
-    struct pixel_unpacking job = {array, kind, size, expansion};
+    struct pixel_unpacking job = {array, kind, size, expansion, PIPE_FORMAT_RGBA8};
     if (box_texels(size))
         pipe_fill(context->pipe, pixel_writer(&job), size->height * size->depth,
                   (struct pipe_memory){.pixels = words, .stride = size->width * (ptrdiff_t)sizeof *words});
@@ -162,7 +172,8 @@ static void record(struct gl_context *context, const struct pixel_command *comma
             return;
         size.height = size.depth = 1;
         row_size = command->byte_count;
-    } else if (has_readable_size(command) && !pixel_array_init(&array, command->format, command->type)) {
+    } else if (has_readable_size(command) &&
+               !pixel_array_init(&array, context->version, command->format, command->type)) {
         if (!pixel_source(context, command, &array))
             return;
         row_size = array.pixel_size ? (size_t)size.width * array.pixel_size
@@ -192,7 +203,7 @@ static void record(struct gl_context *context, const struct pixel_command *comma
 
 void pixel_submit(struct gl_context *context, const struct pixel_command *command)
 {
-    if (UNLIKELY(context->list.compiling) && !texture_target_find(command->target).proxy) {
+    if (UNLIKELY(context->list.compiling) && !texture_target_find(context, command->target).proxy) {
         record(context, command);
         if (!context->list.executing)
             return;

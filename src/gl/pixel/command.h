@@ -42,10 +42,11 @@ struct pixel_unpacking {
     enum pixel_kind kind;
     const struct pipe_box *size;
     struct pixel_expansion expansion;
+    enum pipe_format format; /* of the words; it matters only if it is wide or Z32F */
 };
 
 struct pipe_writer pixel_writer(struct pixel_unpacking *job);
-/* The same at once, with no gap between rows. */
+/* The same at once, with no gap between rows, and never to a wide format. */
 void pixel_unpack_box(struct gl_context *context, const struct pixel_array *array, enum pixel_kind kind,
                       const struct pipe_box *size, struct pixel_expansion expansion, uint32_t *words);
 

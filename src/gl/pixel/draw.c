@@ -89,6 +89,42 @@ static void find_visible(const struct placement *placement, int axis, int limit,
     range[1] = (int)CLAMP(MAX(near, far) + 2, 0, count);
 }
 
+/* The format that the pixels need if RGBA8, Z24 or S8 words would lose something; otherwise RGBA8. */
+static enum pipe_format exact_format(const struct gl_context *context, enum pixel_kind plane,
+                                     const struct pixel_array *array)
+{
+    const struct pipe_framebuffer *targets = &context->framebuffer.view.targets;
+    if (plane == PIXEL_DEPTH && targets->depth.image && targets->depth.image->desc.format == PIPE_FORMAT_Z32F)
+        return PIPE_FORMAT_Z32F;
+    for (int i = 0; plane == PIXEL_COLOR && !array->shortcut && i < targets->color_count; i++)
+        if (targets->srgb ||
+            (targets->color[i].image && pipe_format_is_wide(targets->color[i].image->desc.format)))
+            return PIPE_FORMAT_RGBA32F;
+    return PIPE_FORMAT_RGBA8;
+}
+
+static void draw_part(struct gl_context *context, const struct placement *placement, enum pixel_kind plane,
+                      const struct pixel_array *array, const struct pipe_box *part)
+{
+    const enum pipe_format format = exact_format(context, plane, array);
+    if (format != PIPE_FORMAT_RGBA32F) {
+        uint32_t *words = queue_rectangle(context, placement, plane, part, NULL);
+        if (words)
+            pixel_unpack_box(context, array, pixel_kind_of_words(plane, format), part, PIXEL_UNCHANGED,
+                             words);
+        return;
+    }
+    const struct pipe_box box = {0, 0, 0, part->width, part->height, 1};
+    struct pipe_image *image =
+        pipe_image_create(context->screen, &(struct pipe_image_desc){format, box.width, box.height, 1, 1});
+    struct pixel_unpacking job = {array, plane, &box, PIXEL_UNCHANGED, format};
+    if (image && pipe_write(context->pipe, image, &box, pixel_writer(&job)))
+        queue_rectangle(context, placement, plane, part, image);
+    else
+        gl_error_memory(context);
+    ref_drop(image);
+}
+
 static void draw_plane(struct gl_context *context, const struct placement *placement, enum pixel_kind plane,
                        const struct pixel_array *array, int width, int height)
 {
@@ -102,11 +138,9 @@ static void draw_plane(struct gl_context *context, const struct placement *place
         part.height = MIN(rows[1] - part.y, PIPE_MAX_IMAGE_SIZE);
         for (part.x = columns[0]; part.x < columns[1]; part.x += part.width) {
             part.width = MIN(columns[1] - part.x, PIPE_MAX_IMAGE_SIZE);
-            uint32_t *words = queue_rectangle(context, placement, plane, &part, NULL);
             struct pixel_array moved = *array;
             pixel_array_skip(&moved, part.x, part.y);
-            if (words)
-                pixel_unpack_box(context, &moved, plane, &part, PIXEL_UNCHANGED, words);
+            draw_part(context, placement, plane, &moved, &part);
         }
     }
 }
@@ -150,7 +184,7 @@ void pixel_run_bitmap(struct gl_context *context, const struct pixel_command *co
 {
     int width = command->box.width, height = command->box.height;
     struct pixel_array array;
-    pixel_array_init(&array, GL_COLOR_INDEX, GL_BITMAP);
+    pixel_array_init(&array, IN_GL, GL_COLOR_INDEX, GL_BITMAP);
     if (!check_destination(context, PIXEL_MASK, width, height) || !pixel_source(context, command, &array))
         return;
 
@@ -193,7 +227,8 @@ static bool fragments_are_copies(const struct gl_context *context)
            !context->fog.enabled && !context->fog.color_sum && !context->lighting.enabled &&
            !color->alpha_test && !color->blend && !color->color_logic &&
            color_mask_bits(&context->color) == 0xf && !(context->depth.test && view->depth_bits) &&
-           !(context->stencil.test && view->stencil_bits) && !view->samples && !gl_running_query(context);
+           !(context->stencil.test && view->stencil_bits) && !view->samples && !gl_running_query(context) &&
+           !view->has_float_color && !view->targets.srgb;
 }
 
 static void copy_by_blit(struct gl_context *context, const struct framebuffer_source *source,
@@ -216,6 +251,9 @@ static void copy_by_image(struct gl_context *context, const struct framebuffer_s
     const struct pipe_box *size = &source->size;
     struct pipe_image_desc desc = {pipe_format_expanded(source->planes[plane].image->desc.format),
                                    size->width, size->height, 1, 1};
+    const struct pipe_image *depth = context->framebuffer.view.targets.depth.image;
+    if (plane == PIXEL_DEPTH)
+        desc.format = depth ? depth->desc.format : PIPE_FORMAT_Z24;
     struct pipe_image *image = pipe_image_create(context->screen, &desc);
     if (!image)
         return gl_error_memory(context);

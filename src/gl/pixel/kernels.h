@@ -4,7 +4,7 @@
 
 #include "gl/pixel/rows.h"
 #include "simd/kernel.h"
-#include "util/macros.h"
+#include "util/half.h"
 
 #include <GL/glext.h>
 #include <string.h>
@@ -31,6 +31,33 @@ void KERNEL(pixel_unpack)(const struct pixel_array *array, enum pixel_kind kind,
                           int count, uint32_t *words);
 void KERNEL(pixel_pack)(const struct pixel_array *array, enum pixel_kind kind, uint8_t *row, int total,
                         const uint32_t *words);
+
+/* Halves of those, for up to CHUNK pixels from `first` on. The first two deal in the floats of the array's
+ * own components, so not with packed types. The others may change the planes. */
+void KERNEL(pixel_load_floats)(const struct pixel_array *array, const uint8_t *row, size_t first, int count,
+                               union elements *elements);
+void KERNEL(pixel_store_floats)(const struct pixel_array *array, uint8_t *row, size_t first, int count,
+                                union elements *elements);
+void KERNEL(pixel_load_colors)(const struct pixel_array *array, const uint8_t *row, size_t first, int count,
+                               float planes[4][CHUNK]);
+void KERNEL(pixel_store_colors)(const struct pixel_array *array, uint8_t *row, size_t first, int count,
+                                float planes[4][CHUNK]);
+
+/* A pixel of GL_FLOAT_32_UNSIGNED_INT_24_8_REV is two elements. Each is converted as if the array had only
+ * it. */
+static inline bool has_two_words(const struct pixel_array *array)
+{
+    return array->type->name == GL_FLOAT_32_UNSIGNED_INT_24_8_REV;
+}
+
+static inline struct pixel_array one_of_two_words(const struct pixel_array *array, bool stencil)
+{
+    struct pixel_array one = stencil ? pixel_array_tight(GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8, NULL, 0, 0)
+                                     : pixel_array_tight(GL_DEPTH_COMPONENT, GL_FLOAT, NULL, 0, 0);
+    one.swap_bytes = array->swap_bytes;
+    one.transfer = array->transfer;
+    return one;
+}
 
 /* Scales, biases and maps colours. They still need clamping. */
 void KERNEL(pixel_transfer_colors)(const struct pixel_state *state, float planes[4][CHUNK], int count);

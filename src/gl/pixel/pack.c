@@ -22,6 +22,9 @@ static void store_elements(const struct pixel_array *array, uint8_t *row, size_t
     }
     uint8_t *restrict bytes = row + first * array->pixel_size;
     count *= array->pixel_size / size;
+    if (array->type->is_float && size == 2)
+        for (int i = 0; i < count; i++)
+            bits[i] = float_to_half((union float_bits){.bits = (int32_t)bits[i]}.value);
     if (array->swap_bytes) {
         kept = __builtin_bswap32(kept);
         for (int i = 0; i < count; i++)
@@ -50,11 +53,12 @@ ALWAYS_INLINE uint32_t to_integer(double value, double range, bool is_signed)
     return (uint32_t)(int32_t)(__builtin_floor(scaled) - 0x1p31) ^ 0x80000000u;
 }
 
-static void denormalize_elements(const struct pixel_type *type, union elements *elements, int count)
+static void denormalize_elements(const struct pixel_array *array, union elements *elements, int count)
 {
+    const struct pixel_type *type = array->type;
     double range = type_range(type);
-    if (type->name == GL_FLOAT) {
-        for (int i = 0; i < count; i++)
+    if (type->is_float) {
+        for (int i = 0, clamped = array->unclamped ? 0 : count; i < clamped; i++)
             elements->floats[i] = saturate(elements->floats[i]);
     } else if (type->size < 4 && !type->is_signed) {
         for (int i = 0; i < count; i++)
@@ -73,13 +77,9 @@ ALWAYS_INLINE void interleave(int components, const float *const planes[4], int 
             to[i * components + component] = planes[component][i];
 }
 
-static void make_color_elements(const struct pixel_array *array, const uint32_t *words, int count,
+static void make_color_elements(const struct pixel_array *array, float planes[4][CHUNK], int count,
                                 union elements *elements)
 {
-    float planes[4][CHUNK];
-    for (int channel = 0; channel < 4; channel++)
-        for (int i = 0; i < count; i++)
-            planes[channel][i] = (float)(int32_t)(words[i] >> 8 * channel & 0xff) / 255;
     if (array->transfer)
         KERNEL(pixel_transfer_colors)(array->transfer, planes, count);
 
@@ -108,40 +108,76 @@ static void make_color_elements(const struct pixel_array *array, const uint32_t 
     case 3: interleave(3, ordered, count, elements->floats); break;
     default: interleave(4, ordered, count, elements->floats); break;
     }
-    denormalize_elements(type, elements, count * format->count);
+    denormalize_elements(array, elements, count * format->count);
 }
 
-static void make_depth_elements(const struct pixel_array *array, const uint32_t *restrict words, int count,
-                                union elements *restrict elements)
+void KERNEL(pixel_store_floats)(const struct pixel_array *array, uint8_t *row, size_t first, int count,
+                                union elements *elements)
+{
+    denormalize_elements(array, elements, count * array->format->count);
+    store_elements(array, row, first, count, elements->bits, 0);
+}
+
+void KERNEL(pixel_store_colors)(const struct pixel_array *array, uint8_t *row, size_t first, int count,
+                                float planes[4][CHUNK])
+{
+    union elements elements;
+    make_color_elements(array, planes, count, &elements);
+    store_elements(array, row, first, count, elements.bits, 0);
+}
+
+static void pack_colors(const struct pixel_array *array, uint8_t *row, size_t first, int count,
+                        const uint32_t *words)
+{
+    float planes[4][CHUNK];
+    for (int channel = 0; channel < 4; channel++)
+        for (int i = 0; i < count; i++)
+            planes[channel][i] = (float)(int32_t)(words[i] >> 8 * channel & 0xff) / 255;
+    KERNEL(pixel_store_colors)(array, row, first, count, planes);
+}
+
+/* From Z24 words, for the usual types. Returns false for the others. */
+static bool make_plain_depth_elements(const struct pixel_array *array, const uint32_t *restrict words,
+                                      int count, union elements *restrict elements)
 {
     const struct pixel_type *type = array->type;
-    if (!array->transfer && type->name == GL_FLOAT) {
+    if (array->transfer || type->is_signed)
+        return false;
+    if (type->is_float) {
         for (int i = 0; i < count; i++)
             elements->floats[i] = (float)(int32_t)words[i] / PIPE_MAX_DEPTH;
-        return;
-    }
-    if (!array->transfer && type->size == 4 && !type->is_signed) {
+    } else if (type->size == 4) {
         uint32_t low_bits = type->fields ? 0 : 0xff;
         for (int i = 0; i < count; i++)
             elements->bits[i] = words[i] << 8 | (words[i] >> 16 & low_bits);
-        return;
-    }
-
-    if (!array->transfer && !type->is_signed) {
+    } else {
         double factor = type_range(type) / PIPE_MAX_DEPTH;
         for (int i = 0; i < count; i++)
             elements->integers[i] = (int32_t)((int32_t)words[i] * factor + 0.5); /* NOLINT: never negative */
+    }
+    return true;
+}
+
+static void make_depth_elements(const struct pixel_array *array, bool from_floats,
+                                const uint32_t *restrict words, int count, union elements *restrict elements)
+{
+    const struct pixel_type *type = array->type;
+    if (from_floats && type->is_float && !array->transfer) {
+        memcpy(elements, words, count * sizeof *words);
         return;
     }
+    if (!from_floats && make_plain_depth_elements(array, words, count, elements))
+        return;
 
-    double step = (array->transfer ? array->transfer->transfer.depth_scale : 1.0) / PIPE_MAX_DEPTH;
+    double step =
+        (array->transfer ? array->transfer->transfer.depth_scale : 1.0) / (from_floats ? 1 : PIPE_MAX_DEPTH);
     double bias = array->transfer ? array->transfer->transfer.depth_bias : 0;
     double depths[CHUNK];
     for (int i = 0; i < count; i++) {
-        double depth = (int32_t)words[i] * step + bias;
+        double depth = (from_floats ? (double)((const float *)words)[i] : (int32_t)words[i]) * step + bias;
         depths[i] = CLAMP(depth, 0, 1);
     }
-    if (type->name == GL_FLOAT) {
+    if (type->is_float) {
         for (int i = 0; i < count; i++)
             elements->floats[i] = (float)depths[i];
         return;
@@ -160,7 +196,7 @@ static void make_index_elements(const struct pixel_array *array, const uint32_t 
     memcpy(elements->bits, words, count * sizeof *words);
     if (array->transfer)
         KERNEL(pixel_transfer_indices)(array->transfer, stencil_map(array->transfer), elements->bits, count);
-    if (type->name == GL_FLOAT) {
+    if (type->is_float) {
         for (int i = 0; i < count; i++)
             elements->floats[i] = (float)elements->integers[i];
     } else if (type->fields || type->is_signed) {
@@ -221,26 +257,44 @@ static bool pack_plain_colors(const struct pixel_array *array, uint8_t *restrict
     return true;
 }
 
+static void pack_chunk(const struct pixel_array *array, enum pixel_kind kind, uint8_t *row, size_t first,
+                       int count, const uint32_t *words)
+{
+    if (kind == PIXEL_COLOR) {
+        if (!pack_plain_colors(array, row + first * array->pixel_size, count, words))
+            pack_colors(array, row, first, count, words);
+        return;
+    }
+    const bool is_depth = kind == PIXEL_DEPTH || kind == PIXEL_FLOAT_DEPTH;
+    const uint32_t kept = array->format->kind != PIXEL_DEPTH_STENCIL ? 0 : is_depth ? 0xff : 0xffffff00;
+    if (is_depth && !kept && row_is_elements(array, row)) {
+        make_depth_elements(array, kind == PIXEL_FLOAT_DEPTH, words, count,
+                            (union elements *)(row + first * sizeof *words));
+        return;
+    }
+    union elements elements;
+    if (is_depth)
+        make_depth_elements(array, kind == PIXEL_FLOAT_DEPTH, words, count, &elements);
+    else
+        make_index_elements(array, words, count, &elements);
+    store_elements(array, row, first, count, elements.bits, kept);
+}
+
+static void pack_two_words(const struct pixel_array *array, enum pixel_kind kind, uint8_t *row, size_t first,
+                           int count, const uint32_t *words)
+{
+    const struct pixel_array one = one_of_two_words(array, kind == PIXEL_STENCIL);
+    unaligned_32 *to = (unaligned_32 *)row + 2 * first + (kind == PIXEL_STENCIL);
+    uint32_t packed[CHUNK] = {0};
+    pack_chunk(&one, kind, (uint8_t *)packed, 0, count, words);
+    for (ptrdiff_t i = 0; i < count; i++)
+        to[2 * i] = packed[i];
+}
+
 void KERNEL(pixel_pack)(const struct pixel_array *array, enum pixel_kind kind, uint8_t *row, int total,
                         const uint32_t *words)
 {
-    uint32_t kept = array->format->kind != PIXEL_DEPTH_STENCIL ? 0 : kind == PIXEL_DEPTH ? 0xff : 0xffffff00;
-    for (int first = 0; first < total; first += CHUNK, words += CHUNK) {
-        int count = MIN(total - first, CHUNK);
-        if (kind == PIXEL_COLOR &&
-            pack_plain_colors(array, row + (size_t)first * array->pixel_size, count, words))
-            continue;
-        if (kind == PIXEL_DEPTH && !kept && row_is_elements(array, row)) {
-            make_depth_elements(array, words, count, (union elements *)(row + first * sizeof *words));
-            continue;
-        }
-        union elements elements;
-        if (kind == PIXEL_COLOR)
-            make_color_elements(array, words, count, &elements);
-        else if (kind == PIXEL_DEPTH)
-            make_depth_elements(array, words, count, &elements);
-        else
-            make_index_elements(array, words, count, &elements);
-        store_elements(array, row, first, count, elements.bits, kept);
-    }
+    for (int first = 0; first < total; first += CHUNK)
+        (has_two_words(array) ? pack_two_words : pack_chunk)(array, kind, row, first,
+                                                             MIN(total - first, CHUNK), words + first);
 }

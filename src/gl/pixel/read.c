@@ -20,6 +20,7 @@ struct packing {
     enum pixel_kind kind;
     struct pixel_expansion expansion;
     int z;
+    struct pixel_array texels; /* of a wide format */
 };
 
 static void pack_span(void *data, int x, int y, int count, const uint32_t *words)
@@ -36,16 +37,30 @@ static void pack_span(void *data, int x, int y, int count, const uint32_t *words
     rows->pack(&span, job->kind, pixel_array_row(&span, 0, job->z), count, words);
 }
 
+static void convert_span(void *data, int x, int y, int count, const uint32_t *words)
+{
+    const struct packing *job = data;
+    enum pipe_swizzle swizzle[4];
+    pixel_rows()->convert(&job->texels, (const uint8_t *)words,
+                          pixel_expansion_swizzle(job->expansion, swizzle), job->array,
+                          pixel_array_row(job->array, y, job->z) + (size_t)x * job->array->pixel_size, count);
+}
+
 void pixel_read_surface(struct gl_context *context, struct pipe_surface surface, const struct pipe_rect *rect,
                         enum pixel_kind kind, struct pixel_expansion expansion,
                         const struct pixel_array *array, int z)
 {
     struct pipe_memory memory = {.pixels = pixel_array_row(array, 0, z), .stride = array->row_stride};
-    if (!pixel_expansion_changes(expansion) && find_layout(array->shortcut, &memory.layout))
+    const enum pipe_format format = surface.image->desc.format;
+    struct packing job = {array, pixel_kind_of_words(kind, format), expansion, .z = z};
+    if (pipe_format_is_wide(format)) {
+        job.texels = pixel_array_of_texels(format);
+        pipe_read_spans(context->pipe, surface, rect, (struct pipe_reader){convert_span, &job});
+    } else if (!pixel_expansion_changes(expansion) && find_layout(array->shortcut, &memory.layout)) {
         pipe_read(context->pipe, surface, rect, &memory);
-    else
-        pipe_read_spans(context->pipe, surface, rect,
-                        (struct pipe_reader){pack_span, &(struct packing){array, kind, expansion, z}});
+    } else {
+        pipe_read_spans(context->pipe, surface, rect, (struct pipe_reader){pack_span, &job});
+    }
 }
 
 void gl_ReadPixels(struct gl_context *context, GLint x, GLint y, GLsizei width, GLsizei height, GLenum format,
@@ -63,6 +78,7 @@ void gl_ReadPixels(struct gl_context *context, GLint x, GLint y, GLsizei width, 
     pixel_array_use_transfer(&array, &context->pixel);
     pixel_array_skip(&array, source.skipped_x, source.skipped_y);
     array.sum_luminance = true;
+    array.unclamped = !source.clamps;
     struct pixel_expansion expansion = pixel_expansion_from_texel(source.color_base);
     FOR_EACH_BIT (plane, pixel_kind_planes(array.format->kind))
         pixel_read_surface(context, source.planes[plane], &source.rect, plane, expansion, &array, 0);

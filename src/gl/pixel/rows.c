@@ -27,6 +27,47 @@ void KERNEL(pixel_transfer_indices)(const struct pixel_state *state, const struc
         indices[i] = (int64_t)map->values[indices[i] & (map->size - 1)];
 }
 
+static void swizzle_planes(const enum pipe_swizzle swizzle[4], float planes[4][CHUNK], int count)
+{
+    /* Base formats only spread red, so it is safe to do that last. */
+    for (int channel = 3; channel >= 0; channel--) {
+        const enum pipe_swizzle source = swizzle[channel];
+        if (source > PIPE_ALPHA) {
+            for (int i = 0; i < count; i++)
+                planes[channel][i] = source == PIPE_ONE;
+        } else if (source != (enum pipe_swizzle)channel) {
+            memcpy(planes[channel], planes[source], count * sizeof **planes);
+        }
+    }
+}
+
+static void convert(const struct pixel_array *from, const uint8_t *from_row, const enum pipe_swizzle *swizzle,
+                    const struct pixel_array *to, uint8_t *to_row, int total)
+{
+    const bool same_components = from->format == to->format && !swizzle && !from->transfer && !to->transfer &&
+                                 !from->type->fields && !to->type->fields;
+    if (same_components && from->type->size == to->type->size && from->type->is_float == to->type->is_float &&
+        from->type->is_signed == to->type->is_signed && from->swap_bytes == to->swap_bytes &&
+        (to->unclamped || !to->type->is_float)) {
+        memcpy(to_row, from_row, (size_t)total * to->pixel_size);
+        return;
+    }
+    for (int first = 0; first < total; first += CHUNK) {
+        const int count = MIN(total - first, CHUNK);
+        if (same_components) {
+            union elements elements;
+            KERNEL(pixel_load_floats)(from, from_row, first, count, &elements);
+            KERNEL(pixel_store_floats)(to, to_row, first, count, &elements);
+        } else {
+            float planes[4][CHUNK];
+            KERNEL(pixel_load_colors)(from, from_row, first, count, planes);
+            if (swizzle)
+                swizzle_planes(swizzle, planes, count);
+            KERNEL(pixel_store_colors)(to, to_row, first, count, planes);
+        }
+    }
+}
+
 static void expand(struct pixel_expansion expansion, uint32_t *words, size_t count)
 {
     if (expansion.spread) {
@@ -92,6 +133,7 @@ static void return_sums(uint8_t *restrict colors, const int16_t *restrict sums, 
 const struct pixel_rows KERNEL(pixel_rows) = {
     .unpack = KERNEL(pixel_unpack),
     .pack = KERNEL(pixel_pack),
+    .convert = convert,
     .expand = expand,
     .add_colors = add_colors,
     .scale_sums = scale_sums,

@@ -3,14 +3,15 @@
 #include "gl/pixel/rows.h"
 #include "gl/topic.h"
 
-#define STORE_ROWS(PACK, pack)                                                                               \
+/* OpenGL ES has the alignments, and from EXT_unpack_subimage the `subimage` rows for unpacking. */
+#define STORE_ROWS(PACK, pack, subimage)                                                                     \
     GET(GL_##PACK##_SWAP_BYTES, pixel.pack.swap_bytes), GET(GL_##PACK##_LSB_FIRST, pixel.pack.lsb_first),    \
-        GET(GL_##PACK##_ROW_LENGTH, pixel.pack.row_length),                                                  \
+        GET(GL_##PACK##_ROW_LENGTH, pixel.pack.row_length, subimage),                                        \
         GET(GL_##PACK##_IMAGE_HEIGHT, pixel.pack.image_height),                                              \
-        GET(GL_##PACK##_SKIP_ROWS, pixel.pack.skip_rows),                                                    \
-        GET(GL_##PACK##_SKIP_PIXELS, pixel.pack.skip_pixels),                                                \
+        GET(GL_##PACK##_SKIP_ROWS, pixel.pack.skip_rows, subimage),                                          \
+        GET(GL_##PACK##_SKIP_PIXELS, pixel.pack.skip_pixels, subimage),                                      \
         GET(GL_##PACK##_SKIP_IMAGES, pixel.pack.skip_images),                                                \
-        GET(GL_##PACK##_ALIGNMENT, pixel.pack.alignment)
+        GET(GL_##PACK##_ALIGNMENT, pixel.pack.alignment, IN_ALL)
 
 #define CHANNEL_ROWS(CHANNEL, index)                                                                         \
     GET(GL_##CHANNEL##_SCALE, pixel.transfer.scale[index]),                                                  \
@@ -19,8 +20,8 @@
 #define MAP_ROW(MAP) GET(GL_PIXEL_MAP_##MAP##_SIZE, pixel.maps[GL_PIXEL_MAP_##MAP - GL_PIXEL_MAP_I_TO_I].size)
 
 static const struct gl_row rows[] = {
-    STORE_ROWS(PACK, pack),
-    STORE_ROWS(UNPACK, unpack),
+    STORE_ROWS(PACK, pack, IN_GL),
+    STORE_ROWS(UNPACK, unpack, IN_ALL),
     CHANNEL_ROWS(RED, 0),
     CHANNEL_ROWS(GREEN, 1),
     CHANNEL_ROWS(BLUE, 2),
@@ -160,7 +161,7 @@ enum { STIPPLE_SIZE = 32 };
 void pixel_run_stipple(struct gl_context *context, const struct pixel_command *command)
 {
     struct pixel_array array;
-    pixel_array_init(&array, GL_COLOR_INDEX, GL_BITMAP);
+    pixel_array_init(&array, IN_GL, GL_COLOR_INDEX, GL_BITMAP);
     if (!pixel_source(context, command, &array) || !array.pixels)
         return;
     struct pipe_polygon_stipple stipple = {0};
@@ -176,7 +177,7 @@ void pixel_run_stipple(struct gl_context *context, const struct pixel_command *c
 void gl_GetPolygonStipple(struct gl_context *context, GLubyte *mask)
 {
     struct pixel_array array;
-    pixel_array_init(&array, GL_COLOR_INDEX, GL_BITMAP);
+    pixel_array_init(&array, IN_GL, GL_COLOR_INDEX, GL_BITMAP);
     const struct pipe_box size = {.width = STIPPLE_SIZE, .height = STIPPLE_SIZE, .depth = 1};
     if (!pixel_destination(context, 2, &size, mask, &array) || !array.pixels)
         return;

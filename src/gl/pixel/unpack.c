@@ -92,7 +92,7 @@ static void load_bits(const struct pixel_array *array, const uint8_t *restrict r
     }
 }
 
-/* Signed elements are extended, and floats keep their bits. */
+/* Signed elements are extended, and halves become floats. */
 static void load_elements(const struct pixel_array *array, const uint8_t *row, size_t first, int count,
                           uint32_t *restrict bits)
 {
@@ -120,11 +120,14 @@ static void load_elements(const struct pixel_array *array, const uint8_t *row, s
     if (type->is_signed)
         for (int i = 0; i < count; i++)
             bits[i] = (int32_t)(bits[i] << spare) >> spare;
+    if (type->is_float && type->size == 2)
+        for (int i = 0; i < count; i++)
+            bits[i] = (union float_bits){half_to_float(bits[i])}.bits;
 }
 
 static void normalize_elements(const struct pixel_type *type, union elements *elements, int count)
 {
-    if (type->name == GL_FLOAT)
+    if (type->is_float)
         return;
     float range = (float)type_range(type);
     if (type->is_signed) {
@@ -176,7 +179,7 @@ static void split_components(const struct pixel_array *array, union elements *el
 static void make_indices(const struct pixel_array *array, const struct pixel_map *map,
                          union elements *elements, int count)
 {
-    if (array->type->name == GL_FLOAT) {
+    if (array->type->is_float) {
         /* An index has a fraction, which a shift to the left brings in. */
         int shift = array->transfer ? CLAMP(array->transfer->transfer.index_shift, 0, 31) : 0;
         uint32_t fractions[CHUNK];
@@ -196,9 +199,18 @@ static void make_indices(const struct pixel_array *array, const struct pixel_map
     }
 }
 
-static void make_colors(const struct pixel_array *array, union elements *elements, int count, uint32_t *words)
+void KERNEL(pixel_load_floats)(const struct pixel_array *array, const uint8_t *row, size_t first, int count,
+                               union elements *elements)
 {
-    float planes[4][CHUNK];
+    load_elements(array, row, first, count, elements->bits);
+    normalize_elements(array->type, elements, count * array->format->count);
+}
+
+void KERNEL(pixel_load_colors)(const struct pixel_array *array, const uint8_t *row, size_t first, int count,
+                               float planes[4][CHUNK])
+{
+    union elements loaded, *elements = &loaded;
+    load_elements(array, row, first, count, elements->bits);
     if (array->format->kind == PIXEL_INDEX) {
         make_indices(array, NULL, elements, count);
         for (int channel = 0; channel < 4; channel++) {
@@ -211,6 +223,13 @@ static void make_colors(const struct pixel_array *array, union elements *element
         if (array->transfer)
             KERNEL(pixel_transfer_colors)(array->transfer, planes, count);
     }
+}
+
+static void unpack_colors(const struct pixel_array *array, const uint8_t *row, size_t first, int count,
+                          uint32_t *words)
+{
+    float planes[4][CHUNK];
+    KERNEL(pixel_load_colors)(array, row, first, count, planes);
     for (int i = 0; i < count; i++)
         words[i] = quantize(planes[0][i], 255) | quantize(planes[1][i], 255) << 8 |
                    quantize(planes[2][i], 255) << 16 | (uint32_t)quantize(planes[3][i], 255) << 24;
@@ -230,7 +249,7 @@ static void make_depths(const struct pixel_array *array, const union elements *e
     double scale = array->transfer ? array->transfer->transfer.depth_scale : 1;
     double bias = array->transfer ? array->transfer->transfer.depth_bias : 0;
     double step = scale / type_range(type);
-    if (type->name == GL_FLOAT) {
+    if (type->is_float) {
         for (int i = 0; i < count; i++)
             words[i] = quantize_depth(elements->floats[i] * scale + bias);
     } else if (type->fields) {
@@ -253,6 +272,20 @@ static void make_depths(const struct pixel_array *array, const union elements *e
     }
 }
 
+static void make_float_depths(const struct pixel_array *array, union elements *elements, int count,
+                              float *restrict depths)
+{
+    const struct pixel_type *type = array->type;
+    float scale = array->transfer ? array->transfer->transfer.depth_scale : 1;
+    float bias = array->transfer ? array->transfer->transfer.depth_bias : 0;
+    for (int i = 0; type->fields && i < count; i++)
+        elements->floats[i] = (float)(int32_t)(elements->bits[i] >> 8) / PIPE_MAX_DEPTH;
+    if (!type->fields)
+        normalize_elements(type, elements, count);
+    for (int i = 0; i < count; i++)
+        depths[i] = saturate(elements->floats[i] * scale + bias);
+}
+
 static void make_stencils(const struct pixel_array *array, union elements *elements, int count,
                           uint32_t *restrict words)
 {
@@ -273,10 +306,14 @@ NEVER_INLINE void unpack_general(const struct pixel_array *array, enum pixel_kin
             make_depths(array, (const union elements *)(row + first * sizeof *words), count, words);
             continue;
         }
+        if (kind == PIXEL_COLOR) {
+            unpack_colors(array, row, first, count, words);
+            continue;
+        }
         union elements elements;
         load_elements(array, row, first, count, elements.bits);
-        if (kind == PIXEL_COLOR) {
-            make_colors(array, &elements, count, words);
+        if (kind == PIXEL_FLOAT_DEPTH) {
+            make_float_depths(array, &elements, count, (float *)words);
         } else if (kind == PIXEL_DEPTH) {
             make_depths(array, &elements, count, words);
         } else if (kind == PIXEL_STENCIL) {
@@ -290,6 +327,20 @@ NEVER_INLINE void unpack_general(const struct pixel_array *array, enum pixel_kin
     }
 }
 
+NEVER_INLINE void unpack_two_words(const struct pixel_array *array, enum pixel_kind kind, const uint8_t *row,
+                                   int total, uint32_t *words)
+{
+    const struct pixel_array one = one_of_two_words(array, kind == PIXEL_STENCIL);
+    const unaligned_32 *from = (const unaligned_32 *)row + (kind == PIXEL_STENCIL);
+    for (ptrdiff_t first = 0; first < total; first += CHUNK) {
+        const int count = (int)MIN(total - first, CHUNK);
+        uint32_t picked[CHUNK];
+        for (ptrdiff_t i = 0; i < count; i++)
+            picked[i] = from[2 * (first + i)];
+        unpack_general(&one, kind, (const uint8_t *)picked, count, words + first);
+    }
+}
+
 void KERNEL(pixel_unpack)(const struct pixel_array *array, enum pixel_kind kind, const uint8_t *row,
                           int count, uint32_t *words)
 {
@@ -297,6 +348,8 @@ void KERNEL(pixel_unpack)(const struct pixel_array *array, enum pixel_kind kind,
         load_bits(array, row, 0, count, words);
     else if (array->shortcut)
         unpack_shortcut(array, row, count, words);
+    else if (has_two_words(array))
+        unpack_two_words(array, kind, row, count, words);
     else
         unpack_general(array, kind, row, count, words);
 }

@@ -11,6 +11,9 @@ void texture_run_palette(struct gl_context *context, const struct pixel_command 
 /* glCopyTexImage and glCopyTexSubImage, from the pixel at `x`, `y`. */
 void texture_copy(struct gl_context *context, const struct pixel_command *command, int x, int y);
 
+/* glTexStorage. */
+void texture_storage(struct gl_context *context, const struct pixel_command *command, int levels);
+
 /* These are for the table, and take the arguments that a family of commands shares by their names. */
 #define TEX_IMAGE(count, ...)                                                                                \
     PIXEL_SUBMIT(texture_run_image, .dimensions = (count), .target = target, .level = level,                 \
@@ -21,6 +24,13 @@ void texture_copy(struct gl_context *context, const struct pixel_command *comman
 #define COLOR_TABLE(first, ...)                                                                              \
     PIXEL_SUBMIT(texture_run_palette, .dimensions = 1, .target = target,                                     \
                  .box = {(first), 0, 0, count, 1, 1}, .format = format, .type = type, __VA_ARGS__)
+#define TEX_STORAGE(count, ...)                                                                              \
+    texture_storage(context,                                                                                 \
+                    &(struct pixel_command){.dimensions = (count),                                           \
+                                            .target = target,                                                \
+                                            .internal_format = format,                                       \
+                                            .box = {0, 0, 0, __VA_ARGS__}},                                  \
+                    levels)
 #define COPY_TEX_IMAGE(count, ...)                                                                           \
     texture_copy(                                                                                            \
         context,                                                                                             \

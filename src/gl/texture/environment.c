@@ -2,7 +2,6 @@
 #include "gl/state/translate.h"
 #include "gl/texture/unit.h"
 #include "util/fpu.h"
-#include "util/settings.h"
 
 /* In the order of enum pipe_combine_op, and then EXT_texture_env_dot3's two, which ignore the scale. */
 static const GLenum operations[] = {GL_REPLACE,      GL_MODULATE,     GL_ADD,      GL_ADD_SIGNED,
@@ -32,7 +31,7 @@ static float *find_scale(struct texture_environment *environment, GLenum name)
                                     : NULL;
 }
 
-static bool enum_suits(GLenum name, GLenum value)
+static bool enum_suits(const struct gl_context *context, GLenum name, GLenum value)
 {
     static const GLenum modes[] = {GL_MODULATE, GL_REPLACE, GL_DECAL, GL_BLEND, GL_ADD, GL_COMBINE};
     static const GLenum sources[] = {GL_TEXTURE, GL_PREVIOUS, GL_PRIMARY_COLOR, GL_CONSTANT};
@@ -44,7 +43,7 @@ static bool enum_suits(GLenum name, GLenum value)
     }
     if (name < GL_OPERAND0_RGB)
         return ENUM_INDEX(sources, value) >= 0 ||
-               (value - GL_TEXTURE0 < PIPE_MAX_TEXCOORDS && settings_get()->gl_version >= 15);
+               (value - GL_TEXTURE0 < PIPE_MAX_TEXCOORDS && gl_is(context, IN_GL_1_5));
     return value >= (name < GL_OPERAND0_ALPHA ? GL_SRC_COLOR : GL_SRC_ALPHA) &&
            value <= GL_ONE_MINUS_SRC_ALPHA;
 }
@@ -81,7 +80,9 @@ static void set_parameter(struct gl_context *context, struct texture_unit *unit,
     float *scale = find_scale(&unit->environment, name);
     if (choice) {
         GLenum chosen = gl_param_int(value);
-        if (!enum_suits(name, chosen))
+        if (name == GL_TEXTURE_ENV_MODE && chosen == GL_REPLACE_EXT) /* EXT_texture has a number of its own */
+            chosen = GL_REPLACE;
+        if (!enum_suits(context, name, chosen))
             return gl_error_enum(context, "value for this parameter", chosen);
         SET_STATE(context, DIRTY_ENVIRONMENTS, *choice, chosen);
     } else if (scale) {
@@ -91,7 +92,7 @@ static void set_parameter(struct gl_context *context, struct texture_unit *unit,
         SET_STATE(context, DIRTY_ENVIRONMENTS, *scale, factor);
     } else if (name == GL_TEXTURE_ENV_COLOR && value->vector) {
         float color[4];
-        gl_param_clamped_color(value, color);
+        texture_take_color(context, value, color);
         gl_store(context, DIRTY_ENVIRONMENTS, unit->environment.color, color, sizeof color);
     } else {
         gl_error_enum(context, "parameter of a texture environment", name);
@@ -124,7 +125,7 @@ void gl_GetTexEnv(struct gl_context *context, GLenum target, GLenum name, struct
     else if (scale)
         gl_return(result, *scale);
     else if (name == GL_TEXTURE_ENV_COLOR)
-        gl_return_normalized(result, unit->environment.color, 4);
+        texture_return_color(context, result, unit->environment.color);
     else
         gl_error_enum(context, "parameter of a texture environment", name);
 }
@@ -132,6 +133,7 @@ void gl_GetTexEnv(struct gl_context *context, GLenum target, GLenum name, struct
 /* Tables 3.22 and 3.23 of the GL 1.5 specification. A format passes on the channels that it lacks. */
 static void translate_classic(GLenum mode, GLenum base, int unit, struct pipe_combiner *stage)
 {
+    base = base == GL_RED || base == GL_RG ? GL_RGB : base;
     const struct pipe_operand texture = {.source = PIPE_SOURCE_TEXTURE0 + unit},
                               previous = {.source = PIPE_SOURCE_PREVIOUS};
     const struct pipe_operand constant = {.source = PIPE_SOURCE_CONSTANT},
@@ -207,7 +209,7 @@ void texture_translate_environments(struct gl_context *context)
             continue;
         }
         if (environment->mode == GL_COMBINE || environment->mode == GL_BLEND)
-            memcpy(stage->constant, environment->color, sizeof stage->constant);
+            copy_clamped(stage->constant, environment->color, 4, true);
         combiners.count++;
     }
     pipe_set_combiners(context->pipe, &combiners);

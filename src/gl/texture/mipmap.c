@@ -1,4 +1,4 @@
-/* Mipmap generation. Plain colour images are halved by queued blits; the rest on the calling thread. */
+/* Mipmap generation. Most images are halved by queued blits; the rest on the calling thread. */
 #include "gl/context.h"
 #include "gl/framebuffer/access.h"
 #include "gl/texture/object.h"
@@ -28,7 +28,7 @@ static bool has_inside(enum pipe_texture_target kind, const struct texture_image
 
 bool texture_has_base(const struct gl_texture *texture)
 {
-    int level = texture->parameters.base_level;
+    int level = texture_first_level(texture);
     if (level >= texture_level_count(texture->kind))
         return false;
     const struct texture_image *base = &texture->images[0][level];
@@ -108,21 +108,51 @@ static void fill_by_halving(struct gl_context *context, const struct gl_texture 
     free(words);
 }
 
-static void fill_by_blits(struct gl_context *context, const struct texture_image *base, int count)
+/* Splits an axis into its inside and any border texels, as `spans` + 1 edges in each of two levels. */
+static int find_spans(int size, int parent_size, int border, int edges[4], int parent_edges[4])
 {
-    for (const struct texture_image *image = base + 1; image <= base + count; image++)
-        pipe_blit(context->pipe,
-                  &(struct pipe_blit){.source = {image[-1].planes[PIXEL_COLOR], 0},
-                                      .destination = {image->planes[PIXEL_COLOR], 0},
-                                      .from = {0, 0, image[-1].size.width, image[-1].size.height},
-                                      .to = {0, 0, image->size.width, image->size.height},
-                                      .filter = PIPE_FILTER_LINEAR});
+    bool bordered = border && size != parent_size;
+    memcpy(edges, (const int[4]){0, bordered ? 1 : size, size - 1, size}, 4 * sizeof *edges);
+    memcpy(parent_edges, (const int[4]){0, bordered ? 1 : parent_size, parent_size - 1, parent_size},
+           4 * sizeof *edges);
+    return bordered ? 3 : 1;
+}
+
+static void blit_level(struct gl_context *context, const struct texture_image *image, enum pixel_kind plane)
+{
+    const struct texture_image *parent = image - 1;
+    int xs[4], ys[4], from_xs[4], from_ys[4];
+    int columns = find_spans(image->size.width, parent->size.width, image->border, xs, from_xs),
+        rows = find_spans(image->size.height, parent->size.height, image->border, ys, from_ys);
+    for (int z = 0; z < image->size.depth; z++) {
+        size_t layers[2];
+        find_parents(z, image->size.depth, parent->size.depth, image->border, layers);
+        for (int y = 0; y < rows; y++)
+            for (int x = 0; x < columns; x++)
+                pipe_blit(context->pipe, &(struct pipe_blit){
+                                             .source = {parent->planes[plane], (int)layers[0]},
+                                             .destination = {image->planes[plane], z},
+                                             .from = {from_xs[x], from_ys[y], from_xs[x + 1], from_ys[y + 1]},
+                                             .to = {xs[x], ys[y], xs[x + 1], ys[y + 1]},
+                                             .filter = PIPE_FILTER_LINEAR,
+                                             .averages_layers = layers[1] != layers[0],
+                                             .decode_srgb = image->format->srgb,
+                                             .encode_srgb = image->format->srgb});
+    }
+}
+
+static bool is_filled_by_blits(const struct texture_image *base, enum pixel_kind plane)
+{
+    const struct internal_format *format = base->format;
+    if (plane == PIXEL_STENCIL || internal_format_is_s3tc(format) || base->indices)
+        return false;
+    return format->srgb || pipe_format_is_wide(format->storage) || format->storage == PIPE_FORMAT_Z32F ||
+           (plane == PIXEL_COLOR && !base->border && base->size.depth == 1);
 }
 
 void texture_generate_levels(struct gl_context *context, struct gl_texture *texture, int face)
 {
-    int first = texture->parameters.base_level, count = 0;
-    int last = MIN(texture->parameters.max_level, texture_level_count(texture->kind) - 1);
+    int first = texture_first_level(texture), last = texture_last_level(texture), count = 0;
     struct texture_image *base = &texture->images[face][first], shape = *base;
     if (!has_inside(texture->kind, base))
         return;
@@ -133,11 +163,13 @@ void texture_generate_levels(struct gl_context *context, struct gl_texture *text
         return;
 
     framebuffer_settle(context);
-    if (base->planes[PIXEL_COLOR] && !base->format->codec && !base->indices && !base->border &&
-        base->size.depth == 1)
-        return fill_by_blits(context, base, count);
-    FOR_EACH_BIT (plane, pixel_kind_planes(base_format_kind(base->format->base)))
-        fill_by_halving(context, texture, base, count, plane);
+    FOR_EACH_BIT (plane, pixel_kind_planes(base_format_kind(base->format->base))) {
+        if (is_filled_by_blits(base, plane))
+            for (int level = 1; level <= count; level++)
+                blit_level(context, base + level, plane);
+        else
+            fill_by_halving(context, texture, base, count, plane);
+    }
 }
 
 void gl_GenerateMipmap(struct gl_context *context, GLenum target)

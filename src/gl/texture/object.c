@@ -4,11 +4,10 @@
 #include "gl/context.h"
 #include "gl/framebuffer/object.h"
 #include "util/fpu.h"
-#include "util/settings.h"
 
 #include <stdlib.h>
 
-struct texture_target texture_target_find_uncommon(GLenum target)
+struct texture_target texture_target_find_uncommon(const struct gl_context *context, GLenum target)
 {
 #define OBJECT(kind)                                                                                         \
     ((struct texture_target){kind, texture_dimensions(kind), 0, false, true, (kind) != PIPE_TEXTURE_CUBE})
@@ -18,8 +17,9 @@ struct texture_target texture_target_find_uncommon(GLenum target)
                                        .dimensions = 2,
                                        .face = target - GL_TEXTURE_CUBE_MAP_POSITIVE_X,
                                        .names_image = true};
-    if ((target == GL_TEXTURE_RECTANGLE || target == GL_PROXY_TEXTURE_RECTANGLE) &&
-        settings_get()->gl_version >= 15)
+    if (gl_is(context, IN_ES) && target != GL_TEXTURE_CUBE_MAP)
+        return (struct texture_target){0};
+    if ((target == GL_TEXTURE_RECTANGLE || target == GL_PROXY_TEXTURE_RECTANGLE) && gl_is(context, IN_GL_1_5))
         return target == GL_TEXTURE_RECTANGLE ? OBJECT(PIPE_TEXTURE_RECT) : PROXY(PIPE_TEXTURE_RECT);
     switch (target) {
     case GL_TEXTURE_1D: return OBJECT(PIPE_TEXTURE_1D);
@@ -82,6 +82,7 @@ struct gl_texture *texture_create(enum pipe_texture_target kind, GLuint name)
         .wrap = {wrap, wrap, wrap},
         .depth_mode = GL_LUMINANCE,
         .compare_func = GL_LEQUAL,
+        .swizzle = {GL_RED, GL_GREEN, GL_BLUE, GL_ALPHA},
         .max_level = 1000,
         .min_lod = -1000,
         .max_lod = 1000,
@@ -103,7 +104,7 @@ struct gl_texture *texture_for_target(struct gl_context *context, struct texture
 
 struct gl_texture *texture_for_object_target(struct gl_context *context, GLenum target)
 {
-    struct texture_target found = texture_target_find(target);
+    struct texture_target found = texture_target_find(context, target);
     if (found.names_object)
         return texture_for_target(context, found);
     gl_error_enum(context, "texture target", target);
@@ -135,7 +136,7 @@ void texture_bind(struct gl_context *context, int unit, struct gl_texture *textu
 
 void gl_BindTexture(struct gl_context *context, GLenum target, GLuint name)
 {
-    struct texture_target found = texture_target_find(target);
+    struct texture_target found = texture_target_find(context, target);
     if (!found.names_object)
         return gl_error_enum(context, "texture target", target);
     struct gl_names *names = &context->shared->names[NAMES_TEXTURES];

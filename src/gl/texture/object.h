@@ -22,6 +22,7 @@ static inline size_t box_texels(const struct pipe_box *box)
 struct texture_parameters {
     GLenum min_filter, mag_filter, wrap[3];
     GLenum depth_mode, compare_mode, compare_func;
+    GLenum swizzle[4];
     int base_level, max_level;
     int generate_mipmap;
     float min_lod, max_lod, lod_bias, max_anisotropy, priority;
@@ -38,7 +39,8 @@ struct gl_texture {
     struct gl_object object;
     enum pipe_texture_target kind;
     bool deleted;
-    unsigned stamp; /* changes whenever the view is discarded */
+    int immutable_levels; /* those that glTexStorage gave it, or 0 */
+    unsigned stamp;       /* changes whenever the view is discarded */
     /* The view is built under the share group's lock, by the first draw that needs it. */
     atomic_bool view_ready;
     struct pipe_texture *view;        /* NULL if the texture is incomplete */
@@ -56,13 +58,13 @@ struct texture_target {
     bool proxy, names_object, names_image; /* a proxy names an image, and no object that can be bound */
 };
 
-struct texture_target texture_target_find_uncommon(GLenum target);
+struct texture_target texture_target_find_uncommon(const struct gl_context *context, GLenum target);
 
-static inline struct texture_target texture_target_find(GLenum target)
+static inline struct texture_target texture_target_find(const struct gl_context *context, GLenum target)
 {
     static const struct texture_target common = {
         .kind = PIPE_TEXTURE_2D, .dimensions = 2, .names_object = true, .names_image = true};
-    return LIKELY(target == GL_TEXTURE_2D) ? common : texture_target_find_uncommon(target);
+    return LIKELY(target == GL_TEXTURE_2D) ? common : texture_target_find_uncommon(context, target);
 }
 
 static inline int texture_dimensions(enum pipe_texture_target kind)
@@ -105,6 +107,21 @@ bool texture_define_image(struct gl_context *context, struct gl_texture *texture
 /* The palette's, for a paletted image. */
 GLenum texture_base_format(const struct gl_texture *texture, const struct texture_image *image);
 
+/* The first and last level that its parameters allow. */
+static inline int texture_first_level(const struct gl_texture *texture)
+{
+    int level = texture->parameters.base_level;
+    return texture->immutable_levels ? MIN(level, texture->immutable_levels - 1) : level;
+}
+
+static inline int texture_last_level(const struct gl_texture *texture)
+{
+    int level = texture->parameters.max_level;
+    return texture->immutable_levels
+               ? CLAMP(level, texture_first_level(texture), texture->immutable_levels - 1)
+               : MIN(level, texture_level_count(texture->kind) - 1);
+}
+
 /* The shape of the next level down; false if there is none. */
 bool texture_next_shape(enum pipe_texture_target kind, struct texture_image *shape);
 static inline bool texture_same_shape(const struct texture_image *a, const struct texture_image *b)
@@ -120,7 +137,7 @@ void texture_store_pixels(struct gl_context *context, const struct gl_texture *t
                           const struct pixel_array *array);
 void texture_store_blocks(struct gl_context *context, const struct texture_image *image,
                           const struct pipe_box *box, const uint8_t *blocks);
-/* All of one plane, as texels or a paletted image's indices. Reading texels waits. */
+/* All of one plane, as texels or a paletted image's indices. Reading texels waits. Not for wide formats. */
 void texture_store_words(struct gl_context *context, const struct gl_texture *texture,
                          const struct texture_image *image, enum pixel_kind plane, uint32_t *words);
 void texture_read_words(struct gl_context *context, const struct texture_image *image, enum pixel_kind plane,

@@ -3,7 +3,6 @@
 #include "gl/pixel/rows.h"
 #include "gl/texture/commands.h"
 #include "gl/texture/object.h"
-#include "util/settings.h"
 
 #include <stdlib.h>
 
@@ -16,8 +15,8 @@ static const GLenum imaging_targets[] = {
 
 static struct gl_texture *find_texture(struct gl_context *context, GLenum name, bool allow_proxy)
 {
-    struct texture_target target = texture_target_find(name);
-    if (ENUM_INDEX(imaging_targets, name) >= 0 || settings_get()->gl_version < 15)
+    struct texture_target target = texture_target_find(context, name);
+    if (ENUM_INDEX(imaging_targets, name) >= 0 || !gl_is(context, IN_GL_1_5))
         gl_error_imaging(context);
     else if (!(target.names_object || (target.proxy && allow_proxy)) || target.kind == PIPE_TEXTURE_RECT)
         gl_error_enum(context, "target for a palette", name);
@@ -38,10 +37,10 @@ static bool check_colors(struct gl_context *context, struct pixel_array *array, 
 static bool check_new_palette(struct gl_context *context, const struct pixel_command *command, bool proxy,
                               struct texture_palette *palette)
 {
-    const struct internal_format *format = internal_format_find(command->internal_format);
+    const struct internal_format *format = internal_format_find(context->version, command->internal_format);
     int size = command->box.width;
-    if (!format || base_format_kind(format->base) != PIXEL_COLOR || format->codec ||
-        format->generic_compressed) {
+    if (!format || base_format_kind(format->base) != PIXEL_COLOR || internal_format_is_s3tc(format) ||
+        format->generic_compressed || format->srgb || pipe_format_is_float(format->storage)) {
         gl_error_enum(context, "internal format for a palette", command->internal_format);
         return false;
     }
@@ -65,11 +64,14 @@ void texture_run_palette(struct gl_context *context, const struct pixel_command 
     if (!texture || !check_colors(context, &array, command->format, command->type))
         return;
     struct texture_palette palette = texture->palette;
-    const struct pipe_box *box = &command->box;
-    bool proxy = texture_target_find(command->target).proxy;
-    if (command->sub_image && (box->x < 0 || box->width < 0 || box->width > palette.size - box->x))
-        return gl_error(context, GL_INVALID_VALUE, "%d entries from %d do not fit in %d", box->width, box->x,
-                        palette.size);
+    struct pipe_box part = command->box;
+    const struct pipe_box *box = &part;
+    bool proxy = texture_target_find(context, command->target).proxy;
+    if (command->sub_image && (box->x < 0 || box->width < 0 || box->x > palette.size))
+        return gl_error(context, GL_INVALID_VALUE, "there are no %d entries from %d in a palette of %d",
+                        box->width, box->x, palette.size);
+    if (command->sub_image) /* the extension cuts the count to fit */
+        part.width = MIN(part.width, palette.size - part.x);
     if (command->sub_image && box->width == 0)
         return;
     if (!command->sub_image && !check_new_palette(context, command, proxy, &palette))
@@ -135,7 +137,7 @@ void gl_GetColorTableParameter(struct gl_context *context, GLenum target, GLenum
         gl_return(result, texture->palette.size);
     else if (name >= GL_COLOR_TABLE_RED_SIZE && name <= GL_COLOR_TABLE_INTENSITY_SIZE)
         gl_return(result,
-                  format ? base_format_bits(format->base, channels[name - GL_COLOR_TABLE_RED_SIZE]) : 0);
+                  format ? 8 * base_format_has(format->base, channels[name - GL_COLOR_TABLE_RED_SIZE]) : 0);
     else
         gl_error_enum(context, "parameter of a palette", name);
 }

@@ -1,8 +1,30 @@
 /* glTexParameter and its query. */
-#include "gl/context.h"
+#include "gl/state/translate.h"
 #include "gl/texture/object.h"
+#include "gl/texture/unit.h"
 #include "util/fpu.h"
-#include "util/settings.h"
+
+/* In the order of enum pipe_swizzle. */
+const GLenum texture_swizzles[6] = {GL_RED, GL_GREEN, GL_BLUE, GL_ALPHA, GL_ZERO, GL_ONE};
+
+static bool has_parameter(const struct gl_context *context, GLenum name)
+{
+    if (name >= GL_TEXTURE_MAG_FILTER && name <= GL_TEXTURE_WRAP_T)
+        return true;
+    if ((name >= GL_TEXTURE_SWIZZLE_R && name <= GL_TEXTURE_SWIZZLE_RGBA) ||
+        name == GL_TEXTURE_IMMUTABLE_FORMAT)
+        return gl_is(context, IN_GL_2_1);
+    return gl_is(context, IN_GL) || name == GL_TEXTURE_MAX_ANISOTROPY_EXT;
+}
+
+static struct gl_texture *find_texture(struct gl_context *context, GLenum target, GLenum name)
+{
+    struct gl_texture *texture = texture_for_object_target(context, target);
+    if (!texture || has_parameter(context, name))
+        return texture;
+    gl_error_enum(context, "texture parameter", name);
+    return NULL;
+}
 
 static GLenum *find_enum(struct texture_parameters *parameters, GLenum name)
 {
@@ -12,6 +34,10 @@ static GLenum *find_enum(struct texture_parameters *parameters, GLenum name)
     case GL_TEXTURE_WRAP_S: return &parameters->wrap[0];
     case GL_TEXTURE_WRAP_T: return &parameters->wrap[1];
     case GL_TEXTURE_WRAP_R: return &parameters->wrap[2];
+    case GL_TEXTURE_SWIZZLE_R:
+    case GL_TEXTURE_SWIZZLE_G:
+    case GL_TEXTURE_SWIZZLE_B:
+    case GL_TEXTURE_SWIZZLE_A: return &parameters->swizzle[name - GL_TEXTURE_SWIZZLE_R];
     case GL_DEPTH_TEXTURE_MODE: return &parameters->depth_mode;
     case GL_TEXTURE_COMPARE_MODE: return &parameters->compare_mode;
     case GL_TEXTURE_COMPARE_FUNC: return &parameters->compare_func;
@@ -40,7 +66,7 @@ static float *find_float(struct texture_parameters *parameters, GLenum name)
     }
 }
 
-static bool enum_suits(GLenum name, GLenum value, bool rectangle)
+static bool enum_suits(const struct gl_context *context, GLenum name, GLenum value, bool rectangle)
 {
     switch (name) {
     case GL_TEXTURE_MIN_FILTER:
@@ -48,14 +74,34 @@ static bool enum_suits(GLenum name, GLenum value, bool rectangle)
             return !rectangle;
         return value == GL_NEAREST || value == GL_LINEAR;
     case GL_TEXTURE_MAG_FILTER: return value == GL_NEAREST || value == GL_LINEAR;
-    case GL_DEPTH_TEXTURE_MODE: return value == GL_LUMINANCE || value == GL_INTENSITY || value == GL_ALPHA;
+    case GL_DEPTH_TEXTURE_MODE:
+        return value == GL_LUMINANCE || value == GL_INTENSITY || value == GL_ALPHA ||
+               (value == GL_RED && gl_is(context, IN_GL_2_1));
+    case GL_TEXTURE_SWIZZLE_R:
+    case GL_TEXTURE_SWIZZLE_G:
+    case GL_TEXTURE_SWIZZLE_B:
+    case GL_TEXTURE_SWIZZLE_A: return ENUM_INDEX(texture_swizzles, value) >= 0;
     case GL_TEXTURE_COMPARE_MODE: return value == GL_NONE || value == GL_COMPARE_R_TO_TEXTURE;
     case GL_TEXTURE_COMPARE_FUNC: return value >= GL_NEVER && value <= GL_ALWAYS;
     default:
-        if (value == GL_REPEAT || (value == GL_MIRRORED_REPEAT && settings_get()->gl_version >= 15))
+        if (value == GL_REPEAT || (value == GL_MIRRORED_REPEAT && gl_is(context, IN_GL_1_5 | IN_ES)))
             return !rectangle;
-        return value == GL_CLAMP || value == GL_CLAMP_TO_EDGE || value == GL_CLAMP_TO_BORDER;
+        return value == GL_CLAMP_TO_EDGE ||
+               ((value == GL_CLAMP || value == GL_CLAMP_TO_BORDER) && gl_is(context, IN_GL));
     }
+}
+
+void texture_take_color(const struct gl_context *context, const struct gl_params *value, float color[4])
+{
+    (gl_is(context, IN_GL_2_1) ? gl_param_color : gl_param_clamped_color)(value, color);
+}
+
+void texture_return_color(const struct gl_context *context, struct gl_result result, const float color[4])
+{
+    const struct framebuffer_view view = framebuffer_draw_view(context);
+    float values[4];
+    copy_clamped(values, color, 4, gl_clamps(context->color.clamp_fragment, &view));
+    gl_return_normalized(result, values, 4);
 }
 
 void texture_set_parameters(struct gl_context *context, struct gl_texture *texture,
@@ -78,7 +124,7 @@ static void set_parameter(struct gl_context *context, struct gl_texture *texture
     float *real = find_float(&parameters, name), fraction = gl_param_float(value);
 
     if (choice) {
-        if (!enum_suits(name, whole, rectangle))
+        if (!enum_suits(context, name, whole, rectangle))
             return gl_error_enum(context, "value for this parameter and target", whole);
         *choice = whole;
     } else if (name == GL_GENERATE_MIPMAP) {
@@ -97,7 +143,13 @@ static void set_parameter(struct gl_context *context, struct gl_texture *texture
         fraction = value->integer ? gl_normalize_int(whole) : fraction;
         parameters.priority = CLAMP(fraction, 0, 1);
     } else if (name == GL_TEXTURE_BORDER_COLOR && value->vector) {
-        gl_param_clamped_color(value, parameters.border_color);
+        texture_take_color(context, value, parameters.border_color);
+    } else if (name == GL_TEXTURE_SWIZZLE_RGBA && value->vector) {
+        for (int channel = 0; channel < 4; channel++) {
+            parameters.swizzle[channel] = gl_round(value->values[channel]);
+            if (ENUM_INDEX(texture_swizzles, parameters.swizzle[channel]) < 0)
+                return gl_error_enum(context, "swizzle", parameters.swizzle[channel]);
+        }
     } else {
         return gl_error_enum(context, "texture parameter", name);
     }
@@ -106,7 +158,7 @@ static void set_parameter(struct gl_context *context, struct gl_texture *texture
 
 void gl_TexParameter(struct gl_context *context, GLenum target, GLenum name, const struct gl_params *value)
 {
-    struct gl_texture *texture = texture_for_object_target(context, target);
+    struct gl_texture *texture = find_texture(context, target, name);
     if (!texture || gl_param_repeats(value, find_enum(&texture->parameters, name)))
         return;
     uint64_t fpu_mode = fpu_enter();
@@ -116,7 +168,7 @@ void gl_TexParameter(struct gl_context *context, GLenum target, GLenum name, con
 
 void gl_GetTexParameter(struct gl_context *context, GLenum target, GLenum name, struct gl_result result)
 {
-    struct gl_texture *texture = texture_for_object_target(context, target);
+    struct gl_texture *texture = find_texture(context, target, name);
     if (!texture)
         return;
     struct texture_parameters *parameters = &texture->parameters;
@@ -132,7 +184,12 @@ void gl_GetTexParameter(struct gl_context *context, GLenum target, GLenum name, 
     else if (name == GL_TEXTURE_PRIORITY)
         gl_return_normalized(result, &parameters->priority, 1);
     else if (name == GL_TEXTURE_BORDER_COLOR)
-        gl_return_normalized(result, parameters->border_color, 4);
+        texture_return_color(context, result, parameters->border_color);
+    else if (name == GL_TEXTURE_SWIZZLE_RGBA)
+        for (int channel = 0; channel < 4; channel++)
+            gl_return_at(result, channel, parameters->swizzle[channel]);
+    else if (name == GL_TEXTURE_IMMUTABLE_FORMAT)
+        gl_return(result, texture->immutable_levels > 0);
     else if (name == GL_TEXTURE_RESIDENT)
         gl_return(result, true);
     else

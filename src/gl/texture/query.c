@@ -9,7 +9,7 @@
 static const struct texture_image *find_image(struct gl_context *context, GLenum name, int level,
                                               bool allow_proxy, const struct gl_texture **texture)
 {
-    struct texture_target target = texture_target_find(name);
+    struct texture_target target = texture_target_find(context, name);
     if (!target.names_image || (target.proxy && !allow_proxy)) {
         gl_error_enum(context, "target", name);
         return NULL;
@@ -56,12 +56,13 @@ void gl_GetTexImage(struct gl_context *context, GLenum target, GLint level, GLen
     if (kind == PIXEL_INDEX)
         return get_indices(context, image, &array);
 
+    array.unclamped = true;
     struct pixel_expansion expansion = pixel_expansion_from_texel(texture_base_format(texture, image));
     struct pipe_rect whole = {0, 0, image->size.width, image->size.height};
     FOR_EACH_BIT (plane, pixel_kind_planes(kind)) {
         for (int z = 0; z < image->size.depth; z++) {
             struct pipe_surface surface = {image->planes[plane], z};
-            if (!pixel_array_has_packing(&array, surface.image->desc.format) ||
+            if (!pixel_array_is_packed_as(&array, surface.image->desc.format) ||
                 !pipe_read_packed(context->pipe, surface, pixel_array_row(&array, 0, z), array.row_stride))
                 pixel_read_surface(context, surface, &whole, plane, expansion, &array, z);
         }
@@ -71,11 +72,11 @@ void gl_GetTexImage(struct gl_context *context, GLenum target, GLint level, GLen
 /* Returns false, after raising the error, if the image is not compressed. */
 static bool find_compressed_size(struct gl_context *context, const struct texture_image *image, size_t *size)
 {
-    if (!image->format || !image->format->codec) {
+    if (!image->format || !internal_format_is_s3tc(image->format)) {
         gl_error(context, GL_INVALID_OPERATION, "the image is not compressed");
         return false;
     }
-    *size = pipe_format_size(image->format->codec, image->size.width, image->size.height);
+    *size = pipe_format_size(image->format->storage, image->size.width, image->size.height);
     return true;
 }
 
@@ -89,8 +90,18 @@ void gl_GetCompressedTexImage(struct gl_context *context, GLenum target, GLint l
         !pixel_destination_bytes(context, pixels, size, 1, &bytes) || !bytes)
         return;
     if (!pipe_read_packed(context->pipe, (struct pipe_surface){image->planes[PIXEL_COLOR], 0}, bytes,
-                          pipe_format_size(image->format->codec, image->size.width, 1)))
+                          pipe_format_size(image->format->storage, image->size.width, 1)))
         memset(bytes, 0, size); /* nothing has been uploaded */
+}
+
+static GLenum uncompressed_name(const struct internal_format *format)
+{
+    if (!format->srgb)
+        return format->base;
+    return format->base == GL_RGB         ? GL_SRGB
+           : format->base == GL_RGBA      ? GL_SRGB_ALPHA
+           : format->base == GL_LUMINANCE ? GL_SLUMINANCE
+                                          : GL_SLUMINANCE_ALPHA;
 }
 
 void gl_GetTexLevelParameter(struct gl_context *context, GLenum target, GLint level, GLenum name,
@@ -106,20 +117,30 @@ void gl_GetTexLevelParameter(struct gl_context *context, GLenum target, GLint le
         [CHANNEL_LUMINANCE] = GL_TEXTURE_LUMINANCE_SIZE,
         [CHANNEL_INTENSITY] = GL_TEXTURE_INTENSITY_SIZE,
     };
-    static const uint8_t s3tc_bits[][4] = {[PIPE_FORMAT_DXT1_RGB] = {5, 6, 5, 0},
-                                           [PIPE_FORMAT_DXT1_RGBA] = {5, 6, 5, 1},
-                                           [PIPE_FORMAT_DXT3] = {5, 6, 5, 4},
-                                           [PIPE_FORMAT_DXT5] = {5, 6, 5, 8}};
+    static const GLenum channel_types[] = {
+        [CHANNEL_RED] = GL_TEXTURE_RED_TYPE,
+        [CHANNEL_GREEN] = GL_TEXTURE_GREEN_TYPE,
+        [CHANNEL_BLUE] = GL_TEXTURE_BLUE_TYPE,
+        [CHANNEL_ALPHA] = GL_TEXTURE_ALPHA_TYPE,
+        [CHANNEL_DEPTH] = GL_TEXTURE_DEPTH_TYPE,
+        [CHANNEL_LUMINANCE] = GL_TEXTURE_LUMINANCE_TYPE,
+        [CHANNEL_INTENSITY] = GL_TEXTURE_INTENSITY_TYPE,
+    };
     const struct gl_texture *texture;
     const struct texture_image *image = find_image(context, target, level, true, &texture);
     if (!image)
         return;
     const struct internal_format *format = image->format;
     int channel = ENUM_INDEX(channel_sizes, name);
-    if (channel >= 0 && channel <= CHANNEL_ALPHA && format && format->codec)
-        return gl_return(result, s3tc_bits[format->codec][channel]);
+    if (channel >= 0 && format && format->index_bits)
+        return gl_return(result, 8 * base_format_has(texture_base_format(texture, image), channel));
     if (channel >= 0)
-        return gl_return(result, format ? base_format_bits(texture_base_format(texture, image), channel) : 0);
+        return gl_return(result, internal_format_bits(format, channel));
+    channel = name && gl_is(context, IN_GL_2_1) ? ENUM_INDEX(channel_types, name) : -1;
+    if (channel >= 0)
+        return gl_return(result, format && base_format_has(texture_base_format(texture, image), channel)
+                                     ? internal_format_type(format)
+                                     : GL_NONE);
 
     size_t size;
     switch (name) {
@@ -128,11 +149,13 @@ void gl_GetTexLevelParameter(struct gl_context *context, GLenum target, GLint le
     case GL_TEXTURE_DEPTH: return gl_return(result, image->size.depth);
     case GL_TEXTURE_BORDER: return gl_return(result, image->border);
     case GL_TEXTURE_INDEX_SIZE_EXT: return gl_return(result, format ? format->index_bits : 0);
-    case GL_TEXTURE_COMPRESSED: return gl_return(result, format && format->codec);
+    case GL_TEXTURE_COMPRESSED: return gl_return(result, format && internal_format_is_s3tc(format));
     case GL_TEXTURE_INTERNAL_FORMAT:
-        return gl_return(result, !format ? 1 : format->generic_compressed ? format->base : format->name);
+        return gl_return(result, !format                      ? 1
+                                 : format->generic_compressed ? uncompressed_name(format)
+                                                              : format->name);
     case GL_TEXTURE_COMPRESSED_IMAGE_SIZE:
-        if (texture_target_find(target).proxy)
+        if (texture_target_find(context, target).proxy)
             gl_error(context, GL_INVALID_OPERATION, "a proxy has no compressed size");
         else if (find_compressed_size(context, image, &size))
             gl_return(result, (double)size);

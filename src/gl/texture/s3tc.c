@@ -53,16 +53,16 @@ static void cut_holes(uint8_t *bytes, const uint32_t texels[TEXELS], unsigned ho
     memcpy(bytes, &block, sizeof block);
 }
 
-static void encode_block(enum pipe_format codec, uint8_t *bytes, uint32_t texels[TEXELS])
+static void encode_block(enum pipe_format format, uint8_t *bytes, uint32_t texels[TEXELS])
 {
     uint64_t alphas = 0;
     unsigned holes = 0;
     uint32_t solid = OPAQUE_ALPHA;
-    for (int i = 0; i < TEXELS && codec != PIPE_FORMAT_DXT5; i++) {
+    for (int i = 0; i < TEXELS && format != PIPE_FORMAT_DXT5; i++) {
         uint32_t alpha = texels[i] >> 24;
         alphas |= (uint64_t)((alpha + 8) / 17) << 4 * i;
         texels[i] |= OPAQUE_ALPHA;
-        if (codec == PIPE_FORMAT_DXT1_RGBA && alpha < 128)
+        if (format == PIPE_FORMAT_DXT1_RGBA && alpha < 128)
             holes |= 1u << i;
         else
             solid = texels[i];
@@ -70,21 +70,21 @@ static void encode_block(enum pipe_format codec, uint8_t *bytes, uint32_t texels
     FOR_EACH_BIT (i, holes)
         texels[i] = solid;
 
-    if (codec == PIPE_FORMAT_DXT3) {
+    if (format == PIPE_FORMAT_DXT3) {
         memcpy(bytes, &alphas, sizeof alphas);
         bytes += sizeof alphas;
     }
-    stb_compress_dxt_block(bytes, (const unsigned char *)texels, codec == PIPE_FORMAT_DXT5, STB_DXT_NORMAL);
+    stb_compress_dxt_block(bytes, (const unsigned char *)texels, format == PIPE_FORMAT_DXT5, STB_DXT_NORMAL);
     if (holes)
         cut_holes(bytes, texels, holes);
 }
 
-void s3tc_encode_row(enum pipe_format codec, uint8_t *blocks, int width, int height, const uint32_t *words)
+void s3tc_encode_row(enum pipe_format format, uint8_t *blocks, int width, int height, const uint32_t *words)
 {
-    for (int x = 0; x < width; x += S3TC_BLOCK, blocks += pipe_format_unit_size(codec)) {
+    for (int x = 0; x < width; x += S3TC_BLOCK, blocks += pipe_format_unit_size(format)) {
         uint32_t texels[TEXELS];
         for (int i = 0; i < TEXELS; i++)
             texels[i] = words[MIN(i / S3TC_BLOCK, height - 1) * width + MIN(x + i % S3TC_BLOCK, width - 1)];
-        encode_block(codec, blocks, texels);
+        encode_block(format, blocks, texels);
     }
 }

@@ -17,18 +17,13 @@ bool texture_image_allocate(struct gl_context *context, struct texture_image *im
 {
     struct texture_image fresh = {.format = shape->format, .size = shape->size, .border = shape->border};
     GLenum base = shape->format->base;
-    enum pipe_format color =
-        base == GL_RGB && !shape->format->codec ? PIPE_FORMAT_RGBX8 : internal_format_packing(shape->format);
-    const enum pipe_format formats[PIXEL_PLANE_COUNT] = {
-        [PIXEL_COLOR] = shape->border ? pipe_format_expanded(color) : color,
-        [PIXEL_DEPTH] = PIPE_FORMAT_Z24,
-        [PIXEL_STENCIL] = PIPE_FORMAT_S8,
-    };
+    const enum pipe_format storage =
+        shape->border ? pipe_format_expanded(shape->format->storage) : shape->format->storage;
     size_t texels = box_texels(&shape->size);
     bool ready = texels <= PIPE_MAX_IMAGE_TEXELS;
     FOR_EACH_BIT (plane, texels ? pixel_kind_planes(base_format_kind(base)) : 0) {
-        struct pipe_image_desc desc = {formats[plane], shape->size.width, shape->size.height,
-                                       shape->size.depth, samples};
+        struct pipe_image_desc desc = {plane == PIXEL_STENCIL ? PIPE_FORMAT_S8 : storage, shape->size.width,
+                                       shape->size.height, shape->size.depth, samples};
         ready = ready && (fresh.planes[plane] = pipe_image_create(context->screen, &desc));
     }
     if (ready && texels && shape->format->index_bits)

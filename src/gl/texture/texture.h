@@ -47,7 +47,8 @@ struct texture_state {
     int active;  /* below PIPE_MAX_TEXTURES */
     int highest; /* the highest that has been active: the units above it are as they began */
     struct texture_unit units[PIPE_MAX_TEXTURES];
-    struct pipe_texture *views[PIPE_MAX_TEXTURES]; /* what pipe/ has, and holds the references to */
+    struct pipe_texture *views[PIPE_MAX_TEXTURES];        /* what pipe/ has, and holds the references to */
+    struct pipe_texture *biased_views[PIPE_MAX_TEXTURES]; /* counted references, by unit, or NULL */
     GLenum sampled_bases[PIPE_MAX_TEXCOORDS]; /* their base formats; 0 for a unit that the combiners lack */
     uint32_t used_units;                      /* those whose view is not NULL */
     uint8_t coord_replace; /* GL_COORD_REPLACE, a bit for each unit: part of GL_POINT_BIT */
@@ -56,9 +57,13 @@ struct texture_state {
 };
 
 /* Binds the textures that the next draw samples, and sets the combiners if `environments` changed or a
- * texture's base format did. `program_targets` is NULL for the fixed function; under a fragment program it
- * gives, for each unit in `program_units`, an enum pipe_texture_target. */
-void texture_translate(struct gl_context *context, bool environments, uint32_t program_units,
-                       const uint8_t *program_targets);
+ * texture's base format did. `targets` is NULL for the fixed function. Under a fragment program, each
+ * sampler n whose bit is set has the enum pipe_texture_target targets[n], and reads the unit
+ * sampler_units[n], or the unit n if that is NULL. */
+void texture_translate(struct gl_context *context, bool environments, uint32_t samplers,
+                       const uint8_t *targets, const uint8_t *sampler_units);
+/* Lends what a unit samples for this target, until the next call. NULL if the texture is incomplete. */
+struct pipe_texture *texture_view_of_unit(struct gl_context *context, int unit,
+                                          enum pipe_texture_target kind);
 /* Fills in the modes and planes; the matrix is the caller's. */
 void texture_translate_generation(const struct gl_context *context, int unit, struct pipe_texgen *texgen);

@@ -3,7 +3,6 @@
 
 #include "gl/texture/object.h"
 #include "gl/topic.h"
-#include "util/settings.h"
 
 static const struct texture_unit initial_unit = {
     .environment =
@@ -26,15 +25,10 @@ static const struct texture_unit initial_unit = {
         },
 };
 
-static int unit_count(void)
-{
-    return settings_get()->gl_version >= 15 ? PIPE_MAX_TEXTURES : PIPE_MAX_TEXCOORDS;
-}
-
 void gl_ActiveTexture(struct gl_context *context, GLenum texture)
 {
     unsigned unit = texture - GL_TEXTURE0;
-    if (unit >= PIPE_MAX_TEXCOORDS && unit >= (unsigned)unit_count())
+    if (unit >= (gl_is(context, VERSION_GL_1_3) ? PIPE_MAX_TEXCOORDS : PIPE_MAX_TEXTURES))
         return gl_error_enum(context, "texture unit", texture);
     context->texture.active = (int)unit;
     context->texture.highest = MAX(context->texture.highest, (int)unit);
@@ -65,12 +59,15 @@ static void get_binding(struct gl_context *context, GLenum name, struct gl_resul
               context->texture.units[context->texture.active].bound[ENUM_INDEX(names, name)]->object.name);
 }
 
-static void get_compressed_formats(UNUSED struct gl_context *context, GLenum name, struct gl_result result)
+static void get_compressed_formats(struct gl_context *context, GLenum name, struct gl_result result)
 {
-    /* GL_COMPRESSED_RGBA_S3TC_DXT1_EXT is left out: its one bit of alpha does not suit general use. */
+    /* GL_COMPRESSED_RGBA_S3TC_DXT1_EXT is left out, since its one bit of alpha does not suit general use.
+     * OpenGL ES lists every format. */
     static const GLenum formats[] = {GL_COMPRESSED_RGB_S3TC_DXT1_EXT, GL_COMPRESSED_RGBA_S3TC_DXT3_EXT,
-                                     GL_COMPRESSED_RGBA_S3TC_DXT5_EXT};
-    int count = internal_format_find(formats[0]) ? (int)ARRAY_COUNT(formats) : 0;
+                                     GL_COMPRESSED_RGBA_S3TC_DXT5_EXT, GL_COMPRESSED_RGBA_S3TC_DXT1_EXT};
+    int count = internal_format_find(context->version, formats[0])
+                    ? (int)ARRAY_COUNT(formats) - gl_is(context, IN_GL)
+                    : 0;
     if (name == GL_NUM_COMPRESSED_TEXTURE_FORMATS)
         return gl_return(result, count);
     for (int i = 0; i < count; i++)
@@ -87,23 +84,23 @@ static const struct gl_row rows[] = {
     ENABLE_UNIT(GL_TEXTURE_GEN_T, generation.enabled[1], DIRTY_TEXGEN),
     ENABLE_UNIT(GL_TEXTURE_GEN_R, generation.enabled[2], DIRTY_TEXGEN),
     ENABLE_UNIT(GL_TEXTURE_GEN_Q, generation.enabled[3], DIRTY_TEXGEN),
-    GET_FUNCTION(GL_ACTIVE_TEXTURE, get_active),
+    GET_FUNCTION(GL_ACTIVE_TEXTURE, get_active, IN_ALL),
     GET_FUNCTION(GL_TEXTURE_BINDING_1D, get_binding),
-    GET_FUNCTION(GL_TEXTURE_BINDING_2D, get_binding),
+    GET_FUNCTION(GL_TEXTURE_BINDING_2D, get_binding, IN_ALL),
     GET_FUNCTION(GL_TEXTURE_BINDING_3D, get_binding),
-    GET_FUNCTION(GL_TEXTURE_BINDING_CUBE_MAP, get_binding),
+    GET_FUNCTION(GL_TEXTURE_BINDING_CUBE_MAP, get_binding, IN_ALL),
     GET_FUNCTION(GL_TEXTURE_BINDING_RECTANGLE, get_binding),
-    GET_FUNCTION(GL_NUM_COMPRESSED_TEXTURE_FORMATS, get_compressed_formats),
-    GET_FUNCTION(GL_COMPRESSED_TEXTURE_FORMATS, get_compressed_formats),
-    GET_CONSTANT(GL_MAX_TEXTURE_SIZE, TEXTURE_MAX_SIZE),
+    GET_FUNCTION(GL_NUM_COMPRESSED_TEXTURE_FORMATS, get_compressed_formats, IN_ALL),
+    GET_FUNCTION(GL_COMPRESSED_TEXTURE_FORMATS, get_compressed_formats, IN_ALL),
+    GET_CONSTANT(GL_MAX_TEXTURE_SIZE, TEXTURE_MAX_SIZE, IN_ALL),
     GET_CONSTANT(GL_MAX_RECTANGLE_TEXTURE_SIZE, TEXTURE_MAX_SIZE),
     GET_CONSTANT(GL_MAX_3D_TEXTURE_SIZE, TEXTURE_MAX_3D_SIZE),
-    GET_CONSTANT(GL_MAX_CUBE_MAP_TEXTURE_SIZE, TEXTURE_MAX_CUBE_SIZE),
+    GET_CONSTANT(GL_MAX_CUBE_MAP_TEXTURE_SIZE, TEXTURE_MAX_CUBE_SIZE, IN_ALL),
     GET_CONSTANT(GL_MAX_TEXTURE_UNITS, PIPE_MAX_TEXCOORDS),
     GET_CONSTANT(GL_MAX_TEXTURE_COORDS, PIPE_MAX_TEXCOORDS),
-    GET_CONSTANT(GL_MAX_TEXTURE_IMAGE_UNITS, PIPE_MAX_TEXTURES),
+    GET_CONSTANT(GL_MAX_TEXTURE_IMAGE_UNITS, PIPE_MAX_TEXTURES, IN_ALL),
     GET_CONSTANT(GL_MAX_TEXTURE_LOD_BIAS, TEXTURE_MAX_LOD_BIAS),
-    GET_CONSTANT(GL_MAX_TEXTURE_MAX_ANISOTROPY_EXT, PIPE_MAX_ANISOTROPY),
+    GET_CONSTANT(GL_MAX_TEXTURE_MAX_ANISOTROPY_EXT, PIPE_MAX_ANISOTROPY, IN_ALL),
 };
 
 /* GL_TEXTURE_BIT. The bindings hold references, and NULL stands for a default texture. */
@@ -199,6 +196,8 @@ static bool init(struct gl_context *context)
 static void finish(struct gl_context *context)
 {
     drop_bindings(context->texture.units, PIPE_MAX_TEXTURES);
+    for (int unit = 0; unit < PIPE_MAX_TEXTURES; unit++)
+        ref_drop(context->texture.biased_views[unit]);
     for (int kind = 0; kind < TEXTURE_TARGET_COUNT; kind++) {
         ref_drop(context->texture.defaults[kind]);
         ref_drop(context->texture.proxies[kind]);

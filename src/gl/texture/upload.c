@@ -19,7 +19,7 @@ static void *begin_upload(struct gl_context *context, const struct texture_image
 static void look_up_indices(const struct texture_palette *palette, const struct texture_image *image,
                             const struct pipe_box *box, uint32_t *words)
 {
-    static const uint32_t no_palette = 0;
+    static const uint32_t no_palette = UINT32_MAX; /* the extension says that it starts as white */
     const uint32_t *texels = palette->size ? palette->texels : &no_palette;
     uint32_t index_mask = (1u << image->format->index_bits) - 1, palette_mask = MAX(palette->size, 1) - 1;
     for (int z = box->z; z < box->z + box->depth; z++) {
@@ -37,18 +37,18 @@ static void look_up_indices(const struct texture_palette *palette, const struct 
 struct packing_job {
     const struct pixel_array *array;
     const struct pipe_box *box;
-    enum pipe_format packing;
+    enum pipe_format format;
 };
 
 static void copy_rows(void *data, int first, int end, struct pipe_memory to)
 {
     const struct packing_job *job = data;
-    int height = pipe_format_units(job->packing, job->box->height);
+    int height = pipe_format_units(job->format, job->box->height);
     for (int count; first < end; first += count, to.pixels = (char *)to.pixels + count * to.stride) {
         count = MIN(end - first, height - first % height);
         struct pipe_memory from = {.pixels = pixel_array_row(job->array, first % height, first / height),
                                    .stride = (ptrdiff_t)job->array->row_stride};
-        pipe_copy_rows(to, from, pipe_format_size(job->packing, job->box->width, 1), count);
+        pipe_copy_rows(to, from, pipe_format_size(job->format, job->box->width, 1), count);
     }
 }
 
@@ -57,9 +57,8 @@ static void convert_rows(void *data, int first, int end, struct pipe_memory rows
 {
     const struct packing_job *job = data;
     const struct pipe_box *box = job->box;
-    bool blocks = pipe_format_has_blocks(job->packing);
-    struct pixel_array narrow;
-    pixel_array_init(&narrow, packing_format(job->packing), GL_UNSIGNED_BYTE);
+    bool blocks = pipe_format_has_blocks(job->format);
+    const struct pixel_array narrow = pixel_array_of_texels(blocks ? PIPE_FORMAT_RGBA8 : job->format);
     for (int row = first; row < end; row++) {
         int y = blocks ? row * S3TC_BLOCK : row % box->height, z = blocks ? 0 : row / box->height;
         for (int x = 0; x < box->width; x += SPAN) {
@@ -71,9 +70,9 @@ static void convert_rows(void *data, int first, int end, struct pipe_memory rows
                 pixel_rows()->unpack(&span, PIXEL_COLOR, pixel_array_row(&span, line, z), width,
                                      words + line * width);
             uint8_t *to =
-                (uint8_t *)rows.pixels + (row - first) * rows.stride + pipe_format_size(job->packing, x, 1);
+                (uint8_t *)rows.pixels + (row - first) * rows.stride + pipe_format_size(job->format, x, 1);
             if (blocks)
-                s3tc_encode_row(job->packing, to, width, height, words);
+                s3tc_encode_row(job->format, to, width, height, words);
             else
                 pixel_rows()->pack(&narrow, PIXEL_COLOR, to, width, words);
         }
@@ -82,15 +81,15 @@ static void convert_rows(void *data, int first, int end, struct pipe_memory rows
 
 static struct pipe_writer copying_writer(struct packing_job *job)
 {
-    size_t bytes = pipe_format_size(job->packing, job->box->width, job->box->height) * job->box->depth;
+    size_t bytes = pipe_format_size(job->format, job->box->width, job->box->height) * job->box->depth;
     return (struct pipe_writer){copy_rows, job, pipe_copying_effort(bytes)};
 }
 
 static struct pipe_writer packing_writer(struct packing_job *job)
 {
-    if (pixel_array_has_packing(job->array, job->packing))
+    if (pixel_array_is_packed_as(job->array, job->format))
         return copying_writer(job);
-    int effort = pipe_format_has_blocks(job->packing) ? COMPRESSING_EFFORT : 1;
+    int effort = pipe_format_has_blocks(job->format) ? COMPRESSING_EFFORT : 1;
     return (struct pipe_writer){convert_rows, job, (int64_t)box_texels(job->box) * effort};
 }
 
@@ -118,7 +117,8 @@ void texture_store_pixels(struct gl_context *context, const struct gl_texture *t
             write_box(context, stored, box,
                       pipe_format_is_packed(stored->desc.format)
                           ? packing_writer(&(struct packing_job){array, box, stored->desc.format})
-                          : pixel_writer(&(struct pixel_unpacking){array, plane, box, expansion}));
+                          : pixel_writer(&(struct pixel_unpacking){array, plane, box, expansion,
+                                                                   stored->desc.format}));
         }
     }
 }
@@ -126,11 +126,11 @@ void texture_store_pixels(struct gl_context *context, const struct gl_texture *t
 void texture_store_blocks(struct gl_context *context, const struct texture_image *image,
                           const struct pipe_box *box, const uint8_t *blocks)
 {
-    enum pipe_format codec = image->format->codec;
+    enum pipe_format format = image->format->storage;
     struct pixel_array array = {.pixels = (uint8_t *)blocks,
-                                .row_stride = pipe_format_size(codec, box->width, 1)};
+                                .row_stride = pipe_format_size(format, box->width, 1)};
     write_box(context, image->planes[PIXEL_COLOR], box,
-              copying_writer(&(struct packing_job){&array, box, codec}));
+              copying_writer(&(struct packing_job){&array, box, format}));
 }
 
 void texture_store_words(struct gl_context *context, const struct gl_texture *texture,
@@ -138,7 +138,8 @@ void texture_store_words(struct gl_context *context, const struct gl_texture *te
 {
     const struct pipe_box *size = &image->size;
     if (pipe_format_is_packed(image->planes[plane]->desc.format)) {
-        struct pixel_array array = pixel_array_of_words(PIXEL_COLOR, words, size->width, size->height);
+        struct pixel_array array =
+            pixel_array_tight(GL_RGBA, GL_UNSIGNED_BYTE, words, size->width, size->height);
         return texture_store_pixels(context, texture, image, size, &array);
     }
     uint32_t *texels = begin_upload(context, image, plane, size);

@@ -20,7 +20,8 @@ static float total_bias(const struct gl_texture *texture, float unit_bias)
     return CLAMP(texture->parameters.lod_bias + unit_bias, -TEXTURE_MAX_LOD_BIAS, TEXTURE_MAX_LOD_BIAS);
 }
 
-static void translate_sampler(const struct gl_texture *texture, bool depth, struct pipe_sampler *sampler)
+static void translate_sampler(const struct gl_texture *texture, enum pipe_format format,
+                              struct pipe_sampler *sampler)
 {
     const struct texture_parameters *parameters = &texture->parameters;
     for (int axis = 0; axis < 3; axis++)
@@ -37,8 +38,9 @@ static void translate_sampler(const struct gl_texture *texture, bool depth, stru
 
     enum pipe_swizzle swizzle[4];
     pixel_expansion_swizzle(pixel_expansion_to_texel(texture->sampled_base), swizzle);
-    const float *border = parameters->border_color;
-    const float choices[] = {border[0], border[1], border[2], border[3], [PIPE_ZERO] = 0, [PIPE_ONE] = 1};
+    const bool depth = pipe_format_info(format)->kind == PIPE_KIND_DEPTH;
+    float choices[] = {[PIPE_ZERO] = 0, [PIPE_ONE] = 1};
+    copy_clamped(choices, parameters->border_color, 4, depth || !pipe_format_is_float(format));
     for (int i = 0; i < 4; i++) {
         sampler->border_color[i] = choices[depth ? PIPE_RED : swizzle[i]];
         if (depth)
@@ -48,13 +50,26 @@ static void translate_sampler(const struct gl_texture *texture, bool depth, stru
     sampler->compare_func = translate_comparison(parameters->compare_func);
 }
 
+/* The program's swizzle picks from what the depth mode makes of a depth. */
+static void translate_swizzle(const struct gl_texture *texture, bool depth, struct pipe_texture_desc *desc)
+{
+    enum pipe_swizzle mode[4];
+    pixel_expansion_swizzle(pixel_expansion_to_texel(texture->sampled_base), mode);
+    for (int channel = 0; channel < 4; channel++) {
+        enum pipe_swizzle source = ENUM_INDEX(texture_swizzles, texture->parameters.swizzle[channel]);
+        if (depth && source <= PIPE_ALPHA)
+            source = mode[source] == PIPE_ALPHA ? PIPE_RED : mode[source];
+        desc->swizzle[channel] = source;
+        desc->swizzled |= source != (enum pipe_swizzle)channel;
+    }
+}
+
 /* Returns false if the texture is incomplete. */
 static bool describe(struct gl_texture *texture, struct pipe_texture_desc *desc)
 {
     if (!texture_has_base(texture))
         return false;
-    int level = texture->parameters.base_level;
-    int last = MIN(texture->parameters.max_level, texture_level_count(texture->kind) - 1);
+    int level = texture_first_level(texture), last = texture_last_level(texture);
     struct texture_image shape = texture->images[0][level];
     enum pixel_kind plane = shape.planes[PIXEL_DEPTH] ? PIXEL_DEPTH : PIXEL_COLOR;
     texture->sampled_base =
@@ -63,10 +78,9 @@ static bool describe(struct gl_texture *texture, struct pipe_texture_desc *desc)
     desc->border = shape.border;
     desc->name = texture->object.name;
     desc->texel_bits = internal_format_chip_bits(shape.format);
-    translate_sampler(texture, plane == PIXEL_DEPTH, &desc->sampler);
-    desc->swizzled = plane == PIXEL_DEPTH;
-    for (int i = 0; i < 4; i++)
-        desc->swizzle[i] = desc->sampler.depth_swizzle[i];
+    translate_sampler(texture, shape.format->storage, &desc->sampler);
+    desc->srgb = shape.format->srgb;
+    translate_swizzle(texture, plane == PIXEL_DEPTH, desc);
     bool mipmapped = desc->sampler.mip_filter != PIPE_FILTER_NONE;
     if (mipmapped && level > last)
         return false;
@@ -106,7 +120,9 @@ static void bind_view(struct gl_context *context, int unit, struct pipe_texture 
     pipe_bind_texture(context->pipe, PROGRAM_FRAGMENT, unit, view);
 }
 
-NEVER_INLINE void bind_biased_view(struct gl_context *context, int unit, struct gl_texture *texture)
+/* Another context with another bias may replace the copy, so the unit holds it too. */
+NEVER_INLINE struct pipe_texture *find_biased_view(struct gl_context *context, int unit,
+                                                   struct gl_texture *texture)
 {
     float bias = total_bias(texture, context->texture.units[unit].lod_bias);
     pthread_mutex_lock(&context->shared->lock);
@@ -116,27 +132,22 @@ NEVER_INLINE void bind_biased_view(struct gl_context *context, int unit, struct 
         ref_drop(texture->biased_view);
         texture->biased_view = pipe_texture_create(&desc);
     }
-    struct pipe_texture *view = ref_take(texture->biased_view);
+    REF_ASSIGN(context->texture.biased_views[unit], texture->biased_view);
     pthread_mutex_unlock(&context->shared->lock);
-    bind_view(context, unit, view);
-    ref_drop(view);
-    if (!view)
+    if (!context->texture.biased_views[unit])
         gl_error_memory(context);
+    return context->texture.biased_views[unit];
 }
 
-/* Returns the base format that the unit samples, or 0 if it is off or its texture is incomplete. */
-static GLenum bind_unit(struct gl_context *context, int unit, enum pipe_texture_target kind)
+struct pipe_texture *texture_view_of_unit(struct gl_context *context, int unit, enum pipe_texture_target kind)
 {
     struct texture_unit *state = &context->texture.units[unit];
     struct gl_texture *texture = state->bound[kind];
     if (UNLIKELY(!atomic_load_explicit(&texture->view_ready, memory_order_acquire)))
         build_view(context, texture);
     state->stamps[kind] = texture->stamp;
-    if (UNLIKELY(state->lod_bias != 0) && texture->view)
-        bind_biased_view(context, unit, texture);
-    else
-        bind_view(context, unit, texture->view);
-    return context->texture.views[unit] ? texture->sampled_base : 0;
+    return UNLIKELY(state->lod_bias != 0) && texture->view ? find_biased_view(context, unit, texture)
+                                                           : texture->view;
 }
 
 static bool find_enabled_target(const struct texture_unit *unit, enum pipe_texture_target *kind)
@@ -151,18 +162,21 @@ static bool find_enabled_target(const struct texture_unit *unit, enum pipe_textu
     return true;
 }
 
-void texture_translate(struct gl_context *context, bool environments, uint32_t program_units,
-                       const uint8_t *program_targets)
+void texture_translate(struct gl_context *context, bool environments, uint32_t samplers,
+                       const uint8_t *targets, const uint8_t *sampler_units)
 {
     struct texture_state *state = &context->texture;
-    uint32_t units = program_units;
-    FOR_EACH_BIT (unit, program_units)
-        bind_unit(context, (int)unit, program_targets[unit]);
+    uint32_t units = samplers;
+    FOR_EACH_BIT (sampler, samplers)
+        bind_view(context, (int)sampler,
+                  texture_view_of_unit(context, sampler_units ? sampler_units[sampler] : (int)sampler,
+                                       targets[sampler]));
     for (int unit = 0; unit < PIPE_MAX_TEXCOORDS; unit++) {
         enum pipe_texture_target kind;
         GLenum base = 0;
-        if (!program_targets && find_enabled_target(&state->units[unit], &kind)) {
-            base = bind_unit(context, unit, kind);
+        if (!targets && find_enabled_target(&state->units[unit], &kind)) {
+            bind_view(context, unit, texture_view_of_unit(context, unit, kind));
+            base = state->views[unit] ? state->units[unit].bound[kind]->sampled_base : 0;
             units |= 1u << unit;
         }
         environments |= state->sampled_bases[unit] != base;
