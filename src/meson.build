@@ -3,7 +3,8 @@ core_sources = []
 kernel_sources = []
 
 subdir('util')
-subdir('program')
+subdir('compiler')
+subdir('exec')
 subdir('stream')
 subdir('objects')
 subdir('raster')

@@ -14,7 +14,7 @@ enum program_stage { PROGRAM_VERTEX, PROGRAM_FRAGMENT, PROGRAM_STAGE_COUNT };
 /* A vertex program's inputs. The first 16 are the conventional ones, numbered as in enum pipe_attrib. */
 enum program_attrib {
     ATTRIB_GENERIC0 = 16,
-    ATTRIB_INSTANCE_ID = 32, /* x, an integer */
+    ATTRIB_INSTANCE_ID = 32, /* x, a float */
     ATTRIB_SLOTS,
 };
 
@@ -46,13 +46,12 @@ enum program_interpolation {
 /* A fragment program's outputs. */
 enum program_result {
     RESULT_COLOR, /* for every colour target */
-    RESULT_DEPTH, /* z */
+    RESULT_DEPTH, /* z only */
     RESULT_DATA0, /* one for each colour target, in place of RESULT_COLOR */
     RESULT_SLOTS = RESULT_DATA0 + 8,
 };
 
 enum {
-    PROGRAM_SLOTS = 16,
     PROGRAM_MAX_SLOTS = VARYING_SLOTS,
     PROGRAM_MAX_TEXTURES = 16, /* in each stage */
 };
@@ -86,9 +85,10 @@ struct program {
     uint64_t inputs, outputs;                /* the slots whose mask is not 0 */
     uint64_t computed_inputs;                /* those that more than texture instructions read */
     uint32_t textures;                       /* the samplers used */
-    bool kills;
-    uint64_t hash[2];                /* equal for programs that compute the same */
-    const struct program_code *code; /* private to the engines */
+    bool kills;                              /* it may discard fragments, or find fault with vertices */
+    bool has_derivatives;                    /* other than those that samples take */
+    uint64_t hash[2];                        /* equal for programs that compute the same */
+    const struct exec_code *code;            /* private to the engines */
 
     /* What the front end declares. */
     enum program_stage stage;

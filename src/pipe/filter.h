@@ -3,8 +3,8 @@
  * and white. The coordinates of a unit that it samples as RECT run over that unit's source instead. */
 #pragma once
 
+#include "compiler/split.h"
 #include "pipe/context.h"
-#include "program/split.h"
 
 struct pipe_filter_source {
     struct pipe_image *image;

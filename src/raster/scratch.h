@@ -1,6 +1,6 @@
 #pragma once
 
-#include "program/run.h"
+#include "exec/batch.h"
 #include "raster/geometry/geometry.h"
 #include "raster/postfx/plan.h"
 #include "raster/tile/rasterizer.h"
@@ -15,15 +15,14 @@ struct scratch {
     struct fragment_batch batch;
     struct filter_work filter;
     uint8_t outcomes[MAX_TILES_ACROSS * MAX_TILES_ACROSS]; /* for the pass that this thread runs */
-    _Alignas(64) char program[PROGRAM_SCRATCH_BYTES +
-                              PROGRAM_MAX_LANES * sizeof(float)]; /* the sampler reads ahead */
+    struct exec_batch program;
 };
 
 /* Starts the thread's rasterizer and batch on a tile. */
 static inline struct rasterizer *scratch_begin_tile(struct scratch *scratch, struct tile_targets *targets)
 {
     scratch->batch.scratch = scratch;
-    scratch->batch.program_scratch = scratch->program;
+    scratch->batch.program = &scratch->program;
     rasterizer_begin(&scratch->rasterizer, targets, &scratch->batch);
     return &scratch->rasterizer;
 }

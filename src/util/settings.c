@@ -32,13 +32,10 @@ static const struct word modifier_words[] = {{"shift", KEY_SHIFT},     {"ctrl", 
                                              {"super", KEY_SUPER},     {0}};
 
 static const struct word debug_words[] = {
-    {"errors", DEBUG_ERRORS},
-    {"flushes", DEBUG_FLUSHES},
-    {"commands", DEBUG_COMMANDS},
-    {"shortcuts", DEBUG_SHORTCUTS},
-    {"no-shm", DEBUG_NO_SHM},
-    {"fps", DEBUG_FPS},
-    {0},
+    {"errors", DEBUG_ERRORS},     {"flushes", DEBUG_FLUSHES},
+    {"commands", DEBUG_COMMANDS}, {"shortcuts", DEBUG_SHORTCUTS},
+    {"shaders", DEBUG_SHADERS},   {"no-shm", DEBUG_NO_SHM},
+    {"fps", DEBUG_FPS},           {0},
 };
 
 static const struct word *find_word(const struct word *words, const char *text, size_t length)

@@ -12,6 +12,7 @@ enum debug_flag {
     DEBUG_SHORTCUTS = 1 << 3,
     DEBUG_NO_SHM = 1 << 4,
     DEBUG_FPS = 1 << 5,
+    DEBUG_SHADERS = 1 << 8,
 };
 
 enum key_modifier { KEY_SHIFT = 1 << 0, KEY_CONTROL = 1 << 1, KEY_ALT = 1 << 2, KEY_SUPER = 1 << 3 };

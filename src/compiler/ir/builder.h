@@ -17,15 +17,21 @@ typedef int32_t ir_variable; /* one word */
 typedef int32_t ir_label;    /* of a block or loop */
 
 enum {
-    IR_MAX_NODES = 1 << 20,
+    IR_MAX_NODES = 1 << 19,
     IR_MAX_VARIABLES = 1 << 18,
-    IR_LOOP_BUDGET = 65536, /* the turns that one invocation's loops may make, in all; then they end */
+    IR_LOOP_BUDGET = 65536, /* the turns after which a loop ends; nested loops share them */
 };
 
 struct ir_builder;
 
 /* It costs a few small allocations, which last as long as the compilation. */
 struct ir_builder *ir_builder_create(struct compilation *compilation);
+
+/* The compiler normally takes x * 0 for 0 and x + 0 for x. After this, it respects NaN and the sign of zero.
+ */
+void ir_set_exact(struct ir_builder *b);
+/* In place of IR_LOOP_BUDGET. */
+void ir_set_loop_budget(struct ir_builder *b, int turns);
 
 /* Optimises and compiles. `declared` has the members that a front end declares, and is copied with its
  * bindings. Returns one reference, which outlives the compilation. */
@@ -39,6 +45,8 @@ ir_value ir_bool(struct ir_builder *b, bool value);
 /* These return false if the value is not known yet. A load sees a store if no control flow is between. */
 bool ir_is_literal(const struct ir_builder *b, ir_value value, uint32_t *bits);
 bool ir_is_float(const struct ir_builder *b, ir_value value, float *number);
+/* True if the value is known to depend only on literals and constants. */
+bool ir_is_uniform(const struct ir_builder *b, ir_value value);
 
 /* Arithmetic. math.h has more. */
 ir_value ir_unary(struct ir_builder *b, enum ir_op op, ir_value x);
@@ -86,7 +94,8 @@ void ir_end(struct ir_builder *b);
 void ir_break(struct ir_builder *b, ir_label label);
 void ir_break_if(struct ir_builder *b, ir_label label, ir_value condition);
 
-/* The fragment is dropped. It goes on running for the sake of its quad's derivatives, but leaves loops. */
+/* A fragment is dropped. It goes on running for the sake of its quad's derivatives, but leaves the loops that
+ * this is in. For a vertex, this only reports a fault. */
 void ir_discard_if(struct ir_builder *b, ir_value condition);
 
 /* Members that do not apply are 0. With no bias, level or gradients, a fragment program takes the level from

@@ -1,11 +1,11 @@
 /* The arithmetic of the IR. A value is a 32-bit word in each lane. An operation gives its result a type, and
- * reads the bits of whatever it is given, so there are no casts. exec/operations.h has each one's meaning. */
+ * reads the bits of whatever it is given, so there are no casts. semantics.h has each one's meaning. */
 #pragma once
 
 #include <stdint.h>
 
 /* True has all bits set, and false none. So 0.0, 0 and false are the same word. */
-enum ir_type { IR_FLOAT, IR_INT, IR_BOOL, IR_SAME /* in the list below: the type of the last argument */ };
+enum ir_type { IR_FLOAT, IR_INT, IR_BOOL, IR_SAME /* in the list below: that of the arguments */ };
 
 /* X(name, arguments, result, commutes) */
 #define IR_OPERATIONS(X)                                                                                     \
@@ -38,6 +38,7 @@ enum ir_type { IR_FLOAT, IR_INT, IR_BOOL, IR_SAME /* in the list below: the type
     X(SHL, 2, IR_INT, false) /* the count is a literal from 0 to 31 */                                       \
     X(ISHR, 2, IR_INT, false)                                                                                \
     X(USHR, 2, IR_INT, false)                                                                                \
+    X(FBYTE, 2, IR_FLOAT, false) /* the byte at such a shift, from 0 to 1 */                                 \
     X(AND, 2, IR_SAME, true)                                                                                 \
     X(OR, 2, IR_SAME, true)                                                                                  \
     X(XOR, 2, IR_SAME, true)                                                                                 \

@@ -2,7 +2,6 @@
  * fragment stage is given. Its arrays have a lane for each pixel, block after block. */
 #pragma once
 
-#include "program/run.h"
 #include "raster/color.h"
 #include "raster/fragment/primitives.h"
 #include "raster/fragment/state.h"
@@ -13,9 +12,9 @@ struct fragment_batch {
     const struct fragment_variant *variant; /* the state's */
     const struct primitives *primitives;
     struct tile_targets *targets;
-    bool depth_may_change;   /* false if the early test found every fragment's depth stored already */
-    struct scratch *scratch; /* the thread's, for the sampler */
-    void *program_scratch;
+    bool depth_may_change;      /* false if the early test found every fragment's depth stored already */
+    struct scratch *scratch;    /* the thread's, for the sampler */
+    struct exec_batch *program; /* the thread's */
 
     int count;
     const struct queued_block *blocks;

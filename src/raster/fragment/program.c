@@ -1,15 +1,8 @@
 /* The stage that runs a fragment program. */
+#include "exec/batch.h"
 #include "raster/fragment/depth.h"
 #include "raster/fragment/stages.h"
 #include "raster/sampler/blocks.h"
-
-enum { PROGRAM_BLOCKS = PROGRAM_MAX_LANES / BLOCK_PIXELS };
-
-struct run {
-    struct program_batch lanes;
-    struct fragment_batch *batch;
-    const struct program *program;
-};
 
 static void fill(vf *out, int vectors, float value)
 {
@@ -17,93 +10,90 @@ static void fill(vf *out, int vectors, float value)
         out[i] = vf_splat(value);
 }
 
-static bool is_input(const struct fragment_batch *batch, const float *values)
-{
-    return !values || (uintptr_t)values - (uintptr_t)batch->program_inputs < sizeof batch->program_inputs;
-}
-
 /* Returns the texture coordinates that the sample takes just as they are, or 0. */
-static int find_sampled_varying(const struct run *run, const struct program_sample *sample)
+static int find_sampled_varying(const struct exec_sample *sample)
 {
-    int axes = sample->coords[2] ? 3 : 2;
-    FOR_EACH_BIT (varying, sample->bias ? 0 : run->program->inputs & -(1U << VARYING_TEXCOORD0)) {
-        int same = 0;
-        while (same < axes && run->program->input_masks[varying] >> same & 1 &&
-               sample->coords[same] == run->lanes.inputs[varying][same])
-            same++;
-        if (same == axes)
-            return (int)varying;
-    }
-    return 0;
+    const struct exec_operand *coords = sample->args;
+    int varying = coords[0].index / 4;
+    for (int axis = 0; axis < (coords[2].storage ? 3 : 2); axis++)
+        if (coords[axis].storage != EXEC_INPUT || coords[axis].index != 4 * varying + axis)
+            return 0;
+    bool plain = sample->lod == EXEC_LOD_IMPLICIT && !sample->args[SAMPLE_LOD].storage;
+    return plain && varying >= VARYING_TEXCOORD0 && varying < VARYING_POINT_COORD ? varying : 0;
 }
 
 /* Most of the time these need not be found for each pixel. */
-static uint32_t only_sampled(const struct program *program)
+static uint64_t only_sampled(const struct program *program)
 {
-    return program->inputs & ~program->computed_inputs & -(1U << VARYING_TEXCOORD0);
+    return program->inputs & ~program->computed_inputs & -(1ULL << VARYING_TEXCOORD0);
 }
 
-static void find_sampled_inputs(const struct run *run, const struct program_sample *sample)
+static bool is_computed(struct exec_operand coordinate)
 {
-    FOR_EACH_BIT (varying, only_sampled(run->program))
-        FOR_EACH_BIT (component, run->program->input_masks[varying]) {
-            const float *input = run->lanes.inputs[varying][component];
-            if (input == sample->coords[0] || input == sample->coords[1] || input == sample->coords[2] ||
-                input == sample->bias)
-                batch_interpolate(run->batch, (int)varying, (int)component, (vf *)input);
-        }
+    return coordinate.storage && coordinate.storage != EXEC_INPUT;
 }
 
-static void sample(struct program_batch *lanes, const struct program_sample *sample)
+static void sample_pixels(struct fragment_batch *batch, const struct pipe_texture_desc *texture,
+                          const struct exec_request *given)
 {
-    const struct run *run = CONTAINER_OF(lanes, struct run, lanes);
-    struct fragment_batch *batch = run->batch;
-    const struct pipe_texture *texture = batch->state->pixel->textures[sample->unit];
-    int vectors = lanes->lanes / LANES;
-    bool depth = texture && !image_is_color(image_of(texture->desc.images[0][0]));
-    int varying = texture && sampler_takes_blocks(&texture->desc) ? find_sampled_varying(run, sample) : 0;
-    if (varying) {
-        batch_sample_varying(batch, sample->unit, varying, batch->colors[0]);
-    } else if (texture) {
-        find_sampled_inputs(run, sample);
-        sampler_run(
-            &batch->sampler,
-            &(struct sampling){
-                .scratch = batch->scratch,
-                .texture = &texture->desc,
-                .unit = sample->unit,
-                .blocks = lanes->lanes / BLOCK_PIXELS,
-                .coverage = batch->coverage,
-                .coords = {(const vf *)sample->coords[0], (const vf *)sample->coords[1],
-                           (const vf *)sample->coords[2]},
-                .bias = (const vf *)sample->bias,
-                .computed = !is_input(batch, sample->coords[0]) || !is_input(batch, sample->coords[1]),
-                .feeds_program = true,
-                .colors = depth ? NULL : batch->colors[0],
-            });
+    const struct exec_sample *sample = given->sample;
+    for (int k = 0; k < SAMPLE_ARGUMENTS; k++) {
+        const int varying = sample->args[k].index / 4, component = sample->args[k].index % 4;
+        if (sample->args[k].storage == EXEC_INPUT &&
+            only_sampled(batch->state->pixel->program) >> varying & 1)
+            batch_interpolate(batch, varying, component, (vf *)batch->program->inputs[varying][component]);
     }
-    if (texture && !depth) {
-        colors_to_floats(batch->colors[0], vectors, sample->result);
+    coverage_bits active[BATCH_BLOCKS];
+    for (int block = 0; given->mask && block < batch->count; block++)
+        active[block] = coverage_pixels(batch->coverage[block])
+                            ? pixels_of_signs((const vi *)given->mask + block * BLOCK_VECTORS)
+                            : 0;
+    const bool smooth = !given->lod && !is_computed(sample->args[0]) && !is_computed(sample->args[1]);
+    struct sample_request request = {
+        .texture = texture,
+        .unit = sample->sampler,
+        .blocks = batch->count,
+        .mask = given->mask ? active : batch->coverage,
+        .whole_quads = true,
+        .lod_mode = sample->lod == EXEC_LOD_GRADIENTS  ? LOD_GRADIENTS
+                    : sample->lod == EXEC_LOD_EXPLICIT ? LOD_EXPLICIT
+                    : smooth                           ? LOD_BY_BLOCK
+                                                       : LOD_BY_QUAD,
+        .lod = (const vf *)given->lod,
+        .colors = texture && sampler_fits_colors(texture) ? batch->colors[0] : NULL,
+        .scratch = batch->scratch,
+    };
+    for (int axis = 0; axis < 3; axis++) {
+        request.coords[axis] = (const vf *)given->coords[axis];
+        request.ddx[axis] = (const vf *)given->ddx[axis];
+        request.ddy[axis] = (const vf *)given->ddy[axis];
+    }
+    for (int channel = 0; channel < 4; channel++)
+        request.floats[channel] = (vf *)given->results[channel];
+    sampler_sample(&batch->sampler, &request);
+    if (request.colors)
+        colors_to_floats(request.colors, batch->count * BLOCK_VECTORS, given->results);
+}
+
+static void sample(void *user, const struct exec_request *request)
+{
+    struct fragment_batch *batch = user;
+    const struct pipe_texture *texture = batch->state->pixel->textures[request->sample->sampler];
+    int varying = texture && sampler_takes_blocks(&texture->desc) ? find_sampled_varying(request->sample) : 0;
+    if (!varying) {
+        sample_pixels(batch, texture ? &texture->desc : NULL, request);
         return;
     }
-    for (int channel = 0; channel < 4; channel++) {
-        vf *out = (vf *)sample->result[channel];
-        if (!out)
-            continue;
-        if (!texture)
-            fill(out, vectors, channel == 3);
-        else if (texture->desc.sampler.depth_swizzle[channel] == PIPE_RED)
-            memcpy(out, batch->sampler.depths, vectors * sizeof *out);
-        else
-            fill(out, vectors, texture->desc.sampler.depth_swizzle[channel] == PIPE_ONE);
-    }
+    batch_sample_varying(batch, request->sample->sampler, varying, batch->colors[0]);
+    colors_to_floats(batch->colors[0], batch->count * BLOCK_VECTORS, request->results);
 }
 
 static void find_inputs(struct fragment_batch *batch, const struct stage *stage,
                         const struct program *program)
 {
     vf(*input)[BATCH_VECTORS] = batch->program_inputs;
-    FOR_EACH_BIT (varying, program->inputs) {
+    FOR_EACH_BIT64(varying, program->inputs)
+    {
         const bool in_register =
             (varying == VARYING_COLOR || varying == VARYING_SECONDARY) && !batch->variant->key.float_colors;
         float *channels[4] = {0};
@@ -121,41 +111,36 @@ static void find_inputs(struct fragment_batch *batch, const struct stage *stage,
 /* The batch has been narrowed to the blocks from `first_block` on. */
 static void run_part(struct fragment_batch *batch, const struct program *program, int first_block)
 {
-    const int blocks = batch->count;
-    struct run run;
-    int first = first_block * BLOCK_VECTORS;
-    run.batch = batch;
-    run.lanes.lanes = blocks * BLOCK_PIXELS;
-    run.lanes.constants = batch->state->pixel->constants;
-    run.program = program;
-    vi alive[PROGRAM_BLOCKS * BLOCK_VECTORS];
-    if (program->kills)
-        memset(alive, 0xff, sizeof alive);
-    run.lanes.coverage = (int32_t *)alive;
-    run.lanes.sample = sample;
-    run.lanes.scratch = batch->program_scratch;
+    struct exec_batch *lanes = batch->program;
+    const int first = first_block * BLOCK_VECTORS;
+    lanes->lanes = batch->count * BLOCK_PIXELS;
+    lanes->constants = batch->state->pixel->constants;
+    lanes->sample = sample;
+    lanes->user = batch;
     vf(*input)[BATCH_VECTORS] = batch->program_inputs;
-    FOR_EACH_BIT (varying, program->inputs)
-        FOR_EACH_BIT (component, program->input_masks[varying])
-            run.lanes.inputs[varying][component] = (const float *)(*input++ + first);
-    for (int channel = 0; channel < 4; channel++)
-        run.lanes.outputs[RESULT_COLOR][channel] = run.lanes.outputs[RESULT_DEPTH][channel] =
-            (float *)(batch->floats[0][channel] + first);
-    run.lanes.outputs[RESULT_DEPTH][2] = (float *)(batch->program_depths + first);
-    KERNEL(program_run)(program, &run.lanes);
-    for (int block = 0; program->kills && block < blocks; block++)
-        coverage_keep(&batch->coverage[block], alive + block * BLOCK_VECTORS);
+    FOR_EACH_BIT64(varying, program->inputs)
+    FOR_EACH_BIT (component, program->input_masks[varying])
+        lanes->inputs[varying][component] = *input++ + first;
+    FOR_EACH_BIT (result, program->outputs)
+        for (int channel = 0; channel < 4; channel++)
+            lanes->outputs[result][channel] =
+                first + (result == RESULT_DEPTH ? batch->program_depths
+                                                : batch->floats[result ? result - RESULT_DATA0 : 0][channel]);
+    KERNEL(exec_run)(program, lanes);
+    for (int block = 0; program->kills && block < batch->count; block++)
+        batch->coverage[block] &= ~coverage_of_pixels(
+            pixels_of_signs((const vi *)lanes->discarded + block * BLOCK_VECTORS), MAX_SAMPLES);
 }
 
 void stage_program(struct fragment_batch *batch, const struct stage *stage)
 {
     const struct program *program = batch->state->pixel->program;
-    int vectors = batch->count * BLOCK_VECTORS, parts = DIVIDE_UP(batch->count, PROGRAM_BLOCKS),
-        each = DIVIDE_UP(batch->count, parts);
+    const int count = batch->count, vectors = count * BLOCK_VECTORS;
+    const int parts = DIVIDE_UP(count, exec_max_lanes(program) / BLOCK_PIXELS),
+              each = DIVIDE_UP(count, parts);
     find_inputs(batch, stage, program);
     const struct queued_block *queued = batch->blocks;
     coverage_bits *coverage = batch->coverage;
-    const int count = batch->count;
     for (int first = 0; first < count; first += each) {
         batch_set_blocks(batch, queued + first, coverage + first, MIN(count - first, each));
         run_part(batch, program, first);

@@ -3,12 +3,12 @@
 #include "raster/tile/compose.h"
 
 void geometry_begin(struct geometry *geometry, const struct pipe_framebuffer *framebuffer,
-                    void *program_scratch, const struct geometry_hooks *hooks)
+                    struct program_memory memory, const struct geometry_hooks *hooks)
 {
     geometry->framebuffer = framebuffer;
     geometry->feedback = NULL;
     geometry->depth_scale = depth_scale(framebuffer && framebuffer_has_float_depth(framebuffer));
-    geometry->program_scratch = program_scratch;
+    geometry->memory = memory;
     geometry->hooks = hooks ? *hooks : (struct geometry_hooks){0};
     geometry->faults = 0;
     geometry->binner.failed = false;

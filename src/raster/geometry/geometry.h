@@ -62,6 +62,13 @@ struct geometry_hooks {
                          float stipple_count);
 };
 
+/* What a vertex program borrows from the thread. */
+struct program_memory {
+    struct exec_batch *batch;
+    struct sampler *sampler;
+    struct scratch *scratch; /* for the sampler */
+};
+
 struct geometry {
     /* The command. */
     const struct pipe_command *command;
@@ -71,7 +78,7 @@ struct geometry {
     const struct pipe_framebuffer *framebuffer; /* NULL for feedback */
     struct pipe_feedback *feedback;
     const struct pipe_element *elements[PIPE_ATTRIB_COUNT];
-    void *program_scratch;
+    struct program_memory memory;
     unsigned faults;
     struct geometry_hooks hooks;
     struct command_counts *counts; /* for the model's hooks */
@@ -183,7 +190,7 @@ ALWAYS_INLINE struct vector3 vector3_normalize(struct vector3 v)
 /* Starts on a series of commands, which go to the binner or, once that is set, to `feedback`. `hooks` may be
  * NULL. */
 void geometry_begin(struct geometry *geometry, const struct pipe_framebuffer *framebuffer,
-                    void *program_scratch, const struct geometry_hooks *hooks);
+                    struct program_memory memory, const struct geometry_hooks *hooks);
 void geometry_run_command(struct geometry *geometry, const struct pipe_command *command);
 /* Later commands get fragment states of their own. */
 static inline void geometry_forget_states(struct geometry *geometry)

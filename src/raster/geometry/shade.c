@@ -1,49 +1,5 @@
-/* Works out the varyings, by a vertex program or by the fixed function. */
-#include "program/run.h"
+/* Works out the varyings, by the fixed function. */
 #include "raster/geometry/geometry.h"
-
-static const float *full_column(struct geometry *geometry, struct column column)
-{
-    if (column.mask)
-        return column.values;
-    vf value = column_at(column, 0);
-    float *values = new_column(geometry, &column);
-    for (ptrdiff_t i = 0; i < geometry->count; i += LANES)
-        vf_store(values + i, value);
-    return values;
-}
-
-void geometry_run_program(struct geometry *geometry)
-{
-    const struct program *program = geometry->vertex_state->program;
-    /* Programs run on sixteen lanes at a time. */
-    int count = geometry->count;
-    for (; geometry->count % 16; geometry->count++)
-        geometry->indices[geometry->count] = geometry->indices[0];
-
-    struct program_batch batch;
-    batch.lanes = geometry->count;
-    batch.constants = geometry->vertex_state->constants;
-    batch.coverage = NULL;
-    batch.sample = NULL;
-    batch.scratch = geometry->program_scratch;
-    FOR_EACH_BIT (slot, program->inputs) {
-        const struct column *input = geometry_fetch(geometry, slot);
-        FOR_EACH_BIT (component, program->input_masks[slot])
-            batch.inputs[slot][component] = full_column(geometry, input[component]);
-    }
-    const uint64_t fixed_uses = (1 << VARYING_CLIP_VERTEX) - 1;
-    FOR_EACH_BIT64(slot, program->outputs | geometry->pixel_state->varyings | fixed_uses)
-    for (int component = 0; component < 4; component++) {
-        struct column *output = &geometry->varyings[slot][component];
-        *output = default_column(geometry, component);
-        if (program->output_masks[slot] >> component & 1)
-            batch.outputs[slot][component] = new_column(geometry, output);
-    }
-    if (!KERNEL(program_run)(program, &batch))
-        geometry->faults |= PIPE_FAULT_STEP_BUDGET;
-    geometry->count = count;
-}
 
 /* Sphere and reflection mapping. */
 static void reflect_eye(struct geometry *geometry, struct column out[3], bool sphere)

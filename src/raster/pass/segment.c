@@ -4,13 +4,18 @@
 #include "raster/pass/pass.h"
 #include "raster/scratch.h"
 
+static struct program_memory program_memory(struct scratch *scratch)
+{
+    return (struct program_memory){&scratch->program, &scratch->batch.sampler, scratch};
+}
+
 void segment_run(struct scratch *scratch, struct pipe_segment *segment)
 {
     struct geometry *geometry = &scratch->geometry;
     struct pipe_pass *pass = segment->pass;
     struct segment_counts *counts = count_start_segment(segment);
     geometry->binner.signs = reuse_is_wanted(&pass->framebuffer);
-    geometry_begin(geometry, &pass->framebuffer, scratch->program,
+    geometry_begin(geometry, &pass->framebuffer, program_memory(scratch),
                    counts                   ? &count_hooks
                    : geometry->binner.signs ? &reuse_hooks
                                             : NULL);
@@ -33,7 +38,7 @@ unsigned segment_feed_back(struct scratch *scratch, const struct pipe_command *c
                            struct pipe_feedback *feedback)
 {
     struct geometry *geometry = &scratch->geometry;
-    geometry_begin(geometry, NULL, scratch->program, NULL);
+    geometry_begin(geometry, NULL, program_memory(scratch), NULL);
     geometry->feedback = feedback;
     geometry_run_command(geometry, command);
     return geometry->faults;

@@ -106,7 +106,7 @@ ALWAYS_INLINE void find_nearest(const struct pipe_image *image, enum pipe_wrap w
 }
 
 static void sample_nearest(const struct pipe_filter_source *source, bool in_texels,
-                           const struct program_sample *sample, int lanes, uint32_t *restrict words)
+                           const struct exec_request *sample, int lanes, uint32_t *restrict words)
 {
     if (source->wrap != PIPE_WRAP_EDGE)
         find_nearest(source->image, source->wrap, in_texels, sample->coords, lanes, words);
@@ -118,14 +118,14 @@ static void sample_nearest(const struct pipe_filter_source *source, bool in_texe
     for (int at = 0; at < lanes; at += LANES)
         vi_store(words + at, vi_gather(rows, vi_load(words + at)));
     for (int channel = 0; channel < 4; channel++) {
-        float *result = sample->result[channel];
+        float *result = sample->results[channel];
         for (int at = 0; result && at < lanes; at += LANES)
             vf_store(result + at, vf_from_byte(vi_load(words + at), 8 * channel));
     }
 }
 
 static void sample_linear(struct scratch *scratch, const struct pipe_filter_source *source,
-                          enum program_target target, const struct program_sample *sample, int lanes)
+                          enum program_target target, const struct exec_request *sample, int lanes)
 {
     struct filter_work *work = &scratch->filter;
     struct pipe_texture_desc texture; /* too large to clear for each batch */
@@ -145,22 +145,22 @@ static void sample_linear(struct scratch *scratch, const struct pipe_filter_sour
     float top = target == PROGRAM_TARGET_RECT ? (float)source->image->desc.height : 1;
     for (int at = 0; at < lanes; at += LANES)
         vf_store(work->coordinates + at, top - (t ? vf_load(t + at) : vf_splat(0)));
-    sampler_run(&scratch->batch.sampler,
-                &(struct sampling){.texture = &texture,
-                                   .blocks = lanes / BLOCK_PIXELS,
-
-                                   .coords = {(const vf *)sample->coords[0], (const vf *)work->coordinates,
-                                              (const vf *)sample->coords[2]},
-                                   .computed = true,
-                                   .colors = work->colors});
-    colors_to_floats(work->colors, lanes / LANES, sample->result);
+    sampler_sample(
+        &scratch->batch.sampler,
+        &(struct sample_request){.texture = &texture,
+                                 .blocks = lanes / BLOCK_PIXELS,
+                                 .lod_mode = LOD_BY_QUAD,
+                                 .coords = {(const vf *)sample->coords[0], (const vf *)work->coordinates,
+                                            (const vf *)sample->coords[2]},
+                                 .colors = work->colors});
+    colors_to_floats(work->colors, lanes / LANES, sample->results);
 }
 
 void filter_sample(struct scratch *scratch, const struct pipe_filter_step *step,
-                   const struct program_sample *sample, int lanes)
+                   const struct exec_request *sample, int lanes)
 {
-    const struct pipe_filter_source *source = &step->sources[sample->unit];
-    enum program_target target = split_target(step->program, sample->unit);
+    const struct pipe_filter_source *source = &step->sources[sample->sample->sampler];
+    enum program_target target = split_target(step->program, sample->sample->sampler);
     if (source->filter == PIPE_FILTER_LINEAR)
         sample_linear(scratch, source, target, sample, lanes);
     else

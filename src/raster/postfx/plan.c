@@ -2,7 +2,7 @@
 #include "raster/postfx/plan.h"
 #include "raster/scratch.h"
 
-enum { PORTS = 4 * PROGRAM_SLOTS };
+enum { PORTS = SPLIT_MAX_TAPS + SPLIT_MAX_VALUES };
 
 static void *allocate_lanes(struct arena *arena, int count)
 {
@@ -34,21 +34,21 @@ static void run_axis(struct scratch *scratch, const struct step_plan *plan, int 
                      float *const outputs[PORTS])
 {
     const struct program *program = plan->split->axes[axis];
-    struct program_batch batch = {.constants = plan->step->constants, .scratch = scratch->program};
+    struct exec_batch *batch = &scratch->program;
+    batch->constants = plan->step->constants;
     for (int first = 0; first < count; first += SPAN_PIXELS) {
-        batch.lanes = MIN(count - first, SPAN_PIXELS);
-        FOR_EACH_BIT (varying, program->inputs)
-            FOR_EACH_BIT (component, program->input_masks[varying]) {
-                unsigned port = 4 * varying + component;
-                float *values = (float *)scratch->filter.bands[port / BAND_ROWS][port % BAND_ROWS];
-                for (int at = 0; at < batch.lanes; at += LANES)
-                    vf_store(values + at,
-                             find_input(plan, varying, component, axis, vi_lane_numbers() + (first + at)));
-                batch.inputs[varying][component] = values;
-            }
+        batch->lanes = MIN(count - first, SPAN_PIXELS);
+        float(*values)[SPAN_PIXELS] = scratch->filter.inputs;
+        FOR_EACH_BIT64(varying, program->inputs)
+        FOR_EACH_BIT (component, program->input_masks[varying]) {
+            for (int at = 0; at < batch->lanes; at += LANES)
+                vf_store(*values + at,
+                         find_input(plan, varying, component, axis, vi_lane_numbers() + (first + at)));
+            batch->inputs[varying][component] = *values++;
+        }
         for (int port = 0; port < PORTS; port++)
-            batch.outputs[port / 4][port % 4] = outputs[port] ? outputs[port] + first : NULL;
-        KERNEL(program_run)(program, &batch);
+            batch->outputs[port / 4][port % 4] = outputs[port] ? outputs[port] + first : NULL;
+        KERNEL(exec_run)(program, batch);
     }
 }
 

@@ -8,12 +8,12 @@
  * results form a group, which runs band by band within the span, while the rows are still in cache. */
 #pragma once
 
+#include "exec/batch.h"
 #include "pipe/filter.h"
-#include "program/run.h"
 #include "raster/sampler/wrap.h"
 
 enum {
-    SPAN_PIXELS = PROGRAM_MAX_LANES,
+    SPAN_PIXELS = EXEC_MAX_LANES,
     SPAN_TILES = SPAN_PIXELS / TILE_SIZE,
     SPAN_VECTORS = SPAN_PIXELS / LANES,
     BAND_ROWS = 16,
@@ -67,7 +67,10 @@ struct tap_cache {
 };
 
 struct filter_work {
-    _Alignas(64) uint32_t bands[MAX_GROUP][BAND_ROWS][SPAN_PIXELS];
+    union {
+        _Alignas(64) uint32_t bands[MAX_GROUP][BAND_ROWS][SPAN_PIXELS];
+        float inputs[4 * VARYING_SLOTS][SPAN_PIXELS]; /* while planning */
+    };
     _Alignas(64) float outputs[4][SPAN_PIXELS];
     _Alignas(64) float coordinates[SPAN_PIXELS];
     _Alignas(64) uint32_t words[SPAN_PIXELS];
@@ -91,7 +94,7 @@ void tap_begin(const struct tap *tap, struct tap_cache *cache, int x, int vector
 const uint32_t *tap_fetch(const struct tap *tap, struct tap_cache *cache, int x, int vectors, int y);
 /* A texture instruction that is not a tap. */
 void filter_sample(struct scratch *scratch, const struct pipe_filter_step *step,
-                   const struct program_sample *sample, int lanes);
+                   const struct exec_request *sample, int lanes);
 
 /* shade.c. The rectangle is inside one band of one span. */
 void filter_shade(struct scratch *scratch, const struct step_plan *plan, struct pipe_rect rect,

@@ -3,15 +3,14 @@
 #include "raster/scratch.h"
 
 struct shading {
-    struct program_batch batch;
     struct scratch *scratch;
     const struct pipe_filter_step *step;
 };
 
-static void sample(struct program_batch *batch, const struct program_sample *request)
+static void sample(void *user, const struct exec_request *request)
 {
-    const struct shading *shading = CONTAINER_OF(batch, struct shading, batch);
-    filter_sample(shading->scratch, shading->step, request, batch->lanes);
+    const struct shading *shading = user;
+    filter_sample(shading->scratch, shading->step, request, shading->scratch->program.lanes);
 }
 
 /* Packing saturates, so only what is too large to convert needs clamping. NaN becomes 0. */
@@ -76,11 +75,11 @@ static void copy_image(const struct step_plan *plan, struct pipe_rect rect, stru
 
 static void begin_batch(struct shading *shading, const struct step_plan *plan, int x)
 {
-    struct program_batch *batch = &shading->batch;
+    struct exec_batch *batch = &shading->scratch->program;
     struct filter_work *work = &shading->scratch->filter;
     batch->sample = sample;
-    batch->scratch = shading->scratch->program;
-    batch->constants = (const float(*)[4])work->constants;
+    batch->user = shading;
+    batch->constants = work->constants;
     memcpy(work->constants, plan->step->constants,
            plan->step->program->whole->constant_count * sizeof(float[4]));
     for (int c = 0; c < 4; c++)
@@ -104,10 +103,9 @@ void filter_shade(struct scratch *scratch, const struct step_plan *plan, struct 
     bool opaque = plan->step->destination->desc.format == PIPE_FORMAT_RGBX8,
          swapped = to.layout == PIPE_LAYOUT_BGRA;
     float *row_values = work->constants + 4 * plan->step->program->whole->constant_count;
-    struct shading shading; /* too large to clear for each band */
-    shading.scratch = scratch;
-    shading.step = plan->step;
-    shading.batch.lanes = lanes;
+    struct shading shading = {scratch, plan->step};
+    struct exec_batch *batch = &scratch->program;
+    batch->lanes = lanes;
     begin_batch(&shading, plan, rect.x0);
 
     for (int y = rect.y0; y < rect.y1; y++, to = memory_at(to, 0, 1)) {
@@ -116,18 +114,18 @@ void filter_shade(struct scratch *scratch, const struct step_plan *plan, struct 
             const uint32_t *words = tap->band >= 0
                                         ? work->bands[tap->band][y - rect.y0]
                                         : tap_fetch(tap, &work->caches[i], rect.x0, lanes / LANES, y);
-            shading.batch.inputs[i / 4][i % 4] = (const float *)words;
+            batch->inputs[i / 4][i % 4] = words;
         }
         /* The next row is far from this one, where the processor's own prefetching does not look. */
         for (int x = 0; y + 1 < rect.y1 && x < width; x += 16)
             __builtin_prefetch(memory_at(to, x, 1).pixels, 1);
         uint32_t *words = lanes == width ? to.pixels : work->words;
         if (split->copies_tap) {
-            copy_words(words, (const uint32_t *)shading.batch.inputs[0][0], lanes, opaque, swapped);
+            copy_words(words, batch->inputs[0][0], lanes, opaque, swapped);
         } else {
             for (int value = 0; value < split->value_counts[SPLIT_ROWS]; value++)
                 row_values[value] = plan->values[SPLIT_ROWS][value][y];
-            KERNEL(program_run)(split->pixels, &shading.batch);
+            KERNEL(exec_run)(split->pixels, batch);
             pack_outputs(words, work, split, lanes, opaque, swapped);
         }
         if (lanes != width)

@@ -1,0 +1,53 @@
+/* Runs a program on a batch of vertices or fragments. This is kernel code: see simd/simd.h. */
+#pragma once
+
+#include "exec/code.h"
+#include "simd/kernel.h"
+
+/* One texture instruction over the batch. Arrays have a word for each lane, and are NULL where it has none.
+ */
+struct exec_request {
+    const struct exec_sample *sample;
+    const float *coords[3]; /* after any projection; the third may be the shadow reference */
+    const float *lod, *ddx[3], *ddy[3];
+    const int32_t *mask; /* only the quads that have a true lane need results */
+    float *results[4];   /* may be the same arrays as the others */
+};
+
+/* Each thread keeps one, which starts as zeros. Arrays hold `lanes` words. */
+struct exec_batch {
+    /* What the caller sets. */
+    int lanes; /* a multiple of EXEC_BLOCK_LANES, and at most exec_max_lanes */
+    const void *constants;
+    void (*sample)(void *user, const struct exec_request *request);
+    void *user;
+    /* Set for each component of the program's masks. Outputs, and inputs that are coordinates, are aligned to
+     * EXEC_ALIGNMENT. Reads and writes come in any order, so an output shares its array with no input. */
+    const void *inputs[PROGRAM_MAX_SLOTS][4];
+    void *outputs[PROGRAM_MAX_SLOTS + 1][4]; /* the last slot is for `discarded` */
+
+    /* If the program kills: true for each lane that it discarded, spare ones too. */
+    _Alignas(EXEC_ALIGNMENT) int32_t discarded[EXEC_MAX_LANES];
+
+    uint64_t loaded[2]; /* the hash of the program whose scalars are in `memory` */
+    _Alignas(EXEC_ALIGNMENT) char memory[EXEC_MEMORY_BYTES];
+};
+
+static inline int exec_max_lanes(const struct program *program) { return program->code->layout.max_lanes; }
+
+void KERNEL(exec_run)(const struct program *program, struct exec_batch *batch);
+
+/* Runs the prologue, unless the batch holds its results for these constants already. Returns the scalars. */
+const uint32_t *exec_load(const struct program *program, struct exec_batch *batch);
+
+/* The first lane of an array, input or output; NULL for a missing operand. */
+static inline void *exec_address(const struct exec_code *code, struct exec_batch *batch,
+                                 struct exec_operand operand)
+{
+    switch (operand.storage) {
+    case EXEC_ARRAY: return batch->memory + code->layout.arrays + operand.index * code->layout.array_bytes;
+    case EXEC_INPUT: return (void *)batch->inputs[operand.index / 4][operand.index % 4];
+    case EXEC_OUTPUT: return batch->outputs[operand.index / 4][operand.index % 4];
+    default: return NULL;
+    }
+}

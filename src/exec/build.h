@@ -1,0 +1,41 @@
+/* From the SSA form to the executable form. schedule.c orders the nodes, lower.c makes instructions of them,
+ * allocate.c gives their operands places, and package.c cuts them into phases and makes the program. */
+#pragma once
+
+#include "exec/code.h"
+
+/* Completes a copy of `declared`. */
+struct program *exec_build(struct ir_builder *ssa, const struct program *declared);
+
+typedef LIST(ir_value) value_list;
+typedef LIST(struct exec_instruction) instruction_list;
+
+/* Until allocate.c has run, a value that needs a place is an EXEC_VARIABLE with a number of its own. Of
+ * control flow, `value` is a place in `body`, and `group` is true for what is a step. */
+struct exec_builder {
+    struct compilation *compilation;
+    const struct ir_builder *ssa;
+    const int *uses;
+    struct program header;
+    struct exec_layout layout;
+    int value_count, scalar_count;
+    LIST(uint32_t) literals;
+    LIST(int32_t) constants;
+    instruction_list prologue, body;
+    LIST(struct exec_sample) samples;
+};
+
+/* The live nodes that are computed for each lane, without parts. */
+value_list exec_schedule(const struct ir_builder *ssa, const int *uses);
+void exec_lower(struct exec_builder *builder);
+void exec_allocate(struct exec_builder *builder);
+
+static inline bool exec_is_flow(const struct exec_instruction *instruction)
+{
+    return instruction->op >= EXEC_IF && instruction->op <= EXEC_END_LOOP;
+}
+
+static inline bool exec_is_step(const struct exec_instruction *instruction)
+{
+    return instruction->op == EXEC_SAMPLE || (exec_is_flow(instruction) && instruction->group);
+}
