@@ -77,7 +77,7 @@ struct gl_context *gl_context_create(struct pipe_screen *screen, enum gl_api api
     context->debug.context_flags = debug ? GL_CONTEXT_FLAG_DEBUG_BIT : 0;
     if (config)
         context->config = *config;
-    context->pipe = pipe_context_create(screen);
+    context->pipe = share ? pipe_context_create_shared(share->pipe) : pipe_context_create(screen);
     context->shared = share ? ref_take(share->shared) : gl_shared_create();
 
     bool ready = context->pipe && context->shared;

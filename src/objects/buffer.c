@@ -18,20 +18,20 @@ static size_t count_squares(struct pipe_rect rect)
 
 static size_t buffer_bytes(const struct target_kind *target, struct pipe_rect touched)
 {
-    return (1 + target->color) *
+    return (target->colors ? 2 : 1) *
            (count_squares(touched) * SQUARE * SQUARE * target->samples * sizeof(uint32_t) +
             count_squares((struct pipe_rect){0, 0, target->width, target->height}) * SQUARE_OVERHEAD);
 }
 
 static void set_bytes(struct pipe_object *object, size_t bytes)
 {
-    struct object_keeper *keeper = &object->context->objects;
+    struct pipe_object_cache *cache = object->cache;
     if (object->bytes)
-        TAILQ_REMOVE(&keeper->holders, object, link);
-    keeper->bytes += bytes - object->bytes;
+        TAILQ_REMOVE(&cache->holders, object, link);
+    cache->bytes += bytes - object->bytes;
     object->bytes = bytes;
     if (bytes)
-        TAILQ_INSERT_TAIL(&keeper->holders, object, link);
+        TAILQ_INSERT_TAIL(&cache->holders, object, link);
 }
 
 void object_drop_buffer(struct pipe_object *object)
@@ -50,23 +50,26 @@ void object_drop_memory(struct pipe_object *object)
     set_bytes(object, 0);
 }
 
-void object_distrust_buffers(struct pipe_context *context)
+void object_check_buffers(struct pipe_object_cache *cache)
 {
+    if (cache->losses == cache->context->losses)
+        return;
+    cache->losses = cache->context->losses;
     struct pipe_object *object;
-    TAILQ_FOREACH(object, &context->objects.holders, link)
-    object_drop_buffer(object);
+    TAILQ_FOREACH (object, &cache->holders, link)
+        object_drop_buffer(object);
 }
 
 /* Only objects that have gone unused since this one's last frame give way. Otherwise a scene that is larger
  * than the budget would fill every buffer in every frame, and reuse none. */
 static bool reserve(struct pipe_object *object, size_t bytes)
 {
-    struct object_keeper *keeper = &object->context->objects;
+    struct pipe_object_cache *cache = object->cache;
     size_t budget = (size_t)settings_get()->object_budget << 20;
     if (bytes > budget)
         return false;
-    while (keeper->bytes - object->bytes + bytes > budget) {
-        struct pipe_object *oldest = TAILQ_FIRST(&keeper->holders);
+    while (cache->bytes - object->bytes + bytes > budget) {
+        struct pipe_object *oldest = TAILQ_FIRST(&cache->holders);
         if (oldest->last_use >= object->last_use)
             return false;
         object_drop_memory(oldest);
@@ -83,12 +86,12 @@ void object_account(struct pipe_object *object)
         set_bytes(object, bytes);
     else
         object_drop_memory(object);
-    object->last_use = ++object->context->objects.clock;
+    object->last_use = ++object->cache->clock;
 }
 
 static int32_t empty_depth(const struct recording *recording)
 {
-    enum pipe_compare func = recording->commands->pixel_state->depth_stencil->depth_func;
+    enum pipe_compare func = recording->list->commands->pixel_state->depth_stencil->depth_func;
     return func == PIPE_GREATER || func == PIPE_GEQUAL ? EMPTY_NEAR : EMPTY_FAR;
 }
 
@@ -106,10 +109,10 @@ static bool prepare_images(struct pipe_object *object)
     if (buffer->depth)
         return true;
     struct pipe_image_desc desc = {PIPE_FORMAT_Z24, target->width, target->height, 1, target->samples};
-    buffer->depth = pipe_image_create(object->context->screen, &desc);
+    buffer->depth = pipe_image_create(object->cache->context->screen, &desc);
     desc.format = PIPE_FORMAT_RGBA8;
-    buffer->color = target->color ? pipe_image_create(object->context->screen, &desc) : NULL;
-    return buffer->depth && (buffer->color || !target->color);
+    buffer->color = target->colors ? pipe_image_create(object->cache->context->screen, &desc) : NULL;
+    return buffer->depth && (buffer->color || !target->colors);
 }
 
 static void clear_buffer(struct pipe_context *context, const struct recording *recording)
@@ -129,7 +132,7 @@ static void clear_buffer(struct pipe_context *context, const struct recording *r
 bool object_fill_buffer(struct pipe_object *object)
 {
     static _Atomic uint64_t serial;
-    struct pipe_context *context = object->context;
+    struct pipe_context *context = object->cache->context;
     struct object_buffer *buffer = &object->buffer;
     if (!prepare_images(object))
         return false;
@@ -146,7 +149,7 @@ bool object_fill_buffer(struct pipe_object *object)
                                                            .color[0].image = buffer->color,
                                                            .depth.image = buffer->depth};
     clear_buffer(context, object->recording);
-    recording_play(context, object->recording);
+    command_list_play(context, object->recording->list);
     encoder_end_pass(context, "an object's buffer is complete", false);
     context->bound.framebuffer = bound;
 
@@ -158,9 +161,9 @@ bool object_fill_buffer(struct pipe_object *object)
 
 void object_compose(const struct pipe_object *object, const struct movement *movement)
 {
-    struct pipe_context *context = object->context;
+    struct pipe_context *context = object->cache->context;
     const struct object_buffer *buffer = &object->buffer;
-    const struct pipe_pixel_state *state = object->recording->commands->pixel_state;
+    const struct pipe_pixel_state *state = object->recording->list->commands->pixel_state;
     struct pipe_compose_command compose = {.color = state->blend->color_mask ? buffer->color : NULL,
                                            .depth = buffer->depth,
                                            .serial = buffer->serial,

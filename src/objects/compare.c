@@ -65,10 +65,10 @@ static bool same_primitives(const struct pipe_command *a, const struct pipe_comm
 
 enum likeness recording_compare(const struct recording *last, const struct recording *recording)
 {
-    if (recording->new_copies || recording->texture_writes != last->texture_writes)
+    if (recording->list->new_copies || recording->texture_writes != last->texture_writes)
         return LIKENESS_NONE;
     enum likeness likeness = LIKENESS_EXACT;
-    const struct pipe_command none = {0}, *a = last->commands, *b = recording->commands;
+    const struct pipe_command none = {0}, *a = last->list->commands, *b = recording->list->commands;
     const struct pipe_command *before_a = &none, *before_b = &none;
     for (; a && b; before_a = a, before_b = b, a = a->next, b = b->next) {
 #define REPEATS(member) (a->member == before_a->member && b->member == before_b->member)

@@ -4,6 +4,7 @@
 #include "util/fpu.h"
 #include "util/shortcuts.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum {
@@ -12,11 +13,29 @@ enum {
     SETTLING_FRAMES = 4,   /* an object that has been still for so long gets an exact image */
 };
 
-struct pipe_object *pipe_object_create(struct pipe_context *context)
+struct pipe_object_cache *pipe_object_cache_create(struct pipe_context *context)
+{
+    struct pipe_object_cache *cache = calloc(1, sizeof *cache);
+    if (!cache)
+        return NULL;
+    cache->context = context;
+    TAILQ_INIT(&cache->holders);
+    return cache;
+}
+
+void pipe_object_cache_destroy(struct pipe_object_cache *cache)
+{
+    assert(!cache || TAILQ_EMPTY(&cache->holders));
+    free(cache);
+}
+
+size_t pipe_object_cache_bytes(const struct pipe_object_cache *cache) { return cache->bytes; }
+
+struct pipe_object *pipe_object_create(struct pipe_object_cache *cache)
 {
     struct pipe_object *object = calloc(1, sizeof *object);
     if (object)
-        object->context = context;
+        object->cache = cache;
     return object;
 }
 
@@ -33,96 +52,20 @@ const struct pipe_object_report *pipe_object_report(const struct pipe_object *ob
 {
     return &object->report;
 }
-bool pipe_object_has_buffer(const struct pipe_object *object) { return object->buffer.pose; }
-size_t pipe_object_bytes(const struct pipe_context *context) { return context->objects.bytes; }
 
-static void mark_beginning(struct pipe_context *context, const struct pipe_object_label *label)
+bool pipe_object_has_buffer(const struct pipe_object *object)
 {
-    size_t size = strlen(label->text) + 1;
-    struct pipe_object_label *copy =
-        encoder_begin_commands(context) ? encoder_allocate(context, sizeof *copy + size) : NULL;
-    if (!copy)
-        return;
-    *copy = *label;
-    copy->text = memcpy(copy + 1, label->text, size);
-    encoder_add_command(context, &(struct pipe_command){.kind = PIPE_COMMAND_BEGIN_OBJECT, .begin = copy}, 0);
+    return object->buffer.pose && object->cache->losses == object->cache->context->losses;
 }
 
-static void mark_end(struct pipe_context *context, const struct pipe_object_report *report,
-                     const struct recording *spared)
-{
-    struct pipe_pass *pass = encoder_begin_commands(context);
-    struct pipe_object_report *copy = pass ? encoder_allocate(context, sizeof *copy) : NULL;
-    if (!copy || !encoder_hold(context, &pass->others, spared))
-        return;
-    *copy = *report;
-    copy->spared = spared ? spared->commands : NULL;
-    encoder_add_command(context, &(struct pipe_command){.kind = PIPE_COMMAND_END_OBJECT, .end = copy}, 0);
-}
-
-void pipe_halt(struct pipe_context *context)
-{
-    context->objects.halt_follows = context->objects.inside;
-    if (context->objects.inside || !encoder_begin_commands(context))
-        return;
-    encoder_add_command(context, &(struct pipe_command){.kind = PIPE_COMMAND_HALT}, 0);
-    context->pass->halts = true;
-    encoder_end_pass(context, "a halt", false);
-}
-
-bool object_holds_command(struct pipe_context *context)
-{
-    struct object_keeper *keeper = &context->objects;
-    struct recording *recording = keeper->recording;
-    if (context->bound.query) {
-        object_stop_holding(context, "a query counts its samples");
-    } else if (recording &&
-               (recording->cost > MAX_PASS_COST || recording_bytes(recording) > MAX_PASS_BYTES)) {
-        object_stop_holding(context, "it is too large to keep");
-    } else if (!recording) {
-        keeper->recording = recording_create(context, keeper->open->recording);
-        keeper->displaced_pass = context->pass;
-        if (keeper->recording)
-            encoder_switch_pass(context, keeper->recording->pass);
-        else
-            object_stop_holding(context, "memory ran out");
-    }
-    return keeper->holding;
-}
-
-/* Returns the recording, or NULL if nothing was held. */
-static struct recording *take_recording(struct pipe_context *context)
-{
-    struct object_keeper *keeper = &context->objects;
-    struct recording *recording = keeper->recording;
-    if (recording)
-        encoder_switch_pass(context, keeper->displaced_pass);
-    keeper->recording = NULL;
-    keeper->holding = false;
-    mark_beginning(context, &keeper->frame.label);
-    return recording;
-}
-
-void object_stop_holding(struct pipe_context *context, const char *obstacle)
-{
-    struct recording *recording = take_recording(context);
-    context->objects.obstacle = obstacle;
-    if (recording)
-        recording_play(context, recording);
-    ref_drop(recording);
-}
-
-void pipe_begin_object(struct pipe_context *context, struct pipe_object *object,
+void pipe_begin_object(struct pipe_object_cache *cache, struct pipe_object *object,
                        const struct pipe_object_frame *frame)
 {
-    struct object_keeper *keeper = &context->objects;
-    keeper->inside = true;
-    keeper->holding = object;
-    keeper->open = object;
-    keeper->frame = *frame;
-    keeper->obstacle = "it draws nothing";
-    if (!object)
-        mark_beginning(context, &frame->label);
+    cache->open = object;
+    cache->frame = *frame;
+    encoder_begin_object(cache->context, &frame->label);
+    if (object)
+        recorder_start(cache->context, object->recording ? object->recording->list : NULL);
 }
 
 /* How an object has come to its pose since the last frame. */
@@ -199,13 +142,14 @@ static void show(struct pipe_object *object, enum pipe_outcome outcome, const st
     object->report.outcome = outcome;
     if (outcome == PIPE_DRAWN) {
         object_drop_buffer(object);
-        recording_play(object->context, object->recording);
+        command_list_play(object->cache->context, object->recording->list);
     } else {
         object_compose(object, outcome == PIPE_SHIFTED ? movement : NULL);
         shortcut_count(SHORTCUT_OBJECT_REUSE, outcome >= PIPE_REUSED);
         object->buffer.age += object->buffer.age < INT32_MAX;
     }
-    mark_end(object->context, &object->report, outcome >= PIPE_REUSED ? object->recording : NULL);
+    encoder_end_object(object->cache->context, &object->report,
+                       outcome >= PIPE_REUSED ? object->recording->list : NULL);
     object_account(object);
 }
 
@@ -215,23 +159,23 @@ static bool survey(struct pipe_context *context, struct recording *recording, co
 {
     recording->texture_writes = recording_count_texture_writes(context, recording);
     *likeness = last && recording_fits(context, last) ? recording_compare(last, recording) : LIKENESS_NONE;
-    recording->outline =
-        last && *likeness != LIKENESS_NONE ? ref_take(last->outline) : outline_create(recording->commands);
+    recording->outline = last && *likeness != LIKENESS_NONE ? ref_take(last->outline)
+                                                            : outline_create(recording->list->commands);
     if (last && *likeness == LIKENESS_EXACT)
         recording->pose = ref_take(last->pose);
     else if (recording->outline)
-        recording->pose = pose_create(recording->outline, recording->commands, NULL, NULL);
+        recording->pose = pose_create(recording->outline, recording->list->commands, NULL, NULL);
     return recording->pose;
 }
 
 static void end_recorded(struct pipe_object *object, struct recording *recording, enum likeness likeness)
 {
-    const struct pipe_object_frame *frame = &object->context->objects.frame;
+    const struct pipe_object_frame *frame = &object->cache->frame;
     struct step step = find_step(object, recording->pose, likeness != LIKENESS_NONE);
     const char *obstacle = !frame->label.is_static ? NULL
                            : !shortcut_is_on(SHORTCUT_OBJECT_REUSE)
                                ? "object reuse is turned off"
-                               : recording_find_obstacle(object->context, recording);
+                               : recording_find_obstacle(object->cache->context, recording);
     if (likeness == LIKENESS_NONE || obstacle || !frame->label.is_static)
         object_drop_buffer(object);
     REF_ASSIGN(object->recording, recording);
@@ -254,51 +198,53 @@ static void end_recorded(struct pipe_object *object, struct recording *recording
     show(object, outcome, &movement);
 }
 
-/* For an object whose commands, if any, have all gone to the stream. */
-static void end_unrecorded(struct pipe_context *context, bool drew, const struct pipe_detail *detail)
+/* For an object whose commands, if any, have all gone to the stream. `obstacle` is NULL if it had none. */
+static void end_unrecorded(struct pipe_object_cache *cache, const char *obstacle,
+                           const struct pipe_detail *detail)
 {
-    struct object_keeper *keeper = &context->objects;
-    struct pipe_object_report report = {.motion = PIPE_MOVING,
-                                        .obstacle = keeper->frame.label.is_static ? keeper->obstacle : NULL,
-                                        .bounds =
-                                            drew ? bound_scissor(&context->bound) : (struct pipe_rect){0},
-                                        .detail = *detail};
-    mark_end(context, &report, NULL);
-    if (keeper->open) {
-        keeper->open->report = report;
-        object_drop_buffer(keeper->open);
-        object_account(keeper->open);
+    struct pipe_object_report report = {
+        .motion = PIPE_MOVING,
+        .obstacle = cache->frame.label.is_static ? obstacle ?: "it draws nothing" : NULL,
+        .bounds = obstacle ? bound_scissor(&cache->context->bound) : (struct pipe_rect){0},
+        .detail = *detail};
+    encoder_end_object(cache->context, &report, NULL);
+    if (cache->open) {
+        cache->open->report = report;
+        object_drop_buffer(cache->open);
+        object_account(cache->open);
     }
 }
 
-void pipe_end_object(struct pipe_context *context, const struct pipe_detail *detail)
+void pipe_end_object(struct pipe_object_cache *cache, const struct pipe_detail *detail)
 {
-    struct object_keeper *keeper = &context->objects;
+    struct pipe_context *context = cache->context;
+    if (!cache->open)
+        return end_unrecorded(cache, "it has no name", detail);
     uint64_t fpu_mode = fpu_enter();
-    bool drew = !keeper->holding || keeper->recording;
-    struct recording *recording = keeper->holding ? take_recording(context) : NULL;
+    object_check_buffers(cache);
+    struct command_list *list = recorder_stop(context);
+    struct recording *recording = list ? recording_create(context, list, &cache->frame.placement) : NULL;
     enum likeness likeness;
-    if (recording && survey(context, recording, keeper->open->recording, &likeness)) {
-        keeper->open->report.detail = *detail;
-        end_recorded(keeper->open, recording, likeness);
+    if (recording && survey(context, recording, cache->open->recording, &likeness)) {
+        cache->open->report.detail = *detail;
+        end_recorded(cache->open, recording, likeness);
+    } else if (list) {
+        command_list_play(context, list);
+        end_unrecorded(cache, "memory ran out", detail);
     } else {
-        if (recording) {
-            keeper->obstacle = "memory ran out";
-            recording_play(context, recording);
-        }
-        end_unrecorded(context, drew, detail);
+        end_unrecorded(cache, context->recorder.interruption, detail);
     }
     ref_drop(recording);
+    ref_drop(list);
+    cache->open = NULL;
     fpu_leave(fpu_mode);
-    keeper->inside = false;
-    if (keeper->halt_follows)
-        pipe_halt(context);
 }
 
 bool pipe_reuse_object(struct pipe_object *object, const struct pipe_object_frame *frame)
 {
-    struct pipe_context *context = object->context;
+    struct pipe_context *context = object->cache->context;
     const struct recording *recording = object->recording;
+    object_check_buffers(object->cache);
     if (!object->buffer.pose)
         return false;
     const struct pipe_placement *then = &recording->placement, *now = &frame->placement;
@@ -312,12 +258,12 @@ bool pipe_reuse_object(struct pipe_object *object, const struct pipe_object_fram
     struct pose *pose =
         same_bytes(&then->transform, &now->transform, sizeof now->transform)
             ? ref_take(recording->pose)
-            : pose_create(recording->outline, recording->commands, &then->transform, &now->transform);
+            : pose_create(recording->outline, recording->list->commands, &then->transform, &now->transform);
     struct step step = pose ? find_step(object, pose, true) : (struct step){0};
     struct movement movement;
     enum pipe_outcome outcome = pose ? find_reuse(object, frame->leeway, &step, &movement) : PIPE_DRAWN;
     if (outcome != PIPE_DRAWN) {
-        mark_beginning(context, &frame->label);
+        encoder_begin_object(context, &frame->label);
         take_step(object, &step);
         show(object, outcome, &movement);
     }

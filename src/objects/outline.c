@@ -101,7 +101,10 @@ static bool add_clusters(struct box *box, const struct pipe_cluster *cluster, ui
 static bool add_command(struct box *box, const struct pipe_command *command)
 {
     const struct program *program = command->vertex_state->program;
-    if (program && !program->position_invariant)
+    const struct pipe_pixel_state *state = command->pixel_state;
+    /* Poses follow only the usual way from clip space to the window. */
+    if ((program && !program->position_invariant) || state->viewport->flip_y ||
+        state->viewport->depth_zero_to_one || state->rasterizer->depth_clamp)
         return false;
     return command->kind == PIPE_COMMAND_MESH ? add_clusters(box, command->clusters, command->cluster_count)
                                               : add_slice(box, command->vertices, command->slice);

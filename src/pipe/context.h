@@ -1,8 +1,9 @@
 /* The interface between the state tracker and the back end.
  *
  * A context records calls into a command stream, which owns or copies all that they refer to. One thread
- * uses a context at a time. Work runs in the order recorded, and the work of different contexts in the order
- * flushed. No call waits for rendering unless it says so, or too much work is queued.
+ * uses a context at a time. Work runs in the order recorded. Where different contexts use the same things,
+ * their work runs in the order flushed, and otherwise side by side. No call waits for rendering unless it
+ * says so, or too much work is queued.
  *
  * No value makes a call unsafe, except sizes outside the stated limits and boxes outside their image. */
 #pragma once
@@ -15,6 +16,9 @@ struct pipe_context;
 
 /* State starts as zeros, except that the scissor is off. Set every group before the first draw. */
 struct pipe_context *pipe_context_create(struct pipe_screen *screen);
+/* The same, for a context that may bind the other's textures. Other contexts may share only images that are
+ * in no texture, and presenters. */
+struct pipe_context *pipe_context_create_shared(const struct pipe_context *other);
 void pipe_context_destroy(struct pipe_context *context);
 
 /* Each of these takes an immutable snapshot. Setting a group to what it already holds is cheap. */
@@ -95,6 +99,8 @@ void pipe_finish(struct pipe_context *context, const char *reason);
  * only if some of that work has not started. */
 uint64_t pipe_mark(struct pipe_context *context);
 uint64_t pipe_fence_at(struct pipe_context *context, uint64_t mark);
+/* A fence stays valid for ever, on any thread, and 0 is always done. Only those of one context are in order.
+ */
 bool pipe_fence_done(struct pipe_screen *screen, uint64_t fence);
 void pipe_fence_wait(struct pipe_screen *screen, uint64_t fence); /* helps with the work meanwhile */
 

@@ -59,16 +59,24 @@ struct pipe_object_frame {
     struct pipe_placement placement;
 };
 
-/* What is known of an object between frames. It belongs to one context, and must be destroyed before it. */
+/* A context's objects, which share one budget of memory. They are destroyed first, then it, then the context.
+ */
+struct pipe_object_cache;
+
+struct pipe_object_cache *pipe_object_cache_create(struct pipe_context *context);
+void pipe_object_cache_destroy(struct pipe_object_cache *cache);
+size_t pipe_object_cache_bytes(const struct pipe_object_cache *cache);
+
+/* What is known of an object between frames. */
 struct pipe_object;
 
-struct pipe_object *pipe_object_create(struct pipe_context *context);
+struct pipe_object *pipe_object_create(struct pipe_object_cache *cache);
 void pipe_object_destroy(struct pipe_object *object); /* not while it is open */
 
 /* Brackets must pair, and not nest. A NULL object is only marked in the stream. */
-void pipe_begin_object(struct pipe_context *context, struct pipe_object *object,
+void pipe_begin_object(struct pipe_object_cache *cache, struct pipe_object *object,
                        const struct pipe_object_frame *frame);
-void pipe_end_object(struct pipe_context *context, const struct pipe_detail *detail);
+void pipe_end_object(struct pipe_object_cache *cache, const struct pipe_detail *detail);
 
 /* In place of a bracket whose draws would be the same as last time, apart from the placement. Returns false,
  * and does nothing, if the buffer cannot serve. */
@@ -77,5 +85,3 @@ bool pipe_reuse_object(struct pipe_object *object, const struct pipe_object_fram
 /* Of its latest frame. */
 const struct pipe_object_report *pipe_object_report(const struct pipe_object *object);
 bool pipe_object_has_buffer(const struct pipe_object *object);
-/* What the context's objects hold, of the budget. */
-size_t pipe_object_bytes(const struct pipe_context *context);

@@ -26,5 +26,6 @@ struct pipe_presenter {
     /* NULL, or the rest of `show`: waking the display's process, which often takes the caller's CPU. So that
      * rendering can go on meanwhile, this alone may overlap the calls for later frames. */
     void (*send)(struct pipe_presenter *presenter);
-    void *history; /* the back end's; starts as NULL, and the presenter frees it with free() */
+    uint64_t last_use; /* the fence of the last pass that presents to it; starts as 0 */
+    void *history;     /* the back end's; starts as NULL, and the presenter frees it with free() */
 };

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { READ_SLACK = 16, SMALL_WRITE_FRACTION = 8, POOLED_SIZE = 64 << 10 };
+enum { READ_SLACK = 16, SMALL_DRAW_FRACTION = 4, POOLED_SIZE = 64 << 10 };
 
 static size_t allocation_size(size_t size) { return sizeof(struct buffer_storage) + size + READ_SLACK; }
 
@@ -62,6 +62,7 @@ void buffer_note_read(struct buffer_storage *storage, size_t start, size_t end)
 void *pipe_buffer_write(struct pipe_buffer *buffer, size_t offset, size_t size, bool discard)
 {
     struct buffer_storage *old = buffer->storage;
+    size_t drawn = atomic_exchange_explicit(&buffer->drawn_bytes, 0, memory_order_relaxed);
     if (old->ref.count == 1) {
         old->read_start = SIZE_MAX;
         old->read_end = 0;
@@ -79,7 +80,7 @@ void *pipe_buffer_write(struct pipe_buffer *buffer, size_t offset, size_t size, 
     size_t end = discard ? offset + size : offset;
     memcpy(fresh->bytes, old->bytes, offset);
     memcpy(fresh->bytes + end, old->bytes + end, old->size - end);
-    buffer->rewritten = size < old->size / SMALL_WRITE_FRACTION;
+    buffer->draws_copy = drawn < (old->size - (end - offset)) / SMALL_DRAW_FRACTION;
     buffer->storage = fresh;
     ref_drop(old);
     return fresh->bytes + offset;

@@ -22,13 +22,13 @@ static void *allocate(const struct capture *capture, size_t size)
 
 static bool is_recorded(const struct capture *capture)
 {
-    return UNLIKELY(capture->context->objects.recording) && capture->lasting;
+    return UNLIKELY(capture->context->recorder.list) && capture->lasting;
 }
 
 static const char *copy_bytes(const struct capture *capture, const void *source, size_t size)
 {
     if (is_recorded(capture))
-        return recording_copy(capture->context, source, size);
+        return recorder_copy(capture->context, source, size);
     char *copy = allocate(capture, size);
     return copy ? memcpy(copy, source, size) : NULL;
 }
@@ -43,7 +43,16 @@ static const char *array_memory(const struct pipe_array *array)
     return array->buffer ? array->buffer->storage->bytes + (uintptr_t)array->pointer : array->pointer;
 }
 
-static bool is_copied(const struct pipe_array *array) { return !array->buffer || array->buffer->rewritten; }
+static bool is_copied(const struct pipe_array *array)
+{
+    return !array->buffer || atomic_load_explicit(&array->buffer->draws_copy, memory_order_relaxed);
+}
+
+static void count_draw(const struct pipe_array *array, struct span elements)
+{
+    if (array->buffer)
+        buffer_count_draw(array->buffer, (elements.last - elements.first + (size_t)1) * vertex_bytes(array));
+}
 
 /* How many vertices the array holds. */
 static uint64_t array_length(const struct pipe_array *array)
@@ -64,7 +73,7 @@ static bool share(const struct capture *capture, const struct pipe_array *array,
     struct buffer_storage *storage = array->buffer->storage;
     /* Draws keep replaced storage alive. Counting each once bounds that memory. */
     if (UNLIKELY(!storage->drawn) && !atomic_exchange(&storage->drawn, true))
-        capture->arena->bytes += storage->size;
+        capture->context->pass->pinned_bytes += storage->size;
     size_t offset = (uintptr_t)array->pointer;
     buffer_note_read(storage, offset + (size_t)span.first * array->stride,
                      offset + (size_t)span.last * array->stride + vertex_bytes(array));
@@ -129,22 +138,45 @@ static struct span find_vertex_span(const struct capture *capture, const struct 
                                     const char *indices, size_t index_size)
 {
     if (is_recorded(capture) && is_copied(&draw->indices) && draw->range_count == 1)
-        return recording_index_span(indices + draw->ranges->start * index_size, (int)index_size);
+        return recorder_index_span(indices + draw->ranges->start * index_size, (int)index_size);
     struct span span = {UINT32_MAX, 0};
     for (const struct pipe_range *range = draw->ranges; range < draw->ranges + draw->range_count; range++)
         capture_widen_span(&span, indices + range->start * index_size, range->count, index_size);
     return span;
 }
 
+static struct pipe_array index_array(const struct pipe_draw *draw)
+{
+    struct pipe_array array = draw->indices;
+    array.size = 1;
+    array.stride = pipe_type_size(array.type);
+    return array;
+}
+
+bool capture_ranges_fit(const struct pipe_draw *draw, uint32_t attribs)
+{
+    struct span elements;
+    if (!find_element_span(draw, &elements))
+        return false;
+    const struct pipe_array indices = index_array(draw);
+    if (draw->indices.size)
+        return elements.last < array_length(&indices);
+    FOR_EACH_BIT (attrib, attribs) {
+        unsigned from = pipe_route(draw->inputs, attrib);
+        if (draw->enabled >> from & 1 && elements.last >= array_length(&draw->arrays[from]))
+            return false;
+    }
+    return true;
+}
+
 static bool capture_indices(const struct capture *capture, const struct pipe_draw *draw, struct span elements,
                             struct pipe_vertices *vertices)
 {
-    struct pipe_array array = draw->indices;
-    size_t size = pipe_type_size(array.type);
-    array.size = 1;
-    array.stride = size;
+    const struct pipe_array array = index_array(draw);
+    size_t size = array.stride;
     if (elements.last >= array_length(&array))
         return false;
+    count_draw(&array, elements);
     vertices->index_size = (int)size;
     vertices->indices = array_memory(&array);
     if (!is_copied(&array))
@@ -290,6 +322,7 @@ const struct pipe_vertices *capture_arrays(const struct capture *capture, const 
         uintptr_t address = (uintptr_t)array_memory(array) + (int64_t)draw->base_vertex * array->stride;
         *sources[attrib].element =
             (struct pipe_element){address, array->stride, array->type, array->size, array->normalized};
+        count_draw(array, places);
         copied |= (uint32_t)is_copied(array) << attrib;
     }
 

@@ -5,18 +5,26 @@
 
 #include <stdlib.h>
 
-struct pipe_context *pipe_context_create(struct pipe_screen *screen)
+static struct pipe_context *create_context(struct pipe_screen *screen, struct pipe_queue *shared)
 {
-    struct pipe_context *context = screen->reserve() ? calloc(1, sizeof *context) : NULL;
-    if (!context)
+    struct pipe_context *context = calloc(1, sizeof *context);
+    if (!context || !(context->queue = screen->acquire_queue(screen, shared))) {
+        free(context);
         return NULL;
+    }
     context->screen = screen;
     context->dump_commands = settings_get()->debug & DEBUG_COMMANDS;
     context->dump_flushes = settings_get()->debug & (DEBUG_FLUSHES | DEBUG_COMMANDS);
-    TAILQ_INIT(&context->objects.holders);
     context->tallies = settings_get()->counts;
     pipe_set_scissor(context, NULL);
     return context;
+}
+
+struct pipe_context *pipe_context_create(struct pipe_screen *screen) { return create_context(screen, NULL); }
+
+struct pipe_context *pipe_context_create_shared(const struct pipe_context *other)
+{
+    return create_context(other->screen, other->queue);
 }
 
 void pipe_context_destroy(struct pipe_context *context)
@@ -32,6 +40,7 @@ void pipe_context_destroy(struct pipe_context *context)
         pipe_bind_program(context, stage, NULL);
         free(context->bound.constants[stage].values);
     }
+    context->screen->release_queue(context->queue);
     free(context);
 }
 
@@ -42,13 +51,13 @@ uint64_t pipe_flush(struct pipe_context *context, const char *reason)
 
 void pipe_finish(struct pipe_context *context, const char *reason)
 {
-    context->screen->fence_wait(encoder_end_pass(context, reason, true));
+    pipe_fence_wait(context->screen, encoder_end_pass(context, reason, true));
 }
 
 uint64_t pipe_mark(struct pipe_context *context)
 {
     /* What an object holds back is in no pass yet. */
-    if (context->objects.recording)
+    if (context->recorder.list)
         encoder_end_pass(context, "a fence interrupts an object", false);
     return context->ended_passes + (context->pass != NULL);
 }
@@ -62,15 +71,15 @@ uint64_t pipe_fence_at(struct pipe_context *context, uint64_t mark)
     return context->recent_fences[(context->ended_passes - age) % RECENT_FENCES];
 }
 
-bool pipe_fence_done(struct pipe_screen *screen, uint64_t fence) { return screen->fence_done(fence); }
-void pipe_fence_wait(struct pipe_screen *screen, uint64_t fence) { screen->fence_wait(fence); }
+bool pipe_fence_done(struct pipe_screen *screen, uint64_t fence) { return screen->fence_done(screen, fence); }
+void pipe_fence_wait(struct pipe_screen *screen, uint64_t fence) { screen->fence_wait(screen, fence); }
 
 bool pipe_query_result(struct pipe_context *context, struct pipe_query *query, bool wait, uint64_t *samples)
 {
     if (query->unfinished_passes && query->last_pass == context->pass_number)
         encoder_end_pass(context, "a query's result is wanted", wait);
     if (query->unfinished_passes && wait)
-        context->screen->fence_wait(context->last_fence);
+        pipe_fence_wait(context->screen, context->last_fence);
     bool ready = !query->unfinished_passes;
     *samples = query->samples;
     return ready;
@@ -79,8 +88,7 @@ bool pipe_query_result(struct pipe_context *context, struct pipe_query *query, b
 unsigned pipe_take_faults(struct pipe_context *context)
 {
     unsigned faults = context->faults ? atomic_exchange(&context->faults, 0) : 0;
-    if (faults & PIPE_FAULT_MEMORY)
-        object_distrust_buffers(context);
+    context->losses += (faults & PIPE_FAULT_MEMORY) != 0;
     return faults;
 }
 

@@ -41,17 +41,20 @@ static void add_slices(struct pipe_context *context, struct pipe_command *comman
         encoder_add_command(context, command, cost);
 }
 
+const void *draw_indices(const struct pipe_draw *draw)
+{
+    const struct pipe_array *array = &draw->indices;
+    if (!array->size)
+        return NULL;
+    return array->buffer ? (const char *)pipe_buffer_read(array->buffer) + (uintptr_t)array->pointer
+                         : array->pointer;
+}
+
 NEVER_INLINE const struct pipe_tally *take_tally(struct pipe_context *context, const struct pipe_draw *draw,
-                                                 const struct pipe_vertices *vertices)
+                                                 uint32_t last_vertex)
 {
     struct pipe_tally *tally = encoder_allocate(context, sizeof *tally);
-    /* The capture may have expanded sparse indices, once it found them valid. */
-    const struct pipe_array *array = &draw->indices;
-    const char *indices = array->buffer
-                              ? (const char *)pipe_buffer_read(array->buffer) + (uintptr_t)array->pointer
-                              : array->pointer;
-    if (tally && tally_draw(tally, draw, array->size ? indices : NULL,
-                            vertices->indices ? vertices->last_vertex : UINT32_MAX))
+    if (tally && tally_draw(tally, draw, draw_indices(draw), last_vertex))
         return tally;
     context->faults |= PIPE_FAULT_MEMORY;
     return NULL;
@@ -59,34 +62,42 @@ NEVER_INLINE const struct pipe_tally *take_tally(struct pipe_context *context, c
 
 /* Fills in a draw's command, and returns the stream's copy of its ranges; NULL if nothing can be drawn. */
 ALWAYS_INLINE const struct pipe_range *start_draw(struct pipe_context *context, const struct pipe_draw *draw,
+                                                  const struct pipe_draw *tallied,
                                                   struct pipe_command *command)
 {
     uint32_t attribs = snapshot_draw_state(context, command);
     if (!attribs)
         return NULL;
     struct capture capture = lasting_capture(context, attribs);
-    command->vertices = capture_arrays(&capture, draw);
+    const struct pipe_vertices *vertices = command->vertices = capture_arrays(&capture, draw);
     size_t range_bytes = draw->range_count * sizeof *draw->ranges;
-    void *ranges = command->vertices ? encoder_allocate(context, range_bytes) : NULL;
-    if (UNLIKELY(context->tallies) && ranges)
-        command->tally = take_tally(context, draw, command->vertices);
+    void *ranges = vertices ? encoder_allocate(context, range_bytes) : NULL;
+    /* The capture has no limit to give if it expanded the indices, or saw only some of them. */
+    if (UNLIKELY(context->tallies) && ranges && tallied)
+        command->tally = take_tally(
+            context, tallied, vertices->indices && tallied == draw ? vertices->last_vertex : UINT32_MAX);
     return ranges ? memcpy(ranges, draw->ranges, range_bytes) : NULL;
 }
 
-/* Instances share their state and arrays. They come in batches, between which the pass may end. */
-NEVER_INLINE void draw_instances(struct pipe_context *context, const struct pipe_draw *draw)
+static uint64_t count_elements(const struct pipe_draw *draw)
 {
-    uint64_t cost = COMMAND_COST;
+    uint64_t count = 0;
     for (uint32_t i = 0; i < draw->range_count; i++)
-        cost += draw->ranges[i].count;
-    uint64_t batch = DIVIDE_UP(CACHED_PASS_COST, cost);
+        count += draw->ranges[i].count;
+    return count;
+}
 
-    for (uint64_t first = 0; first <= draw->last_instance; first += batch) {
+/* Instances share their state and arrays. They come in batches, between which the pass may end. */
+void draw_instances(struct pipe_context *context, const struct pipe_draw *draw,
+                    const struct pipe_draw *tallied, uint32_t first_instance, uint32_t last_instance)
+{
+    uint64_t batch = DIVIDE_UP(CACHED_PASS_COST, COMMAND_COST + count_elements(draw));
+    for (uint64_t first = first_instance; first <= last_instance; first += batch) {
         struct pipe_command common = {.kind = PIPE_COMMAND_DRAW};
-        const struct pipe_range *ranges = start_draw(context, draw, &common);
+        const struct pipe_range *ranges = start_draw(context, draw, tallied, &common);
         if (!ranges)
             return;
-        for (uint64_t instance = first; instance <= MIN(first + batch - 1, draw->last_instance); instance++) {
+        for (uint64_t instance = first; instance <= MIN(first + batch - 1, last_instance); instance++) {
             struct capture capture = lasting_capture(context, common.vertices->attribs);
             struct pipe_command command = common;
             if (!(command.vertices = capture_instance(&capture, draw, common.vertices, instance)))
@@ -98,31 +109,42 @@ NEVER_INLINE void draw_instances(struct pipe_context *context, const struct pipe
 
 void pipe_draw(struct pipe_context *context, const struct pipe_draw *draw)
 {
+    if (UNLIKELY(count_elements(draw) > LARGE_DRAW))
+        return draw_in_parts(context, draw);
     if (UNLIKELY(draw->instanced || draw->last_instance))
-        return draw_instances(context, draw);
+        return draw_instances(context, draw, draw, 0, draw->last_instance);
     struct pipe_command command = {.kind = PIPE_COMMAND_DRAW};
-    const struct pipe_range *ranges = start_draw(context, draw, &command);
+    const struct pipe_range *ranges = start_draw(context, draw, draw, &command);
     if (ranges)
         add_slices(context, &command, ranges, draw->range_count);
 }
 
-void pipe_draw_mesh(struct pipe_context *context, struct pipe_mesh *mesh, struct pipe_inputs inputs)
+static void draw_clusters(struct pipe_context *context, struct pipe_mesh *mesh, struct pipe_inputs inputs,
+                          uint32_t first, uint32_t end)
 {
     /* Meshes cost less than other draws: they are already assembled, and much of them is often unseen. */
     enum { CLUSTERS_IN_A_SLICE = 2 * SEGMENT_COST / CLUSTER_VERTICES };
     struct pipe_command command = {.kind = PIPE_COMMAND_MESH};
-    uint32_t attribs = mesh->cluster_count ? snapshot_draw_state(context, &command) : 0;
+    uint32_t attribs = snapshot_draw_state(context, &command);
     if (!attribs)
         return;
     struct capture capture = lasting_capture(context, attribs);
     command.vertices = capture_mesh(&capture, mesh, inputs);
-    for (uint32_t done = 0; command.vertices && done < mesh->cluster_count; done += command.cluster_count) {
+    for (uint32_t done = first; command.vertices && done < end; done += command.cluster_count) {
         command.clusters = mesh->clusters + done;
         command.tally = done ? NULL : mesh->tally;
-        command.cluster_count = MIN(mesh->cluster_count - done, CLUSTERS_IN_A_SLICE);
+        command.cluster_count = MIN(end - done, CLUSTERS_IN_A_SLICE);
         encoder_add_command(context, &command,
                             (size_t)mesh->vertex_count * command.cluster_count / (2 * mesh->cluster_count));
     }
+}
+
+void pipe_draw_mesh(struct pipe_context *context, struct pipe_mesh *mesh, struct pipe_inputs inputs)
+{
+    /* The pass may end between two parts. */
+    enum { CLUSTERS_IN_A_PART = 2048 };
+    for (uint32_t first = 0; first < mesh->cluster_count; first += CLUSTERS_IN_A_PART)
+        draw_clusters(context, mesh, inputs, first, MIN(first + CLUSTERS_IN_A_PART, mesh->cluster_count));
 }
 
 uint32_t *pipe_draw_pixels(struct pipe_context *context, const struct pipe_pixels *pixels)

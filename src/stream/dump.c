@@ -7,9 +7,9 @@ static void dump_transfer(const struct pipe_transfer *transfer)
 {
     const struct pipe_blit *blit = &transfer->blit;
     const struct pipe_box *box = &transfer->box;
-    if (transfer->steps)
+    if (transfer->kind == PIPE_TRANSFER_FILTER)
         log_line("  FILTER in %d steps", transfer->step_count);
-    else if (transfer->texels)
+    else if (transfer->kind == PIPE_TRANSFER_UPLOAD)
         log_line("  UPLOAD %dx%dx%d at %d,%d,%d of image %p", box->width, box->height, box->depth, box->x,
                  box->y, box->z, (void *)blit->destination.image);
     else

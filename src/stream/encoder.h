@@ -1,7 +1,8 @@
 /* The inside of a context, shared by the files that record the stream. */
 #pragma once
 
-#include "objects/keeper.h"
+#include "stream/command_list.h"
+#include "stream/screen.h"
 
 /* The state that is bound. */
 struct bound_state {
@@ -45,6 +46,7 @@ struct snapshots {
 
 struct pipe_context {
     struct pipe_screen *screen;
+    struct pipe_queue *queue;
     struct bound_state bound;
     struct snapshots snapshots;
 
@@ -59,11 +61,13 @@ struct pipe_context {
     /* Some of what the open pass refers to, by address, so that it takes few references twice. */
     const void *held[HELD_CACHE_SIZE];
 
-    struct object_keeper objects;
+    struct recorder recorder;
+    bool in_object, halt_follows;
 
     uint64_t last_fence, last_frame_fence;
     uint64_t ended_passes, recent_fences[RECENT_FENCES]; /* by that count, when each pass had ended */
     atomic_uint faults;
+    unsigned losses; /* how often the faults have said that work was dropped */
     struct pipe_statistics statistics;
     bool dump_commands, dump_flushes, tallies;
 };
@@ -93,6 +97,23 @@ void *encoder_allocate(struct pipe_context *context, size_t size);
 bool encoder_hold(struct pipe_context *context, struct pipe_held **list, const void *object);
 void encoder_add_command(struct pipe_context *context, const struct pipe_command *command, size_t cost);
 
+/* marks.c. `spared` is NULL, or the commands that did not have to run. */
+void encoder_begin_object(struct pipe_context *context, const struct pipe_object_label *label);
+void encoder_end_object(struct pipe_context *context, const struct pipe_object_report *report,
+                        const struct command_list *spared);
+
+/* draw.c */
+/* In the program's memory or a buffer's; NULL if the draw has none. */
+const void *draw_indices(const struct pipe_draw *draw);
+/* Records the draw for a run of its instances. The model is told that each of them is `tallied`, if not NULL.
+ */
+void draw_instances(struct pipe_context *context, const struct pipe_draw *draw,
+                    const struct pipe_draw *tallied, uint32_t first_instance, uint32_t last_instance);
+
+/* large_draw.c. For a draw with more vertices or indices than this. */
+enum { LARGE_DRAW = 3 << 19 };
+void draw_in_parts(struct pipe_context *context, const struct pipe_draw *draw);
+
 /* transfer.c */
 void encoder_add_transfer(struct pipe_context *context, struct pipe_transfer *transfer);
 
@@ -120,6 +141,8 @@ struct capture {
 
 /* Widens the span to take in `count` indices of `size` bytes. */
 void capture_widen_span(struct span *span, const char *indices, size_t count, size_t size);
+/* Whether the ranges stay inside the indices or, if there are none, inside the arrays for `attribs`. */
+bool capture_ranges_fit(const struct pipe_draw *draw, uint32_t attribs);
 const struct pipe_vertices *capture_arrays(const struct capture *capture, const struct pipe_draw *draw);
 /* What capture_arrays returned, with the values of one instance. NULL past the end of an array. */
 const struct pipe_vertices *capture_instance(const struct capture *capture, const struct pipe_draw *draw,

@@ -30,7 +30,7 @@ static void run(struct pipe_context *context, struct pipe_command command, struc
     command.pixel_state = &pixel_state;
     command.vertex_state = &vertex_state;
     command.transform = &bound->transform;
-    unsigned faults = command.vertices ? context->screen->feedback(&command, feedback) : 0;
+    unsigned faults = command.vertices ? context->screen->feedback(context->queue, &command, feedback) : 0;
     if (faults)
         context->faults |= faults;
 }

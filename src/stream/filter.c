@@ -36,6 +36,6 @@ void pipe_filter_images(struct pipe_context *context, const struct pipe_filter_s
     for (int i = 0; i < count; i++)
         if (!copy_step(context, &copies[i], &steps[i]))
             return;
-    *transfer = (struct pipe_transfer){.steps = copies, .step_count = count};
+    *transfer = (struct pipe_transfer){.kind = PIPE_TRANSFER_FILTER, .steps = copies, .step_count = count};
     encoder_add_transfer(context, transfer);
 }

@@ -4,11 +4,11 @@
 #include "pipe/filter.h"
 #include "util/log.h"
 
-/* Comes before everything but a command: what an object has held back must keep its place in the order. */
-static void release_object(struct pipe_context *context)
+/* Comes before everything but a command: what has been recorded must keep its place in the order. */
+static void interrupt_recorder(struct pipe_context *context)
 {
-    if (UNLIKELY(context->objects.recording))
-        object_stop_holding(context, "a flush, a transfer or a change of framebuffer interrupts it");
+    if (UNLIKELY(context->recorder.list))
+        recorder_interrupt(context, "a flush, a transfer or a change of framebuffer interrupts it");
 }
 
 void encoder_switch_pass(struct pipe_context *context, struct pipe_pass *pass)
@@ -34,9 +34,10 @@ static void free_pass(void *object)
 struct pipe_pass *encoder_create_pass(struct pipe_context *context)
 {
     struct arena arena = {0};
-    struct pipe_pass *pass = arena_allocate(&arena, sizeof *pass);
+    struct pipe_pass *pass = arena_allocate(&arena, context->screen->pass_size);
     if (!pass)
         return NULL;
+    memset(pass, 0, context->screen->pass_size);
     *pass =
         (struct pipe_pass){.arena = arena, .faults = &context->faults, .statistics = &context->statistics};
     ref_init(&pass->ref, free_pass);
@@ -45,7 +46,7 @@ struct pipe_pass *encoder_create_pass(struct pipe_context *context)
 
 struct pipe_pass *encoder_open_pass(struct pipe_context *context)
 {
-    release_object(context);
+    interrupt_recorder(context);
     if (context->pass)
         return context->pass;
     struct pipe_pass *pass = encoder_create_pass(context);
@@ -88,7 +89,7 @@ bool encoder_hold(struct pipe_context *context, struct pipe_held **list, const v
 
 bool encoder_has_commands(struct pipe_context *context)
 {
-    release_object(context);
+    interrupt_recorder(context);
     return context->pass && context->pass->segments;
 }
 
@@ -99,7 +100,7 @@ static bool is_worth_cutting(const struct pipe_context *context)
     const struct pipe_framebuffer *framebuffer = &context->pass->framebuffer;
     return context->pass_cost > CACHED_PASS_COST && !context->segment &&
            context->pass_cost > (size_t)framebuffer->width * framebuffer->height / PIXELS_FOR_A_COST &&
-           !context->screen->wants_whole_passes(framebuffer);
+           !context->screen->wants_whole_passes(context->screen, framebuffer);
 }
 
 /* A queue of such passes would not fit either, so the caller helps with the one before. */
@@ -107,17 +108,15 @@ static void cut_pass(struct pipe_context *context)
 {
     uint64_t previous = context->last_fence;
     encoder_end_pass(context, "the pass outgrows the caches", false);
-    context->screen->fence_wait(previous);
+    pipe_fence_wait(context->screen, previous);
 }
 
 struct pipe_pass *encoder_begin_commands(struct pipe_context *context)
 {
-    if (UNLIKELY(context->objects.holding) && object_holds_command(context))
+    if (UNLIKELY(context->recorder.active) && recorder_takes_command(context))
         return context->pass;
     struct pipe_pass *pass = context->pass;
-    if (pass && (context->pass_cost > MAX_PASS_COST ||
-                 pass->arena.bytes + atomic_load_explicit(&pass->result_bytes, memory_order_relaxed) >
-                     MAX_PASS_BYTES))
+    if (pass && (context->pass_cost > MAX_PASS_COST || pipe_pass_bytes(pass) > MAX_PASS_BYTES))
         encoder_end_pass(context, "the pass is full", false);
     else if (pass && is_worth_cutting(context))
         cut_pass(context);
@@ -137,22 +136,23 @@ struct pipe_pass *encoder_begin_commands(struct pipe_context *context)
 static void end_segment(struct pipe_context *context, bool wait_follows)
 {
     if (context->segment)
-        context->screen->submit_segment(context->segment, wait_follows);
+        context->screen->submit_segment(context->queue, context->segment, wait_follows);
     context->segment = NULL;
 }
 
 void encoder_add_command(struct pipe_context *context, const struct pipe_command *command, size_t cost)
 {
-    if (UNLIKELY(context->objects.recording))
-        return recording_add(context, command, cost);
+    if (UNLIKELY(context->recorder.list))
+        return recorder_add(context, command, cost);
     struct pipe_command *copy = encoder_allocate(context, sizeof *copy);
     if (!copy)
         return;
     if (!context->segment) {
-        struct pipe_segment *segment = encoder_allocate(context, sizeof *segment);
+        struct pipe_segment *segment = encoder_allocate(context, context->screen->segment_size);
         if (!segment)
             return;
-        *segment = (struct pipe_segment){.pass = context->pass};
+        memset(segment, 0, context->screen->segment_size);
+        segment->pass = context->pass;
         *context->segment_link = context->segment = segment;
         context->segment_link = &segment->next;
         context->segment_cost = 0;
@@ -170,7 +170,7 @@ void encoder_add_command(struct pipe_context *context, const struct pipe_command
 
 uint64_t encoder_end_pass(struct pipe_context *context, const char *reason, bool wait_follows)
 {
-    release_object(context);
+    interrupt_recorder(context);
     struct pipe_pass *pass = context->pass;
     if (!pass)
         return context->last_fence;
@@ -180,8 +180,48 @@ uint64_t encoder_end_pass(struct pipe_context *context, const char *reason, bool
         log_line("flush: %s", reason);
     end_segment(context, wait_follows);
     encoder_switch_pass(context, NULL);
-    context->last_fence = context->screen->submit_pass(pass, wait_follows);
+    context->last_fence = context->screen->submit_pass(context->queue, pass, wait_follows);
     return context->recent_fences[++context->ended_passes % RECENT_FENCES] = context->last_fence;
+}
+
+struct use_visitor {
+    void (*visit)(void *data, uint64_t *last_use);
+    void *data;
+};
+
+static void visit_image(struct use_visitor visitor, struct pipe_image *image)
+{
+    if (image)
+        visitor.visit(visitor.data, &image->last_use);
+}
+
+static void visit_transfer(struct use_visitor visitor, const struct pipe_transfer *transfer)
+{
+    visit_image(visitor, transfer->blit.source.image);
+    visit_image(visitor, transfer->blit.destination.image);
+    for (int i = 0; i < transfer->step_count; i++) {
+        visit_image(visitor, transfer->steps[i].destination);
+        FOR_EACH_BIT (unit, pipe_filter_units(&transfer->steps[i]))
+            visit_image(visitor, transfer->steps[i].sources[unit].image);
+    }
+}
+
+void pipe_pass_visit_uses(const struct pipe_pass *pass, void (*visit)(void *data, uint64_t *last_use),
+                          void *data)
+{
+    const struct use_visitor visitor = {visit, data};
+    for (const struct pipe_transfer *transfer = pass->transfers; transfer; transfer = transfer->next)
+        visit_transfer(visitor, transfer);
+    for (int i = 0; i < pass->framebuffer.color_count; i++)
+        visit_image(visitor, pass->framebuffer.color[i].image);
+    visit_image(visitor, pass->framebuffer.depth.image);
+    visit_image(visitor, pass->framebuffer.stencil.image);
+    for (const struct pipe_held *held = pass->images; held; held = held->next)
+        visit_image(visitor, held->object);
+    visit_image(visitor, pass->output.source.image);
+    visit_image(visitor, pass->output.copy);
+    if (pass->output.presenter)
+        visit(data, &pass->output.presenter->last_use);
 }
 
 static void count_write(struct pipe_image *image)

@@ -1,4 +1,4 @@
-#include "stream/stream.h"
+#include "stream/screen.h"
 
 #include <stdlib.h>
 
@@ -6,7 +6,7 @@ struct pipe_image *pipe_image_create(struct pipe_screen *screen, const struct pi
 {
     if ((int64_t)desc->width * desc->height * desc->depth > PIPE_MAX_IMAGE_TEXELS)
         return NULL;
-    return screen->image_create(desc);
+    return screen->image_create(screen, desc);
 }
 
 static void destroy_texture(void *object)

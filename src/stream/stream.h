@@ -133,20 +133,25 @@ struct pipe_segment {
     struct pipe_segment *next;
     struct pipe_pass *pass;
     const struct pipe_command *commands;
-
-    /* The back end's. */
-    struct pipe_segment *next_queued;
-    void *result, *counts;
+    void *result, *counts; /* what the back end has made of them; these start as NULL */
 };
+
+enum pipe_transfer_kind { PIPE_TRANSFER_BLIT, PIPE_TRANSFER_UPLOAD, PIPE_TRANSFER_FILTER };
 
 struct pipe_transfer {
     const struct pipe_transfer *next;
-    const void *texels; /* an upload of `box` to blit.destination.image; NULL for a blit */
-    struct pipe_image
-        *replacement; /* or NULL: `texels` are its initial ones, and the destination takes them */
+    enum pipe_transfer_kind kind;
+    /* Its scissor is never NULL, and is inside the destination. An upload has only the destination image. */
+    struct pipe_blit blit;
+
+    /* An upload. With a replacement, `texels` are that image's initial ones, and the destination takes them.
+     */
+    const void *texels;
+    struct pipe_image *replacement;
     struct pipe_box box;
-    struct pipe_blit blit;                /* its scissor is never NULL, and is inside the destination */
-    const struct pipe_filter_step *steps; /* if not NULL, a call of pipe_filter_images instead */
+
+    /* A call of pipe_filter_images. */
+    const struct pipe_filter_step *steps;
     int step_count;
 };
 
@@ -185,13 +190,17 @@ struct pipe_pass {
     struct pipe_statistics *statistics;
     bool halts; /* no more work is expected soon */
 
-    /* The back end's. */
-    struct pipe_pass *next_queued;
-    uint64_t fence;
-    int unfinished_segments;
+    /* Memory beyond the arena: what the pass may be alone in keeping alive, and what the back end has made.
+     */
+    size_t pinned_bytes;
     atomic_size_t result_bytes;
-    size_t queued_bytes;
 };
+
+static inline size_t pipe_pass_bytes(const struct pipe_pass *pass)
+{
+    return pass->arena.bytes + pass->pinned_bytes +
+           atomic_load_explicit(&pass->result_bytes, memory_order_relaxed);
+}
 
 struct pipe_query {
     struct ref ref;
@@ -200,34 +209,10 @@ struct pipe_query {
     uint64_t last_pass; /* its context's number for the last pass that counted into it */
 };
 
+/* Visits the `last_use` of the presenter and of each image that the pass names, but not of its textures. */
+void pipe_pass_visit_uses(const struct pipe_pass *pass, void (*visit)(void *data, uint64_t *last_use),
+                          void *data);
 /* The back end calls this as it gives the pass its place in the order. */
 void pipe_pass_count_writes(const struct pipe_pass *pass);
 /* The back end calls this when the pass has run, before it signals the fence. */
 void pipe_pass_destroy(struct pipe_pass *pass);
-
-struct pipe_screen {
-    struct pipe_image *(*image_create)(const struct pipe_image_desc *desc);
-    /* For an image that no pass has used: the place for all of its texels, or NULL. */
-    void *(*image_initial_texels)(struct pipe_image *image);
-
-    /* Sets aside what it takes to run passes, so that waiting ends even when memory has run out. */
-    bool (*reserve)(void);
-    /* With `wait_follows`, the caller is about to wait, and may as well do small work itself. */
-    void (*submit_segment)(struct pipe_segment *segment, bool wait_follows);
-    uint64_t (*submit_pass)(struct pipe_pass *pass, bool wait_follows);
-    /* Whether ending a pass on this framebuffer early might lose a saving, or change a count. */
-    bool (*wants_whole_passes)(const struct pipe_framebuffer *framebuffer);
-    bool (*fence_done)(uint64_t fence);
-    void (*fence_wait)(uint64_t fence);
-
-    void (*fill)(const struct pipe_writer *writer, int rows, struct pipe_memory to);
-
-    /* Does a small read on the spot, and returns true, if no work is queued and the image needs none. */
-    bool (*read_if_idle)(const struct pipe_output *output);
-    /* Writes a box of one layer in place, and returns true, if no work is queued and the image needs none. */
-    bool (*write_if_idle)(struct pipe_image *image, const struct pipe_box *box,
-                          const struct pipe_writer *writer);
-
-    /* Runs a draw or mesh command at once. Returns enum pipe_fault bits. */
-    unsigned (*feedback)(const struct pipe_command *command, struct pipe_feedback *feedback);
-};

@@ -9,6 +9,8 @@ enum {
     MIN_DIRECT_BYTES = 64 << 10
 };
 
+static size_t staged_bytes(const struct pipe_pass *pass) { return pass->arena.bytes + pass->pinned_bytes; }
+
 /* May say yes when unsure. */
 static bool commands_use(const struct pipe_pass *pass, const struct pipe_image *image)
 {
@@ -34,7 +36,7 @@ static struct pipe_transfer *begin_transfer(struct pipe_context *context, struct
         (commands_use(context->pass, destination) || (source && commands_use(context->pass, source))))
         encoder_end_pass(
             context, source ? "a copy needs earlier drawing" : "an upload changes an image in use", false);
-    else if (context->pass && context->pass->arena.bytes > MAX_STAGED_BYTES)
+    else if (context->pass && staged_bytes(context->pass) > MAX_STAGED_BYTES)
         encoder_end_pass(context, "many transfers are waiting", false);
 
     struct pipe_pass *pass = encoder_open_pass(context);
@@ -58,10 +60,10 @@ static void count_new_image(struct pipe_context *context, size_t bytes)
 {
     if (!encoder_has_commands(context))
         return;
-    if (context->pass->arena.bytes > MAX_STAGED_BYTES && bytes >= MIN_REPLACED_BYTES)
+    if (staged_bytes(context->pass) > MAX_STAGED_BYTES && bytes >= MIN_REPLACED_BYTES)
         encoder_end_pass(context, "many new images are in use", false);
     else
-        context->pass->arena.bytes += 3 * bytes;
+        context->pass->pinned_bytes += 3 * bytes;
 }
 
 /* Stages the texels in an image of their own, so that they need no second copy. */
@@ -70,10 +72,10 @@ static void *stage_replacement(struct pipe_context *context, struct pipe_transfe
     const struct pipe_image *replaced = transfer->blit.destination.image;
     struct pipe_image *image = pipe_image_create(context->screen, &replaced->desc);
     void *texels = image && encoder_hold(context, &context->pass->others, image)
-                       ? context->screen->image_initial_texels(image)
+                       ? context->screen->image_initial_texels(context->screen, image)
                        : NULL;
     transfer->replacement = image;
-    context->pass->arena.bytes += bytes;
+    context->pass->pinned_bytes += bytes;
     ref_drop(image);
     return texels;
 }
@@ -88,13 +90,14 @@ void *pipe_upload(struct pipe_context *context, struct pipe_image *image, const 
         count_new_image(context,
                         pipe_format_size(pipe_format_expanded(desc->format), box->width, box->height) *
                             box->depth);
-        return context->screen->image_initial_texels(image);
+        return context->screen->image_initial_texels(context->screen, image);
     }
 
     struct pipe_transfer *transfer = begin_transfer(context, NULL, image);
     if (!transfer)
         return NULL;
-    *transfer = (struct pipe_transfer){.box = *box, .blit.destination.image = image};
+    *transfer =
+        (struct pipe_transfer){.kind = PIPE_TRANSFER_UPLOAD, .box = *box, .blit.destination.image = image};
     void *texels = whole && bytes >= MIN_REPLACED_BYTES ? stage_replacement(context, transfer, bytes)
                                                         : encoder_allocate(context, bytes);
     transfer->texels = texels;
@@ -120,11 +123,11 @@ bool pipe_write(struct pipe_context *context, struct pipe_image *image, const st
 {
     size_t size = pipe_format_size(image->desc.format, box->width, 1);
     int rows = pipe_format_units(image->desc.format, box->height) * box->depth;
-    /* Other contexts' passes wait while an image is written in place, so slow work is not done there. The
+    /* Sharing contexts' passes wait while an image is written in place, so slow work is not done there. The
      * model must see every upload in the stream, since it flushes the chip's caches. */
     if (size * rows >= MIN_DIRECT_BYTES && box->depth == 1 && image->used && !context->tallies &&
         writer.effort <= (int64_t)box->width * box->height && !open_pass_uses(context, image) &&
-        context->screen->write_if_idle(image, box, &writer))
+        context->screen->write_if_idle(context->queue, image, box, &writer))
         return true;
     void *texels = pipe_upload(context, image, box);
     if (texels)
@@ -134,7 +137,7 @@ bool pipe_write(struct pipe_context *context, struct pipe_image *image, const st
 
 void pipe_fill(struct pipe_context *context, struct pipe_writer writer, int rows, struct pipe_memory to)
 {
-    context->screen->fill(&writer, rows, to);
+    context->screen->fill(context->queue, &writer, rows, to);
 }
 
 static struct pipe_rect upright(struct pipe_rect rect)
@@ -159,7 +162,7 @@ static void add_blit(struct pipe_context *context, const struct pipe_blit *blit)
     if (!arguments)
         return;
     arguments->scissor = scissor;
-    *transfer = (struct pipe_transfer){.blit = *blit};
+    *transfer = (struct pipe_transfer){.kind = PIPE_TRANSFER_BLIT, .blit = *blit};
     transfer->blit.scissor = &arguments->scissor;
     if (blit->swizzle)
         transfer->blit.swizzle = memcpy(arguments->swizzle, blit->swizzle, sizeof arguments->swizzle);
@@ -216,7 +219,8 @@ static bool set_output(struct pipe_context *context, const struct pipe_output *o
 
 static void read_output(struct pipe_context *context, const struct pipe_output *output)
 {
-    if ((context->pass || !context->screen->read_if_idle(output)) && set_output(context, output))
+    if ((context->pass || !context->screen->read_if_idle(context->queue, output)) &&
+        set_output(context, output))
         pipe_finish(context, "pixels are read");
 }
 
@@ -263,5 +267,5 @@ void pipe_present(struct pipe_context *context, struct pipe_image *image, struct
         return;
     uint64_t previous = context->last_frame_fence;
     context->last_frame_fence = encoder_end_pass(context, "a frame is presented", false);
-    context->screen->fence_wait(previous);
+    pipe_fence_wait(context->screen, previous);
 }

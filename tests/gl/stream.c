@@ -40,6 +40,7 @@ static void a_long_pass_draws_what_short_ones_do(UNUSED void **state)
         use_new_texture(GL_TEXTURE_2D);
         give_texels(GL_RGBA, 1, 1, &(uint32_t){random_bits()});
     }
+    glClear(GL_COLOR_BUFFER_BIT); /* so that the context has a fence to count from */
     uint32_t *pictures[2];
     for (int finish_each = 0; finish_each < 2; finish_each++) {
         glPushAttrib(GL_ENABLE_BIT);

@@ -24,7 +24,7 @@ struct drawn_object *gl_use_drawn_object(struct gl_context *context, GLuint name
     object = gl_object_create(sizeof(*object), name, destroy);
     if (object) {
         object->lod = (struct lod_settings){.hysteresis = 0.1F, .speed = 32};
-        object->kept = pipe_object_create(context->pipe);
+        object->kept = pipe_object_create(context->object.cache);
         if (!object->kept)
             ref_drop(object);
         else if (gl_names_insert(&context->object.names, object))
@@ -93,7 +93,7 @@ void gl_BeginObjFIREFLY(struct gl_context *context, GLenum mode, GLuint name)
     if (state->in_stream) {
         struct pipe_object_frame frame =
             describe_frame(context, object, object && mode == GL_STATIC_OBJ_FIREFLY);
-        pipe_begin_object(context->pipe, object ? object->kept : NULL, &frame);
+        pipe_begin_object(state->cache, object ? object->kept : NULL, &frame);
     }
 }
 
@@ -101,7 +101,7 @@ static void end_bracket(struct gl_context *context)
 {
     struct object_state *state = &context->object;
     if (state->in_stream)
-        pipe_end_object(context->pipe, &state->detail);
+        pipe_end_object(state->cache, &state->detail);
     ref_drop(state->open);
     state->open = NULL;
     state->mode = 0;
@@ -214,13 +214,14 @@ static void get(struct gl_context *context, GLenum name, struct gl_result result
     else if (name == GL_OBJ_BUDGET_FIREFLY)
         gl_return(result, settings_get()->object_budget * 1024.0);
     else
-        gl_return(result, ceil((double)pipe_object_bytes(context->pipe) / 1024));
+        gl_return(result, ceil((double)pipe_object_cache_bytes(context->object.cache) / 1024));
 }
 
 static bool init(struct gl_context *context)
 {
     gl_names_init(&context->object.names);
-    return true;
+    context->object.cache = pipe_object_cache_create(context->pipe);
+    return context->object.cache;
 }
 
 static void finish(struct gl_context *context)
@@ -228,6 +229,7 @@ static void finish(struct gl_context *context)
     if (context->object.mode)
         end_bracket(context);
     gl_names_finish(&context->object.names);
+    pipe_object_cache_destroy(context->object.cache);
 }
 
 static const struct gl_row rows[] = {

@@ -33,6 +33,7 @@ struct drawn_object {
 
 struct object_state {
     struct gl_names names;
+    struct pipe_object_cache *cache;
     GLenum mode;               /* 0 outside a bracket */
     struct drawn_object *open; /* a reference; NULL for name 0 */
     bool in_stream;            /* selection and feedback leave objects as they are */

@@ -212,7 +212,7 @@ bool deferred_keep(struct pipe_pass *pass, const struct render_targets *targets,
     if (!shortcut_is_on(SHORTCUT_LAZY_DEPTH) || !image || image->base.desc.depth > 1 ||
         image->base.desc.samples > 1 || targets->present & COLOR_TARGETS ||
         pass->output.kind != PIPE_OUTPUT_NONE || rect_area(tiles) < MIN_TILES ||
-        pass->arena.bytes + pass->result_bytes > MAX_PASS_BYTES)
+        pipe_pass_bytes(pass) > MAX_PASS_BYTES)
         return false;
     for (const struct pipe_segment *segment = pass->segments; segment; segment = segment->next)
         if (segment->result && !draws_only_depth(segment->result, targets))
@@ -222,7 +222,7 @@ bool deferred_keep(struct pipe_pass *pass, const struct render_targets *targets,
            header = sizeof(struct deferred) + count * sizeof(struct deferred_tile);
     size_t planes = (size_t)depth_bounds_rows(image) * image->tiles_across * sizeof(struct depth_plane),
            bytes = MIN(LIST_BYTES, count * TILE_PIXELS); /* which leaves ample room after the planes */
-    size_t charged = bytes + pass->arena.bytes + pass->result_bytes;
+    size_t charged = bytes + pipe_pass_bytes(pass);
     if (!charge_budget(charged))
         return false;
     struct deferred *deferred = pool_allocate(bytes);

@@ -1,4 +1,4 @@
-#include "raster/pass/kernels.h"
+#include "raster/sched/kernels.h"
 
 #include "raster/pass/pass.h"
 #include "raster/scratch.h"

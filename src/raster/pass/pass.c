@@ -29,7 +29,7 @@ static bool run_transfers(struct scratch *scratch, const struct pipe_pass *pass,
 {
     bool done = true;
     for (const struct pipe_transfer *transfer = pass->transfers; transfer; transfer = transfer->next)
-        if (transfer->steps)
+        if (transfer->kind == PIPE_TRANSFER_FILTER)
             done &= filter_run(scratch, pass, transfer, presentation);
         else
             done &= image_run_transfer(scratch, transfer);

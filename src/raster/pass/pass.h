@@ -1,7 +1,7 @@
 #pragma once
 
 #include "raster/image/image.h"
-#include "raster/pass/kernels.h"
+#include "raster/sched/kernels.h"
 
 void pass_run(struct scratch *scratch, struct pipe_pass *pass);
 bool pass_must_be_whole(const struct pipe_framebuffer *framebuffer);

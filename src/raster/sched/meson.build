@@ -1,1 +1,1 @@
-core_sources += files('workers.c')
+core_sources += files('loop.c', 'pool.c', 'queue.c')

@@ -1,10 +1,8 @@
 /* The back end's work, compiled once for each instruction set. */
 #pragma once
 
-#include "stream/stream.h"
-
-/* One thread's working memory. It starts as zeros. */
-struct scratch;
+#include "raster/sched/workers.h"
+#include "stream/screen.h"
 
 struct kernels {
     size_t scratch_bytes;
@@ -12,16 +10,15 @@ struct kernels {
     void *(*image_initial_texels)(struct pipe_image *image);
     /* Segments run in any order, and at the same time as anything else. */
     void (*run_segment)(struct scratch *scratch, struct pipe_segment *segment);
-    /* Passes run in order, one at a time, each after all of its segments. So only the running pass touches
-     * images, and they need no locks. */
+    /* A pass runs after all of its segments, and never at the same time as another that uses one of its
+     * images. So images need no locks. */
     void (*run_pass)(struct scratch *scratch, struct pipe_pass *pass);
     bool (*wants_whole_passes)(const struct pipe_framebuffer *framebuffer);
-    /* While no pass runs. Returns false if the read spans tiles, or the image has to be settled. */
+    /* These two stand in for a pass. This one returns false if the read spans tiles, or the image is not
+     * ready. */
     bool (*read_one_tile)(const struct pipe_output *output);
-    /* While no pass runs. Returns the place for a box's new texels, or none if they take a pass. */
+    /* Returns the place for a box's new texels, or none if they take a pass. */
     struct pipe_memory (*open_box)(struct pipe_image *image, const struct pipe_box *box);
     unsigned (*feedback)(struct scratch *scratch, const struct pipe_command *command,
                          struct pipe_feedback *feedback);
 };
-
-extern const struct kernels kernels_baseline, kernels_avx2, kernels_avx512;
