@@ -99,23 +99,53 @@ static void cut_chains(struct scheduler *scheduler)
     }
 }
 
+static bool is_pending(const struct scheduler *scheduler, ir_value value)
+{
+    return is_scheduled(scheduler, value) && !scheduler->places[value].done;
+}
+
+/* A product that only this sum needs is computed just before it, so that the interpreter can do both at once.
+ */
+static ir_value find_product(const struct scheduler *scheduler, const struct ir_node *sum)
+{
+    ir_value best = 0;
+    for (int k = 1; k >= (sum->kind == IR_FADD ? 0 : sum->kind == IR_FSUB ? 1 : 2); k--) {
+        const ir_value term = sum->args[k];
+        const int kind = ir_node(scheduler->ssa, term)->kind;
+        if ((kind == IR_FMUL || kind == IR_FMULZ) && is_pending(scheduler, term) &&
+            scheduler->uses[term] == 1 &&
+            (!best || scheduler->places[term].depth < scheduler->places[best].depth))
+            best = term;
+    }
+    return best;
+}
+
+static ir_value find_deepest(const struct scheduler *scheduler, const struct ir_node *node, ir_value except,
+                             ir_value deepest)
+{
+    for (int k = 0; k < node->count && node->kind != IR_PHI; k++) {
+        ir_value argument = producer(scheduler, node, k);
+        if (argument != except && is_pending(scheduler, argument) &&
+            (!deepest || scheduler->places[argument].depth > scheduler->places[deepest].depth))
+            deepest = argument;
+    }
+    return deepest;
+}
+
 static void visit(struct scheduler *scheduler, ir_value value)
 {
     const struct ir_node *node = ir_node(scheduler->ssa, value);
-    const struct place *places = scheduler->places;
-    scheduler->places[value].done = true;
-    while (node->kind != IR_PHI) {
-        ir_value deepest = 0;
-        for (int k = 0; k < node->count; k++) {
-            ir_value argument = producer(scheduler, node, k);
-            if (is_scheduled(scheduler, argument) && !places[argument].done &&
-                (!deepest || places[argument].depth > places[deepest].depth))
-                deepest = argument;
-        }
+    const ir_value product = find_product(scheduler, node);
+    for (;;) {
+        ir_value deepest = find_deepest(scheduler, node, product, 0);
+        deepest = find_deepest(scheduler, ir_node(scheduler->ssa, product), 0, deepest);
         if (!deepest)
             break;
         visit(scheduler, deepest);
     }
+    if (product)
+        visit(scheduler, product);
+    scheduler->places[value].done = true;
     LIST_APPEND(scheduler->ssa->compilation, scheduler->order, value);
 }
 

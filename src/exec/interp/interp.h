@@ -24,7 +24,7 @@
     ONE(IR_SHL, _) ONE(IR_ISHR, _) ONE(IR_USHR, _) ONE(IR_OR, _) ONE(IR_XOR, _) ONE(IR_ANDNOT, _)            \
     ONE(OP_FDIV_SWAPPED, _) ONE(OP_FLT_SWAPPED, _) ONE(OP_FLE_SWAPPED, _) ONE(OP_FMIN_SWAPPED, _)            \
     ONE(OP_FMAX_SWAPPED, _) ONE(OP_LOAD, _) NONE(OP_STORE, _) NONE(OP_IN_MEMORY, _)                          \
-    NONE(EXEC_IF, _) NONE(EXEC_LOOP, _) NONE(EXEC_WHILE, _) NONE(EXEC_END_LOOP, _)
+    ONE(EXEC_IF, _) NONE(EXEC_LOOP, _) ONE(EXEC_WHILE, _) NONE(EXEC_END_LOOP, _)
 /* clang-format on */
 
 enum interp_extra_op {
@@ -48,7 +48,7 @@ enum interp_extra_op {
 enum { FORM_SCALAR_A = 1, FORM_SCALAR_B = 2, FORM_LOAD_FIRST = 4, FORM_STORE_AFTER = 8, INTERP_FORMS = 16 };
 
 /* An operand is an offset in the batch: of a scalar, or of the pointer to an array. A strip adds the place of
- * its first lane to that pointer, so locals slide along, over their neighbours' dead values. For a jump, `a`
+ * its first lane to that pointer, so locals slide along, over their neighbours' dead values. For a jump, `b`
  * is the distance in ops; for a loop, the most turns. */
 struct interp_op {
     int32_t opcode;

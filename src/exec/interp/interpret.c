@@ -22,6 +22,7 @@ ALWAYS_INLINE vi calculate(int op, vi x, vi a, vi b)
 {
     switch (op) {
     case OP_LOAD: return a;
+    case OP_STORE: return x;
     case OP_FSUB_SWAPPED: return binary(IR_FSUB, a, x);
     case OP_FDIV_SWAPPED: return binary(IR_FDIV, a, x);
     case OP_FLT_SWAPPED: return binary(IR_FLT, a, x);
@@ -52,20 +53,28 @@ ALWAYS_INLINE char *array_at(struct strip strip, int32_t offset)
     return *(char **)(strip.batch + offset) + strip.at;
 }
 
-ALWAYS_INLINE const struct interp_op *control(int kind, int vectors, vi *x, const struct interp_op *op,
-                                              struct strip strip)
+ALWAYS_INLINE bool any_lane(int form, int vectors, const struct interp_op *op, struct strip strip)
 {
+    if (form & FORM_SCALAR_A)
+        return *(const int32_t *)(strip.batch + op->a);
     vi any = {0};
     UNROLLED
-    for (int k = 0; k < vectors; k++) {
-        any |= x[k];
-        x[k] = (vi){0}; /* so that it need not be saved across a call */
-    }
+    for (int k = 0; k < vectors; k++)
+        any |= vi_load(array_at(strip, op->a) + k * VECTOR_BYTES);
+    return vi_signs(any);
+}
+
+ALWAYS_INLINE const struct interp_op *control(int kind, int form, int vectors, vf *x,
+                                              const struct interp_op *op, struct strip strip)
+{
+    UNROLLED
+    for (int k = 0; k < vectors; k++)
+        x[k] = (vf){0}; /* so that it need not be saved across a call */
     switch (kind) {
-    case EXEC_IF: return vi_signs(any) ? op + 1 : op + op->a;
-    case EXEC_LOOP: *strip.turns_left = op->a ?: -1; return op + 1;
-    case EXEC_WHILE: return vi_signs(any) && *strip.turns_left ? op + 1 : op + op->a;
-    case EXEC_END_LOOP: *strip.turns_left -= *strip.turns_left > 0; return op + op->a;
+    case EXEC_IF: return any_lane(form, vectors, op, strip) ? op + 1 : op + op->b;
+    case EXEC_LOOP: *strip.turns_left = op->b ?: -1; return op + 1;
+    case EXEC_WHILE: return any_lane(form, vectors, op, strip) && *strip.turns_left ? op + 1 : op + op->b;
+    case EXEC_END_LOOP: *strip.turns_left -= *strip.turns_left > 0; return op + op->b;
     default:
         interp_run_in_memory(strip.code, &strip.code->instructions[op->a], (struct exec_batch *)strip.batch,
                              strip.at, vectors * LANES);
@@ -74,11 +83,11 @@ ALWAYS_INLINE const struct interp_op *control(int kind, int vectors, vi *x, cons
 }
 
 /* Runs one op on a strip, and returns the next. Handlers pass constants for the first three. */
-ALWAYS_INLINE const struct interp_op *step(int kind, int form, int vectors, vi *x, const struct interp_op *op,
+ALWAYS_INLINE const struct interp_op *step(int kind, int form, int vectors, vf *x, const struct interp_op *op,
                                            struct strip strip)
 {
     if (kind == OP_IN_MEMORY || (kind >= EXEC_IF && kind <= EXEC_END_LOOP))
-        return control(kind, vectors, x, op, strip);
+        return control(kind, form, vectors, x, op, strip);
     const bool array_a = operand_count(kind) >= 1 && !(form & FORM_SCALAR_A);
     const bool array_b = operand_count(kind) == 2 && !(form & FORM_SCALAR_B);
     const bool stores = kind == OP_STORE || form & FORM_STORE_AFTER;
@@ -88,15 +97,14 @@ ALWAYS_INLINE const struct interp_op *step(int kind, int form, int vectors, vi *
     const vi scalar_a = vi_splat(form & FORM_SCALAR_A ? *(const int32_t *)(strip.batch + op->a) : 0);
     const vi scalar_b = vi_splat(form & FORM_SCALAR_B ? *(const int32_t *)(strip.batch + op->b) : 0);
     UNROLLED
-    for (int k = 0; k < vectors; k++) {
-        if (form & FORM_LOAD_FIRST)
-            x[k] = vi_load(loaded + k * VECTOR_BYTES);
-        if (kind != OP_STORE)
-            x[k] = calculate(kind, x[k], array_a ? vi_load(a + k * VECTOR_BYTES) : scalar_a,
+    for (int k = 0; k < vectors; k++)
+        x[k] = (vf)calculate(kind, form & FORM_LOAD_FIRST ? vi_load(loaded + k * VECTOR_BYTES) : (vi)x[k],
+                             array_a ? vi_load(a + k * VECTOR_BYTES) : scalar_a,
                              array_b ? vi_load(b + k * VECTOR_BYTES) : scalar_b);
+    UNROLLED
+    for (int k = 0; k < vectors; k++)
         if (stores)
-            vi_store(stored + k * VECTOR_BYTES, x[k]);
-    }
+            ((vf *)stored)[k] = x[k];
     return op + 1;
 }
 
@@ -106,7 +114,7 @@ static void run_strip(const struct exec_code *code, char *batch, const struct in
                       int vectors)
 {
     int turns_left = 0;
-    vi x[STRIP_VECTORS] = {0};
+    vf x[STRIP_VECTORS] = {0};
     while (op->opcode != OP_RETURN * INTERP_FORMS)
         op = step(op->opcode / INTERP_FORMS, op->opcode % INTERP_FORMS, vectors, x, op,
                   (struct strip){code, batch, at, &turns_left});
@@ -138,7 +146,7 @@ static void run_strip(const struct exec_code *code, char *batch, const struct in
         static const void *const labels[] = {OPCODES(LABEL) LABEL(OP_RETURN, 0)};                            \
         int turns_left = 0;                                                                                  \
         const struct strip strip = {code, batch, at, &turns_left};                                           \
-        vi x[VECTORS] = {0};                                                                                 \
+        vf x[VECTORS] = {0};                                                                                 \
         goto *labels[op->opcode];                                                                            \
         OPCODES(HANDLER)                                                                                     \
     OP_RETURN_0:;                                                                                            \

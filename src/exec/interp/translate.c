@@ -138,14 +138,11 @@ static void forget(struct translator *translator)
 
 static void translate_flow(struct translator *translator, const struct exec_instruction *instruction)
 {
-    if (instruction->op == EXEC_IF || instruction->op == EXEC_WHILE) {
-        combine(translator, instruction->op, none, instruction->args[0], none, none);
-        return;
-    }
+    struct interp_op op = op_with(translator, instruction->op, instruction->args[0], none);
+    op.b = instruction->value;
     forget(translator);
     if (instruction->op != EXEC_END_IF)
-        add(translator,
-            (struct interp_op){.opcode = instruction->op * INTERP_FORMS, .a = instruction->value});
+        add(translator, op);
 }
 
 static void translate_phase(struct translator *translator, const struct exec_instruction *instructions,
@@ -173,7 +170,7 @@ static void translate_phase(struct translator *translator, const struct exec_ins
     add(translator, (struct interp_op){.opcode = OP_RETURN * INTERP_FORMS});
     for (int i = 0; i < phase.count; i++)
         if (list[i].op == EXEC_IF || list[i].op == EXEC_WHILE || list[i].op == EXEC_END_LOOP)
-            translator->result.ops.items[ends[i] - 1].a = ends[list[i].value] - (ends[i] - 1);
+            translator->result.ops.items[ends[i] - 1].b = ends[list[i].value] - (ends[i] - 1);
 }
 
 struct interp_translation interp_translate(struct compilation *compilation, const struct exec_layout *layout,
