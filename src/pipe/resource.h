@@ -93,8 +93,7 @@ struct pipe_sampler {
     float border_color[4]; /* as a texel of the image would be; depth images use the first */
     /* Depth images only. */
     bool compare;
-    enum pipe_compare compare_func;     /* reference OP texel */
-    enum pipe_swizzle depth_swizzle[4]; /* PIPE_RED is the depth or the comparison's result */
+    enum pipe_compare compare_func; /* reference OP texel */
 };
 
 struct pipe_texture_desc {

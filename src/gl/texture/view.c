@@ -41,11 +41,8 @@ static void translate_sampler(const struct gl_texture *texture, enum pipe_format
     const bool depth = pipe_format_info(format)->kind == PIPE_KIND_DEPTH;
     float choices[] = {[PIPE_ZERO] = 0, [PIPE_ONE] = 1};
     copy_clamped(choices, parameters->border_color, 4, depth || !pipe_format_is_float(format));
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < 4; i++)
         sampler->border_color[i] = choices[depth ? PIPE_RED : swizzle[i]];
-        if (depth)
-            sampler->depth_swizzle[i] = swizzle[i] == PIPE_ALPHA ? PIPE_RED : swizzle[i];
-    }
     sampler->compare = depth && parameters->compare_mode != GL_NONE;
     sampler->compare_func = translate_comparison(parameters->compare_func);
 }

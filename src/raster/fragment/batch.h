@@ -2,9 +2,9 @@
  * fragment stage is given. Its arrays have a lane for each pixel, block after block. */
 #pragma once
 
-#include "raster/color.h"
 #include "raster/fragment/primitives.h"
 #include "raster/fragment/state.h"
+#include "raster/image/color.h"
 #include "raster/sampler/sampler.h"
 
 struct fragment_batch {

@@ -49,16 +49,16 @@ ALWAYS_INLINE struct blocks find_parts(struct block_coords *out, const struct qu
        last = vs_min((vs)boxes >> 8, corner + 3);
     vi twice_middle = (vi)(first + last), size = (vi)(last - first);
     out->twice_middle = (vi)((vs)twice_middle - corner - corner);
-    out->reach_across = vf_from_int(size & 0xffff) * 0.5F;
-    out->reach_up = vf_from_int(size >> 16) * 0.5F;
+    out->reach_x = vf_from_int(size & 0xffff) * 0.5F;
+    out->reach_y = vf_from_int(size >> 16) * 0.5F;
     return (struct blocks){queued, vf_from_int(twice_middle & 0xffff) * 0.5F,
                            vf_from_int(twice_middle >> 16) * 0.5F};
 }
 
 ALWAYS_INLINE struct block_axis over_w(struct block_axis change, vf first, struct block_axis inv_w)
 {
-    return (struct block_axis){change.middle + first * inv_w.middle, change.across + first * inv_w.across,
-                               change.up + first * inv_w.up};
+    return (struct block_axis){change.middle + first * inv_w.middle, change.ddx + first * inv_w.ddx,
+                               change.ddy + first * inv_w.ddy};
 }
 
 /* A coordinate over w, which is a plane. */
@@ -77,36 +77,35 @@ ALWAYS_INLINE void divide(struct block_coords *out, int count, const struct bloc
                           struct block_axis below, const vf *first)
 {
     vf scale = 1 / below.middle;
-    out->bend_across = below.across * scale;
-    out->bend_up = below.up * scale;
+    out->perspective_x = below.ddx * scale;
+    out->perspective_y = below.ddy * scale;
     UNROLLED
     for (int axis = 0; axis < count; axis++) {
         vf ratio = above[axis].middle * scale;
         out->axes[axis] =
-            (struct block_axis){first[axis] + ratio, (above[axis].across - ratio * below.across) * scale,
-                                (above[axis].up - ratio * below.up) * scale};
+            (struct block_axis){first[axis] + ratio, (above[axis].ddx - ratio * below.ddx) * scale,
+                                (above[axis].ddy - ratio * below.ddy) * scale};
     }
 }
 
 static void find_on_face(struct block_coords *out, const struct block_axis given[3], vf inv_w)
 {
-    struct direction middle, across, up;
+    struct direction middle, ddx, ddy;
     UNROLLED
     for (int axis = 0; axis < 3; axis++) {
         middle.v[axis] = given[axis].middle;
-        across.v[axis] = given[axis].across;
-        up.v[axis] = given[axis].up;
+        ddx.v[axis] = given[axis].ddx;
+        ddy.v[axis] = given[axis].ddy;
     }
     struct face face = find_face(middle);
     middle = towards(face, middle);
-    across = towards(face, across);
-    up = towards(face, up);
+    ddx = towards(face, ddx);
+    ddy = towards(face, ddy);
     /* Past the horizon the direction is reversed, and a NaN leaves the block to its pixels. */
     vf half = (vf)((vi)vf_splat(0.5F) | (inv_w <= 0));
     divide(out, 2,
-           (const struct block_axis[2]){{middle.v[0], across.v[0], up.v[0]},
-                                        {middle.v[1], across.v[1], up.v[1]}},
-           (struct block_axis){2 * middle.v[2], 2 * across.v[2], 2 * up.v[2]}, (const vf[2]){half, half});
+           (const struct block_axis[2]){{middle.v[0], ddx.v[0], ddy.v[0]}, {middle.v[1], ddx.v[1], ddy.v[1]}},
+           (struct block_axis){2 * middle.v[2], 2 * ddx.v[2], 2 * ddy.v[2]}, (const vf[2]){half, half});
     out->first_image = face_number(face) * PIPE_MAX_LEVELS;
 }
 
@@ -161,7 +160,7 @@ static void find_comparison_coords(const struct fragment_batch *batch, const uin
         const struct block_axis inv_w = evaluate(words, &blocks);
         const vf inv_w_size = plane_size(words),
                  least_inv_w =
-                     vf_max(inv_w.middle - block_most_change(out, inv_w.across, inv_w.up), vf_splat(0)),
+                     vf_max(inv_w.middle - block_most_change(out, inv_w.ddx, inv_w.ddy), vf_splat(0)),
                  cancelled = 1 + inv_w_size / least_inv_w;
         struct block_axis planes[4] = {[3] = inv_w};
         vf sizes[4] = {[3] = inv_w_size};
@@ -180,7 +179,7 @@ static void find_comparison_coords(const struct fragment_batch *batch, const uin
             const struct block_axis *found = &out->axes[axis];
             out->errors[axis] =
                 (sizes[axis] +
-                 (vf_abs(found->middle) + block_most_change(out, found->across, found->up)) * sizes[3]) *
+                 (vf_abs(found->middle) + block_most_change(out, found->ddx, found->ddy)) * sizes[3]) *
                 scale;
         }
     }
@@ -245,9 +244,9 @@ static void sample(struct fragment_batch *batch, const struct source *source, st
     if (by_block && sampler_takes_blocks(texture)) {
         find_block_coords(batch, source->offsets, texture->target == PIPE_TEXTURE_CUBE, coords);
         left = sampler_run_blocks(&batch->sampler, texture, coords, left, out);
-    } else if (by_block && sampler_settles_blocks(texture)) {
+    } else if (by_block && sampler_classifies_blocks(texture)) {
         find_comparison_coords(batch, source->offsets, coords);
-        left = sampler_settle_blocks(texture, coords, left, out);
+        left = sampler_classify_blocks(texture, coords, left, out);
     }
     if (left == all)
         sample_pixels(batch, source, out);

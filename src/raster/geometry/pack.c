@@ -1,6 +1,6 @@
 /* Turns columns of varyings into the records that the tiles read. */
-#include "raster/color.h"
 #include "raster/geometry/geometry.h"
+#include "raster/image/color.h"
 
 enum { POSITION_WORDS = sizeof(struct screen_vertex) / 4 };
 

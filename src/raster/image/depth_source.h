@@ -16,7 +16,7 @@ struct depth_bounds {
     struct pipe_rect drawn; /* holds all that was */
     float sign;             /* depths times this grow with distance */
     /* Level n has cells of 2^n tiles each way, in rows as long as the first level's. A cell's plane holds for
-     * it and the next cell each way: no primitive is nearer than that in the 2x2 texels from a place on. */
+     * it and the next cell each way: no primitive is nearer than that in the 2x2 texels from any texel on. */
     struct depth_plane *nearest;
 };
 

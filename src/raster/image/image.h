@@ -14,7 +14,7 @@
 
 #include "pipe/presenter.h"
 #include "pipe/rect.h"
-#include "raster/color.h"
+#include "raster/image/color.h"
 #include "raster/image/texel.h"
 #include "raster/signature.h"
 #include "stream/stream.h"

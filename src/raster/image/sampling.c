@@ -1,5 +1,5 @@
 /* The copies of a colour image that are made for filtering, and the decisions to make them. */
-#include "raster/color.h"
+#include "raster/image/color.h"
 #include "raster/image/forms.h"
 #include "raster/sched/workers.h"
 #include "util/pool.h"

@@ -1,4 +1,4 @@
-#include "raster/color.h"
+#include "raster/image/color.h"
 #include "raster/image/image.h"
 
 #include <assert.h>

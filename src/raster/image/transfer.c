@@ -71,13 +71,13 @@ static void halve_row(uint32_t *to, const uint32_t *lower, const uint32_t *upper
     }
 }
 
-static void filter_row(uint32_t *to, const uint32_t *lower, const uint32_t *upper, const struct axis *across,
-                       int up)
+static void filter_row(uint32_t *to, const uint32_t *lower, const uint32_t *upper, const struct axis *columns,
+                       int row_weight)
 {
-    for (int x = 0; x < across->end - across->first; x += LANES) {
-        vi low = vi_load(across->low + x), high = vi_load(across->high + x);
-        struct colors weight = colors_spread(vi_load(across->weight + x)),
-                      rise = {vs_splat(up), vs_splat(up)};
+    for (int x = 0; x < columns->end - columns->first; x += LANES) {
+        vi low = vi_load(columns->low + x), high = vi_load(columns->high + x);
+        struct colors weight = colors_spread(vi_load(columns->weight + x)),
+                      rise = {vs_splat(row_weight), vs_splat(row_weight)};
         struct colors bottom =
             colors_mix(colors_unpack(vi_gather(lower, low)), colors_unpack(vi_gather(lower, high)), weight);
         struct colors top =
@@ -92,26 +92,26 @@ static struct pipe_rect read_scaled(const struct copy *copy, struct pipe_rect pa
     const struct pipe_blit *blit = &copy->transfer->blit;
     const struct pipe_image_desc *desc = &copy->source->base.desc;
     bool linear = blit->filter == PIPE_FILTER_LINEAR && image_is_color(copy->source);
-    struct axis across, up;
-    blit_map_axes(copy, part, linear, &across, &up);
-    int width = across.end - across.first;
+    struct axis columns, rows;
+    blit_map_axes(copy, part, linear, &columns, &rows);
+    int width = columns.end - columns.first;
     bool halved = linear &&
                   (int64_t)blit->from.x1 - blit->from.x0 == 2 * ((int64_t)blit->to.x1 - blit->to.x0) &&
                   (int64_t)blit->from.y1 - blit->from.y0 == 2 * ((int64_t)blit->to.y1 - blit->to.y0) &&
                   blit->from.x0 >= 0 && blit->from.x0 < blit->from.x1 && blit->from.x1 <= desc->width;
 
-    for (int y = 0; y < up.end - up.first; y++, words += TILE_SIZE) {
-        const uint32_t *lower = image_row(copy->source, blit->source.layer, up.low[y]);
-        const uint32_t *upper = image_row(copy->source, blit->source.layer, up.high[y]);
+    for (int y = 0; y < rows.end - rows.first; y++, words += TILE_SIZE) {
+        const uint32_t *lower = image_row(copy->source, blit->source.layer, rows.low[y]);
+        const uint32_t *upper = image_row(copy->source, blit->source.layer, rows.high[y]);
         if (halved)
-            halve_row(words, lower + across.low[0], upper + across.low[0], width);
+            halve_row(words, lower + columns.low[0], upper + columns.low[0], width);
         else if (linear)
-            filter_row(words, lower, upper, &across, up.weight[y]);
+            filter_row(words, lower, upper, &columns, rows.weight[y]);
         else
             for (int x = 0; x < width; x += LANES)
-                vi_store(words + x, vi_gather(lower, vi_load(across.low + x)));
+                vi_store(words + x, vi_gather(lower, vi_load(columns.low + x)));
     }
-    return (struct pipe_rect){across.first, up.first, across.end, up.end};
+    return (struct pipe_rect){columns.first, rows.first, columns.end, rows.end};
 }
 
 struct pipe_rect blit_read_unscaled(const struct copy *copy, struct pipe_rect part, int sample,

@@ -1,6 +1,6 @@
 #include "raster/pass/present.h"
 
-#include "raster/color.h"
+#include "raster/image/color.h"
 #include "util/shortcuts.h"
 
 #include <stdlib.h>

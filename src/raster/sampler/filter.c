@@ -20,7 +20,7 @@ ALWAYS_INLINE void find_addresses(struct sampler *restrict sampler, const struct
         const struct image *image = job->image;
         const struct pipe_image_desc *desc = &image->base.desc;
 
-        const float up_texel = linear ? TEXEL / 2 : TEXEL;
+        const float texel_height = linear ? TEXEL / 2 : TEXEL;
         vf width = vf_splat(image->scale[0]), height = vf_splat(image->scale[linear ? 2 : 1]);
         vi strides = vi_splat(linear ? image->pair_strides : image->row_strides);
         vu last = (vu)vi_splat((int32_t)(linear ? image->last_pair : image->last_texel));
@@ -30,10 +30,10 @@ ALWAYS_INLINE void find_addresses(struct sampler *restrict sampler, const struct
             vf s = wrap_coordinate(how.shifted ? job_s[h] + job->shift[0] : job_s[h], wrap_s, width);
             vf t = wrap_coordinate(how.shifted ? job_t[h] + job->shift[1] : job_t[h], wrap_t, height);
             vu x = find_fixed(s, wrap_s, width, how.filter, TEXEL),
-               y = find_fixed(t, wrap_t, height, how.filter, up_texel);
+               y = find_fixed(t, wrap_t, height, how.filter, texel_height);
             vu address = address_of_fixed(x, y, strides, how.filter);
             vf inside = share_inside(s, wrap_s, image->scale[0], how.filter) *
-                        share_inside(t * (TEXEL / up_texel), wrap_t, image->scale[1], how.filter);
+                        share_inside(t * (TEXEL / texel_height), wrap_t, image->scale[1], how.filter);
             if (how.solid) {
                 struct texels slices =
                     find_slices(sampler, job, h, how.wrap == ANY_WRAP ? sampler->wrap[2] : wrap_s, 0,

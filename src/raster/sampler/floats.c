@@ -23,8 +23,7 @@ ALWAYS_INLINE void find_axes(struct footprint *at, const struct sampler *sampler
         const float size = extent->size[axis];
         vf position = wrap_coordinate(sampler->request.coords[axis][job->block * BLOCK_VECTORS + h], key.wrap,
                                       vf_splat(size));
-        *(axis ? &at->up : &at->across) =
-            find_texels(position, key.wrap, extent->count[axis], size, 0, key.filter);
+        *(axis ? &at->t : &at->s) = find_texels(position, key.wrap, extent->count[axis], size, 0, key.filter);
     }
 }
 
@@ -55,10 +54,10 @@ ALWAYS_INLINE void find_addresses(struct sampler *restrict sampler, const struct
             for (int corner = 0; corner < 4; corner++)
                 if (!corner || key.filter == PIPE_FILTER_LINEAR)
                     lookups->offsets[corner][i] =
-                        slice + vi_multiply_halves((corner % 2 ? at.across.second : at.across.first) |
-                                                       (corner / 2 ? at.up.second : at.up.first) << 16,
+                        slice + vi_multiply_halves((corner % 2 ? at.s.second : at.s.first) |
+                                                       (corner / 2 ? at.t.second : at.t.first) << 16,
                                                    strides);
-            lookups->fractions[i] = at.across.fraction | at.up.fraction << 16;
+            lookups->fractions[i] = at.s.fraction | at.t.fraction << 16;
             if (key.wrap == ANY_WRAP)
                 sampler->border_shares[i] = (vi)(1 - at.inside);
         }

@@ -71,11 +71,11 @@ struct probes {
 
 /* From the squared lengths of the footprint's sides. */
 ALWAYS_INLINE struct probes choose_probes(const struct pipe_texture_desc *texture,
-                                          const struct level_rule *rule, vf across, vf up)
+                                          const struct level_rule *rule, vf square_x, vf square_y)
 {
     /* No more probes than the footprint is long, in widths or in texels. */
-    vf square = vf_max(across, up),
-       ratio = vf_clamp(vf_sqrt(square / vf_max(vf_min(across, up), vf_splat(1))), 1,
+    vf square = vf_max(square_x, square_y),
+       ratio = vf_clamp(vf_sqrt(square / vf_max(vf_min(square_x, square_y), vf_splat(1))), 1,
                         MIN(texture->sampler.max_anisotropy, PIPE_MAX_ANISOTROPY));
     vi count = vi_round(ratio);
     vf share = 1 / vf_from_int(count);

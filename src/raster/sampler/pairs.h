@@ -23,11 +23,11 @@ ALWAYS_INLINE vu address_of_fixed(vu x, vu y, vi strides, enum pipe_filter filte
 
 ALWAYS_INLINE vi weights_of_fixed(vu x, vu y) { return filter_weights(vi_join_halves((vi)x, (vi)(y << 16))); }
 
-ALWAYS_INLINE vs filter_two(vi first, vi second, vs row_weights, vs across)
+ALWAYS_INLINE vs filter_two(vi first, vi second, vs row_weights, vs right_weight)
 {
     vs minus_left = vs_weigh_bytes((vs)vi_zip_low_pairs(first, second), row_weights),
        minus_right = vs_weigh_bytes((vs)vi_zip_high_pairs(first, second), row_weights);
-    return vs_scale(minus_left - minus_right, across) - minus_left;
+    return vs_scale(minus_left - minus_right, right_weight) - minus_left;
 }
 
 /* Quarter q of vector k is the footprint of lane 4 * q + k. */

@@ -13,7 +13,7 @@ struct wants {
 
 /* Each lane is a quad, and each quarter a block. */
 struct quads {
-    struct direction first, across, up;
+    struct direction first, ddx, ddy;
 };
 
 ALWAYS_INLINE struct quads load_quads(const struct sample_request *request, int axes, int block)
@@ -27,8 +27,8 @@ ALWAYS_INLINE struct quads load_quads(const struct sample_request *request, int 
             rows[y] = vi_load_strided((const quarter *)(request->coords[axis] + block * BLOCK_VECTORS) + y,
                                       BLOCK_SIZE * sizeof(quarter));
         vf first = quads.first.v[axis] = (vf)vi_shuffle(rows[0], rows[2], 0, 2, 0, 2);
-        quads.across.v[axis] = (vf)vi_shuffle(rows[0], rows[2], 1, 3, 1, 3) - first;
-        quads.up.v[axis] = (vf)vi_shuffle(rows[1], rows[3], 0, 2, 0, 2) - first;
+        quads.ddx.v[axis] = (vf)vi_shuffle(rows[0], rows[2], 1, 3, 1, 3) - first;
+        quads.ddy.v[axis] = (vf)vi_shuffle(rows[1], rows[3], 0, 2, 0, 2) - first;
     }
     return quads;
 }
@@ -51,11 +51,10 @@ ALWAYS_INLINE vf find_square(struct quads quads, const float size[3], bool cube,
     if (cube) {
         struct face face = find_face(quads.first);
         struct direction on_face = project_on(face, quads.first);
-        quads.across = change_on_face(towards(face, quads.across), on_face.v[0], on_face.v[1], on_face.v[2]);
-        quads.up = change_on_face(towards(face, quads.up), on_face.v[0], on_face.v[1], on_face.v[2]);
+        quads.ddx = change_on_face(towards(face, quads.ddx), on_face.v[0], on_face.v[1], on_face.v[2]);
+        quads.ddy = change_on_face(towards(face, quads.ddy), on_face.v[0], on_face.v[1], on_face.v[2]);
     }
-    return vf_max(squared_length(quads.across, size, axes - cube),
-                  squared_length(quads.up, size, axes - cube));
+    return vf_max(squared_length(quads.ddx, size, axes - cube), squared_length(quads.ddy, size, axes - cube));
 }
 
 /* What a change of 1 in each coordinate is, in texels of the base level. */
@@ -97,8 +96,8 @@ static void find_lane_levels(struct wants *restrict wants, const struct sample_r
             struct quads lanes;
             for (int axis = 0; axis < 3; axis++) {
                 lanes.first.v[axis] = given->coords[axis][i];
-                lanes.across.v[axis] = given->ddx[axis][i];
-                lanes.up.v[axis] = given->ddy[axis][i];
+                lanes.ddx.v[axis] = given->ddx[axis][i];
+                lanes.ddy.v[axis] = given->ddy[axis][i];
             }
             square = find_square(lanes, size, target == PIPE_TEXTURE_CUBE,
                                  target == PIPE_TEXTURE_CUBE || target == PIPE_TEXTURE_3D ? 3 : 2);

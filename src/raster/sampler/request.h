@@ -4,8 +4,8 @@
  * acquired, by texture_acquire. */
 #pragma once
 
-#include "raster/color.h"
-#include "raster/coverage.h"
+#include "raster/image/color.h"
+#include "raster/image/coverage.h"
 
 enum { BATCH_BLOCKS = 32, BATCH_VECTORS = BATCH_BLOCKS * BLOCK_VECTORS };
 

@@ -5,7 +5,7 @@
 
 /* How a coordinate changes from pixel to pixel, in the middle of each of a vector of blocks. */
 struct gradient {
-    vf across, up;
+    vf ddx, ddy;
 };
 
 ALWAYS_INLINE struct gradient find_gradient(const vf *coords)
@@ -17,8 +17,8 @@ ALWAYS_INLINE struct gradient find_gradient(const vf *coords)
         pixels[k] =
             vi_load_strided((const float *)coords + k * BLOCK_PIXELS + 6, 4 * BLOCK_PIXELS * sizeof(float));
     vi_transpose(pixels);
-    vf across = (((vf)pixels[1] - (vf)pixels[0]) + ((vf)pixels[3] - (vf)pixels[2])) * 0.5F;
-    return (struct gradient){across, ((vf)pixels[3] - (vf)pixels[0]) + across};
+    vf ddx = (((vf)pixels[1] - (vf)pixels[0]) + ((vf)pixels[3] - (vf)pixels[2])) * 0.5F;
+    return (struct gradient){ddx, ((vf)pixels[3] - (vf)pixels[0]) + ddx};
 }
 
 struct plan {
@@ -41,25 +41,25 @@ ALWAYS_INLINE bool plan_levels(const struct sample_request *request, struct plan
     for (int block = 0; block < request->blocks; block += LANES) {
         struct gradient s = find_gradient(request->coords[0] + block * BLOCK_VECTORS);
         struct gradient t = find_gradient(request->coords[1] + block * BLOCK_VECTORS);
-        vf across = s.across * s.across * (width * width) + t.across * t.across * (height * height);
-        vf up = s.up * s.up * (width * width) + t.up * t.up * (height * height);
+        vf square_x = s.ddx * s.ddx * (width * width) + t.ddx * t.ddx * (height * height);
+        vf square_y = s.ddy * s.ddy * (width * width) + t.ddy * t.ddy * (height * height);
         if (texture->target == PIPE_TEXTURE_3D) {
             struct gradient r = find_gradient(request->coords[2] + block * BLOCK_VECTORS);
             float depth = (float)(base->depth - 2 * texture->border);
-            across += r.across * r.across * (depth * depth);
-            up += r.up * r.up * (depth * depth);
+            square_x += r.ddx * r.ddx * (depth * depth);
+            square_y += r.ddy * r.ddy * (depth * depth);
         }
         struct levels levels;
         if (anisotropic) {
-            struct probes probes = choose_probes(texture, &rule, across, up);
+            struct probes probes = choose_probes(texture, &rule, square_x, square_y);
             levels = probes.levels;
             several |= (probes.count > 1) & (vi_lane_numbers() < request->blocks - block);
             vi_store(plan->probes + block, probes.count);
             vi_store(plan->probe_weight + block, probes.weight);
-            vf_store(plan->step[0] + block, vf_select(across > up, s.across, s.up) * probes.share);
-            vf_store(plan->step[1] + block, vf_select(across > up, t.across, t.up) * probes.share);
+            vf_store(plan->step[0] + block, vf_select(square_x > square_y, s.ddx, s.ddy) * probes.share);
+            vf_store(plan->step[1] + block, vf_select(square_x > square_y, t.ddx, t.ddy) * probes.share);
         } else {
-            levels = choose_levels(&rule, vf_max(across, up), vf_splat(0));
+            levels = choose_levels(&rule, vf_max(square_x, square_y), vf_splat(0));
         }
         vi_store(plan->level + block, levels.level);
         vi_store(plan->next_weight + block, levels.next_weight);

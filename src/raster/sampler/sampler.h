@@ -29,7 +29,8 @@ struct job_queue {
 
 enum { JOB_VECTORS = QUEUED_JOBS * BLOCK_VECTORS };
 
-/* For the pixels of jobs whose sums are floats. Places hold a column in the low half, and a row in the high.
+/* For the pixels of jobs whose sums are floats. `firsts` and `seconds` hold a column in the low half, and a
+ * row in the high.
  */
 struct lookups {
     vi firsts[JOB_VECTORS], seconds[JOB_VECTORS], fractions[JOB_VECTORS], references[JOB_VECTORS];
@@ -63,10 +64,7 @@ struct sampler {
     vf coords[2][BATCH_VECTORS];
     /* The sums, unless they go straight to the request's colours. */
     struct colors colors[BATCH_VECTORS];
-    union {
-        vf floats[4][BATCH_VECTORS];
-        vf depths[BATCH_VECTORS];
-    };
+    vf floats[4][BATCH_VECTORS];
     struct lookups lookups;
 };
 
@@ -95,7 +93,7 @@ void sampler_swizzle_colors(const struct pipe_texture_desc *texture, struct colo
 /* quads.c: makes the jobs when lanes of one block may want different images. */
 void sampler_plan_quads(struct sampler *sampler, const struct sample_request *given);
 
-/* A key names an image and a filter. */
+/* A key holds a face, a level and a filter. */
 enum { KEY_FILTER = 1, KEY_LEVEL_SHIFT = 1, KEY_FACE_SHIFT = 5, KEY_COUNT = 6 << KEY_FACE_SHIFT };
 
 /* mixed.c: filters a batch whose lanes each have a key, and a weight for the level after. Returns false if
@@ -134,30 +132,4 @@ static inline struct depth_channels depth_channels_of(const struct pipe_texture_
         ones[channel] = pipe_texture_channel(texture, channel) == PIPE_ONE ? COLOR_ONE : 0;
     }
     return (struct depth_channels){vs_repeat_four(taken), vs_repeat_four(ones)};
-}
-
-/* The form of request that the stages still make. */
-struct sampling {
-    struct scratch *scratch;
-    const struct pipe_texture_desc *texture;
-    int unit, blocks;
-    const coverage_bits *coverage;
-    const vf *coords[3], *bias;
-    bool computed, feeds_program;
-    struct colors *colors; /* NULL to leave a depth texture's results in the sampler's `depths` */
-};
-
-static inline void sampler_run(struct sampler *sampler, const struct sampling *given)
-{
-    sampler_sample(sampler, &(struct sample_request){
-                                .texture = given->texture,
-                                .unit = given->unit,
-                                .blocks = given->blocks,
-                                .mask = given->coverage,
-                                .whole_quads = given->feeds_program,
-                                .lod_mode = given->computed || given->bias ? LOD_BY_QUAD : LOD_BY_BLOCK,
-                                .coords = {given->coords[0], given->coords[1], given->coords[2]},
-                                .lod = given->bias,
-                                .colors = given->colors,
-                                .scratch = given->scratch});
 }

@@ -1,14 +1,14 @@
 /* Runs jobs by gathering each texel of the footprint: for images with border texels. */
 #include "raster/sampler/wrap.h"
 
-ALWAYS_INLINE struct colors filter_row(const uint32_t *rows, vi start, struct texels across,
+ALWAYS_INLINE struct colors filter_row(const uint32_t *rows, vi start, struct texels columns,
                                        enum pipe_filter filter)
 {
-    struct colors first = texel_unpack(vi_gather(rows, start + across.first));
+    struct colors first = texel_unpack(vi_gather(rows, start + columns.first));
     if (filter == PIPE_FILTER_NEAREST)
         return first;
-    return colors_mix(first, texel_unpack(vi_gather(rows, start + across.second)),
-                      colors_spread(across.fraction << 7));
+    return colors_mix(first, texel_unpack(vi_gather(rows, start + columns.second)),
+                      colors_spread(columns.fraction << 7));
 }
 
 static struct colors filter_slice(const struct image *image, vi slice, const struct footprint *at,
@@ -16,12 +16,11 @@ static struct colors filter_slice(const struct image *image, vi slice, const str
 {
     int width = image->base.desc.width;
     vi first_row = slice * image->base.desc.height;
-    struct colors texels = filter_row(image->rows, (first_row + at->up.first) * width, at->across, filter);
+    struct colors texels = filter_row(image->rows, (first_row + at->t.first) * width, at->s, filter);
     if (filter == PIPE_FILTER_NEAREST)
         return texels;
-    return colors_mix(texels,
-                      filter_row(image->rows, (first_row + at->up.second) * width, at->across, filter),
-                      colors_spread(at->up.fraction << 7));
+    return colors_mix(texels, filter_row(image->rows, (first_row + at->t.second) * width, at->s, filter),
+                      colors_spread(at->t.fraction << 7));
 }
 
 void sampler_run_taps(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)

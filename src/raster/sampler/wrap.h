@@ -1,5 +1,5 @@
-/* From texture coordinates to places in an image, in 256ths of a texel. Rounding to those first, as hardware
- * does, keeps a coordinate that is meant to be on a texel's edge from landing just short of it. */
+/* From texture coordinates to positions in an image, in 256ths of a texel. Rounding to those first, as
+ * hardware does, keeps a coordinate that is meant to be on a texel's edge from landing just short of it. */
 #pragma once
 
 #include "raster/sampler/sampler.h"
@@ -79,7 +79,7 @@ ALWAYS_INLINE struct texels find_slices(const struct sampler *sampler, const str
 
 /* Everything that one vector of a job reads. */
 struct footprint {
-    struct texels across, up;
+    struct texels s, t;
     vf inside;
 };
 
@@ -101,11 +101,11 @@ struct extent {
 ALWAYS_INLINE struct extent extent_of(const struct sampler *sampler, const struct image *image, bool clamped)
 {
     const struct pipe_texture_desc *texture = sampler->request.texture;
-    int across = clamped ? 0 : texture->border, up = texture->target == PIPE_TEXTURE_1D ? 0 : across;
+    int in_s = clamped ? 0 : texture->border, in_t = texture->target == PIPE_TEXTURE_1D ? 0 : in_s;
     return (struct extent){
         {image->base.desc.width, image->base.desc.height},
-        {across, up},
-        {image->scale[0] - (float)(2 * across * TEXEL), image->scale[1] - (float)(2 * up * TEXEL)}};
+        {in_s, in_t},
+        {image->scale[0] - (float)(2 * in_s * TEXEL), image->scale[1] - (float)(2 * in_t * TEXEL)}};
 }
 
 ALWAYS_INLINE void find_footprint(struct footprint *footprint, const struct sampler *sampler,
@@ -121,7 +121,7 @@ ALWAYS_INLINE void find_footprint(struct footprint *footprint, const struct samp
             coordinate += job->shift[axis];
         enum pipe_wrap wrap = clamped ? PIPE_WRAP_EDGE : sampler->wrap[axis];
         vf position = wrap_coordinate(coordinate, wrap, vf_splat(size));
-        *(axis ? &footprint->up : &footprint->across) =
+        *(axis ? &footprint->t : &footprint->s) =
             find_texels(position, wrap, extent->count[axis], size, extent->border[axis], filter);
         if (clamped && bordered && sampler->wrap[axis] == PIPE_WRAP_CLAMP)
             position = vf_clamp(position, 0, size);
@@ -146,12 +146,12 @@ ALWAYS_INLINE struct colors texel_unpack(vi texels)
                            (vs)vi_zip_high_bytes(texels, vi_splat(0)) << 7};
 }
 
-/* From the place between two columns, out of 256, and in the high half that between two rows, out of 128. The
- * low half becomes the weight across, and the high half the rows' weights as bytes. Those are negated, since
- * a byte has room for -128 but not for 128. */
-ALWAYS_INLINE vi filter_weights(vi places)
+/* From the fraction between two columns, out of 256, and in the high half that between two rows, out of 128.
+ * The low half becomes the right column's weight, and the high half the rows' weights as bytes. Those are
+ * negated, since a byte has room for -128 but not for 128. */
+ALWAYS_INLINE vi filter_weights(vi fractions)
 {
-    return (vi)((vus)(places & 0x007f00ff) * (vus)vi_splat(-255 * 65536 + 128) + (vus)vi_splat(128 << 16));
+    return (vi)((vus)(fractions & 0x007f00ff) * (vus)vi_splat(-255 * 65536 + 128) + (vus)vi_splat(128 << 16));
 }
 
 /* Weighs texels, and starts or adds to their sum. Only the weights of further jobs are sure to fit 15 bits.

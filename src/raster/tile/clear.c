@@ -1,7 +1,7 @@
 #include "raster/tile/clear.h"
 
-#include "raster/color.h"
 #include "raster/fragment/primitives.h"
+#include "raster/image/color.h"
 #include "raster/image/depth.h"
 
 static void clear_plane(struct tile_targets *targets, enum target target, int plane, struct pipe_rect rect,

@@ -1,5 +1,5 @@
 /* Finds the planes of a vector of primitives' varyings. */
-#include "raster/color.h"
+#include "raster/image/color.h"
 #include "raster/tile/setup.h"
 
 struct perspective {
