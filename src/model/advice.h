@@ -3,12 +3,13 @@
 
 #include "model/profile.h"
 
-enum { MAX_ADVICE = 16 };
+enum { MAX_ADVICE = 16, ADVICE_TEXT_BYTES = 768 };
 
 struct advice {
     const char *kind;
-    char text[2 * PROFILE_LABEL_BYTES];
+    char text[ADVICE_TEXT_BYTES];
     double joules; /* over the whole run */
+    struct culprits culprits;
 };
 
 struct advice_list {

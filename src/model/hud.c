@@ -17,28 +17,48 @@ enum {
 
 #define PAPER 0xff201810U
 #define INK 0xff80f0ffU
+#define RULE 0xff504840U
+#define BAR 0xff70d070U
+#define COUNTED_BAR 0xff909090U
 
-enum { HUD_WIDTH = 200, HUD_HEIGHT = 66, HUD_TEXT_BYTES = 256 };
+enum {
+    HUD_WIDTH = 200,
+    TEXT_HEIGHT = 78,
+    GRAPH_WIDTH = HUD_WIDTH - 2 * MARGIN,
+    GRAPH_HEIGHT = 32,
+    HUD_HEIGHT = TEXT_HEIGHT + GRAPH_HEIGHT + MARGIN,
+    HUD_TEXT_BYTES = 256,
+    MAX_ZOOM = 2,
+};
 
 struct hud {
     struct ref ref;
     struct pipe_image *image;
-    int64_t since;
-    int frames;
+    int64_t since, last_frame;
+    int frames; /* since then */
+    bool counting;
+    unsigned bar_count;
+    struct bar {
+        int64_t time;
+        bool counted;
+    } bars[GRAPH_WIDTH];
+    int64_t graph_time;                    /* of a bar of full height */
     uint32_t panel[HUD_HEIGHT][HUD_WIDTH]; /* top row first */
 };
 
-static void describe(char text[HUD_TEXT_BYTES], const struct profile *profile, double milliseconds)
+static void describe(char text[HUD_TEXT_BYTES], const struct hud *hud, const struct profile *profile,
+                     double milliseconds)
 {
     const struct work *work = &profile->last.work;
     const struct estimate *estimate = &profile->last.estimates[GATING_AT_HALTS];
-    snprintf(text, HUD_TEXT_BYTES,
-             "frame %.1f ms\nload %.1f pixels a vertex\nreuse %.1fx vertices, %.0f/%.0f objects\n"
-             "modelled %.1f ms, bound: %s\nmodelled %.2f W, %.1f mJ",
-             milliseconds, ratio_of(work->pixels_shaded, work->vertices_shaded),
-             ratio_of(work->corners_in, work->vertices_shaded), work->objects_reused, work->objects,
-             estimate->seconds * 1e3, power_bottleneck(work, &profile->constants),
-             ratio_of(estimate->joules, estimate->seconds), estimate->joules * 1e3);
+    snprintf(
+        text, HUD_TEXT_BYTES,
+        "%.0f frames a second, %.1f ms\nload %.1f pixels a vertex\nreuse %.1fx vertices, %.0f/%.0f objects\n"
+        "modelled %.1f ms, bound: %s\nmodelled %.2f W, %.1f mJ\nframe times, 0 to %.0f ms",
+        ratio_of(1e3, milliseconds), milliseconds, ratio_of(work->pixels_shaded, work->vertices_shaded),
+        ratio_of(work->corners_in, work->vertices_shaded), work->objects_reused, work->objects,
+        estimate->seconds * 1e3, power_bottleneck(work, &profile->constants),
+        ratio_of(estimate->joules, estimate->seconds), estimate->joules * 1e3, (double)hud->graph_time / 1e6);
 }
 
 static void letter(struct hud *hud, char *text)
@@ -60,18 +80,46 @@ static void letter(struct hud *hud, char *text)
     free(strokes);
 }
 
+/* The scale is a power of two milliseconds, and leaves room above the mean. */
+static void scale_graph(struct hud *hud)
+{
+    int64_t sum = 0, count = MIN(hud->bar_count, GRAPH_WIDTH);
+    for (int i = 0; i < count; i++)
+        sum += hud->bars[i].time;
+    for (hud->graph_time = NANOSECONDS_PER_SECOND / 1000; hud->graph_time * count < 3 * sum / 2;)
+        hud->graph_time *= 2;
+}
+
+static void draw_graph(struct hud *hud)
+{
+    for (int x = 0; x < GRAPH_WIDTH; x++) {
+        const struct bar *bar = &hud->bars[(hud->bar_count + x) % GRAPH_WIDTH];
+        int64_t height = DIVIDE_UP(bar->time * GRAPH_HEIGHT, hud->graph_time);
+        for (int y = 0; y < GRAPH_HEIGHT; y++)
+            hud->panel[TEXT_HEIGHT + GRAPH_HEIGHT - 1 - y][MARGIN + x] = y >= height    ? RULE
+                                                                         : bar->counted ? COUNTED_BAR
+                                                                                        : BAR;
+    }
+}
+
 static void refresh(struct hud *hud)
 {
     int64_t now = clock_now();
+    if (hud->last_frame)
+        hud->bars[hud->bar_count++ % GRAPH_WIDTH] = (struct bar){now - hud->last_frame, hud->counting};
+    hud->last_frame = now;
+    hud->counting = tally_is_on();
     hud->frames++;
     if (hud->since && now - hud->since < REFRESH_NANOSECONDS)
         return;
+    scale_graph(hud);
     struct surroundings saved;
     const struct profile *profile = model_enter(&saved);
     char text[HUD_TEXT_BYTES];
-    describe(text, profile, hud->since ? (double)(now - hud->since) / hud->frames / 1e6 : 0);
+    describe(text, hud, profile, hud->since ? (double)(now - hud->since) / hud->frames / 1e6 : 0);
     letter(hud, text);
     model_leave(&saved);
+    draw_graph(hud);
     hud->since = now;
     hud->frames = 0;
 }
@@ -103,13 +151,13 @@ struct pipe_image *hud_draw(struct hud **slot, struct pipe_screen *screen, struc
               &(struct pipe_blit){
                   .source.image = picture, .destination.image = hud->image, .from = whole, .to = whole});
 
-    int zoom = whole.x1 >= LARGE_WINDOW ? 2 : 1, width = MIN(zoom * HUD_WIDTH, whole.x1),
+    int zoom = whole.x1 >= LARGE_WINDOW ? MAX_ZOOM : 1, width = MIN(zoom * HUD_WIDTH, whole.x1),
         height = MIN(zoom * HUD_HEIGHT, whole.y1);
     uint32_t *words =
         pipe_upload(pipe, hud->image,
                     &(struct pipe_box){.y = whole.y1 - height, .width = width, .height = height, .depth = 1});
     for (int y = height - 1; words && y >= 0; y--)
         for (int x = 0; x < width; x++)
-            *words++ = hud->panel[y / zoom][x / zoom];
+            *words++ = hud->panel[y / zoom][zoom == 1 ? x : x / MAX_ZOOM];
     return hud->image;
 }

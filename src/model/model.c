@@ -21,6 +21,9 @@
  */
 enum { SAVING_SECONDS = 1 };
 
+/* For the HUD alone, a counted frame is followed by a rest of this many times what it cost. */
+enum { REST_FOR_COST = 30, LEAST_REST = NANOSECONDS_PER_SECOND / 2 };
+
 static struct profile profile;
 
 static struct {
@@ -28,9 +31,11 @@ static struct {
     pid_t process;
     char path[2 * PATH_MAX]; /* absolute; empty for no report */
     locale_t locale;
-    bool has_swapped, ended_without_swap, has_complained;
+    atomic_bool has_swapped;
+    bool ended_without_swap, has_complained;
     double next_frame_to_save;
     int64_t next_time_to_save;
+    _Atomic int64_t next_time_to_count, cost;
 } state = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 struct profile *model_enter(struct surroundings *saved)
@@ -90,7 +95,9 @@ static void start(void)
     locale_t before = uselocale(state.locale);
     constants_load(&profile.constants, settings->model_constants);
     uselocale(before);
+    profile.is_rough = !settings->report;
     profile_init(&profile);
+    tally_switch(true);
     if (!settings->report)
         return;
     path_resolve(state.path, settings->report);
@@ -116,23 +123,46 @@ struct profile *model_lock(void)
 
 void model_unlock(void) { pthread_mutex_unlock(&state.lock); }
 
+void model_add_cost(int64_t nanoseconds) { state.cost += nanoseconds; }
+
 bool model_is_sampling(void) { return profile.sampling; }
+
+static void rest(int64_t cost)
+{
+    state.cost = 0;
+    state.next_time_to_count = clock_now() + MAX(REST_FOR_COST * cost, LEAST_REST);
+    tally_switch(false);
+}
 
 void model_end_frame(struct pipe_context *pipe, enum frame_end end)
 {
     if (!settings_get()->counts)
         return;
+    bool swapped = end == FRAME_SWAPPED;
+    int64_t start = clock_now();
+    if (!tally_is_on()) {
+        if (swapped)
+            state.has_swapped = true;
+        if (start >= state.next_time_to_count && (swapped || !state.has_swapped))
+            tally_switch(true);
+        return;
+    }
+    /* The wait includes the counting that it waits for. */
+    int64_t cost = state.cost;
     pipe_finish(pipe, "the model counts a frame");
     struct surroundings saved;
     model_enter(&saved);
-    bool swapped = end == FRAME_SWAPPED, has_work = profile.frame.commands;
+    bool has_work = profile.frame.commands;
     if (swapped ? has_work || !state.ended_without_swap : has_work && !state.has_swapped) {
         profile_end_frame(&profile);
         state.ended_without_swap = !swapped;
         if (profile.total.work.frames >= state.next_frame_to_save || clock_now() >= state.next_time_to_save)
             save(false);
+        if (profile.is_rough)
+            rest(cost + clock_now() - start);
     }
-    state.has_swapped |= swapped;
+    if (swapped)
+        state.has_swapped = true;
     state.ended_without_swap &= !swapped;
     model_leave(&saved);
 }

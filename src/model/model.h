@@ -17,7 +17,7 @@ enum frame_end {
 /* Before a context draws. Only the first call does anything. */
 void model_start(void);
 
-/* Waits for the context's work. Does nothing while the model is off. */
+/* Waits for the context's work if the frame is counted. A report counts every frame, and the HUD a few. */
 void model_end_frame(struct pipe_context *pipe, enum frame_end end);
 
 /* Whether the texture caches want this frame's texels. */
@@ -26,6 +26,8 @@ bool model_is_sampling(void);
 /* For the workers. */
 struct profile *model_lock(void);
 void model_unlock(void);
+/* The time that counting took decides how often the HUD can afford it. */
+void model_add_cost(int64_t nanoseconds);
 
 /* The program's thread may have any locale and floating-point mode, and handlers that call GL or exit. */
 struct surroundings {

@@ -8,14 +8,19 @@ static double cycles_of_shaders(struct shader_cycles busy, const struct model_co
            constants->working_share;
 }
 
+int power_slowest_other_stage(const struct work *work)
+{
+    int slowest = STAGE_COMMAND;
+    for (int stage = STAGE_ASSEMBLY; stage < STAGE_COUNT; stage++)
+        if (stage != STAGE_PIXEL_SHADER && work->cycles[stage] > work->cycles[slowest])
+            slowest = stage;
+    return slowest;
+}
+
 /* The stages outside the shaders run beside them, and beside each other. */
 static double cycles_of_others(const struct work *work)
 {
-    double most = work->cycles[STAGE_COMMAND];
-    for (int stage = STAGE_ASSEMBLY; stage < STAGE_COUNT; stage++)
-        if (stage != STAGE_PIXEL_SHADER)
-            most = MAX(most, work->cycles[stage]);
-    return most;
+    return work->cycles[power_slowest_other_stage(work)];
 }
 
 static double share_gated(const struct work *work, enum gating gating)

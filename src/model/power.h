@@ -21,5 +21,8 @@ void estimate_add(struct estimate *sum, const struct estimate *more);
 double power_of_change(const struct work *work, struct shader_cycles change,
                        const struct model_constants *constants);
 
+/* Of those outside the shaders. */
+int power_slowest_other_stage(const struct work *work);
+
 /* "vertex", "pixel", "balanced", "other" if a stage outside the shaders sets the pace, or "none". */
 const char *power_bottleneck(const struct work *work, const struct model_constants *constants);

@@ -11,9 +11,9 @@ enum {
     CREDIT_A_FRAME = 1 << 16,
     FETCHES_A_TRIANGLE = 16,
     LIST_PROBES = 8,
-    /* A smaller draw has little to share or to simplify. */
-    LARGE_DRAW_TRIANGLES = 32,
-    STRIP_SHARING = 3,
+    /* A rough sample should be too short to see as a stutter. */
+    ROUGH_FETCHES = 1 << 17,
+    MAX_ROW_STEP = 32,
 };
 
 void profile_init(struct profile *profile)
@@ -21,6 +21,7 @@ void profile_init(struct profile *profile)
     profile->frames_a_point = 1;
     profile->credit = FIRST_CREDIT;
     profile->sampling = true;
+    profile->row_step = MAX_ROW_STEP / 4;
     /* No two units are ever in the same epoch. */
     for (int unit = 0; unit < PIPE_MAX_TEXTURES; unit++)
         profile->caches[unit].epoch = (uint64_t)(unit + 1) << 48;
@@ -52,9 +53,23 @@ static struct cache_page *find_page(struct profile *profile, const struct pipe_t
     return page;
 }
 
+/* S3TC has 4 bits a texel, or 8 with alpha. */
+static struct cache_trial find_trial(const struct pipe_texture_desc *texture)
+{
+    enum pipe_format format = pipe_texture_format(texture);
+    bool is_flat = texture->target == PIPE_TEXTURE_2D || texture->target == PIPE_TEXTURE_CUBE;
+    int bits = format == PIPE_FORMAT_RGBX8 ? 4 : format == PIPE_FORMAT_RGBA8 ? 8 : 0;
+    return (struct cache_trial){
+        .compressed_bits = is_flat && bits < (int)texture->texel_bits ? bits : 0,
+        .mipmaps = is_flat && pipe_format_info(format)->kind == PIPE_KIND_COLOR &&
+                   texture->sampler.mip_filter == PIPE_FILTER_NONE,
+    };
+}
+
 struct cache *profile_cache(struct profile *profile, int unit, const struct pipe_texture_desc *texture)
 {
-    cache_bind(&profile->caches[unit], find_page(profile, texture), texture->images[0][0]);
+    cache_bind(&profile->caches[unit], find_page(profile, texture), texture->images[0][0],
+               profile->is_rough ? (struct cache_trial){0} : find_trial(texture));
     return &profile->caches[unit];
 }
 
@@ -63,7 +78,7 @@ struct overdraw *profile_overdraw(struct profile *profile, const struct pipe_fra
 {
     struct overdraw *overdraw = &profile->overdraw;
     int width = framebuffer->width, height = framebuffer->height;
-    if (!profile->sampling || !framebuffer->color_count)
+    if (!profile->sampling || profile->is_rough || !framebuffer->color_count)
         return NULL;
     if (width * height > overdraw->width * overdraw->height) {
         overdraw->width = width;
@@ -77,7 +92,7 @@ struct overdraw *profile_overdraw(struct profile *profile, const struct pipe_fra
 
 static void add_misses(struct profile *profile, struct work *work)
 {
-    if (!work->texture_fetches)
+    if (!work->texture_fetches || profile->is_rough)
         return;
     if (!profile->sampling) {
         work->texture_misses = work->texture_fetches * profile->misses_a_fetch;
@@ -91,30 +106,15 @@ static void add_misses(struct profile *profile, struct work *work)
     work->cycles[STAGE_PIXEL_SHADER] += work->texture_misses * profile->constants.miss_cycles;
 }
 
-static void add_waste(struct waste *waste, double cycles)
-{
-    waste->draws++;
-    waste->cycles += cycles;
-}
-
 static void end_draw(struct profile *profile)
 {
     const struct work *draw = &profile->draw;
     if (!draw->draws)
         return;
-    struct shader_cycles cycles = work_shader_cycles(draw);
-    double sharing = ratio_of(draw->corners_in, draw->vertices_shaded);
-    if (!draw->vertices_to_window) {
-        add_waste(&profile->unseen, cycles.vertex);
-    } else if (draw->triangles_in >= LARGE_DRAW_TRIANGLES) {
-        if (2 * sharing <= STRIP_SHARING)
-            add_waste(&profile->unshared, cycles.vertex * (1 - sharing / STRIP_SHARING));
-        if (draw->triangle_pixels < draw->triangles_rasterized)
-            add_waste(&profile->too_fine,
-                      cycles.vertex * (1 - draw->triangle_pixels / draw->triangles_rasterized));
-    }
+    blame_draw(&profile->blame, profile->draw_source, draw, profile->constants.miss_cycles,
+               profile->draw_needs_hidden);
     if (profile->draw_list)
-        shader_cycles_add(&profile->draw_list->cycles, cycles);
+        shader_cycles_add(&profile->draw_list->cycles, work_shader_cycles(draw));
     profile->draw = (struct work){0};
 }
 
@@ -142,10 +142,25 @@ static struct profile_list *follow_list(struct profile *profile, const struct pi
     return NULL;
 }
 
+static struct source find_source(const struct profile *profile, const struct pipe_command *command)
+{
+    if (profile->object && profile->object->name)
+        return (struct source){SOURCE_OBJECT, profile->object->name};
+    if (command->tally->list)
+        return (struct source){SOURCE_LIST, command->tally->list};
+    for (int unit = 0; unit < PIPE_MAX_TEXTURES; unit++)
+        if (command->pixel_state->textures[unit])
+            return (struct source){SOURCE_TEXTURE, command->pixel_state->textures[unit]->desc.name};
+    return (struct source){SOURCE_DRAW, (uint32_t)profile->frame.draws + 1};
+}
+
 static void begin_draw(struct profile *profile, const struct pipe_command *command)
 {
     end_draw(profile);
     profile->draw_list = follow_list(profile, command);
+    profile->draw_source = find_source(profile, command);
+    profile->draw_needs_hidden =
+        command->pixel_state->query || command->pixel_state->depth_stencil->stencil_test;
     for (int kind = 0; kind < TALLY_KINDS; kind++) {
         const struct tally_row *row = &command->tally->kinds[kind];
         profile->kinds[kind].primitives += row->primitives;
@@ -287,10 +302,31 @@ static void end_sample(struct profile *profile)
     profile_flush_caches(profile);
 }
 
+static void end_rough_sample(struct profile *profile)
+{
+    static const double memory = 0.8;
+    profile->recent_fetches *= memory;
+    profile->recent_misses *= memory;
+    for (struct cache_page *page = profile->pages; page < profile->pages + ARRAY_COUNT(profile->pages);
+         page++)
+        if (page->fetches) {
+            profile->recent_fetches += page->fetches;
+            profile->recent_misses += page->misses;
+            page->fetches = page->misses = 0;
+        }
+    struct work *frame = &profile->frame;
+    frame->texture_misses =
+        frame->texture_fetches * ratio_of(profile->recent_misses, profile->recent_fetches);
+    frame->cycles[STAGE_PIXEL_SHADER] += frame->texture_misses * profile->constants.miss_cycles;
+    profile->row_step = (int)CLAMP(frame->texture_fetches / ROUGH_FETCHES, 1, MAX_ROW_STEP);
+}
+
 void profile_end_frame(struct profile *profile)
 {
     end_draw(profile);
     compare_lists(profile);
+    if (profile->is_rough)
+        end_rough_sample(profile);
     struct period *last = &profile->last;
     last->work = profile->frame;
     last->work.frames = 1;
@@ -298,13 +334,15 @@ void profile_end_frame(struct profile *profile)
         last->work.halted = work_shader_cycles(&last->work);
     for (int gating = 0; gating < GATING_COUNT; gating++)
         last->estimates[gating] = power_estimate(&last->work, gating, &profile->constants);
+    if (!profile->total.work.frames)
+        profile->first = *last;
     period_add(&profile->total, last);
     add_point(profile, last);
 
     if (profile->sampling)
         end_sample(profile);
     profile->credit = MIN(profile->credit + CREDIT_A_FRAME, FIRST_CREDIT);
-    profile->sampling = profile->credit > 0;
+    profile->sampling = profile->credit > 0 || profile->is_rough;
     profile->frame = (struct work){0};
     profile->starts_halted = false;
 }

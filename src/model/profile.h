@@ -2,6 +2,7 @@
  * the run. */
 #pragma once
 
+#include "model/blame.h"
 #include "model/cache.h"
 #include "model/power.h"
 #include "pipe/tally.h"
@@ -40,11 +41,6 @@ struct profile_list {
     uint64_t signature, last_signature;
 };
 
-/* Vertex cycles that a change to the program would save. */
-struct waste {
-    double draws, cycles;
-};
-
 /* The pixels shaded in each square of 1 << shift pixels a side, bottom row first. */
 struct overdraw {
     int width, height, shift; /* the size is in pixels */
@@ -54,7 +50,7 @@ struct overdraw {
 
 struct profile {
     struct model_constants constants;
-    struct period total, last;
+    struct period total, first, last;
     struct tally_row kinds[TALLY_KINDS];
     int point_count;
     double frames_a_point;
@@ -66,7 +62,9 @@ struct profile {
     /* The draw in progress, which may be several commands. */
     struct work draw;
     struct profile_list *draw_list;
-    struct waste unshared, too_fine, unseen;
+    struct source draw_source;
+    bool draw_needs_hidden;
+    struct blame blame;
 
     /* The object in progress. The last entry stands for all that did not fit. */
     struct profile_object *object;
@@ -82,14 +80,25 @@ struct profile {
     int page_count;
     struct cache_page pages[PROFILE_TEXTURES + 4]; /* and one for the rest of each depth */
     struct overdraw overdraw, busiest;
+
+    /* For the HUD alone, a sample is only some rows of tiles, and the misses come from the last few samples.
+     */
+    bool is_rough;
+    int row_step;
+    double recent_fetches, recent_misses;
 };
 
-/* It starts as zeros, with its constants. */
+/* It starts as zeros, with its constants and `is_rough`. */
 void profile_init(struct profile *profile);
 
 /* Takes every command in order, with what the back end counted. The caches have seen its texels already. */
 void profile_add_command(struct profile *profile, const struct pipe_command *command, struct work *work);
 void profile_end_frame(struct profile *profile);
+
+static inline bool profile_traces_row(const struct profile *profile, int tile_y)
+{
+    return !profile->is_rough || (tile_y + (int64_t)profile->sampled_frames) % profile->row_step == 0;
+}
 
 void profile_flush_caches(struct profile *profile);
 /* The unit's cache, with the texture bound. */

@@ -249,21 +249,56 @@ static void add_cache(json_object *cache, const struct profile *profile)
     }
 }
 
+static const char overdraw_digits[] = "0123456789abcdefghijklmnopqrstuvwxyz";
+enum { HIGHEST_DIGIT = sizeof overdraw_digits - 2 };
+
+static double times_shaded(const struct overdraw *overdraw, int x, int y)
+{
+    int side = 1 << overdraw->shift;
+    return (double)overdraw->cells[y][x] /
+           (MIN(side, overdraw->width - x * side) * MIN(side, overdraw->height - y * side));
+}
+
+/* Returns the most that a pixel was shaded. */
+static double add_overdraw_rows(json_object *rows, const struct overdraw *overdraw, double unit)
+{
+    double most = 0;
+    for (int y = DIVIDE_UP(overdraw->height, 1 << overdraw->shift) - 1; y >= 0; y--) {
+        char row[OVERDRAW_CELLS + 1] = {0};
+        for (int x = 0; x < DIVIDE_UP(overdraw->width, 1 << overdraw->shift); x++) {
+            double times = times_shaded(overdraw, x, y);
+            row[x] = overdraw_digits[(int)MIN(round(times / unit), HIGHEST_DIGIT)];
+            most = MAX(most, times);
+        }
+        add_text(rows, NULL, row);
+    }
+    return round(most);
+}
+
 static void add_overdraw(json_object *to, const struct overdraw *overdraw)
 {
-    static const char digits[] = "0123456789abcdefghijklmnopqrstuvwxyz";
-    int side = 1 << overdraw->shift, columns = DIVIDE_UP(overdraw->width, side);
     add_number(to, "frame", overdraw->frame);
     add_number(to, "width", overdraw->width);
     add_number(to, "height", overdraw->height);
-    json_object *rows = add_array(to, "rows");
-    for (int y = DIVIDE_UP(overdraw->height, side) - 1; y >= 0; y--) {
-        char row[OVERDRAW_CELLS + 1] = {0};
-        for (int x = 0; x < columns; x++) {
-            size_t area = MIN(side, overdraw->width - x * side) * MIN(side, overdraw->height - y * side);
-            row[x] = digits[MIN((overdraw->cells[y][x] + area / 2) / area, sizeof digits - 2)];
-        }
-        add_text(rows, NULL, row);
+    double most = add_overdraw_rows(add_array(to, "rows"), overdraw, 1), unit = ceil(most / HIGHEST_DIGIT);
+    add_number(to, "most", most);
+    if (unit <= 1)
+        return;
+    add_number(to, "coarse_unit", unit);
+    add_overdraw_rows(add_array(to, "coarse_rows"), overdraw, unit);
+}
+
+static void add_culprits(json_object *list, const struct culprits *culprits)
+{
+    static const char *const kinds[] = {[SOURCE_OBJECT] = "object",
+                                        [SOURCE_LIST] = "list",
+                                        [SOURCE_TEXTURE] = "texture",
+                                        [SOURCE_DRAW] = "draw"};
+    for (int i = 0; i < culprits->count; i++) {
+        json_object *to = add_object(list, NULL);
+        add_text(to, "kind", kinds[culprits->items[i].source.kind]);
+        add_number(to, "name", culprits->items[i].source.name);
+        add_number(to, "share", culprits->items[i].share);
     }
 }
 
@@ -276,6 +311,7 @@ static void add_advice(json_object *list, const struct profile *profile)
         add_text(to, "kind", advice.items[i].kind);
         add_text(to, "text", advice.items[i].text);
         add_number(to, "modelled_joules_saved", advice.items[i].joules);
+        add_culprits(add_array(to, "blame"), &advice.items[i].culprits);
     }
 }
 

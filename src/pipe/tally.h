@@ -21,6 +21,10 @@ struct pipe_tally {
     } kinds[TALLY_KINDS];
 };
 
+/* Passes that open while this is on are counted. The model switches it between frames. */
+void tally_switch(bool on);
+bool tally_is_on(void);
+
 /* One primitive's size, from its parts; or from a polygon's edges, a grid's columns and rows of points, or
  * the points along a patch's side. Only a grid uses `rows`. */
 struct tally_size tally_size(int kind, double count, double rows);

@@ -15,7 +15,6 @@ static struct pipe_context *create_context(struct pipe_screen *screen, struct pi
     context->screen = screen;
     context->dump_commands = settings_get()->debug & DEBUG_COMMANDS;
     context->dump_flushes = settings_get()->debug & (DEBUG_FLUSHES | DEBUG_COMMANDS);
-    context->tallies = settings_get()->counts;
     pipe_set_scissor(context, NULL);
     return context;
 }

@@ -73,7 +73,7 @@ ALWAYS_INLINE const struct pipe_range *start_draw(struct pipe_context *context, 
     size_t range_bytes = draw->range_count * sizeof *draw->ranges;
     void *ranges = vertices ? encoder_allocate(context, range_bytes) : NULL;
     /* The capture has no limit to give if it expanded the indices, or saw only some of them. */
-    if (UNLIKELY(context->tallies) && ranges && tallied)
+    if (ranges && UNLIKELY(context->pass->counted) && tallied)
         command->tally = take_tally(
             context, tallied, vertices->indices && tallied == draw ? vertices->last_vertex : UINT32_MAX);
     return ranges ? memcpy(ranges, draw->ranges, range_bytes) : NULL;

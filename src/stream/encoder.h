@@ -69,7 +69,7 @@ struct pipe_context {
     atomic_uint faults;
     unsigned losses; /* how often the faults have said that work was dropped */
     struct pipe_statistics statistics;
-    bool dump_commands, dump_flushes, tallies;
+    bool dump_commands, dump_flushes;
 };
 
 /* Work is measured in vertices. */

@@ -2,6 +2,7 @@
 #include "stream/encoder.h"
 
 #include "pipe/filter.h"
+#include "pipe/tally.h"
 #include "util/log.h"
 
 /* Comes before everything but a command: what has been recorded must keep its place in the order. */
@@ -38,8 +39,10 @@ struct pipe_pass *encoder_create_pass(struct pipe_context *context)
     if (!pass)
         return NULL;
     memset(pass, 0, context->screen->pass_size);
-    *pass =
-        (struct pipe_pass){.arena = arena, .faults = &context->faults, .statistics = &context->statistics};
+    *pass = (struct pipe_pass){.arena = arena,
+                               .faults = &context->faults,
+                               .statistics = &context->statistics,
+                               .counted = tally_is_on()};
     ref_init(&pass->ref, free_pass);
     return pass;
 }
@@ -98,7 +101,7 @@ bool encoder_has_commands(struct pipe_context *context)
 static bool is_worth_cutting(const struct pipe_context *context)
 {
     const struct pipe_framebuffer *framebuffer = &context->pass->framebuffer;
-    return context->pass_cost > CACHED_PASS_COST && !context->segment &&
+    return context->pass_cost > CACHED_PASS_COST && !context->segment && !context->pass->counted &&
            context->pass_cost > (size_t)framebuffer->width * framebuffer->height / PIXELS_FOR_A_COST &&
            !context->screen->wants_whole_passes(context->screen, framebuffer);
 }

@@ -188,7 +188,8 @@ struct pipe_pass {
     struct pipe_held *borrowed; /* other passes that hold snapshots of these commands; kept to the end */
     atomic_uint *faults;        /* enum pipe_fault */
     struct pipe_statistics *statistics;
-    bool halts; /* no more work is expected soon */
+    bool halts;   /* no more work is expected soon */
+    bool counted; /* the model sees it, so it takes no short cut that hides work */
 
     /* Memory beyond the arena: what the pass may be alone in keeping alive, and what the back end has made.
      */

@@ -5,6 +5,11 @@
 #include <math.h>
 #include <stdlib.h>
 
+static atomic_bool counting;
+
+void tally_switch(bool on) { counting = on; }
+bool tally_is_on(void) { return counting; }
+
 struct tally_size tally_size(int kind, double count, double rows)
 {
     switch (kind) {

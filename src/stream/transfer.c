@@ -1,5 +1,6 @@
 /* Records what moves pixels into, between and out of images. */
 #include "pipe/rect.h"
+#include "pipe/tally.h"
 #include "stream/encoder.h"
 
 enum {
@@ -125,7 +126,7 @@ bool pipe_write(struct pipe_context *context, struct pipe_image *image, const st
     int rows = pipe_format_units(image->desc.format, box->height) * box->depth;
     /* Sharing contexts' passes wait while an image is written in place, so slow work is not done there. The
      * model must see every upload in the stream, since it flushes the chip's caches. */
-    if (size * rows >= MIN_DIRECT_BYTES && box->depth == 1 && image->used && !context->tallies &&
+    if (size * rows >= MIN_DIRECT_BYTES && box->depth == 1 && image->used && !tally_is_on() &&
         writer.effort <= (int64_t)box->width * box->height && !open_pass_uses(context, image) &&
         context->screen->write_if_idle(context->queue, image, box, &writer))
         return true;

@@ -226,7 +226,7 @@ const struct setting setting_table[] = {
      "a number of MiB from 0 to 1048576", parse_object_budget},
     {"FIREFLY_REPORT", "report", "FILE", "profiles the program as if it ran on the Firefly1 chip",
      "a name that ends in .json or .html", parse_report},
-    {"FIREFLY_HUD", "hud", "ON", "shows frame time, load, reuse and modelled power over the picture",
+    {"FIREFLY_HUD", "hud", "ON", "shows frame rate, frame times and modelled power over the picture",
      "0 or 1", parse_hud},
     {"FIREFLY_CONSTANTS", "constants", "FILE", "overrides constants of the Firefly1 model", "a JSON file",
      parse_model_constants},
@@ -287,8 +287,7 @@ static void read_environment(void)
         if (text)
             setting_apply(setting, text, &process_settings);
     }
-    shortcuts_configure(process_settings.shortcuts_off, process_settings.counts,
-                        process_settings.debug & DEBUG_SHORTCUTS);
+    shortcuts_configure(process_settings.shortcuts_off, process_settings.debug & DEBUG_SHORTCUTS);
 }
 
 const struct settings *settings_get(void)

@@ -6,17 +6,17 @@
 #include <stdlib.h>
 
 const struct shortcut_description shortcut_table[SHORTCUT_COUNT] = {
-    [SHORTCUT_TILE_REUSE] = {"tile-reuse", "tiles not drawn again", .hides_work = true},
-    [SHORTCUT_COARSE_DEPTH] = {"coarse-depth", "hidden blocks not scanned", .hides_work = false},
-    [SHORTCUT_OVERDRAW] = {"overdraw", "painted-over blocks not shaded", .hides_work = true},
-    [SHORTCUT_LATE_DEPTH] = {"late-depth", "blocks not tested twice", .hides_work = false},
-    [SHORTCUT_BLACK_LIGHT] = {"black-light", "black blocks not added", .hides_work = true},
-    [SHORTCUT_PLAIN_CELLS] = {"plain-cells", "cells not filled or copied again", .hides_work = false},
-    [SHORTCUT_DAMAGE] = {"damage", "tiles not sent again", .hides_work = false},
-    [SHORTCUT_PACKED_TEXELS] = {"packed-texels", "uploads not expanded", .hides_work = false},
-    [SHORTCUT_LAZY_DEPTH] = {"lazy-depth", "depth passes kept and not run", .hides_work = true},
-    [SHORTCUT_LAZY_FRONT] = {"lazy-front", "frames not copied to the front buffer", .hides_work = false},
-    [SHORTCUT_OBJECT_REUSE] = {"object-reuse", "objects composed and not drawn", .hides_work = false},
+    [SHORTCUT_TILE_REUSE] = {"tile-reuse", "tiles not drawn again"},
+    [SHORTCUT_COARSE_DEPTH] = {"coarse-depth", "hidden blocks not scanned"},
+    [SHORTCUT_OVERDRAW] = {"overdraw", "painted-over blocks not shaded"},
+    [SHORTCUT_LATE_DEPTH] = {"late-depth", "blocks not tested twice"},
+    [SHORTCUT_BLACK_LIGHT] = {"black-light", "black blocks not added"},
+    [SHORTCUT_PLAIN_CELLS] = {"plain-cells", "cells not filled or copied again"},
+    [SHORTCUT_DAMAGE] = {"damage", "tiles not sent again"},
+    [SHORTCUT_PACKED_TEXELS] = {"packed-texels", "uploads not expanded"},
+    [SHORTCUT_LAZY_DEPTH] = {"lazy-depth", "depth passes kept and not run"},
+    [SHORTCUT_LAZY_FRONT] = {"lazy-front", "frames not copied to the front buffer"},
+    [SHORTCUT_OBJECT_REUSE] = {"object-reuse", "objects composed and not drawn"},
 };
 
 struct shortcuts shortcuts;
@@ -28,10 +28,8 @@ static void print_counters(void)
                  shortcut_table[shortcut].counted);
 }
 
-void shortcuts_configure(unsigned off, bool model, bool print)
+void shortcuts_configure(unsigned off, bool print)
 {
-    for (int shortcut = 0; model && shortcut < SHORTCUT_COUNT; shortcut++)
-        off |= (unsigned)shortcut_table[shortcut].hides_work << shortcut;
     shortcuts.off = off;
     shortcuts.counting = print && atexit(print_counters) == 0;
 }

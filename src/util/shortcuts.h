@@ -28,7 +28,6 @@ enum { ALL_SHORTCUTS = (1 << SHORTCUT_COUNT) - 1 };
 struct shortcut_description {
     const char *name;    /* FIREFLY_DEBUG=no-NAME turns it off */
     const char *counted; /* what its counter counts */
-    bool hides_work;     /* from the model of the Firefly1 chip, which would do that work */
 };
 
 extern const struct shortcut_description shortcut_table[SHORTCUT_COUNT];
@@ -51,5 +50,5 @@ static inline void shortcut_count(enum shortcut shortcut, uint64_t amount)
         atomic_fetch_add_explicit(&shortcuts.counters[shortcut], amount, memory_order_relaxed);
 }
 
-/* With `model`, those that hide work from it are off too. With `print`, the counters are printed at exit. */
-void shortcuts_configure(unsigned off, bool model, bool print);
+/* With `print`, the counters are printed at exit. */
+void shortcuts_configure(unsigned off, bool print);

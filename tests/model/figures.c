@@ -2,10 +2,12 @@
 #include "model/conflicts.h"
 #include "model/cycles.h"
 #include "model/equations.h"
+#include "model/json.h"
 #include "model/profile.h"
 #include "support.h"
 
 #include <math.h>
+#include <stdio.h>
 
 static void the_equations_give_the_test_vector(UNUSED void **state)
 {
@@ -44,7 +46,7 @@ static void conflicts_miss_exactly(UNUSED void **state)
         struct cache_page page = {.bits = test->bits};
         for (int round = 0; round < 3; round++) {
             int misses = 0;
-            cache_bind(&cache, &page, NULL);
+            cache_bind(&cache, &page, NULL, (struct cache_trial){0});
             for (int i = 0; i < test->count; i++)
                 misses += draw_sprite(&cache, test->places[i], test->width, test->height, 1);
             assert_int_equal(misses, round ? test->later_rounds : test->first_round);
@@ -67,7 +69,7 @@ static void sprites_take_their_measured_times(UNUSED void **state)
         struct cache cache = {0};
         struct cache_page page = {.bits = rows[i].bits};
         double side = rows[i].size * rows[i].scale;
-        cache_bind(&cache, &page, NULL);
+        cache_bind(&cache, &page, NULL, (struct cache_trial){0});
         for (int cold = 1; cold >= 0; cold--) {
             int misses = draw_sprite(&cache, (int[2]){0}, rows[i].size, rows[i].size, 1 / rows[i].scale);
             double cycles = constants->command_cycles + misses * constants->miss_cycles +
@@ -121,6 +123,8 @@ static void constants_are_overridden_whole_or_not_at_all(UNUSED void **state)
         {"{\n\n\"clock_mhz\" = 1}", "line 3"},
         {"{} {}", "line 1"},
         {"[1]", "JSON object"},
+        {"{\"miss_cycles\": -}", "JSON object"},
+        {"{\"miss_cycles\": -.}", "JSON object"},
         {"", "JSON object"},
     };
     struct model_constants constants = default_constants;
@@ -135,6 +139,29 @@ static void constants_are_overridden_whole_or_not_at_all(UNUSED void **state)
     assert_true(constants.clock_mhz == 150.5 && constants.miss_cycles == 18.5);
 }
 
+/* These are not JSON, but files that have them were once taken. */
+static void loose_spellings_keep_their_values(UNUSED void **state)
+{
+    static const struct {
+        const char *text;
+        double value;
+    } rows[] = {{"0150", 150}, {"150.", 150}, {"1.e2", 100},  {"00.50", 0.5}, {"-.0", 0},      {"-00", 0},
+                {"0", 0},      {"0e0", 0},    {"1E+02", 100}, {"100", 100},   {"\f\v1\x01", 1}};
+    for (size_t i = 0; i < ARRAY_COUNT(rows); i++) {
+        struct model_constants constants = default_constants;
+        char text[64], message[CONSTANTS_MESSAGE_BYTES];
+        int length = snprintf(text, sizeof text, "{\"miss_cycles\":%s}", rows[i].text);
+        assert_true(constants_parse(&constants, text, length, message));
+        assert_true(constants.miss_cycles == rows[i].value);
+    }
+    static const char report[] = "{\"a\\\\\": \"\t\\\"007\xff\", \"b\": -.5}";
+    int line;
+    json_object *root = json_parse(report, strlen(report), &line);
+    assert_string_equal(json_object_get_string(json_object_object_get(root, "a\\")), "\t\"007\xff");
+    assert_true(json_number(json_object_object_get(root, "b")) == -0.5);
+    json_object_put(root);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -144,6 +171,7 @@ int main(void)
         cmocka_unit_test(gating_follows_its_equations),
         cmocka_unit_test(a_long_run_keeps_every_frame_in_its_points),
         cmocka_unit_test(constants_are_overridden_whole_or_not_at_all),
+        cmocka_unit_test(loose_spellings_keep_their_values),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-/* For tests that draw with the model on. They run with FIREFLY_HUD=1, which needs no file. */
+/* For tests that draw with the model on. They run with FIREFLY_REPORT, so that every frame is counted. */
 #pragma once
 
 #include "gl/harness.h"

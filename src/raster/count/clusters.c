@@ -3,13 +3,12 @@
 #include "raster/count/count.h"
 
 #include "model/model.h"
-#include "util/settings.h"
 
 #include <stdlib.h>
 
 struct segment_counts *count_start_segment(struct pipe_segment *segment)
 {
-    if (!settings_get()->counts)
+    if (!segment->pass->counted)
         return NULL;
     size_t commands = 0;
     for (const struct pipe_command *command = segment->commands; command; command = command->next)

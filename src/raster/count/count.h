@@ -1,4 +1,4 @@
-/* Counts what the Firefly1 chip would do, for the model. None of this runs unless the model is on.
+/* Counts what the Firefly1 chip would do, for the model. None of this runs unless the pass is counted.
  *
  * The geometry stage counts each cluster before it culls. Each command gets fragment states of its own, whose
  * last stage counts the pixels that pass. The chip has no early tests, so when the pass has run its bins are
@@ -29,7 +29,7 @@ struct segment_counts {
     struct command_counts commands[];
 };
 
-/* clusters.c. Starting returns NULL while the model is off. */
+/* clusters.c. Starting returns NULL if the pass is not counted. */
 struct segment_counts *count_start_segment(struct pipe_segment *segment);
 void count_start_command(struct geometry *geometry, struct segment_counts *counts);
 extern const struct geometry_hooks count_hooks;

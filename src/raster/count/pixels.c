@@ -4,6 +4,7 @@
 #include "model/model.h"
 #include "raster/sched/workers.h"
 #include "raster/scratch.h"
+#include "util/clock.h"
 
 #include <stdlib.h>
 
@@ -57,6 +58,7 @@ static struct fragment_variant *replace_stages(struct arena *arena, struct fragm
     memcpy(copy->stages, stages, count * sizeof *stages);
     copy->stages[count] = (struct stage){.run = last};
     copy->stage_count = count + (last != NULL);
+    copy->occludes = copy->adds_light = false; /* these short cuts skip blocks that must be counted */
     state->variant = copy;
     return copy;
 }
@@ -70,7 +72,6 @@ static struct fragment_state *copy_untested(struct arena *arena, const struct fr
     if (!variant)
         return NULL;
     variant->early = variant->late = (struct tests){0};
-    variant->occludes = variant->adds_light = false;
     copy->unscaled_units = 0; /* every texel must go through the sampler */
     return copy;
 }
@@ -182,6 +183,7 @@ static void add_segment(struct profile *profile, const struct pipe_segment *segm
 
 void count_pass(struct scratch *scratch, const struct pipe_pass *pass, struct pipe_rect tiles)
 {
+    int64_t start = clock_now();
     struct profile *profile = model_lock();
     if (pass->transfers)
         profile_flush_caches(profile);
@@ -195,4 +197,5 @@ void count_pass(struct scratch *scratch, const struct pipe_pass *pass, struct pi
     if (traces && !(trace && count_end_trace(trace)))
         *pass->faults |= PIPE_FAULT_MEMORY;
     model_unlock();
+    model_add_cost(clock_now() - start);
 }

@@ -7,6 +7,7 @@
 #include "raster/sampler/cube.h"
 #include "raster/scratch.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum { MAX_FETCHES = 1 << 18, MAX_REPEATS = 1 << 14 };
@@ -18,6 +19,7 @@ struct fetch {
     uint16_t lanes, unit;
     float coords[3][BLOCK_PIXELS];
     uint8_t face[BLOCK_PIXELS], level[BLOCK_PIXELS], levels[BLOCK_PIXELS], taps[BLOCK_PIXELS];
+    uint8_t fitting_level[BLOCK_PIXELS]; /* the nearest, if the texture had them all */
 };
 
 struct texel_trace {
@@ -132,6 +134,9 @@ static void find_levels(struct fetch *fetch, const struct sample_request *reques
         }
         quad[0] = quad[1] = quad[BLOCK_SIZE] = quad[BLOCK_SIZE + 1] = MAX(across, up);
     }
+    for (int lane = 0; lane < BLOCK_PIXELS; lane++)
+        fetch->fitting_level[lane] =
+            squares[lane] > 2 ? MIN(ilogbf(2 * squares[lane]) / 2, PIPE_MAX_LEVELS) : 0;
     const struct level_rule rule = level_rule_of(request->texture);
     FOR_EACH_VECTOR (h) {
         struct levels levels = choose_levels(
@@ -183,26 +188,37 @@ ALWAYS_INLINE int first_texel(float coordinate, int size, int taps)
     return (int)place - (place < (int)place);
 }
 
-static void read_texels(struct cache *cache, const struct fetch *fetch, int lane)
+/* `read` is a constant, so this is two functions. */
+ALWAYS_INLINE void read_level(struct cache *cache, const struct fetch *fetch, int lane, int level,
+                              const struct pipe_image_desc *image, cache_reader *read)
 {
     const enum pipe_wrap *modes = fetch->texture->sampler.wrap;
-    int taps = fetch->taps[lane], face = fetch->face[lane];
-    for (int level = fetch->level[lane], end = level + fetch->levels[lane]; level < end; level++) {
-        const struct pipe_image_desc *image = &fetch->texture->images[face][level]->desc;
-        int x = first_texel(fetch->coords[0][lane], image->width, taps),
-            y = first_texel(fetch->coords[1][lane], image->height, taps),
-            slices = image->depth > 1 ? taps : 1,
-            z = first_texel(fetch->coords[2][lane], image->depth, slices);
-        unsigned left = wrap(x, image->width, modes[0]), right = wrap(x + taps - 1, image->width, modes[0]);
-        for (int slice = z; slice < z + slices; slice++) {
-            unsigned plane = (wrap(slice, image->depth, modes[2]) + face) * PIPE_MAX_LEVELS + level;
-            for (int row = y; row < y + taps; row++) {
-                unsigned v = wrap(row, image->height, modes[1]);
-                cache_read(cache, left, v, plane);
-                cache_read(cache, right, v, plane);
-            }
+    int taps = fetch->taps[lane], x = first_texel(fetch->coords[0][lane], image->width, taps),
+        y = first_texel(fetch->coords[1][lane], image->height, taps), slices = image->depth > 1 ? taps : 1,
+        z = first_texel(fetch->coords[2][lane], image->depth, slices);
+    unsigned left = wrap(x, image->width, modes[0]), right = wrap(x + taps - 1, image->width, modes[0]);
+    for (int slice = z; slice < z + slices; slice++) {
+        unsigned plane = (wrap(slice, image->depth, modes[2]) + fetch->face[lane]) * PIPE_MAX_LEVELS + level;
+        for (int row = y; row < y + taps; row++) {
+            unsigned v = wrap(row, image->height, modes[1]);
+            read(cache, left, v, plane);
+            read(cache, right, v, plane);
         }
     }
+}
+
+static void read_texels(struct cache *cache, const struct fetch *fetch, int lane)
+{
+    struct pipe_image *const *images = fetch->texture->images[fetch->face[lane]];
+    for (int level = fetch->level[lane], end = level + fetch->levels[lane]; level < end; level++)
+        read_level(cache, fetch, lane, level, &images[level]->desc, cache_read);
+    if (!cache->tries[CHANGE_MIPMAPS])
+        return;
+    struct pipe_image_desc image = images[0]->desc;
+    int level = fetch->fitting_level[lane];
+    image.width = MAX(image.width >> level, 1);
+    image.height = MAX(image.height >> level, 1);
+    read_level(cache, fetch, lane, level, &image, cache_read_mipmapped);
 }
 
 static void read_row(const struct texel_trace *trace, const struct place *first, const struct place *end,
@@ -257,7 +273,7 @@ void count_trace(struct texel_trace *trace, const struct bins *bins, const struc
             copy = count_copy_untested(&trace->arena, state, &list);
             trace->failed |= !copy;
         }
-        if (copy)
+        if (copy && profile_traces_row(trace->profile, binned->tile_y))
             count_scan(trace->scratch, binned->tile_x, binned->tile_y, copy, bins, &binned->entry, 1);
         /* A primitive is binned row by row, from the left. */
         if (binned + 1 == end || binned[1].tile_y != binned->tile_y || binned[1].tile_x <= binned->tile_x ||

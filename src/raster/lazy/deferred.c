@@ -209,7 +209,7 @@ static void destroy(struct depth_source *source)
 bool deferred_keep(struct pipe_pass *pass, const struct render_targets *targets, struct pipe_rect tiles)
 {
     struct image *image = image_of(targets->surfaces[TARGET_DEPTH].image);
-    if (!shortcut_is_on(SHORTCUT_LAZY_DEPTH) || !image || image->base.desc.depth > 1 ||
+    if (!shortcut_is_on(SHORTCUT_LAZY_DEPTH) || pass->counted || !image || image->base.desc.depth > 1 ||
         image->base.desc.samples > 1 || targets->present & COLOR_TARGETS ||
         pass->output.kind != PIPE_OUTPUT_NONE || rect_area(tiles) < MIN_TILES ||
         pipe_pass_bytes(pass) > MAX_PASS_BYTES)

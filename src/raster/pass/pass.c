@@ -9,7 +9,6 @@
 #include "raster/postfx/filter.h"
 #include "raster/sched/workers.h"
 #include "raster/scratch.h"
-#include "util/settings.h"
 
 enum tile_outcome { TILE_UNTOUCHED, TILE_SHADED, TILE_REUSED }; /* clears do not count */
 
@@ -127,7 +126,7 @@ static void mark_targets_changed(const struct run *run)
 bool pass_must_be_whole(const struct pipe_framebuffer *framebuffer)
 {
     bool may_be_deferred = !framebuffer->color_count;
-    return may_be_deferred || settings_get()->counts || reuse_is_near(framebuffer);
+    return may_be_deferred || reuse_is_near(framebuffer);
 }
 
 bool pass_read_one_tile(const struct pipe_output *output)
@@ -212,7 +211,7 @@ void pass_run(struct scratch *scratch, struct pipe_pass *pass)
     workers_for(scratch, (int)rect_area(run.tiles), pixels, run_tile, &run);
     if (by_rows)
         image_read_rows(&pass->output);
-    if (settings_get()->counts)
+    if (pass->counted)
         count_pass(scratch, pass, run.drawn);
 
     if (!rect_is_empty(run.drawn)) {

@@ -14,7 +14,7 @@ void segment_run(struct scratch *scratch, struct pipe_segment *segment)
     struct geometry *geometry = &scratch->geometry;
     struct pipe_pass *pass = segment->pass;
     struct segment_counts *counts = count_start_segment(segment);
-    geometry->binner.signs = reuse_is_wanted(&pass->framebuffer);
+    geometry->binner.signs = !pass->counted && reuse_is_wanted(&pass->framebuffer);
     geometry_begin(geometry, &pass->framebuffer, program_memory(scratch),
                    counts                   ? &count_hooks
                    : geometry->binner.signs ? &reuse_hooks
