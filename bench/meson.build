@@ -7,6 +7,7 @@ wide = executable('wide', 'wide/calls.c', 'wide/fill.c', 'wide/geometry.c', 'wid
   'wide/props.c', 'wide/sizes.c', 'wide/textures.c', dependencies: bench_harness_dep)
 executable('effects', 'effects.c', dependencies: [bench_harness_dep, effects_dep])
 executable('programs', 'programs.c', dependencies: [bench_harness_dep, vertex_samples_dep])
+executable('shaders', 'shaders.c', dependencies: bench_harness_dep)
 
 # Without libGL, which would bring in Xlib: a headless program does not pay for that.
 startup = executable('startup', 'startup.c', 'harness/pbuffer.c', include_directories: src_include,

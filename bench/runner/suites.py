@@ -122,6 +122,11 @@ def harness_rows(title: str, executable: str, job: Job) -> list[Table]:
     return [table, growth(results)]
 
 
+def shaders(job: Job) -> list[Table]:
+    return [*harness_rows("GLSL shaders", "bench/shaders", job),
+            *harness_rows("Assembly programs", "bench/programs", job)]
+
+
 def startup(job: Job) -> list[Table]:
     def median(driver: Driver) -> Figures:
         starts = [measure(driver, [str(BUILD / "bench/startup")])[name] for _ in range(STARTS)]
@@ -178,7 +183,7 @@ def scaling(job: Job) -> list[Table]:
 SUITES: dict[str, Callable[[Job], list[Table]]] = {
     "programs": programs,
     "wide": partial(harness_rows, "Wide benchmark", "bench/wide"),
-    "shaders": partial(harness_rows, "Assembly programs", "bench/programs"),
+    "shaders": shaders,
     "objects": partial(harness_rows, "Object buffers", "bench/objects"),
     "effects": partial(harness_rows, "Effects", "bench/effects"),
     "startup": startup,
