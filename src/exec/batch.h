@@ -14,9 +14,13 @@ struct exec_request {
     float *results[4];   /* may be the same arrays as the others */
 };
 
+/* Tests may insist on an engine. */
+enum exec_engine { EXEC_ANY_ENGINE, EXEC_INTERPRETER, EXEC_GENERATED_CODE };
+
 /* Each thread keeps one, which starts as zeros. Arrays hold `lanes` words. */
 struct exec_batch {
     /* What the caller sets. */
+    enum exec_engine engine;
     int lanes; /* a multiple of EXEC_BLOCK_LANES, and at most exec_max_lanes */
     const void *constants;
     void (*sample)(void *user, const struct exec_request *request);

@@ -15,6 +15,7 @@ enum {
     EXEC_MEMORY_BYTES = 2 << 20,
     EXEC_MAX_STRIP_BYTES = 512, /* of one value */
     EXEC_ALIGNMENT = 64,
+    EXEC_LOCAL_BYTES = EXEC_MAX_STRIP_BYTES + EXEC_ALIGNMENT,
 };
 
 enum exec_storage {
@@ -93,6 +94,7 @@ struct exec_code {
     int node_count;
     const struct interp_op *interpreted; /* the interpreter's translation */
     const int32_t *interpreted_starts;   /* by phase */
+    struct code_cache *cache;            /* the generator's */
 
     struct exec_layout {
         int32_t literal_count, constant_count, prologue_count, step_count, phase_count;
@@ -101,7 +103,7 @@ struct exec_code {
         int32_t max_lanes;        /* less than EXEC_MAX_LANES if the program needs much memory */
         /* Offsets in the batch's memory. Array n is at `arrays` + n * `array_bytes`. Word n of lane l's
          * elements is at `elements` + 4 * (n * `max_lanes` + l). What follows `locals` is the engine's: it
-         * has room for EXEC_MAX_STRIP_BYTES + EXEC_ALIGNMENT for each local, and for one array. */
+         * has room for EXEC_LOCAL_BYTES for each local, and for one array. */
         int32_t pointers, arrays, array_bytes, elements, locals;
     } layout;
 };

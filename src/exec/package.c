@@ -1,6 +1,7 @@
 /* Cuts the body into phases, lays out the batch's memory, and puts the program in one allocation. */
 #include "compiler/passes/passes.h"
 #include "exec/build.h"
+#include "exec/codegen/codegen.h"
 #include "exec/interp/interp.h"
 
 #include <stdlib.h>
@@ -59,7 +60,7 @@ static void lay_out(struct exec_builder *builder)
         int64_t array_bytes = lanes * (int64_t)sizeof(uint32_t) + EXEC_ALIGNMENT;
         int64_t elements = arrays + layout->array_count * array_bytes;
         int64_t locals = elements + (int64_t)sizeof(uint32_t) * layout->element_count * lanes;
-        int64_t local_bytes = layout->local_count * (int64_t)(EXEC_MAX_STRIP_BYTES + EXEC_ALIGNMENT);
+        int64_t local_bytes = layout->local_count * (int64_t)EXEC_LOCAL_BYTES;
         if (locals + local_bytes + array_bytes > EXEC_MEMORY_BYTES)
             continue;
         layout->max_lanes = lanes;
@@ -121,6 +122,13 @@ struct part {
         (list).items, (list).count * sizeof *(list).items                                                    \
     }
 
+static void destroy(void *object)
+{
+    struct program *program = object;
+    codegen_forget(program->code->cache);
+    free(program);
+}
+
 static struct program *package(const struct exec_builder *builder, const struct cutting *cutting)
 {
     const struct program *header = &builder->header;
@@ -160,6 +168,7 @@ static struct program *package(const struct exec_builder *builder, const struct 
     struct {
         struct program program;
         struct exec_code code;
+        struct code_cache cache;
         char data[]; /* no part needs more than a word's alignment */
     } *whole = malloc(sizeof *whole + bytes);
     if (!whole)
@@ -168,6 +177,7 @@ static struct program *package(const struct exec_builder *builder, const struct 
     for (int i = 0; i < PARTS; at += parts[i++].bytes)
         parts[i].copy = parts[i].bytes ? memcpy(at, parts[i].items, parts[i].bytes) : at;
 
+    whole->cache = (struct code_cache){0};
     whole->code = (struct exec_code){.literals = parts[LITERALS].copy,
                                      .constants = parts[CONSTANTS].copy,
                                      .prologue = parts[PROLOGUE].copy,
@@ -179,10 +189,11 @@ static struct program *package(const struct exec_builder *builder, const struct 
                                      .node_count = builder->ssa->nodes.count,
                                      .interpreted = parts[OPS].copy,
                                      .interpreted_starts = parts[STARTS].copy,
+                                     .cache = &whole->cache,
                                      .layout = builder->layout};
     struct program *program = &whole->program;
     *program = *header;
-    ref_init(&program->ref, free);
+    ref_init(&program->ref, destroy);
     program->bindings = header->bindings ? parts[BINDINGS].copy : NULL;
     program->code = &whole->code;
     find_hash(program, whole->data, (const char *)parts[OPS].copy - whole->data);

@@ -1,6 +1,7 @@
 /* Takes a program's steps. */
 #include "compiler/ir/semantics.h"
 #include "exec/batch.h"
+#include "exec/codegen/codegen.h"
 #include "exec/interp/interp.h"
 
 #include <assert.h>
@@ -80,11 +81,24 @@ static bool any_lane(const struct exec_code *code, struct exec_batch *batch, str
     return vi_signs(any);
 }
 
+/* Only the kernels for AVX2 and AVX-512 have vectors so wide. */
+static const struct generated_code *find_generated(const struct program *program,
+                                                   const struct exec_batch *batch)
+{
+    if (VECTOR_BYTES < 32 || batch->engine == EXEC_INTERPRETER)
+        return NULL;
+    return codegen_find(program, VECTOR_BYTES)
+               ?: batch->engine == EXEC_GENERATED_CODE
+                  ? codegen_compile(program, VECTOR_BYTES, interp_run_in_memory)
+                  : codegen_consider(program, VECTOR_BYTES, interp_run_in_memory, batch->lanes);
+}
+
 void KERNEL(exec_run)(const struct program *program, struct exec_batch *batch)
 {
     const struct exec_code *code = program->code;
     const struct exec_layout *layout = &code->layout;
     assert(batch->lanes <= layout->max_lanes && batch->lanes % EXEC_BLOCK_LANES == 0);
+    const struct generated_code *generated = find_generated(program, batch);
     exec_load(program, batch);
     if (layout->element_count)
         memset(batch->memory + layout->elements, 0,
@@ -93,7 +107,12 @@ void KERNEL(exec_run)(const struct program *program, struct exec_batch *batch)
     for (int at = 0, turns_left = 0; at < layout->step_count; at++) {
         const struct exec_instruction *step = &code->steps[at];
         switch (step->op) {
-        case EXEC_PHASE: interp_run(code, step->value, batch); break;
+        case EXEC_PHASE:
+            if (generated)
+                generated->phases[step->value](batch, batch->lanes * sizeof(uint32_t));
+            else
+                interp_run(code, step->value, batch);
+            break;
         case EXEC_SAMPLE: run_sample(code, &code->samples[step->value], batch); break;
         case EXEC_IF: at = any_lane(code, batch, step->args[0]) ? at : step->value; break;
         case EXEC_LOOP: turns_left = step->value ?: -1; break;

@@ -34,7 +34,8 @@ static const struct word modifier_words[] = {{"shift", KEY_SHIFT},     {"ctrl", 
 static const struct word debug_words[] = {
     {"errors", DEBUG_ERRORS},     {"flushes", DEBUG_FLUSHES},
     {"commands", DEBUG_COMMANDS}, {"shortcuts", DEBUG_SHORTCUTS},
-    {"shaders", DEBUG_SHADERS},   {"no-shm", DEBUG_NO_SHM},
+    {"shaders", DEBUG_SHADERS},   {"eager-jit", DEBUG_EAGER_JIT},
+    {"perf-map", DEBUG_PERF_MAP}, {"no-shm", DEBUG_NO_SHM},
     {"fps", DEBUG_FPS},           {0},
 };
 
@@ -67,6 +68,15 @@ static bool parse_simd(const char *text, struct settings *settings)
     if (!word || word->value > cpu_simd_level())
         return false;
     settings->simd = word->value;
+    return true;
+}
+
+static bool parse_jit(const char *text, struct settings *settings)
+{
+    int on;
+    if (!parse_integer(text, 0, 1, &on))
+        return false;
+    settings->jit = on;
     return true;
 }
 
@@ -210,6 +220,7 @@ const struct setting setting_table[] = {
      "a number from 0 to 64", parse_threads},
     {"FIREFLY_SIMD", "simd", "SET", "the instruction set",
      "baseline, avx2 or avx512, and one that this CPU has", parse_simd},
+    {"FIREFLY_JIT", "jit", "ON", "turns shaders into machine code; 0 interprets them", "0 or 1", parse_jit},
     {"FIREFLY_SWAP_INTERVAL", "swap-interval", "N", "sixtieths of a second between swaps; 0 is unthrottled",
      "a number from 0 to 1000", parse_swap_interval},
     {"FIREFLY_SYNC", "sync", "ON", "a swap waits until the display has the frame", "0 or 1", parse_sync},
@@ -233,8 +244,8 @@ const struct setting setting_table[] = {
     {"FIREFLY_DISABLE", "disable", "ON", "gives programs the system's driver instead of Firefly", "0 or 1",
      parse_disable},
     {"FIREFLY_DEBUG", "debug", "WORDS", "diagnostics, joined by commas",
-     "any of errors, flushes, commands, fps, no-shm, shortcuts, no-shortcuts, and no- before a short cut's "
-     "name, as in no-tile-reuse",
+     "any of errors, flushes, commands, fps, shaders, eager-jit, perf-map, no-shm, shortcuts, "
+     "no-shortcuts, and no- before a short cut's name, as in no-tile-reuse",
      parse_debug},
     {0},
 };
@@ -275,6 +286,7 @@ static void read_environment(void)
         .threads = MIN(cpus - 1, SETTINGS_MAX_THREADS),
         .cpus = cpus,
         .simd = cpu_prefers_avx512() ? widest : MIN(widest, SIMD_LEVEL_AVX2),
+        .jit = true,
         .swap_interval = -1,
         .gl_version = 15,
         .object_budget = 256,

@@ -13,6 +13,8 @@ enum debug_flag {
     DEBUG_NO_SHM = 1 << 4,
     DEBUG_FPS = 1 << 5,
     DEBUG_SHADERS = 1 << 8,
+    DEBUG_EAGER_JIT = 1 << 9,
+    DEBUG_PERF_MAP = 1 << 10,
 };
 
 enum key_modifier { KEY_SHIFT = 1 << 0, KEY_CONTROL = 1 << 1, KEY_ALT = 1 << 2, KEY_SUPER = 1 << 3 };
@@ -27,6 +29,7 @@ struct settings {
     int threads;                   /* worker threads; 0 renders on the calling thread */
     int cpus;                      /* what affinity and the cgroup quota allow */
     enum simd_level simd;          /* never more than this CPU runs */
+    bool jit;                      /* shaders may become machine code */
     int swap_interval;             /* negative: the program decides */
     int gl_version;                /* 13 or 15 */
     int object_budget;             /* MiB for each context */

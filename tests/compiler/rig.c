@@ -97,7 +97,8 @@ static void sample(void *user, const struct exec_request *request)
     }
 }
 
-int rig_engine_count(void) { return MIN((int)ARRAY_COUNT(engines), (int)cpu_simd_level() + 1); }
+/* Each instruction set has an even number for its interpreter, and an odd one for its generated code. */
+int rig_engine_count(void) { return 2 * MIN((int)ARRAY_COUNT(engines), (int)cpu_simd_level() + 1); }
 
 void rig_run_engine(int engine, const struct program *program, int first, int lanes,
                     struct rig_results *results)
@@ -111,7 +112,8 @@ void rig_run_engine(int engine, const struct program *program, int first, int la
         memcpy(constants[i], binding->kind == BINDING_LITERAL ? binding->value : rig.env[binding->index],
                sizeof constants[i]);
     }
-    struct exec_batch *batch = &batches[engine];
+    struct exec_batch *batch = &batches[engine / 2];
+    batch->engine = engine % 2 ? EXEC_GENERATED_CODE : EXEC_INTERPRETER;
     batch->constants = constants;
     batch->sample = sample;
     batch->user = batch;
@@ -126,7 +128,7 @@ void rig_run_engine(int engine, const struct program *program, int first, int la
                     program->output_masks[slot] >> c & 1 ? results->outputs[slot][c] + first : NULL;
             }
         uint64_t mode = fpu_enter();
-        engines[engine](program, batch);
+        engines[engine / 2](program, batch);
         fpu_leave(mode);
         for (int lane = 0; lane < batch->lanes; lane++) {
             results->coverage[first + lane] = program->kills ? ~batch->discarded[lane] : -1;

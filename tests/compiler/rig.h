@@ -29,7 +29,7 @@ struct text_error rig_refuse(enum program_language language, const char *text, c
 typedef void rig_builder(struct ir_builder *b, const void *data);
 struct program *rig_compile(rig_builder *build, const void *data, int constant_count);
 
-/* The engines that this CPU has: the interpreter on each instruction set. */
+/* The engines that this CPU has: on each instruction set, the interpreter and any generated code. */
 int rig_engine_count(void);
 /* Runs lanes `first` to `first` + `lanes`, and leaves the results of the others alone. */
 void rig_run_engine(int engine, const struct program *program, int first, int lanes,

@@ -2,11 +2,7 @@
 #include "compiler/ir/semantics.h"
 #include "exec/interp/interp.h"
 
-enum {
-    STRIP_VECTORS = 8,
-    STRIP_BYTES = STRIP_VECTORS * VECTOR_BYTES,
-    LOCAL_BYTES = STRIP_BYTES + EXEC_ALIGNMENT
-};
+enum { STRIP_VECTORS = 8, STRIP_BYTES = STRIP_VECTORS * VECTOR_BYTES };
 _Static_assert((int)STRIP_BYTES <= EXEC_MAX_STRIP_BYTES, "a local holds a strip");
 
 struct strip {
@@ -183,7 +179,7 @@ void interp_load(const struct exec_code *code, struct exec_batch *batch)
     for (int i = 0; i < layout->array_count; i++)
         *pointers++ = batch->memory + layout->arrays + i * layout->array_bytes;
     for (int i = 0; i < layout->local_count; i++)
-        *pointers++ = batch->memory + layout->locals + i * LOCAL_BYTES;
+        *pointers++ = batch->memory + layout->locals + i * EXEC_LOCAL_BYTES;
 }
 
 void interp_run(const struct exec_code *code, int phase, struct exec_batch *batch)
