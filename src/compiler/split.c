@@ -155,7 +155,8 @@ static void store_channel(struct splitter *splitter, int channel, ir_value value
     struct split *split = splitter->split;
     struct ir_builder *b = splitter->pixels.b;
     value = use(splitter, value);
-    while (ir_node(b, value)->kind == IR_FSAT)
+    bool is_clamped_later = !(splitter->untapped_units >> SPLIT_KILLED_UNIT & 1);
+    while (is_clamped_later && ir_node(b, value)->kind == IR_FSAT)
         value = ir_node(b, value)->args[0];
     const struct ir_node *node = ir_node(b, results[channel] = value);
     split->copies_tap &= node->kind == IR_FBYTE && ir_has_bits(b, node->args[1], 8U * channel);

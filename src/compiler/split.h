@@ -44,8 +44,9 @@ struct split_program {
 };
 
 /* Takes a reference to `whole`, which must have no derivatives. Samples of `untapped_units` never become
- * taps. A generic varying follows the column in its even components, and the row in its odd ones. Returns
- * NULL after filling in `error`, which has no place. */
+ * taps, and with SPLIT_KILLED_UNIT among them the destination holds floats. A generic varying follows the
+ * column in its even components, and the row in its odd ones. Returns NULL after filling in `error`, which
+ * has no place. */
 struct split_program *split_program_create(const struct program *whole, uint32_t untapped_units,
                                            struct text_error *error);
 

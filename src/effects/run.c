@@ -160,7 +160,7 @@ static void apply(struct machine *machine, struct shader *shader)
     FOR_EACH_BIT (index, split->units) {
         struct unit unit = find_unit(machine, index);
         step.sources[index] = (struct pipe_filter_source){
-            find_image(machine, unit.source) ?: recording->blank, unit.filter, unit.wrap};
+            find_image(machine, unit.source) ?: recording->blank, unit.filter, unit.wrap, NULL};
         reads_itself |= surface && unit.source.surface == surface;
     }
     if (reads_itself) {

@@ -12,7 +12,8 @@ static bool copy_step(struct pipe_context *context, struct pipe_filter_step *cop
 {
     *copy = *step;
     FOR_EACH_BIT (unit, pipe_filter_units(step))
-        if (!hold_image(context, step->sources[unit].image))
+        if (!hold_image(context, step->sources[unit].image) ||
+            !encoder_hold(context, &context->pass->others, step->sources[unit].table))
             return false;
     size_t bytes = step->program ? step->program->whole->constant_count * sizeof *step->constants : 0;
     void *constants = encoder_allocate(context, bytes);

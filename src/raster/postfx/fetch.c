@@ -91,29 +91,30 @@ const uint32_t *tap_fetch(const struct tap *tap, struct tap_cache *cache, int x,
 }
 
 ALWAYS_INLINE void find_nearest(const struct pipe_image *image, enum pipe_wrap wrap, bool in_texels,
-                                const float *const coords[3], int lanes, uint32_t *restrict indices)
+                                bool flips, const float *const coords[3], int lanes,
+                                uint32_t *restrict indices)
 {
     struct pipe_image shape = {.desc = image->desc}; /* a local copy, which no store can change */
-    const struct pipe_filter_source source = {&shape, PIPE_FILTER_NEAREST, wrap};
+    const struct pipe_filter_source source = {&shape, PIPE_FILTER_NEAREST, wrap, NULL};
     const float *s = coords[0], *t = coords[1], *r = coords[2];
     for (int at = 0; at < lanes; at += LANES) {
-        vi row = filter_find_texels(&source, in_texels, 1, t ? vf_load(t + at) : vf_splat(0)).first;
+        vi row = filter_find_texels(&source, in_texels, 1, flips, t ? vf_load(t + at) : vf_splat(0)).first;
         if (r)
-            row += filter_find_texels(&source, false, 2, vf_load(r + at)).first * shape.desc.height;
-        vi_store(indices + at,
-                 row * shape.desc.width + filter_find_texels(&source, in_texels, 0, vf_load(s + at)).first);
+            row += filter_find_texels(&source, false, 2, false, vf_load(r + at)).first * shape.desc.height;
+        vi_store(indices + at, row * shape.desc.width +
+                                   filter_find_texels(&source, in_texels, 0, false, vf_load(s + at)).first);
     }
 }
 
-static void sample_nearest(const struct pipe_filter_source *source, bool in_texels,
+static void sample_nearest(const struct pipe_filter_source *source, bool in_texels, bool flips,
                            const struct exec_request *sample, int lanes, uint32_t *restrict words)
 {
     if (source->wrap != PIPE_WRAP_EDGE)
-        find_nearest(source->image, source->wrap, in_texels, sample->coords, lanes, words);
+        find_nearest(source->image, source->wrap, in_texels, flips, sample->coords, lanes, words);
     else if (in_texels)
-        find_nearest(source->image, PIPE_WRAP_EDGE, true, sample->coords, lanes, words);
+        find_nearest(source->image, PIPE_WRAP_EDGE, true, flips, sample->coords, lanes, words);
     else
-        find_nearest(source->image, PIPE_WRAP_EDGE, false, sample->coords, lanes, words);
+        find_nearest(source->image, PIPE_WRAP_EDGE, false, flips, sample->coords, lanes, words);
     const uint32_t *rows = image_of(source->image)->rows;
     for (int at = 0; at < lanes; at += LANES)
         vi_store(words + at, vi_gather(rows, vi_load(words + at)));
@@ -125,7 +126,8 @@ static void sample_nearest(const struct pipe_filter_source *source, bool in_texe
 }
 
 static void sample_linear(struct scratch *scratch, const struct pipe_filter_source *source,
-                          enum program_target target, const struct exec_request *sample, int lanes)
+                          enum program_target target, bool flips, const struct exec_request *sample,
+                          int lanes)
 {
     struct filter_work *work = &scratch->filter;
     struct pipe_texture_desc texture; /* too large to clear for each batch */
@@ -143,8 +145,10 @@ static void sample_linear(struct scratch *scratch, const struct pipe_filter_sour
 
     const float *t = sample->coords[1];
     float top = target == PROGRAM_TARGET_RECT ? (float)source->image->desc.height : 1;
-    for (int at = 0; at < lanes; at += LANES)
-        vf_store(work->coordinates + at, top - (t ? vf_load(t + at) : vf_splat(0)));
+    for (int at = 0; at < lanes; at += LANES) {
+        vf given = t ? vf_load(t + at) : vf_splat(0);
+        vf_store(work->coordinates + at, flips ? top - given : given);
+    }
     sampler_sample(
         &scratch->batch.sampler,
         &(struct sample_request){.texture = &texture,
@@ -156,13 +160,74 @@ static void sample_linear(struct scratch *scratch, const struct pipe_filter_sour
     colors_to_floats(work->colors, lanes / LANES, sample->results);
 }
 
+/* Most reads of a surface are of neighbouring texels, which need no gather. */
+ALWAYS_INLINE void load_halves(vf channels[4], const uint32_t *rows, vi texels)
+{
+    const uint32_t *first = rows + 2 * (size_t)texels[0];
+    bool in_order = !vi_signs(texels != vi_lane_numbers() + texels[0]);
+    vi low = in_order ? vi_load_strided(first, 32) : vi_splat(0),
+       high = in_order ? vi_load_strided(first + 4, 32) : vi_splat(0);
+    vf_unpack_halves(in_order ? vi_shuffle(low, high, 0, 2, 0, 2) : vi_gather(rows, texels * 2), channels);
+    vf_unpack_halves(in_order ? vi_shuffle(low, high, 1, 3, 1, 3) : vi_gather(rows + 1, texels * 2),
+                     channels + 2);
+}
+
+/* A weight of 0 leaves a lane as it is, even beside an infinity. */
+ALWAYS_INLINE void blend_halves(vf channels[4], const vf others[4], vi weights)
+{
+    vf share = vf_from_int(weights) * (1.0F / TEXEL);
+    for (int c = 0; c < 4; c++)
+        channels[c] = vf_select(weights == 0, channels[c], channels[c] * (1 - share) + others[c] * share);
+}
+
+ALWAYS_INLINE void filter_half_row(vf channels[4], const uint32_t *rows, vi start, struct texels across)
+{
+    vf others[4];
+    load_halves(channels, rows, start + across.first);
+    if (!vi_signs(across.fraction != 0))
+        return;
+    load_halves(others, rows, start + across.second);
+    blend_halves(channels, others, across.fraction);
+}
+
+ALWAYS_INLINE void sample_halves(const struct pipe_filter_source *given, enum pipe_wrap wrap, bool in_texels,
+                                 bool flips, const struct exec_request *sample, int lanes)
+{
+    struct pipe_image shape = {.desc = given->image->desc}; /* a local copy, which no store can change */
+    const struct pipe_filter_source source = {&shape, given->filter, wrap, NULL};
+    const uint32_t *rows = image_of(given->image)->rows;
+    const float *s = sample->coords[0], *t = sample->coords[1];
+    for (int at = 0; at < lanes; at += LANES) {
+        struct texels across = filter_find_texels(&source, in_texels, 0, false, vf_load(s + at)),
+                      down =
+                          filter_find_texels(&source, in_texels, 1, flips, t ? vf_load(t + at) : vf_splat(0));
+        vf channels[4], others[4];
+        filter_half_row(channels, rows, down.first * shape.desc.width, across);
+        if (vi_signs(down.fraction != 0)) {
+            filter_half_row(others, rows, down.second * shape.desc.width, across);
+            blend_halves(channels, others, down.fraction);
+        }
+        for (int c = 0; c < 4; c++)
+            if (sample->results[c])
+                vf_store(sample->results[c] + at, channels[c]);
+    }
+}
+
 void filter_sample(struct scratch *scratch, const struct pipe_filter_step *step,
                    const struct exec_request *sample, int lanes)
 {
     const struct pipe_filter_source *source = &step->sources[sample->sample->sampler];
     enum program_target target = split_target(step->program, sample->sample->sampler);
-    if (source->filter == PIPE_FILTER_LINEAR)
-        sample_linear(scratch, source, target, sample, lanes);
+    bool in_texels = target == PROGRAM_TARGET_RECT, flips = !step->from_bottom,
+         has_halves = source->image->desc.format == PIPE_FORMAT_RGBA16F;
+    if (source->table)
+        filter_look_up(source, in_texels, sample, lanes);
+    else if (has_halves && source->wrap == PIPE_WRAP_EDGE)
+        sample_halves(source, PIPE_WRAP_EDGE, in_texels, flips, sample, lanes);
+    else if (has_halves)
+        sample_halves(source, source->wrap, in_texels, flips, sample, lanes);
+    else if (source->filter == PIPE_FILTER_LINEAR)
+        sample_linear(scratch, source, target, flips, sample, lanes);
     else
-        sample_nearest(source, target == PROGRAM_TARGET_RECT, sample, lanes, scratch->filter.words);
+        sample_nearest(source, in_texels, flips, sample, lanes, scratch->filter.words);
 }

@@ -76,7 +76,8 @@ static bool prepare_source(struct scratch *scratch, const struct step_plan *plan
     struct image *image = image_of(source->image);
     if (!plan->split)
         return image_acquire(scratch, image, IMAGE_READ);
-    bool filtered = plan->split->pixels->textures >> unit & 1 && source->filter == PIPE_FILTER_LINEAR;
+    bool filtered = plan->split->pixels->textures >> unit & 1 && source->filter == PIPE_FILTER_LINEAR &&
+                    !pipe_format_is_wide(source->image->desc.format);
     return image_acquire(scratch, image, filtered ? IMAGE_SAMPLE : IMAGE_READ_ROWS);
 }
 
@@ -146,8 +147,9 @@ static struct pipe_memory find_memory(struct scratch *scratch, const struct grou
     if (plan->place == RESULT_IN_BAND)
         return (struct pipe_memory){scratch->filter.bands[index], sizeof(uint32_t[SPAN_PIXELS]),
                                     PIPE_LAYOUT_NATIVE};
-    return (struct pipe_memory){image_row(plan->destination, 0, rect.y0) + rect.x0,
-                                plan->destination->base.desc.width * (ptrdiff_t)sizeof(uint32_t),
+    const struct image *image = plan->destination;
+    return (struct pipe_memory){image_row(image, 0, rect.y0) + rect.x0 * image->words,
+                                image->base.desc.width * image->words * (ptrdiff_t)sizeof(uint32_t),
                                 PIPE_LAYOUT_NATIVE};
 }
 
@@ -191,6 +193,8 @@ static bool run_group(struct scratch *scratch, struct group *group)
     group->changed = 0;
     workers_for(scratch, group->spans_across * last->destination->tiles_down,
                 rect_area(whole) * group->count * COST_PER_PIXEL, run_span, group);
+    if (rect_area(whole) == 1 && group->reuses_tiles && last->place == RESULT_IN_IMAGE)
+        filter_sign_contents(last->destination);
     for (int i = 0; i < group->count; i++)
         if (group->changed >> i & 1 || group->plans[i]->place == RESULT_IN_FRAME)
             image_release(group->plans[i]->destination, whole, 0, 1, true);

@@ -15,19 +15,22 @@ static void *allocate_lanes(struct arena *arena, int count)
 static vf find_input(const struct step_plan *plan, unsigned varying, unsigned component, int axis, vi places)
 {
     const struct pipe_filter_step *step = plan->step;
-    if (varying == VARYING_COLOR || component == 3)
+    if (varying == VARYING_COLOR || varying == VARYING_FACING || component == 3)
         return vf_splat(1);
-    if ((varying != VARYING_POSITION && varying < VARYING_TEXCOORD0) || component == 2)
+    if ((varying != VARYING_POSITION && varying < VARYING_TEXCOORD0) || varying == VARYING_POINT_COORD ||
+        component == 2)
         return vf_splat(0);
     int extent = pipe_image_extent(step->destination, axis);
-    vf position = vf_from_int(axis == SPLIT_ROWS ? extent - 1 - places : places) + 0.5F;
+    vf position = vf_from_int(axis == SPLIT_ROWS && !step->from_bottom ? extent - 1 - places : places) + 0.5F;
     if (varying == VARYING_POSITION)
         return position;
     unsigned unit = varying - VARYING_TEXCOORD0;
-    bool in_texels =
-        plan->split->units >> unit & 1 && split_target(step->program, unit) == PROGRAM_TARGET_RECT;
+    if (step->from_bottom || !(plan->split->units >> unit & 1) ||
+        split_target(step->program, unit) != PROGRAM_TARGET_RECT)
+        return position / (float)extent;
+    const struct pipe_filter_source *source = &step->sources[unit];
     return position / (float)extent *
-           (in_texels ? (float)pipe_image_extent(step->sources[unit].image, axis) : 1);
+           (float)(source->table ? source->table->size : pipe_image_extent(source->image, axis));
 }
 
 static void run_axis(struct scratch *scratch, const struct step_plan *plan, int axis, int count,
@@ -62,7 +65,9 @@ static bool fill_table(const struct step_plan *plan, int tap, int axis, int coun
     int extent = pipe_image_extent(plan->step->destination, axis);
     vi strays = {0};
     for (int at = 0; at < count; at += LANES) {
-        struct texels texels = filter_find_texels(source, in_texels, axis, vf_load(table->weights + at));
+        struct texels texels =
+            filter_find_texels(source, in_texels, axis, axis == SPLIT_ROWS && !plan->step->from_bottom,
+                               vf_load(table->weights + at));
         vi places = vi_lane_numbers() + at, inside = places < extent;
         vi_store(table->texels[0] + at, texels.first);
         vi_store(table->texels[1] + at, texels.second);

@@ -89,6 +89,9 @@ bool filter_sign_plan(struct arena *arena, struct step_plan *plan);
 struct signature filter_sign_tile(const struct step_plan *plan, const struct signature *earlier, int tile_x,
                                   int tile_y);
 
+/* For an image of one pixel, such as a frame's mean: its sources change far more often than it does. */
+void filter_sign_contents(struct image *image);
+
 /* fetch.c. A cache serves `vectors` of columns from `x` on. */
 void tap_begin(const struct tap *tap, struct tap_cache *cache, int x, int vectors);
 const uint32_t *tap_fetch(const struct tap *tap, struct tap_cache *cache, int x, int vectors, int y);
@@ -96,13 +99,17 @@ const uint32_t *tap_fetch(const struct tap *tap, struct tap_cache *cache, int x,
 void filter_sample(struct scratch *scratch, const struct pipe_filter_step *step,
                    const struct exec_request *sample, int lanes);
 
+/* table.c */
+void filter_look_up(const struct pipe_filter_source *source, bool in_texels,
+                    const struct exec_request *sample, int lanes);
+
 /* shade.c. The rectangle is inside one band of one span. */
 void filter_shade(struct scratch *scratch, const struct step_plan *plan, struct pipe_rect rect,
                   struct pipe_memory to);
 
-/* Finds the texels for coordinates that start at the left, top or front. Rows are stored from the bottom. */
+/* Rows are stored from the bottom. `flips` is for an axis whose coordinates start at the top. */
 ALWAYS_INLINE struct texels filter_find_texels(const struct pipe_filter_source *source, bool in_texels,
-                                               int axis, vf coordinate)
+                                               int axis, bool flips, vf coordinate)
 {
     int count = pipe_image_extent(source->image, axis);
     vf position = in_texels && source->wrap == PIPE_WRAP_EDGE
@@ -113,7 +120,7 @@ ALWAYS_INLINE struct texels filter_find_texels(const struct pipe_filter_source *
         find_texels(position, source->wrap, count, (float)(count * TEXEL), 0, source->filter);
     if (source->filter == PIPE_FILTER_NEAREST)
         texels.fraction = vi_splat(0);
-    if (axis == SPLIT_ROWS)
+    if (flips)
         return (struct texels){count - 1 - texels.first, count - 1 - texels.second, texels.fraction};
     return texels;
 }

@@ -50,6 +50,27 @@ static void pack_outputs(uint32_t *to, const struct filter_work *work, const str
         pack(to, channels, lanes, true, false);
 }
 
+/* NaN becomes 0 and infinities the largest half, since either would stay for ever in a surface that reads
+ * itself. */
+static void pack_halves(uint32_t *to, const struct filter_work *work, const struct split *split, int width)
+{
+    static const float largest = 65504;
+    for (int at = 0; at < width; at += LANES) {
+        vf channels[4];
+        for (int c = 0; c < 4; c++) {
+            vf value = vf_load(work->outputs[split->outputs[c]] + at);
+            channels[c] = (vf)((vi)vf_clamp(value, -largest, largest) & (vf_abs(value) >= 0));
+        }
+        vi first = vi_pack_halves(channels[0], channels[1]),
+           second = vi_pack_halves(channels[2], channels[3]);
+        uint32_t last[2 * LANES], *words = at + LANES <= width ? to + 2 * at : last;
+        vi_store_strided(words, 32, vi_zip_low(first, second));
+        vi_store_strided(words + 4, 32, vi_zip_high(first, second));
+        if (words == last)
+            memcpy(to + 2 * at, last, (width - at) * sizeof(uint32_t[2]));
+    }
+}
+
 static void copy_words(uint32_t *to, const uint32_t *from, int lanes, bool opaque, bool swapped)
 {
     int32_t alpha = opaque ? (int32_t)OPAQUE_ALPHA : 0;
@@ -101,6 +122,7 @@ void filter_shade(struct scratch *scratch, const struct step_plan *plan, struct 
     struct filter_work *work = &scratch->filter;
     int width = rect.x1 - rect.x0, lanes = ALIGN_UP(width, LANE_MULTIPLE);
     bool opaque = plan->step->destination->desc.format == PIPE_FORMAT_RGBX8,
+         has_halves = plan->step->destination->desc.format == PIPE_FORMAT_RGBA16F,
          swapped = to.layout == PIPE_LAYOUT_BGRA;
     float *row_values = work->constants + 4 * plan->step->program->whole->constant_count;
     struct shading shading = {scratch, plan->step};
@@ -120,15 +142,18 @@ void filter_shade(struct scratch *scratch, const struct step_plan *plan, struct 
         for (int x = 0; y + 1 < rect.y1 && x < width; x += 16)
             __builtin_prefetch(memory_at(to, x, 1).pixels, 1);
         uint32_t *words = lanes == width ? to.pixels : work->words;
-        if (split->copies_tap) {
+        if (split->copies_tap && !has_halves) {
             copy_words(words, batch->inputs[0][0], lanes, opaque, swapped);
         } else {
             for (int value = 0; value < split->value_counts[SPLIT_ROWS]; value++)
                 row_values[value] = plan->values[SPLIT_ROWS][value][y];
             KERNEL(exec_run)(split->pixels, batch);
-            pack_outputs(words, work, split, lanes, opaque, swapped);
+            if (has_halves)
+                pack_halves(to.pixels, work, split, width);
+            else
+                pack_outputs(words, work, split, lanes, opaque, swapped);
         }
-        if (lanes != width)
+        if (lanes != width && !has_halves)
             memcpy(to.pixels, words, width * sizeof *words);
     }
 }

@@ -41,7 +41,7 @@ bool filter_sign_plan(struct arena *arena, struct step_plan *plan)
     const struct pipe_filter_step *step = plan->step;
     struct signer signer;
     signer_start(&signer);
-    add(&signer, describe_image(step->destination, 0));
+    add(&signer, describe_image(step->destination, step->from_bottom));
     if (step->program) {
         const struct program *whole = step->program->whole;
         SIGNER_ADD(&signer, whole->hash);
@@ -50,6 +50,8 @@ bool filter_sign_plan(struct arena *arena, struct step_plan *plan)
     FOR_EACH_BIT (unit, pipe_filter_units(step)) {
         const struct pipe_filter_source *source = &step->sources[unit];
         add(&signer, describe_image(source->image, source->filter << 8 | source->wrap));
+        if (source->table)
+            SIGNER_ADD(&signer, source->table->serial);
         if (plan->producers[unit] >= 0)
             continue;
         int across = plan->destination->tiles_across;
@@ -92,4 +94,13 @@ struct signature filter_sign_tile(const struct step_plan *plan, const struct sig
                 add(&signer, image->tiles[image_tile_index(image, 0, x, y)].signature);
     }
     return signer_finish(&signer);
+}
+
+void filter_sign_contents(struct image *image)
+{
+    struct signer signer;
+    signer_start(&signer);
+    add(&signer, describe_image(&image->base, 0));
+    signer_add(&signer, image->rows, image->words * sizeof *image->rows);
+    image->tiles[0].signature = signer_finish(&signer);
 }
