@@ -39,6 +39,7 @@ void pipe_context_destroy(struct pipe_context *context)
         pipe_bind_program(context, stage, NULL);
         free(context->bound.constants[stage].values);
     }
+    fixed_function_finish(&context->fixed_function);
     context->screen->release_queue(context->queue);
     free(context);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "stream/command_list.h"
+#include "stream/fixed_function.h"
 #include "stream/screen.h"
 
 /* The state that is bound. */
@@ -49,6 +50,7 @@ struct pipe_context {
     struct pipe_queue *queue;
     struct bound_state bound;
     struct snapshots snapshots;
+    struct fixed_function_cache fixed_function;
 
     struct pipe_pass *pass; /* the open one, or NULL */
     uint64_t pass_number;

@@ -50,6 +50,23 @@ static const void *take_program(struct taker *taker, enum program_stage stage)
                      program->constant_count * sizeof(float[4]));
 }
 
+static void take_fixed_function(struct taker *taker, struct pipe_pixel_state *state)
+{
+    struct pipe_context *context = taker->context;
+    const struct bound_state *bound = &context->bound;
+    state->program =
+        fixed_function_find(&context->fixed_function, &bound->combiners, bound->textures[PROGRAM_FRAGMENT],
+                            state->color_sum, bound->fragment.unclamped);
+    if (!state->program)
+        context->faults |= PIPE_FAULT_MEMORY;
+    taker->failed |= !state->program || !encoder_hold(context, &context->pass->others, state->program);
+    float constants[PIPE_MAX_TEXCOORDS][4];
+    for (int k = 0; k < bound->combiners.count; k++)
+        memcpy(constants[k], bound->combiners.stages[k].constant, sizeof *constants);
+    state->constants =
+        bound->combiners.count ? share(taker, constants, bound->combiners.count * sizeof *constants) : NULL;
+}
+
 static void take_query(struct taker *taker, struct pipe_query *query)
 {
     struct pipe_context *context = taker->context;
@@ -93,6 +110,8 @@ const struct pipe_pixel_state *snapshot_pixel_state(struct pipe_context *context
     state.query = bound->query;
     take_query(&taker, bound->query);
     usage_find_shading(bound, &state);
+    if (UNLIKELY(state.float_colors) && !state.program)
+        take_fixed_function(&taker, &state);
     FOR_EACH_BIT (unit, usage_find_varyings(bound, &state))
         taker.failed |= !encoder_hold(context, &context->pass->textures, state.textures[unit]);
 

@@ -3,15 +3,6 @@
 
 enum { X = 1, Y = 2, Z = 4, W = 8, XYZW = 15 };
 
-static uint32_t func_textures(const struct pipe_combine_func *func)
-{
-    uint32_t units = 0;
-    for (int i = 0; i < pipe_operand_count(func->op); i++)
-        if (func->operands[i].source < PIPE_SOURCE_PRIMARY)
-            units |= 1U << func->operands[i].source;
-    return units;
-}
-
 static uint8_t coordinate_mask(const struct pipe_texture *texture)
 {
     static const uint8_t masks[] = {
@@ -44,7 +35,10 @@ static bool needs_floats(const struct bound_state *bound)
 void usage_find_shading(const struct bound_state *bound, struct pipe_pixel_state *state)
 {
     state->shades = shades(bound);
-    state->float_colors = state->shades && state->program && needs_floats(bound);
+    state->float_colors = state->shades && needs_floats(bound);
+    const bool lit_separately =
+        bound->lighting.enabled && bound->lighting.separate_specular && !bound->programs[PROGRAM_VERTEX];
+    state->color_sum = state->shades && !state->program && (bound->fragment.color_sum || lit_separately);
 }
 
 uint32_t usage_find_varyings(const struct bound_state *bound, struct pipe_pixel_state *state)
@@ -62,15 +56,9 @@ uint32_t usage_find_varyings(const struct bound_state *bound, struct pipe_pixel_
         memcpy(masks, program->input_masks, sizeof state->varying_masks);
         state->varyings = program->inputs & ~from_rasterizer;
     } else {
-        for (const struct pipe_combiner *stage = bound->combiners.stages;
-             stage < bound->combiners.stages + bound->combiners.count; stage++)
-            units |= func_textures(&stage->rgb) |
-                     (stage->rgb.op == PIPE_COMBINE_DOT3_RGBA ? 0 : func_textures(&stage->alpha));
+        units = fixed_function_textures(&bound->combiners);
         FOR_EACH_BIT (unit, units)
             masks[VARYING_TEXCOORD0 + unit] = coordinate_mask(bound->textures[PROGRAM_FRAGMENT][unit]);
-        state->color_sum =
-            bound->fragment.color_sum || (bound->lighting.enabled && bound->lighting.separate_specular &&
-                                          !bound->programs[PROGRAM_VERTEX]);
         masks[VARYING_COLOR] = XYZW;
         masks[VARYING_SECONDARY] = state->color_sum ? X | Y | Z : 0;
         state->varyings =
