@@ -42,7 +42,7 @@ struct glsl_builtin_variable {
     const struct glsl_type *type;
     uint8_t storage; /* enum glsl_storage; STORAGE_GLOBAL for a constant */
     uint16_t needs;  /* enum glsl_feature */
-    int slot;        /* of an input or output, as program.h numbers them; a constant's value */
+    int slot;        /* as program.h numbers them; an attribute's enum glsl_source; a constant's value */
     int length;      /* not 0 for an array of `type`; the limit, if shaders choose the size */
     struct program_binding binding;         /* of state; each of a structure's fields adds its own to this */
     const struct glsl_state_source *fields; /* for a structure */

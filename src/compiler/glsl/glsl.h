@@ -112,6 +112,7 @@ enum glsl_source {
     GLSL_SOURCE_FOG_COORD = 5,
     GLSL_SOURCE_TEXCOORD0 = 8,
     GLSL_SOURCE_GENERIC0 = 16,
+    GLSL_SOURCE_INSTANCE_ID = 32, /* x, as a float */
 };
 
 /* When `linked` is false, only the log is set. */
@@ -124,6 +125,7 @@ struct glsl_program {
     int attribute_count, uniform_count, location_count;
     const struct glsl_attribute *attributes;
     const struct glsl_uniform *uniforms;
+    const struct glsl_uniform *const *uniforms_by_name;
     const int *location_uniforms; /* for each location, an index into `uniforms` */
 
     /* The enum glsl_source of each input slot that the vertex program reads. A generic attribute has the slot

@@ -35,7 +35,8 @@ struct glsl_variable {
     const struct glsl_expr *initializer;
 
     /* What the text does with it, whether or not that code can run. */
-    bool used, written;
+    int uses;
+    bool written;
     bool indexed;      /* it, or a part of it, has an index that is not constant */
     int elements_used; /* an array's elements, up to the last that may be reached */
     const struct glsl_function *last_user;

@@ -111,7 +111,7 @@ static const struct glsl_field *field_at(const struct glsl_type *type, int offse
     return &type->fields[low];
 }
 
-enum glsl_base glsl_base_at(const struct glsl_type *type, int offset)
+const struct glsl_type *glsl_leaf_at(const struct glsl_type *type, int offset)
 {
     while (type->shape.base > GLSL_SAMPLER) {
         if (glsl_is_array(type)) {
@@ -123,7 +123,7 @@ enum glsl_base glsl_base_at(const struct glsl_type *type, int offset)
             offset -= field->offset;
         }
     }
-    return type->shape.base;
+    return type;
 }
 
 const char *glsl_type_name(struct glsl_session *session, const struct glsl_type *type)

@@ -64,7 +64,12 @@ bool glsl_matching_types(struct glsl_session *session, const struct glsl_type *a
 const struct glsl_type *glsl_element_type(const struct glsl_type *type);
 int glsl_element_count(const struct glsl_type *type);
 
-/* The kind of scalar number `offset` in a value. */
-enum glsl_base glsl_base_at(const struct glsl_type *type, int offset);
+/* The basic or sampler type that holds scalar number `offset` of a value, and the kind of that scalar. */
+const struct glsl_type *glsl_leaf_at(const struct glsl_type *type, int offset);
+
+static inline enum glsl_base glsl_base_at(const struct glsl_type *type, int offset)
+{
+    return (type->shape.base > GLSL_SAMPLER ? glsl_leaf_at(type, offset) : type)->shape.base;
+}
 
 const char *glsl_type_name(struct glsl_session *session, const struct glsl_type *type);

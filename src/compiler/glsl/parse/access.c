@@ -3,7 +3,7 @@
 
 struct glsl_expr *glsl_use_variable(struct glsl_parser *p, struct glsl_variable *variable, struct glsl_location at)
 {
-    variable->used = true;
+    variable->uses++;
     if (variable->is_const && variable->initializer)
         return glsl_constant(p, variable->type, at, variable->initializer->words);
     if (variable->storage != STORAGE_LOCAL && variable->last_user != p->function) {

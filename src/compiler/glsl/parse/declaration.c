@@ -153,7 +153,7 @@ static void parse_invariant_names(struct glsl_parser *p)
             glsl_fail(p->session, at, "'invariant' is allowed only outside functions");
         if (!variable || !can_be_invariant(p, variable))
             glsl_fail(p->session, at, "'%.64s' is not a varying or an output, so it cannot be invariant", name->text);
-        if (variable->used)
+        if (variable->uses)
             glsl_fail(p->session, at, "'%.64s' cannot be made invariant once it has been used", name->text);
         variable->invariant = true;
     } while (glsl_accept(p, ','));
