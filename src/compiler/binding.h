@@ -15,6 +15,7 @@ enum binding_kind {
     BINDING_LIGHT_POSITION,    /* index */
     BINDING_LIGHT_ATTENUATION, /* index: (constant, linear, quadratic, spot exponent) */
     BINDING_LIGHT_SPOT,        /* index: (direction, cosine of the cutoff) */
+    BINDING_LIGHT_SPOT_CUTOFF, /* index: x is the cutoff in degrees */
     BINDING_LIGHT_HALF,        /* index: (normalize(normalize(position) + (0, 0, 1)), 1) */
     BINDING_LIGHT_MODEL_AMBIENT,
     BINDING_SCENE_COLOR,   /* back: (model ambient * material ambient + emission, diffuse alpha) */
@@ -28,6 +29,7 @@ enum binding_kind {
     BINDING_CLIP_PLANE,        /* index */
     BINDING_POINT_SIZE,        /* (size, minimum, maximum, fade threshold) */
     BINDING_POINT_ATTENUATION, /* (constant, linear, quadratic, 1) */
+    BINDING_NORMAL_SCALE,      /* x is the factor of GL_RESCALE_NORMAL */
     BINDING_DEPTH_RANGE,       /* (near, far, far - near, 1) */
 
     /* One row of a matrix, after `inverse` and `transpose`. */

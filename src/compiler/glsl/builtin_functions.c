@@ -8,8 +8,14 @@ enum {
     DERIVATIVES = GLSL_FRAGMENT | GLSL_DERIVATIVES,
 };
 
-#define FUNCTION(name, signatures, operation, needs) {name, signatures, OP_##operation, needs, 0, 0}
-#define TEXTURE(name, signatures, sampler, sampling, needs) {name, signatures, OP_TEXTURE, needs, sampling, S_##sampler}
+#define FUNCTION(name, signatures, operation, needs)                                                         \
+    {                                                                                                        \
+        name, signatures, OP_##operation, needs, 0, 0                                                        \
+    }
+#define TEXTURE(name, signatures, sampler, sampling, needs)                                                  \
+    {                                                                                                        \
+        name, signatures, OP_TEXTURE, needs, sampling, S_##sampler                                           \
+    }
 
 static const struct glsl_builtin builtins[] = {
     FUNCTION("radians", "gg", RADIANS, 0),
@@ -133,7 +139,8 @@ static void settle(char letter, struct glsl_shape argument, struct sizes *sizes)
 }
 
 /* NULL if the letter has no type of these sizes. */
-static const struct glsl_type *letter_type(const struct glsl_builtin *builtin, char letter, struct sizes sizes)
+static const struct glsl_type *letter_type(const struct glsl_builtin *builtin, char letter,
+                                           struct sizes sizes)
 {
     bool is_vector = sizes.rows > 1, is_matrix = is_vector && sizes.columns > 1;
     switch (letter) {
@@ -161,7 +168,8 @@ static const struct glsl_type *match_signature(const struct glsl_builtin *builti
     for (int i = 0; i < count; i++) {
         settle(signature[1 + i], types[i]->shape, &sizes);
         wanted[i] = letter_type(builtin, signature[1 + i], sizes);
-        bool converted = converts && types[i]->shape.base == GLSL_INT && glsl_with_base(types[i], GLSL_FLOAT) == wanted[i];
+        bool converted =
+            converts && types[i]->shape.base == GLSL_INT && glsl_with_base(types[i], GLSL_FLOAT) == wanted[i];
         if (wanted[i] != types[i] && !converted)
             return NULL;
     }
@@ -170,14 +178,18 @@ static const struct glsl_type *match_signature(const struct glsl_builtin *builti
     return letter_type(builtin, signature[0], sizes);
 }
 
-const struct glsl_type *glsl_match_builtin(const struct glsl_language *language, const struct glsl_builtin *builtin,
-                                           const struct glsl_type **types, int count, bool converts)
+const struct glsl_type *glsl_match_builtin(const struct glsl_language *language,
+                                           const struct glsl_builtin *builtin, const struct glsl_type **types,
+                                           int count, bool converts)
 {
-    /* Signatures with ints come before those with floats, so the first that fits needs the fewest conversions. */
+    /* Signatures with ints come before those with floats, so the first that fits needs the fewest
+     * conversions. */
     for (const char *signature = builtin->signatures; *signature;) {
         int length = (int)strcspn(signature, " "), has_bias = signature[length - 1] == '+';
-        bool fits = count == length - 1 - has_bias || (count == length - 1 && glsl_has(language, GLSL_FRAGMENT));
-        const struct glsl_type *result = fits ? match_signature(builtin, signature, types, count, converts) : NULL;
+        bool fits =
+            count == length - 1 - has_bias || (count == length - 1 && glsl_has(language, GLSL_FRAGMENT));
+        const struct glsl_type *result =
+            fits ? match_signature(builtin, signature, types, count, converts) : NULL;
         if (result)
             return result;
         signature += length + (signature[length] == ' ');

@@ -5,57 +5,62 @@
 #define VEC(rows) GLSL_VECTOR(GLSL_FLOAT, rows)
 
 /* Each structure is a list of X(field, components, offset, binding's kind, its property, first component). */
-#define DEPTH_RANGE(X) \
-    X(near, 1, 0, DEPTH_RANGE, 0, 0) \
-    X(far, 1, 1, DEPTH_RANGE, 0, 1) \
+#define DEPTH_RANGE(X)                                                                                       \
+    X(near, 1, 0, DEPTH_RANGE, 0, 0)                                                                         \
+    X(far, 1, 1, DEPTH_RANGE, 0, 1)                                                                          \
     X(diff, 1, 2, DEPTH_RANGE, 0, 2)
-#define POINT(X) \
-    X(size, 1, 0, POINT_SIZE, 0, 0) \
-    X(sizeMin, 1, 1, POINT_SIZE, 0, 1) \
-    X(sizeMax, 1, 2, POINT_SIZE, 0, 2) \
-    X(fadeThresholdSize, 1, 3, POINT_SIZE, 0, 3) \
-    X(distanceConstantAttenuation, 1, 4, POINT_ATTENUATION, 0, 0) \
-    X(distanceLinearAttenuation, 1, 5, POINT_ATTENUATION, 0, 1) \
+#define POINT(X)                                                                                             \
+    X(size, 1, 0, POINT_SIZE, 0, 0)                                                                          \
+    X(sizeMin, 1, 1, POINT_SIZE, 0, 1)                                                                       \
+    X(sizeMax, 1, 2, POINT_SIZE, 0, 2)                                                                       \
+    X(fadeThresholdSize, 1, 3, POINT_SIZE, 0, 3)                                                             \
+    X(distanceConstantAttenuation, 1, 4, POINT_ATTENUATION, 0, 0)                                            \
+    X(distanceLinearAttenuation, 1, 5, POINT_ATTENUATION, 0, 1)                                              \
     X(distanceQuadraticAttenuation, 1, 6, POINT_ATTENUATION, 0, 2)
-#define MATERIAL(X) \
-    X(emission, 4, 0, MATERIAL, BINDING_EMISSION, 0) \
-    X(ambient, 4, 4, MATERIAL, BINDING_AMBIENT, 0) \
-    X(diffuse, 4, 8, MATERIAL, BINDING_DIFFUSE, 0) \
-    X(specular, 4, 12, MATERIAL, BINDING_SPECULAR, 0) \
+#define MATERIAL(X)                                                                                          \
+    X(emission, 4, 0, MATERIAL, BINDING_EMISSION, 0)                                                         \
+    X(ambient, 4, 4, MATERIAL, BINDING_AMBIENT, 0)                                                           \
+    X(diffuse, 4, 8, MATERIAL, BINDING_DIFFUSE, 0)                                                           \
+    X(specular, 4, 12, MATERIAL, BINDING_SPECULAR, 0)                                                        \
     X(shininess, 1, 16, MATERIAL, BINDING_SHININESS, 0)
-#define LIGHT_SOURCE(X) \
-    X(ambient, 4, 0, LIGHT_COLOR, BINDING_AMBIENT, 0) \
-    X(diffuse, 4, 4, LIGHT_COLOR, BINDING_DIFFUSE, 0) \
-    X(specular, 4, 8, LIGHT_COLOR, BINDING_SPECULAR, 0) \
-    X(position, 4, 12, LIGHT_POSITION, 0, 0) \
-    X(halfVector, 4, 16, LIGHT_HALF, 0, 0) \
-    X(spotDirection, 3, 20, LIGHT_SPOT, 0, 0) \
-    X(spotExponent, 1, 23, LIGHT_ATTENUATION, 0, 3) \
-    X(spotCutoff, 1, 24, LIGHT_SPOT_CUTOFF, 0, 0) \
-    X(spotCosCutoff, 1, 25, LIGHT_SPOT, 0, 3) \
-    X(constantAttenuation, 1, 26, LIGHT_ATTENUATION, 0, 0) \
-    X(linearAttenuation, 1, 27, LIGHT_ATTENUATION, 0, 1) \
+#define LIGHT_SOURCE(X)                                                                                      \
+    X(ambient, 4, 0, LIGHT_COLOR, BINDING_AMBIENT, 0)                                                        \
+    X(diffuse, 4, 4, LIGHT_COLOR, BINDING_DIFFUSE, 0)                                                        \
+    X(specular, 4, 8, LIGHT_COLOR, BINDING_SPECULAR, 0)                                                      \
+    X(position, 4, 12, LIGHT_POSITION, 0, 0)                                                                 \
+    X(halfVector, 4, 16, LIGHT_HALF, 0, 0)                                                                   \
+    X(spotDirection, 3, 20, LIGHT_SPOT, 0, 0)                                                                \
+    X(spotExponent, 1, 23, LIGHT_ATTENUATION, 0, 3)                                                          \
+    X(spotCutoff, 1, 24, LIGHT_SPOT_CUTOFF, 0, 0)                                                            \
+    X(spotCosCutoff, 1, 25, LIGHT_SPOT, 0, 3)                                                                \
+    X(constantAttenuation, 1, 26, LIGHT_ATTENUATION, 0, 0)                                                   \
+    X(linearAttenuation, 1, 27, LIGHT_ATTENUATION, 0, 1)                                                     \
     X(quadraticAttenuation, 1, 28, LIGHT_ATTENUATION, 0, 2)
 #define LIGHT_MODEL(X) X(ambient, 4, 0, LIGHT_MODEL_AMBIENT, 0, 0)
 #define LIGHT_MODEL_PRODUCTS(X) X(sceneColor, 4, 0, SCENE_COLOR, 0, 0)
-#define LIGHT_PRODUCTS(X) \
-    X(ambient, 4, 0, LIGHT_PRODUCT, BINDING_AMBIENT, 0) \
-    X(diffuse, 4, 4, LIGHT_PRODUCT, BINDING_DIFFUSE, 0) \
+#define LIGHT_PRODUCTS(X)                                                                                    \
+    X(ambient, 4, 0, LIGHT_PRODUCT, BINDING_AMBIENT, 0)                                                      \
+    X(diffuse, 4, 4, LIGHT_PRODUCT, BINDING_DIFFUSE, 0)                                                      \
     X(specular, 4, 8, LIGHT_PRODUCT, BINDING_SPECULAR, 0)
-#define FOG(X) \
-    X(color, 4, 0, FOG_COLOR, 0, 0) \
-    X(density, 1, 4, FOG_PARAMS, 0, 0) \
-    X(start, 1, 5, FOG_PARAMS, 0, 1) \
-    X(end, 1, 6, FOG_PARAMS, 0, 2) \
+#define FOG(X)                                                                                               \
+    X(color, 4, 0, FOG_COLOR, 0, 0)                                                                          \
+    X(density, 1, 4, FOG_PARAMS, 0, 0)                                                                       \
+    X(start, 1, 5, FOG_PARAMS, 0, 1)                                                                         \
+    X(end, 1, 6, FOG_PARAMS, 0, 2)                                                                           \
     X(scale, 1, 7, FOG_PARAMS, 0, 3)
 
 #define FIELD(name, components, offset, ...) {#name, VEC(components), offset},
-#define SOURCE(name, components, offset, binding, which, first) {{.kind = BINDING_##binding, .property = (which)}, first},
-#define STRUCTURE(id, text, FIELDS, scalars) \
-    static const struct glsl_field id##_fields[] = {FIELDS(FIELD)}; \
-    static const struct glsl_state_source id##_sources[] = {FIELDS(SOURCE)}; \
-    static const struct glsl_type id = {.name = (text), .shape.base = GLSL_STRUCT, .size = (scalars), \
-                                        .length = ARRAY_COUNT(id##_fields), .fields = id##_fields, .depth = 1}
+#define SOURCE(name, components, offset, binding, which, first)                                              \
+    {{.kind = BINDING_##binding, .property = (which)}, first},
+#define STRUCTURE(id, text, FIELDS, scalars)                                                                 \
+    static const struct glsl_field id##_fields[] = {FIELDS(FIELD)};                                          \
+    static const struct glsl_state_source id##_sources[] = {FIELDS(SOURCE)};                                 \
+    static const struct glsl_type id = {.name = (text),                                                      \
+                                        .shape.base = GLSL_STRUCT,                                           \
+                                        .size = (scalars),                                                   \
+                                        .length = ARRAY_COUNT(id##_fields),                                  \
+                                        .fields = id##_fields,                                               \
+                                        .depth = 1}
 
 STRUCTURE(depth_range, "gl_DepthRangeParameters", DEPTH_RANGE, 3);
 STRUCTURE(point, "gl_PointParameters", POINT, 7);
@@ -75,20 +80,28 @@ enum {
     COORDS = GLSL_MAX_TEXTURE_COORDS,
 };
 
-#define ROW(text, of, kind, features, ...) {.name = (text), .type = (of), .storage = STORAGE_##kind, .needs = (features), __VA_ARGS__}
+#define ROW(text, of, kind, features, ...)                                                                   \
+    {                                                                                                        \
+        .name = (text), .type = (of), .storage = STORAGE_##kind, .needs = (features), __VA_ARGS__            \
+    }
 #define INPUT(name, type, needs, ...) ROW(name, type, INPUT, needs, .slot = __VA_ARGS__)
 #define OUTPUT(name, type, needs, ...) ROW(name, type, OUTPUT, needs, .slot = __VA_ARGS__)
 #define CONSTANT(name, needs, value) ROW(name, GLSL_SCALAR(GLSL_INT), GLOBAL, needs, .slot = (value))
-#define STATE(name, type, count, ...) ROW(name, type, STATE, DESKTOP, .length = (count), .binding = {__VA_ARGS__})
-#define STRUCT_STATE(name, id, count, is_back) ROW(name, &(id), STATE, DESKTOP, .length = (count), .binding.back = (is_back), .fields = id##_sources)
-#define MATRICES(name, count, which) \
-    STATE(name "Matrix", GLSL_MATRIX(4, 4), count, .kind = (which)), \
-    STATE(name "MatrixInverse", GLSL_MATRIX(4, 4), count, .kind = (which), .inverse = true), \
-    STATE(name "MatrixTranspose", GLSL_MATRIX(4, 4), count, .kind = (which), .transpose = true), \
-    STATE(name "MatrixInverseTranspose", GLSL_MATRIX(4, 4), count, .kind = (which), .inverse = true, .transpose = true)
-#define PLANES(name, which) \
-    STATE(name "PlaneS", VEC(4), COORDS, .kind = (which), .row = 0), STATE(name "PlaneT", VEC(4), COORDS, .kind = (which), .row = 1), \
-    STATE(name "PlaneR", VEC(4), COORDS, .kind = (which), .row = 2), STATE(name "PlaneQ", VEC(4), COORDS, .kind = (which), .row = 3)
+#define STATE(name, type, count, ...)                                                                        \
+    ROW(name, type, STATE, DESKTOP, .length = (count), .binding = {__VA_ARGS__})
+#define STRUCT_STATE(name, id, count, is_back)                                                               \
+    ROW(name, &(id), STATE, DESKTOP, .length = (count), .binding.back = (is_back), .fields = id##_sources)
+#define MATRICES(name, count, which)                                                                         \
+    STATE(name "Matrix", GLSL_MATRIX(4, 4), count, .kind = (which)),                                         \
+        STATE(name "MatrixInverse", GLSL_MATRIX(4, 4), count, .kind = (which), .inverse = true),             \
+        STATE(name "MatrixTranspose", GLSL_MATRIX(4, 4), count, .kind = (which), .transpose = true),         \
+        STATE(name "MatrixInverseTranspose", GLSL_MATRIX(4, 4), count, .kind = (which), .inverse = true,     \
+              .transpose = true)
+#define PLANES(name, which)                                                                                  \
+    STATE(name "PlaneS", VEC(4), COORDS, .kind = (which), .row = 0),                                         \
+        STATE(name "PlaneT", VEC(4), COORDS, .kind = (which), .row = 1),                                     \
+        STATE(name "PlaneR", VEC(4), COORDS, .kind = (which), .row = 2),                                     \
+        STATE(name "PlaneQ", VEC(4), COORDS, .kind = (which), .row = 3)
 
 static const struct glsl_builtin_variable variables[] = {
     OUTPUT("Position", VEC(4), VERTEX, VARYING_POSITION),
@@ -133,7 +146,8 @@ static const struct glsl_builtin_variable variables[] = {
     MATRICES("ModelView", 0, BINDING_MATRIX_MODELVIEW),
     MATRICES("Projection", 0, BINDING_MATRIX_PROJECTION),
     MATRICES("Texture", COORDS, BINDING_MATRIX_TEXTURE),
-    STATE("NormalMatrix", GLSL_MATRIX(3, 3), 0, .kind = BINDING_MATRIX_MODELVIEW, .inverse = true, .transpose = true),
+    STATE("NormalMatrix", GLSL_MATRIX(3, 3), 0, .kind = BINDING_MATRIX_MODELVIEW, .inverse = true,
+          .transpose = true),
     STATE("NormalScale", FLOAT, 0, .kind = BINDING_NORMAL_SCALE),
     STATE("ClipPlane", VEC(4), GLSL_MAX_CLIP_PLANES, .kind = BINDING_CLIP_PLANE),
     STATE("TextureEnvColor", VEC(4), GLSL_MAX_TEXTURE_UNITS, .kind = BINDING_TEXENV_COLOR),
@@ -168,7 +182,8 @@ static const struct glsl_builtin_variable variables[] = {
     CONSTANT("MaxDrawBuffers", 0, GLSL_MAX_DRAW_BUFFERS),
 };
 
-const struct glsl_builtin_variable *glsl_find_builtin_variable(const struct glsl_language *language, const char *name)
+const struct glsl_builtin_variable *glsl_find_builtin_variable(const struct glsl_language *language,
+                                                               const char *name)
 {
     if (!glsl_starts_with(name, "gl_"))
         return NULL;

@@ -1,5 +1,5 @@
-/* GLSL's built-in functions and variables. They are tables, which are searched when a shader names something that
- * it has not declared, so there is no prelude to compile. */
+/* GLSL's built-in functions and variables. They are tables, which are searched when a shader names something
+ * that it has not declared, so there is no prelude to compile. */
 #pragma once
 
 #include "compiler/glsl/tree.h"
@@ -26,10 +26,11 @@ const struct glsl_builtin *glsl_find_builtin(const struct glsl_language *languag
 
 enum { GLSL_MAX_BUILTIN_ARGUMENTS = 4 };
 
-/* Finds the overload that takes these arguments, as they are or else, if `converts`, with ints made floats. Gives the
- * result's type and replaces the arguments' with the parameters', or returns NULL. */
-const struct glsl_type *glsl_match_builtin(const struct glsl_language *language, const struct glsl_builtin *builtin,
-                                           const struct glsl_type **types, int count, bool converts);
+/* Finds the overload that takes these arguments, as they are or else, if `converts`, with ints made floats.
+ * Gives the result's type and replaces the arguments' with the parameters', or returns NULL. */
+const struct glsl_type *glsl_match_builtin(const struct glsl_language *language,
+                                           const struct glsl_builtin *builtin, const struct glsl_type **types,
+                                           int count, bool converts);
 
 /* Where some built-in state is: from `component` on, in the vector of a binding. */
 struct glsl_state_source {
@@ -48,7 +49,8 @@ struct glsl_builtin_variable {
     const struct glsl_state_source *fields; /* for a structure */
 };
 
-const struct glsl_builtin_variable *glsl_find_builtin_variable(const struct glsl_language *language, const char *name);
+const struct glsl_builtin_variable *glsl_find_builtin_variable(const struct glsl_language *language,
+                                                               const char *name);
 /* The structures that the built-in uniforms are made of. NULL if there is none of that name. */
 const struct glsl_type *glsl_find_builtin_type(const struct glsl_language *language, const char *name);
 

@@ -64,13 +64,18 @@ struct glsl_shader *glsl_compile(enum glsl_api api, enum program_stage stage, co
     struct glsl_session session;
     struct compiling job = {api, stage, text, length, NULL};
     bool done = glsl_run(&session, parse_unit, &job);
-    struct compiled *compiled = session.error.out_of_memory ? NULL : malloc(sizeof *compiled + session.log_length + 1);
+    struct compiled *compiled =
+        session.error.out_of_memory ? NULL : malloc(sizeof *compiled + session.log_length + 1);
     if (!done || !compiled)
         compilation_finish(&session.compilation);
     if (!compiled)
         return NULL;
     compiled->arena = session.compilation.arena;
-    compiled->shader = (struct glsl_shader){.stage = stage, .compiled = done, .log = compiled->log, .unit = done ? job.unit : NULL};
+    compiled->shader = (struct glsl_shader){.stage = stage,
+                                            .compiled = done,
+                                            .log = compiled->log,
+                                            .error = session.error,
+                                            .unit = done ? job.unit : NULL};
     memcpy(compiled->log, session.log, session.log_length + 1);
     ref_init(&compiled->shader.ref, destroy_shader);
     return &compiled->shader;

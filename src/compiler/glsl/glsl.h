@@ -6,6 +6,7 @@
 
 #include "compiler/program.h"
 #include "util/ref.h"
+#include "util/text_error.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -40,6 +41,7 @@ struct glsl_shader {
     enum program_stage stage;
     bool compiled;
     const char *log;              /* never NULL */
+    struct text_error error;      /* the log's error, by line and column; its position is not set */
     const struct glsl_unit *unit; /* private to the compiler */
 };
 
@@ -115,11 +117,12 @@ enum glsl_source {
     GLSL_SOURCE_INSTANCE_ID = 32, /* x, as a float */
 };
 
-/* When `linked` is false, only the log is set. */
+/* When `linked` is false, only the log and the error are set. */
 struct glsl_program {
     struct ref ref;
     bool linked;
-    const char *log; /* never NULL */
+    const char *log;         /* never NULL */
+    struct text_error error; /* as a shader's; the line is 0 if the error has no place */
     struct glsl_stage stages[PROGRAM_STAGE_COUNT];
 
     int attribute_count, uniform_count, location_count;
@@ -132,6 +135,10 @@ struct glsl_program {
      * of its location. A conventional one has the slot of its own number, unless a generic one has taken
      * that. */
     uint8_t input_sources[GLSL_MAX_VERTEX_ATTRIBS];
+    /* With `supplies_varyings`: those that are read and are a scalar or vector. The location is the input
+     * slot. */
+    int varying_count;
+    const struct glsl_attribute *varyings;
     bool writes_frag_data; /* gl_FragData, and not gl_FragColor, which goes to every draw buffer */
 };
 
@@ -146,6 +153,7 @@ struct glsl_link_request {
     int shader_count, binding_count;
     const struct glsl_shader *const *shaders; /* one that did not compile fails the link */
     const struct glsl_attribute_binding *bindings;
+    bool supplies_varyings; /* there is no vertex shader, and the caller feeds the fragment shader itself */
 };
 
 /* The result refers to nothing in the request. NULL means that memory ran out. */

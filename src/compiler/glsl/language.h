@@ -3,8 +3,8 @@
 
 #include "compiler/glsl/glsl.h"
 
-/* A keyword, built-in function or built-in variable names the features that it needs. It exists where all of them
- * are on. */
+/* A keyword, built-in function or built-in variable names the features that it needs. It exists where all of
+ * them are on. */
 enum glsl_feature {
     GLSL_VERTEX = 1 << 0,
     GLSL_FRAGMENT = 1 << 1,

@@ -24,7 +24,8 @@ static void grow(struct glsl_session *session, struct glsl_names *names)
     }
 }
 
-struct glsl_name *glsl_intern(struct glsl_session *session, struct glsl_names *names, const char *text, size_t length)
+struct glsl_name *glsl_intern(struct glsl_session *session, struct glsl_names *names, const char *text,
+                              size_t length)
 {
     if (names->count == names->capacity)
         grow(session, names);

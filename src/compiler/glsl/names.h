@@ -22,7 +22,14 @@ struct glsl_names {
     unsigned count, capacity;
 };
 
-struct glsl_name *glsl_intern(struct glsl_session *session, struct glsl_names *names, const char *text, size_t length);
+struct glsl_name *glsl_intern(struct glsl_session *session, struct glsl_names *names, const char *text,
+                              size_t length);
 
-static inline bool glsl_name_is(const struct glsl_name *name, const char *text) { return strcmp(name->text, text) == 0; }
-static inline bool glsl_starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
+static inline bool glsl_name_is(const struct glsl_name *name, const char *text)
+{
+    return strcmp(name->text, text) == 0;
+}
+static inline bool glsl_starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}

@@ -9,8 +9,14 @@ static ir_value subtract(struct ir_builder *b, ir_value x, ir_value y) { return 
 static ir_value multiply(struct ir_builder *b, ir_value x, ir_value y) { return ir_binary(b, IR_FMUL, x, y); }
 static ir_value divide(struct ir_builder *b, ir_value x, ir_value y) { return ir_binary(b, IR_FDIV, x, y); }
 static ir_value less(struct ir_builder *b, ir_value x, ir_value y) { return ir_binary(b, IR_FLT, x, y); }
-static ir_value scale(struct ir_builder *b, ir_value x, double factor) { return multiply(b, x, ir_float(b, (float)factor)); }
-static ir_value take_from(struct ir_builder *b, double whole, ir_value x) { return subtract(b, ir_float(b, (float)whole), x); }
+static ir_value scale(struct ir_builder *b, ir_value x, double factor)
+{
+    return multiply(b, x, ir_float(b, (float)factor));
+}
+static ir_value take_from(struct ir_builder *b, double whole, ir_value x)
+{
+    return subtract(b, ir_float(b, (float)whole), x);
+}
 static ir_value is_negative(struct ir_builder *b, ir_value x) { return less(b, x, ir_float(b, 0)); }
 
 static ir_value with_sign_of(struct ir_builder *b, ir_value sign, ir_value positive)
@@ -33,7 +39,8 @@ static ir_value acos_of_magnitude(struct ir_builder *b, ir_value x)
     static const float terms[] = {-0.0012624911F, 0.0066700901F, -0.0170881256F, 0.0308918810F,
                                   -0.0501743046F, 0.0889789874F, -0.2145988016F, (float)M_PI_2};
     x = ir_unary(b, IR_FABS, x);
-    return multiply(b, ir_unary(b, IR_FSQRT, take_from(b, 1, x)), polynomial(b, x, terms, ARRAY_COUNT(terms)));
+    return multiply(b, ir_unary(b, IR_FSQRT, take_from(b, 1, x)),
+                    polynomial(b, x, terms, ARRAY_COUNT(terms)));
 }
 
 static ir_value arc_cosine(struct ir_builder *b, ir_value x)
@@ -42,12 +49,13 @@ static ir_value arc_cosine(struct ir_builder *b, ir_value x)
     return ir_select(b, is_negative(b, x), take_from(b, M_PI, angle), angle);
 }
 
-/* The angle of the point (x, y), from that in the first octant. Abramowitz and Stegun's 4.4.49, whose own error is
- * under 3e-8. The origin gives 0. */
+/* The angle of the point (x, y), from that in the first octant. Abramowitz and Stegun's 4.4.49, whose own
+ * error is under 3e-8. The origin gives 0. */
 static ir_value arc_tangent(struct ir_builder *b, ir_value y, ir_value x)
 {
-    static const float terms[] = {0.0028662257F, -0.0161657367F, 0.0429096138F, -0.0752896400F, 0.1065626393F,
-                                  -0.1420889944F, 0.1999355085F, -0.3333314528F, 1};
+    static const float terms[] = {0.0028662257F,  -0.0161657367F, 0.0429096138F,
+                                  -0.0752896400F, 0.1065626393F,  -0.1420889944F,
+                                  0.1999355085F,  -0.3333314528F, 1};
     ir_value width = ir_unary(b, IR_FABS, x), height = ir_unary(b, IR_FABS, y);
     ir_value slope = divide(b, ir_binary(b, IR_FMIN, width, height), ir_binary(b, IR_FMAX, width, height));
     slope = ir_unary(b, IR_FSAT, slope);
@@ -56,8 +64,8 @@ static ir_value arc_tangent(struct ir_builder *b, ir_value y, ir_value x)
     return with_sign_of(b, y, ir_select(b, is_negative(b, x), take_from(b, M_PI, angle), angle));
 }
 
-/* GLSL leaves NaN open. As on GPUs, a NaN that meets a literal gives the literal, and otherwise the other operand if
- * the NaN is the first. */
+/* GLSL leaves NaN open. As on GPUs, a NaN that meets a literal gives the literal, and otherwise the other
+ * operand if the NaN is the first. */
 static ir_value extreme(struct ir_builder *b, enum ir_op op, ir_value x, ir_value y)
 {
     float number;
@@ -85,7 +93,8 @@ static ir_value equal(struct ir_builder *b, enum glsl_base base, ir_value x, ir_
 
 static ir_value unequal(struct ir_builder *b, enum glsl_base base, ir_value x, ir_value y)
 {
-    return base == GLSL_INT ? ir_not(b, equal(b, base, x, y)) : ir_binary(b, base == GLSL_FLOAT ? IR_FNE : IR_XOR, x, y);
+    return base == GLSL_INT ? ir_not(b, equal(b, base, x, y))
+                            : ir_binary(b, base == GLSL_FLOAT ? IR_FNE : IR_XOR, x, y);
 }
 
 static ir_value on_integers(struct ir_builder *b, enum glsl_operation operation, ir_value x, ir_value y)
@@ -104,7 +113,8 @@ static ir_value on_integers(struct ir_builder *b, enum glsl_operation operation,
 }
 
 /* Operands that the operation does not have are 0. */
-static ir_value on_floats(struct ir_builder *b, enum glsl_operation operation, ir_value x, ir_value y, ir_value z)
+static ir_value on_floats(struct ir_builder *b, enum glsl_operation operation, ir_value x, ir_value y,
+                          ir_value z)
 {
     switch (operation) {
     case OP_NEGATE: return ir_unary(b, IR_FNEG, x);
@@ -162,7 +172,8 @@ static ir_value on_floats(struct ir_builder *b, enum glsl_operation operation, i
     }
 }
 
-static void on_components(struct ir_builder *b, enum glsl_operation operation, const struct glsl_value *operands, int count, struct glsl_value result)
+static void on_components(struct ir_builder *b, enum glsl_operation operation,
+                          const struct glsl_value *operands, int count, struct glsl_value result)
 {
     enum glsl_base base = operands[0].type->shape.base;
     for (int i = 0; i < result.type->size; i++) {
@@ -197,12 +208,15 @@ static void construct_matrix(struct ir_builder *b, struct glsl_value source, str
     for (int column = 0; column < to.columns; column++) {
         for (int row = 0; row < to.rows; row++) {
             bool inside = copies && column < from.columns && row < from.rows;
-            result.scalars[column * to.rows + row] = inside ? source.scalars[column * from.rows + row] : row == column ? diagonal : ir_float(b, 0);
+            result.scalars[column * to.rows + row] = inside ? source.scalars[column * from.rows + row]
+                                                     : row == column ? diagonal
+                                                                     : ir_float(b, 0);
         }
     }
 }
 
-static void construct(struct ir_builder *b, const struct glsl_value *operands, int count, struct glsl_value result)
+static void construct(struct ir_builder *b, const struct glsl_value *operands, int count,
+                      struct glsl_value result)
 {
     const struct glsl_type *type = result.type;
     if (glsl_is_matrix(type) && count == 1 && !glsl_is_vector(operands[0].type)) {
@@ -212,7 +226,9 @@ static void construct(struct ir_builder *b, const struct glsl_value *operands, i
     int filled = 0;
     for (const struct glsl_value *part = operands; part < operands + count; part++) {
         for (int i = 0; i < part->type->size && filled < type->size; i++)
-            result.scalars[filled++] = glsl_is_basic(type) ? convert(b, part->scalars[i], part->type->shape.base, type->shape.base) : part->scalars[i];
+            result.scalars[filled++] =
+                glsl_is_basic(type) ? convert(b, part->scalars[i], part->type->shape.base, type->shape.base)
+                                    : part->scalars[i];
     }
     while (filled < type->size)
         result.scalars[filled++] = result.scalars[0];
@@ -228,12 +244,14 @@ static ir_value dot(struct ir_builder *b, const ir_value *x, int stride, const i
 }
 
 /* A vector is a row on the left, and a column on the right. */
-static void matrix_product(struct ir_builder *b, struct glsl_value left, struct glsl_value right, ir_value *result)
+static void matrix_product(struct ir_builder *b, struct glsl_value left, struct glsl_value right,
+                           ir_value *result)
 {
     int inner = right.type->shape.rows, rows = left.type->size / inner;
     for (int column = 0; column < right.type->shape.columns; column++)
         for (int row = 0; row < rows; row++)
-            result[column * rows + row] = dot(b, left.scalars + row, rows, right.scalars + column * inner, inner);
+            result[column * rows + row] =
+                dot(b, left.scalars + row, rows, right.scalars + column * inner, inner);
 }
 
 static ir_value differ(struct ir_builder *b, struct glsl_value x, struct glsl_value y)
@@ -257,7 +275,8 @@ static ir_value length(struct ir_builder *b, const ir_value *x, int count)
     return count == 1 ? ir_unary(b, IR_FABS, x[0]) : ir_unary(b, IR_FSQRT, dot(b, x, 1, x, count));
 }
 
-static void refract(struct ir_builder *b, const ir_value *incident, const ir_value *normal, ir_value eta, int count, ir_value *result)
+static void refract(struct ir_builder *b, const ir_value *incident, const ir_value *normal, ir_value eta,
+                    int count, ir_value *result)
 {
     ir_value cosine = dot(b, normal, 1, incident, count), eta_squared = multiply(b, eta, eta);
     ir_value k = take_from(b, 1, multiply(b, eta_squared, take_from(b, 1, multiply(b, cosine, cosine))));
@@ -269,9 +288,11 @@ static void refract(struct ir_builder *b, const ir_value *incident, const ir_val
     }
 }
 
-static void on_vectors(struct ir_builder *b, enum glsl_operation operation, const struct glsl_value *operands, int count, ir_value *result)
+static void on_vectors(struct ir_builder *b, enum glsl_operation operation, const struct glsl_value *operands,
+                       int count, ir_value *result)
 {
-    const ir_value *x = operands[0].scalars, *y = operands[MIN(1, count - 1)].scalars, *z = operands[count - 1].scalars;
+    const ir_value *x = operands[0].scalars, *y = operands[MIN(1, count - 1)].scalars,
+                   *z = operands[count - 1].scalars;
     int size = operands[0].type->size;
     ir_value shared, difference[4] = {0};
     switch (operation) {
@@ -309,7 +330,8 @@ static void on_vectors(struct ir_builder *b, enum glsl_operation operation, cons
     }
 }
 
-void glsl_operate(struct ir_builder *b, enum glsl_operation operation, const struct glsl_value *operands, int count, struct glsl_value result)
+void glsl_operate(struct ir_builder *b, enum glsl_operation operation, const struct glsl_value *operands,
+                  int count, struct glsl_value result)
 {
     int size = result.type->size, rows = result.type->shape.rows;
     switch (operation) {

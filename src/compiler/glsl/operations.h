@@ -1,5 +1,5 @@
-/* What operators, constructors and built-in functions compute. Constant expressions and the lowered code both go
- * through here, so they give the same bits. */
+/* What operators, constructors and built-in functions compute. Constant expressions and the lowered code both
+ * go through here, so they give the same bits. */
 #pragma once
 
 #include "compiler/glsl/types.h"
@@ -82,8 +82,8 @@ struct glsl_value {
 };
 
 /* Fills in the scalars of `result`, which are not those of an operand. The types have been checked. */
-void glsl_operate(struct ir_builder *b, enum glsl_operation operation, const struct glsl_value *operands, int count,
-                  struct glsl_value result);
+void glsl_operate(struct ir_builder *b, enum glsl_operation operation, const struct glsl_value *operands,
+                  int count, struct glsl_value result);
 
 /* A sampler is an int, which the linker gives a meaning. */
 static inline enum ir_type glsl_ir_type(enum glsl_base base)

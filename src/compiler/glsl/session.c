@@ -6,11 +6,12 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-/* The calling thread may have little stack. A shader that nests deeply enough to need more than this is rare, and
- * is done again on a thread with room for GLSL_MAX_DEPTH levels. */
+/* The calling thread may have little stack. A shader that nests deeply enough to need more than this is rare,
+ * and is done again on a thread with room for GLSL_MAX_DEPTH levels. */
 enum { BORROWED_STACK = 16 << 10, OWN_STACK = 64 << 20 };
 
-static void add_line(struct glsl_session *session, struct glsl_location at, const char *kind, const char *message)
+static void add_line(struct glsl_session *session, struct glsl_location at, const char *kind,
+                     const char *message)
 {
     char *out = session->log + session->log_length;
     if (at.column)
@@ -45,13 +46,15 @@ void glsl_warn(struct glsl_session *session, struct glsl_location at, const char
 
 void glsl_too_large(struct glsl_session *session)
 {
-    glsl_fail(session, GLSL_NOWHERE, "the shader is too large, once its macros and function calls are expanded");
+    glsl_fail(session, GLSL_NOWHERE,
+              "the shader is too large, once its macros and function calls are expanded");
 }
 
 void glsl_too_deep(struct glsl_session *session, struct glsl_location at)
 {
     session->needs_stack = session->depth <= GLSL_MAX_DEPTH;
-    glsl_fail(session, at, "brackets, operators, statements or calls are nested more than %d deep", GLSL_MAX_DEPTH);
+    glsl_fail(session, at, "brackets, operators, statements or calls are nested more than %d deep",
+              GLSL_MAX_DEPTH);
 }
 
 void *glsl_allocate(struct glsl_session *session, size_t size)
@@ -93,7 +96,8 @@ static void *make_attempt(void *data)
 {
     struct attempt *attempt = data;
     struct glsl_session *session = attempt->session;
-    *session = (struct glsl_session){.compilation.error = &session->error, .stack_floor = attempt->stack_floor};
+    *session =
+        (struct glsl_session){.compilation.error = &session->error, .stack_floor = attempt->stack_floor};
     attempt->done = compilation_attempt(&session->compilation, call_work, attempt);
     return NULL;
 }
@@ -121,7 +125,8 @@ static bool attempt_on_own_stack(struct attempt *attempt)
 
 bool glsl_run(struct glsl_session *session, glsl_work *work, void *data)
 {
-    struct attempt attempt = {session, work, data, (uintptr_t)__builtin_frame_address(0) - BORROWED_STACK, false};
+    struct attempt attempt = {session, work, data, (uintptr_t)__builtin_frame_address(0) - BORROWED_STACK,
+                              false};
     make_attempt(&attempt);
     if (session->needs_stack) {
         compilation_finish(&session->compilation);
@@ -130,5 +135,7 @@ bool glsl_run(struct glsl_session *session, glsl_work *work, void *data)
     }
     if (!attempt.done)
         add_line(session, session->error_at, "error", session->error.message);
+    session->error.line = session->error_at.line;
+    session->error.column = session->error_at.column;
     return attempt.done;
 }

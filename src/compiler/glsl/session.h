@@ -36,8 +36,8 @@ struct glsl_session {
     char log[2048];
 };
 
-/* Runs `work`, and returns false if it failed. It may be abandoned and started again, on a larger stack and with
- * all the session's memory freed. Afterwards the log is complete, and the caller frees `compilation`. */
+/* Runs `work`, and returns false if it failed. It may be abandoned and started again, on a larger stack and
+ * with all the session's memory freed. Afterwards the log is complete, and the caller frees `compilation`. */
 typedef void glsl_work(struct glsl_session *session, void *data);
 bool glsl_run(struct glsl_session *session, glsl_work *work, void *data);
 
@@ -59,7 +59,8 @@ static inline void glsl_spend(struct glsl_session *session, int steps)
 /* Every recursion that the text controls goes between these two. */
 static inline void glsl_enter(struct glsl_session *session, struct glsl_location at)
 {
-    if (UNLIKELY(++session->depth > GLSL_MAX_DEPTH || (uintptr_t)__builtin_frame_address(0) < session->stack_floor))
+    if (UNLIKELY(++session->depth > GLSL_MAX_DEPTH ||
+                 (uintptr_t)__builtin_frame_address(0) < session->stack_floor))
         glsl_too_deep(session, at);
 }
 
@@ -67,7 +68,9 @@ static inline void glsl_leave(struct glsl_session *session) { session->depth--; 
 
 /* Zeroed, and never NULL. */
 void *glsl_allocate(struct glsl_session *session, size_t size);
-const char *glsl_format(struct glsl_session *session, const char *format, ...) __attribute__((format(printf, 2, 3)));
+const char *glsl_format(struct glsl_session *session, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 #define GLSL_NEW(session, type, count) ((type *)glsl_allocate(session, sizeof(type) * (size_t)(count)))
-#define GLSL_APPEND(session, list, ...) (glsl_spend(session, 1), LIST_APPEND(&(session)->compilation, list, __VA_ARGS__))
+#define GLSL_APPEND(session, list, ...)                                                                      \
+    (glsl_spend(session, 1), LIST_APPEND(&(session)->compilation, list, __VA_ARGS__))

@@ -1,5 +1,5 @@
-/* A checked shader. Every expression has its type, conversions are explicit, and constant expressions are folded.
- * Nothing changes once the shader is compiled, since several threads may link it at once. */
+/* A checked shader. Every expression has its type, conversions are explicit, and constant expressions are
+ * folded. Nothing changes once the shader is compiled, since several threads may link it at once. */
 #pragma once
 
 #include "compiler/glsl/language.h"
@@ -52,7 +52,8 @@ enum glsl_expr_kind {
     EXPR_TEXTURE,
     EXPR_CONDITIONAL, /* && and || too */
     EXPR_SEQUENCE,
-    EXPR_ASSIGN, /* the target becomes the second operand or, if there is an operation, what that makes of both */
+    EXPR_ASSIGN, /* the target becomes the second operand or, if there is an operation, what that makes of
+                    both */
     EXPR_CALL,
 };
 

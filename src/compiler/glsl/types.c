@@ -1,12 +1,24 @@
 #include "compiler/glsl/types.h"
 
-#define BASIC(text, base, columns, rows) {.name = (text), .shape = {base, columns, rows}, .size = (columns) * (rows)}
-#define VECTORS(scalar, vector, base) \
-    {BASIC(scalar, base, 1, 1), BASIC(vector "2", base, 1, 2), BASIC(vector "3", base, 1, 3), BASIC(vector "4", base, 1, 4)}
-#define MATRICES(columns, two, three, four) \
-    {[1] = BASIC(two, GLSL_FLOAT, columns, 2), BASIC(three, GLSL_FLOAT, columns, 3), BASIC(four, GLSL_FLOAT, columns, 4)}
-#define SAMPLER(text, target, shadow) \
-    {.name = (text), .shape = {GLSL_SAMPLER, 1, 1, PROGRAM_TARGET_##target, shadow}, .size = 1, .has_sampler = true}
+#define BASIC(text, base, columns, rows)                                                                     \
+    {                                                                                                        \
+        .name = (text), .shape = {base, columns, rows}, .size = (columns) * (rows)                           \
+    }
+#define VECTORS(scalar, vector, base)                                                                        \
+    {                                                                                                        \
+        BASIC(scalar, base, 1, 1), BASIC(vector "2", base, 1, 2), BASIC(vector "3", base, 1, 3),             \
+            BASIC(vector "4", base, 1, 4)                                                                    \
+    }
+#define MATRICES(columns, two, three, four)                                                                  \
+    {                                                                                                        \
+        [1] = BASIC(two, GLSL_FLOAT, columns, 2), BASIC(three, GLSL_FLOAT, columns, 3),                      \
+        BASIC(four, GLSL_FLOAT, columns, 4)                                                                  \
+    }
+#define SAMPLER(text, target, shadow)                                                                        \
+    {                                                                                                        \
+        .name = (text), .shape = {GLSL_SAMPLER, 1, 1, PROGRAM_TARGET_##target, shadow}, .size = 1,           \
+        .has_sampler = true                                                                                  \
+    }
 
 const struct glsl_type glsl_basic_types[GLSL_BOOL + 1][4][4] = {
     [GLSL_FLOAT] = {VECTORS("float", "vec", GLSL_FLOAT), MATRICES(2, "mat2", "mat2x3", "mat2x4"),
@@ -45,8 +57,8 @@ const struct glsl_type *glsl_array_type(struct glsl_session *session, struct gls
     return type;
 }
 
-const struct glsl_type *glsl_struct_type(struct glsl_session *session, struct glsl_location at, const char *name,
-                                         struct glsl_field *fields, int count)
+const struct glsl_type *glsl_struct_type(struct glsl_session *session, struct glsl_location at,
+                                         const char *name, struct glsl_field *fields, int count)
 {
     struct glsl_type *type = GLSL_NEW(session, struct glsl_type, 1);
     *type = (struct glsl_type){.name = name, .shape.base = GLSL_STRUCT, .length = count, .fields = fields};
@@ -65,7 +77,8 @@ const struct glsl_type *glsl_struct_type(struct glsl_session *session, struct gl
 
 bool glsl_same_type(const struct glsl_type *a, const struct glsl_type *b)
 {
-    return a == b || (glsl_is_array(a) && glsl_is_array(b) && a->length == b->length && a->element == b->element);
+    return a == b ||
+           (glsl_is_array(a) && glsl_is_array(b) && a->length == b->length && a->element == b->element);
 }
 
 bool glsl_matching_types(struct glsl_session *session, const struct glsl_type *a, const struct glsl_type *b)

@@ -32,11 +32,20 @@ extern const struct glsl_type glsl_basic_types[GLSL_BOOL + 1][4][4], glsl_void_t
 /* A scalar, vector or matrix. */
 static inline bool glsl_is_basic(const struct glsl_type *type) { return type->shape.base <= GLSL_BOOL; }
 static inline bool glsl_is_numeric(const struct glsl_type *type) { return type->shape.base < GLSL_BOOL; }
-static inline bool glsl_is_scalar(const struct glsl_type *type) { return glsl_is_basic(type) && type->size == 1; }
+static inline bool glsl_is_scalar(const struct glsl_type *type)
+{
+    return glsl_is_basic(type) && type->size == 1;
+}
 static inline bool glsl_is_matrix(const struct glsl_type *type) { return type->shape.columns > 1; }
-static inline bool glsl_is_vector(const struct glsl_type *type) { return type->shape.columns == 1 && type->size > 1; }
+static inline bool glsl_is_vector(const struct glsl_type *type)
+{
+    return type->shape.columns == 1 && type->size > 1;
+}
 static inline bool glsl_is_array(const struct glsl_type *type) { return type->shape.base == GLSL_ARRAY; }
-static inline bool glsl_is_unsized(const struct glsl_type *type) { return glsl_is_array(type) && !type->length; }
+static inline bool glsl_is_unsized(const struct glsl_type *type)
+{
+    return glsl_is_array(type) && !type->length;
+}
 
 static inline const struct glsl_type *glsl_without_array(const struct glsl_type *type)
 {
@@ -52,8 +61,8 @@ static inline const struct glsl_type *glsl_with_base(const struct glsl_type *typ
 /* These two fail if the type is too large. The second fills in the fields' offsets. */
 const struct glsl_type *glsl_array_type(struct glsl_session *session, struct glsl_location at,
                                         const struct glsl_type *element, int length);
-const struct glsl_type *glsl_struct_type(struct glsl_session *session, struct glsl_location at, const char *name,
-                                         struct glsl_field *fields, int count);
+const struct glsl_type *glsl_struct_type(struct glsl_session *session, struct glsl_location at,
+                                         const char *name, struct glsl_field *fields, int count);
 
 /* Within one shader, where every definition of a structure is a type of its own. */
 bool glsl_same_type(const struct glsl_type *a, const struct glsl_type *b);

@@ -24,7 +24,9 @@ static int free_slots(struct assignment *a, const struct glsl_global *input)
     for (int slot = 0; slot + width(input) <= GLSL_MAX_VERTEX_ATTRIBS; slot++)
         if (!(a->taken & span(slot, width(input))))
             return slot;
-    glsl_fail(a->linker->session, GLSL_NOWHERE, "there is no room for '%.64s' among the %d attribute locations", input->variable.name, GLSL_MAX_VERTEX_ATTRIBS);
+    glsl_fail(a->linker->session, GLSL_NOWHERE,
+              "there is no room for '%.64s' among the %d attribute locations", input->variable.name,
+              GLSL_MAX_VERTEX_ATTRIBS);
 }
 
 /* Bound attributes may share a location, and location 0 is gl_Vertex. */
@@ -35,11 +37,13 @@ static void place_bound(struct assignment *a)
         glsl_linked_name(a->linker, request->bindings[i].name)->binding = &request->bindings[i];
     for (int i = 0; i < a->inputs.count; i++) {
         struct glsl_global *input = a->inputs.items[i];
-        const struct glsl_attribute_binding *binding = glsl_linked_name(a->linker, input->variable.name)->binding;
+        const struct glsl_attribute_binding *binding =
+            glsl_linked_name(a->linker, input->variable.name)->binding;
         if (!binding || input->variable.builtin)
             continue;
         if (binding->location < 0 || binding->location > GLSL_MAX_VERTEX_ATTRIBS - width(input))
-            glsl_fail(a->linker->session, GLSL_NOWHERE, "'%.64s' does not fit at location %d", binding->name, binding->location);
+            glsl_fail(a->linker->session, GLSL_NOWHERE, "'%.64s' does not fit at location %d", binding->name,
+                      binding->location);
         take(a, input, binding->location, GLSL_SOURCE_GENERIC0 + binding->location);
     }
 }
@@ -94,7 +98,8 @@ void glsl_assign_attributes(struct glsl_linker *linker)
     struct glsl_attribute *attributes = glsl_keep(linker, a.inputs.count * sizeof *attributes);
     for (int i = 0; i < a.inputs.count; i++) {
         const struct glsl_variable *variable = &a.inputs.items[i]->variable;
-        attributes[i] = (struct glsl_attribute){glsl_keep_text(linker, variable->name), variable->type->shape, variable->builtin ? -1 : a.inputs.items[i]->slot};
+        attributes[i] = (struct glsl_attribute){glsl_keep_text(linker, variable->name), variable->type->shape,
+                                                variable->builtin ? -1 : a.inputs.items[i]->slot};
     }
     linker->program->attributes = attributes;
     linker->program->attribute_count = a.inputs.count;

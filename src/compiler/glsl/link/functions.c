@@ -1,7 +1,8 @@
 /* Finds each function's definition among a stage's shaders, and follows the calls. */
 #include "compiler/glsl/link/linker.h"
 
-static bool same_parameters(struct glsl_session *session, const struct glsl_function *a, const struct glsl_function *b)
+static bool same_parameters(struct glsl_session *session, const struct glsl_function *a,
+                            const struct glsl_function *b)
 {
     glsl_spend(session, 1);
     if (a->parameters.count != b->parameters.count)
@@ -12,7 +13,8 @@ static bool same_parameters(struct glsl_session *session, const struct glsl_func
     return true;
 }
 
-static struct glsl_definition *find_definition(struct glsl_linker *linker, enum program_stage stage, const struct glsl_function *function)
+static struct glsl_definition *find_definition(struct glsl_linker *linker, enum program_stage stage,
+                                               const struct glsl_function *function)
 {
     struct glsl_definition *definition = glsl_linked_name(linker, function->name)->definitions[stage];
     while (definition && !same_parameters(linker->session, definition->function, function))
@@ -20,7 +22,8 @@ static struct glsl_definition *find_definition(struct glsl_linker *linker, enum 
     return definition;
 }
 
-static void add_definitions(struct glsl_linker *linker, enum program_stage stage, struct glsl_linked_unit *linked)
+static void add_definitions(struct glsl_linker *linker, enum program_stage stage,
+                            struct glsl_linked_unit *linked)
 {
     const struct glsl_unit *unit = linked->unit;
     linked->definitions = GLSL_NEW(linker->session, struct glsl_definition *, unit->functions.count);
@@ -28,20 +31,23 @@ static void add_definitions(struct glsl_linker *linker, enum program_stage stage
         const struct glsl_function *function = unit->functions.items[i];
         if (!function->defined)
             continue;
-        struct glsl_definition *definition = linked->definitions[i] = GLSL_NEW(linker->session, struct glsl_definition, 1);
+        struct glsl_definition *definition = linked->definitions[i] =
+            GLSL_NEW(linker->session, struct glsl_definition, 1);
         definition->function = function;
         definition->unit = linked;
         if (!*function->name)
             continue;
         if (find_definition(linker, stage, function))
-            glsl_fail(linker->session, function->at, "'%.64s' is defined in two %s shaders", function->name, glsl_stage_name(stage));
+            glsl_fail(linker->session, function->at, "'%.64s' is defined in two %s shaders", function->name,
+                      glsl_stage_name(stage));
         struct glsl_definition **first = &glsl_linked_name(linker, function->name)->definitions[stage];
         definition->overload = *first;
         *first = definition;
     }
 }
 
-static void resolve_prototypes(struct glsl_linker *linker, enum program_stage stage, struct glsl_linked_unit *linked)
+static void resolve_prototypes(struct glsl_linker *linker, enum program_stage stage,
+                               struct glsl_linked_unit *linked)
 {
     for (int i = 0; i < linked->unit->functions.count; i++) {
         const struct glsl_function *prototype = linked->unit->functions.items[i];
@@ -52,7 +58,8 @@ static void resolve_prototypes(struct glsl_linker *linker, enum program_stage st
         for (int j = 0; j < function->parameters.count; j++)
             agree &= prototype->parameters.items[j]->passing == function->parameters.items[j]->passing;
         if (!agree)
-            glsl_fail(linker->session, prototype->at, "'%.64s' is defined with another result or other qualifiers", prototype->name);
+            glsl_fail(linker->session, prototype->at,
+                      "'%.64s' is defined with another result or other qualifiers", prototype->name);
     }
 }
 
@@ -61,7 +68,8 @@ static void visit(struct glsl_linker *linker, struct glsl_definition *definition
 {
     const struct glsl_function *function = definition->function;
     if (definition->visit == BEING_VISITED)
-        glsl_fail(linker->session, function->at, "'%.64s' calls itself, and GLSL has no recursion", function->name);
+        glsl_fail(linker->session, function->at, "'%.64s' calls itself, and GLSL has no recursion",
+                  function->name);
     if (definition->visit == VISITED)
         return;
     definition->visit = BEING_VISITED;

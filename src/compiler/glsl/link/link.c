@@ -25,7 +25,10 @@ const char *glsl_keep_text(struct glsl_linker *linker, const char *text)
     return memcpy(glsl_keep(linker, size), text, size);
 }
 
-const char *glsl_stage_name(enum program_stage stage) { return stage == PROGRAM_VERTEX ? "vertex" : "fragment"; }
+const char *glsl_stage_name(enum program_stage stage)
+{
+    return stage == PROGRAM_VERTEX ? "vertex" : "fragment";
+}
 
 struct glsl_linked_name *glsl_linked_name(struct glsl_linker *linker, const char *text)
 {
@@ -41,7 +44,8 @@ static void gather_shaders(struct glsl_linker *linker)
     for (int i = 0; i < linker->request->shader_count; i++) {
         const struct glsl_shader *shader = linker->request->shaders[i];
         if (!shader->compiled)
-            glsl_fail(session, GLSL_NOWHERE, "a %s shader has not been compiled", glsl_stage_name(shader->stage));
+            glsl_fail(session, GLSL_NOWHERE, "a %s shader has not been compiled",
+                      glsl_stage_name(shader->stage));
         bool is_es = glsl_has(&shader->unit->language, GLSL_ES);
         if (i && is_es != linker->is_es)
             glsl_fail(session, GLSL_NOWHERE, "GLSL ES cannot be linked with desktop GLSL");
@@ -52,7 +56,8 @@ static void gather_shaders(struct glsl_linker *linker)
     }
     for (int stage = 0; stage < PROGRAM_STAGE_COUNT; stage++) {
         linker->stages[stage].stage = stage;
-        if (linker->request->api == GLSL_API_ES && !linker->stages[stage].units.count)
+        if (linker->request->api == GLSL_API_ES && !linker->request->supplies_varyings &&
+            !linker->stages[stage].units.count)
             glsl_fail(session, GLSL_NOWHERE, "the program has no %s shader", glsl_stage_name(stage));
     }
 }
@@ -76,7 +81,10 @@ static void link_program(struct glsl_session *session, void *data)
 {
     struct linking *job = data;
     start_again(&job->result);
-    struct glsl_linker linker = {.session = session, .request = job->request, .program = &job->result.program, .kept = &job->result.arena};
+    struct glsl_linker linker = {.session = session,
+                                 .request = job->request,
+                                 .program = &job->result.program,
+                                 .kept = &job->result.arena};
     gather_shaders(&linker);
     glsl_merge_globals(&linker);
     for (int stage = 0; stage < PROGRAM_STAGE_COUNT; stage++)
@@ -88,6 +96,8 @@ static void link_program(struct glsl_session *session, void *data)
         if (linker.stages[stage].units.count)
             glsl_lower_stage(&linker, stage);
     glsl_list_uniforms(&linker);
+    if (job->request->supplies_varyings)
+        glsl_list_varyings(&linker);
     linker.program->linked = true;
 }
 
@@ -101,6 +111,7 @@ struct glsl_program *glsl_link(const struct glsl_link_request *request)
     if (session.error.out_of_memory)
         return NULL;
 
+    job.result.program.error = session.error;
     job.result.program.log = arena_copy(&job.result.arena, session.log, session.log_length + 1);
     struct linked *linked = arena_allocate(&job.result.arena, sizeof *linked);
     if (!linked || !job.result.program.log) {

@@ -1,5 +1,5 @@
-/* What the parts of the linker share. It merges the shaders' globals and functions, lowers the fragment stage, and
- * then lowers the vertex stage, so that it knows which varyings are read. */
+/* What the parts of the linker share. It merges the shaders' globals and functions, lowers the fragment
+ * stage, and then lowers the vertex stage, so that it knows which varyings are read. */
 #pragma once
 
 #include "compiler/glsl/builtins.h"
@@ -7,14 +7,14 @@
 
 /* The declarations of one name in a stage's shaders, merged. A uniform is one global for both stages. */
 struct glsl_global {
-    struct glsl_variable variable; /* an array has its final size */
-    bool live;                     /* main, or something that it calls, names it */
-    bool active;                   /* a uniform that the lowered code reads */
+    struct glsl_variable variable;    /* an array has its final size */
+    bool live;                        /* main, or something that it calls, names it */
+    bool active;                      /* a uniform that the lowered code reads */
     int offsets[PROGRAM_STAGE_COUNT]; /* a uniform's first word, or -1 */
-    int slot;                      /* an input's first */
-    uint8_t *components;           /* for each scalar of a varying that is read: 4 * slot + component, or 0 */
-    struct glsl_global *reader;    /* of a vertex shader's varying: the fragment shader's */
-    struct glsl_home *home;        /* the lowering's */
+    int slot;                         /* an input's first */
+    uint8_t *components;        /* for each scalar of a varying that is read: 4 * slot + component, or 0 */
+    struct glsl_global *reader; /* of a vertex shader's varying: the fragment shader's */
+    struct glsl_home *home;     /* the lowering's */
 };
 
 struct glsl_definition {
@@ -35,7 +35,8 @@ struct glsl_linked_unit {
 struct glsl_linked_stage {
     enum program_stage stage;
     LIST(struct glsl_linked_unit *) units;
-    LIST(struct glsl_global *) globals; /* in the order of declaration; a shared uniform is only in the first stage's */
+    LIST(struct glsl_global *)
+    globals; /* in the order of declaration; a shared uniform is only in the first stage's */
     const struct glsl_definition *main;
 };
 
@@ -73,6 +74,7 @@ void glsl_resolve_functions(struct glsl_linker *linker, struct glsl_linked_stage
 
 /* interface.c */
 void glsl_check_interface(struct glsl_linker *linker);
+void glsl_list_varyings(struct glsl_linker *linker);
 
 /* attributes.c */
 void glsl_assign_attributes(struct glsl_linker *linker);

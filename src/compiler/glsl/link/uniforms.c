@@ -24,7 +24,8 @@ static void add_uniform(struct listing *listing, const char *name, const struct 
         listing->locations += uniform.count;
     }
     for (int stage = 0; stage < PROGRAM_STAGE_COUNT; stage++)
-        uniform.offsets[stage] = listing->global->offsets[stage] < 0 ? -1 : listing->global->offsets[stage] + offset;
+        uniform.offsets[stage] =
+            listing->global->offsets[stage] < 0 ? -1 : listing->global->offsets[stage] + offset;
     GLSL_APPEND(listing->linker->session, listing->uniforms, uniform);
 }
 
@@ -37,15 +38,18 @@ static void add_members(struct listing *listing, const char *name, const struct 
     }
     for (int i = 0; i < type->length; i++) {
         if (glsl_is_array(type))
-            add_members(listing, glsl_format(session, "%s[%d]", name, i), type->element, offset + i * type->element->size);
+            add_members(listing, glsl_format(session, "%s[%d]", name, i), type->element,
+                        offset + i * type->element->size);
         else
-            add_members(listing, glsl_format(session, "%s.%s", name, type->fields[i].name), type->fields[i].type, offset + type->fields[i].offset);
+            add_members(listing, glsl_format(session, "%s.%s", name, type->fields[i].name),
+                        type->fields[i].type, offset + type->fields[i].offset);
     }
 }
 
 static int compare_names(const void *a, const void *b)
 {
-    return strcmp((*(const struct glsl_uniform *const *)a)->name, (*(const struct glsl_uniform *const *)b)->name);
+    return strcmp((*(const struct glsl_uniform *const *)a)->name,
+                  (*(const struct glsl_uniform *const *)b)->name);
 }
 
 void glsl_list_uniforms(struct glsl_linker *linker)
@@ -105,8 +109,10 @@ int glsl_uniform_location(const struct glsl_program *program, const char *name)
     const char *bracket = strrchr(name, '[');
     int element = bracket ? subscript(bracket) : -1;
     struct wanted_name wanted = {name, element < 0 ? strlen(name) : (size_t)(bracket - name)};
-    const struct glsl_uniform *const *found = !program->uniform_count ? NULL :
-        bsearch(&wanted, program->uniforms_by_name, program->uniform_count, sizeof *found, compare_with_wanted);
+    const struct glsl_uniform *const *found =
+        !program->uniform_count ? NULL
+                                : bsearch(&wanted, program->uniforms_by_name, program->uniform_count,
+                                          sizeof *found, compare_with_wanted);
     if (!found || (*found)->location < 0 || element >= ((*found)->is_array ? (*found)->count : 0))
         return -1;
     return (*found)->location + MAX(element, 0);

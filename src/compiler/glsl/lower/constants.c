@@ -1,9 +1,10 @@
-/* Lays out a stage's constant words as the code reads them: uniforms, built-in state, and tables of literals. */
+/* Lays out a stage's constant words as the code reads them: uniforms, built-in state, and tables of literals.
+ */
 #include "compiler/glsl/lower/lower.h"
 
 enum {
     MAX_TABLE_WORDS = GLSL_MAX_UNIFORM_COMPONENTS, /* with the state; tables past it become selects */
-    LONGEST_CHOICE = 4,                            /* choosing among so few literals is quicker than indexing */
+    LONGEST_CHOICE = 4, /* choosing among so few literals is quicker than indexing */
     MAX_SAMPLERS_READ = 256,
 };
 
@@ -23,11 +24,14 @@ static void lay_out_uniform(struct glsl_lowering *l, struct glsl_global *global)
     const struct glsl_variable *variable = &global->variable;
     l->uniform_words += variable->type->size;
     if (l->uniform_words > GLSL_MAX_UNIFORM_COMPONENTS)
-        glsl_fail(l->session, GLSL_NOWHERE, "the %s shader's uniforms have more than %d components", glsl_stage_name(l->stage), GLSL_MAX_UNIFORM_COMPONENTS);
+        glsl_fail(l->session, GLSL_NOWHERE, "the %s shader's uniforms have more than %d components",
+                  glsl_stage_name(l->stage), GLSL_MAX_UNIFORM_COMPONENTS);
     int offset = global->offsets[l->stage] = add_words(l, variable->type->size);
     global->active = true;
     if (variable->initializer)
-        GLSL_APPEND(l->session, l->initial_words, (struct glsl_initial_words){offset, variable->type, variable->type->size, variable->initializer->words});
+        GLSL_APPEND(l->session, l->initial_words,
+                    (struct glsl_initial_words){offset, variable->type, variable->type->size,
+                                                variable->initializer->words});
 }
 
 static void note_sampler(struct glsl_lowering *l, struct glsl_sampler_word word)
@@ -41,7 +45,8 @@ static void note_sampler(struct glsl_lowering *l, struct glsl_sampler_word word)
 }
 
 /* A sampler's value is the offset of its word. */
-static ir_value read_sampler(struct glsl_lowering *l, const struct glsl_global *global, const struct glsl_type *type, struct ir_element element)
+static ir_value read_sampler(struct glsl_lowering *l, const struct glsl_global *global,
+                             const struct glsl_type *type, struct ir_element element)
 {
     int base = global->offsets[l->stage];
     glsl_spend(l->session, element.count);
@@ -51,7 +56,8 @@ static ir_value read_sampler(struct glsl_lowering *l, const struct glsl_global *
     ir_value first = ir_int(l->b, element.first);
     if (!element.index)
         return first;
-    return ir_binary(l->b, IR_IADD, first, ir_binary(l->b, IR_IMUL, element.index, ir_int(l->b, element.stride)));
+    return ir_binary(l->b, IR_IADD, first,
+                     ir_binary(l->b, IR_IMUL, element.index, ir_int(l->b, element.stride)));
 }
 
 ir_value glsl_read_uniform(struct glsl_lowering *l, struct glsl_global *global, struct ir_element element)
@@ -71,7 +77,8 @@ static bool is_run(const struct glsl_lowering *l, int first, struct program_bind
 {
     const struct glsl_state *states = l->states.items + first;
     for (int i = 0; i < count; i++, binding.index++)
-        if (memcmp(&states[i].binding, &binding, offsetof(struct program_binding, value)) != 0 || states[i].offset != states->offset + 4 * i)
+        if (memcmp(&states[i].binding, &binding, offsetof(struct program_binding, value)) != 0 ||
+            states[i].offset != states->offset + 4 * i)
             return false;
     return true;
 }
@@ -101,7 +108,8 @@ ir_value glsl_read_state(struct glsl_lowering *l, struct glsl_global *global, st
     return read_word(l, IR_FLOAT, element);
 }
 
-ir_value glsl_read_table(struct glsl_lowering *l, const struct glsl_home *home, enum ir_type type, struct ir_element element)
+ir_value glsl_read_table(struct glsl_lowering *l, const struct glsl_home *home, enum ir_type type,
+                         struct ir_element element)
 {
     if (element.count <= LONGEST_CHOICE)
         return 0;
@@ -112,8 +120,10 @@ ir_value glsl_read_table(struct glsl_lowering *l, const struct glsl_home *home, 
         if (l->result->word_count - l->uniform_words + size > MAX_TABLE_WORDS)
             return 0;
         offset = add_words(l, size);
-        table_add(&l->session->compilation, &l->literal_tables, home->words, size * sizeof *home->words, offset);
-        GLSL_APPEND(l->session, l->initial_words, (struct glsl_initial_words){offset, NULL, size, home->words});
+        table_add(&l->session->compilation, &l->literal_tables, home->words, size * sizeof *home->words,
+                  offset);
+        GLSL_APPEND(l->session, l->initial_words,
+                    (struct glsl_initial_words){offset, NULL, size, home->words});
     }
     element.first += offset;
     return read_word(l, type, element);

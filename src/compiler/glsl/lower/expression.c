@@ -7,7 +7,8 @@ enum { CHEAPER_THAN_A_BRANCH = 8 };
 static struct glsl_home home_of(struct glsl_lowering *l, const struct glsl_variable *variable)
 {
     const struct glsl_linked_unit *unit = l->frame->unit;
-    return variable->storage == STORAGE_LOCAL ? unit->locals[variable->id] : glsl_global_home(l, unit->globals[variable->id]);
+    return variable->storage == STORAGE_LOCAL ? unit->locals[variable->id]
+                                              : glsl_global_home(l, unit->globals[variable->id]);
 }
 
 static void narrow(struct glsl_lowering *l, const struct glsl_expr *expr, struct glsl_place *place)
@@ -47,7 +48,8 @@ NEVER_INLINE struct glsl_value read_place(struct glsl_lowering *l, const struct 
     return glsl_load(l, &place);
 }
 
-static struct glsl_value operate(struct glsl_lowering *l, const struct glsl_expr *expr, const struct glsl_value *operands)
+static struct glsl_value operate(struct glsl_lowering *l, const struct glsl_expr *expr,
+                                 const struct glsl_value *operands)
 {
     struct glsl_value result = glsl_new_value(l, expr->type);
     glsl_operate(l->b, expr->operation, operands, expr->count, result);
@@ -61,7 +63,8 @@ static struct glsl_value lower_operation(struct glsl_lowering *l, const struct g
     struct glsl_value *operands = GLSL_NEW(l->session, struct glsl_value, expr->count);
     for (int i = 0; i < expr->count; i++)
         operands[i] = glsl_lower_value(l, expr->operands[i]);
-    return expr->kind == EXPR_TEXTURE ? glsl_lower_texture(l, expr->operation, operands, expr->count) : operate(l, expr, operands);
+    return expr->kind == EXPR_TEXTURE ? glsl_lower_texture(l, expr->operation, operands, expr->count)
+                                      : operate(l, expr, operands);
 }
 
 NEVER_INLINE struct glsl_value lower_assignment(struct glsl_lowering *l, const struct glsl_expr *expr)
@@ -77,7 +80,8 @@ NEVER_INLINE struct glsl_value lower_assignment(struct glsl_lowering *l, const s
     return expr->postfix ? operands[0] : value;
 }
 
-static ir_value choose(struct glsl_lowering *l, enum glsl_base base, ir_value condition, ir_value yes, ir_value no)
+static ir_value choose(struct glsl_lowering *l, enum glsl_base base, ir_value condition, ir_value yes,
+                       ir_value no)
 {
     uint32_t bits;
     if (base == GLSL_BOOL && ir_is_literal(l->b, no, &bits) && !bits)
@@ -99,7 +103,8 @@ NEVER_INLINE struct glsl_value lower_conditional(struct glsl_lowering *l, const 
         struct glsl_value first = glsl_lower_value(l, yes), second = glsl_lower_value(l, no);
         struct glsl_value result = glsl_new_value(l, expr->type);
         for (int i = 0; i < expr->type->size; i++)
-            result.scalars[i] = choose(l, glsl_base_at(expr->type, i), condition, first.scalars[i], second.scalars[i]);
+            result.scalars[i] =
+                choose(l, glsl_base_at(expr->type, i), condition, first.scalars[i], second.scalars[i]);
         return result;
     }
     struct glsl_home result = glsl_new_variables(l, expr->type);

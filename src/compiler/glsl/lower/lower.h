@@ -4,8 +4,8 @@
 #include "compiler/glsl/link/linker.h"
 #include "util/table.h"
 
-/* Where the scalars of a variable are. One that is never written needs no IR variables, so what is known about its
- * value stays known inside branches and loops. */
+/* Where the scalars of a variable are. One that is never written needs no IR variables, so what is known
+ * about its value stays known inside branches and loops. */
 struct glsl_home {
     enum {
         HOME_VALUES,
@@ -89,11 +89,13 @@ void glsl_store_whole(struct glsl_lowering *l, struct glsl_home home, struct gls
 void glsl_index_place(struct glsl_lowering *l, struct glsl_place *place, ir_value index);
 void glsl_swizzle_place(struct glsl_place *place, const struct glsl_type *type, const uint8_t components[4]);
 
-/* constants.c. Each reads one scalar, and lays out the constants that it needs. An element has no index if it is known. */
+/* constants.c. Each reads one scalar, and lays out the constants that it needs. An element has no index if it
+ * is known. */
 ir_value glsl_read_uniform(struct glsl_lowering *l, struct glsl_global *global, struct ir_element element);
 /* These two return 0 if the caller should choose among the elements itself. */
 ir_value glsl_read_state(struct glsl_lowering *l, struct glsl_global *global, struct ir_element element);
-ir_value glsl_read_table(struct glsl_lowering *l, const struct glsl_home *home, enum ir_type type, struct ir_element element);
+ir_value glsl_read_table(struct glsl_lowering *l, const struct glsl_home *home, enum ir_type type,
+                         struct ir_element element);
 void glsl_finish_constants(struct glsl_lowering *l);
 
 /* varyings.c */
@@ -102,7 +104,8 @@ void glsl_write_outputs(struct glsl_lowering *l);
 
 /* texture.c */
 _Noreturn void glsl_too_many_samplers(struct glsl_lowering *l);
-struct glsl_value glsl_lower_texture(struct glsl_lowering *l, unsigned sampling, const struct glsl_value *arguments, int count);
+struct glsl_value glsl_lower_texture(struct glsl_lowering *l, unsigned sampling,
+                                     const struct glsl_value *arguments, int count);
 
 /* expression.c */
 struct glsl_value glsl_lower_value(struct glsl_lowering *l, const struct glsl_expr *expr);

@@ -19,11 +19,14 @@ static struct ir_element element_of(const struct glsl_place *place, int scalar)
 }
 
 /* Returns 0 if the home cannot be indexed as the program runs. */
-static ir_value read_element(struct glsl_lowering *l, const struct glsl_home *home, enum ir_type type, struct ir_element element)
+static ir_value read_element(struct glsl_lowering *l, const struct glsl_home *home, enum ir_type type,
+                             struct ir_element element)
 {
     switch (home->kind) {
     case HOME_VALUES: return element.index ? 0 : home->values[element.first];
-    case HOME_LITERALS: return element.index ? glsl_read_table(l, home, type, element) : ir_literal(l->b, type, home->words[element.first]);
+    case HOME_LITERALS:
+        return element.index ? glsl_read_table(l, home, type, element)
+                             : ir_literal(l->b, type, home->words[element.first]);
     case HOME_UNIFORM: return glsl_read_uniform(l, home->global, element);
     case HOME_STATE: return glsl_read_state(l, home->global, element);
     case HOME_INPUT: return element.index ? 0 : glsl_read_input(l, home->global, element.first);
@@ -38,12 +41,14 @@ static ir_value is_past(struct glsl_lowering *l, ir_value index, int last)
     return ir_binary(l->b, IR_ILT, ir_int(l->b, last), index);
 }
 
-static ir_value choose_element(struct glsl_lowering *l, const struct glsl_home *home, enum ir_type type, struct ir_element element)
+static ir_value choose_element(struct glsl_lowering *l, const struct glsl_home *home, enum ir_type type,
+                               struct ir_element element)
 {
     ir_value chosen = 0;
     glsl_spend(l->session, element.count);
     for (int i = 0; i < element.count; i++) {
-        ir_value next = read_element(l, home, type, (struct ir_element){.first = element.first + i * element.stride, .count = 1});
+        ir_value next = read_element(
+            l, home, type, (struct ir_element){.first = element.first + i * element.stride, .count = 1});
         chosen = i ? ir_select(l->b, is_past(l, element.index, i - 1), next, chosen) : next;
     }
     return chosen;
@@ -85,9 +90,10 @@ void glsl_store_whole(struct glsl_lowering *l, struct glsl_home home, struct gls
     glsl_store(l, &(struct glsl_place){.home = home, .type = home.type}, value);
 }
 
-/* Two indices become one, in steps that divide both strides. Only the sum is clamped, which keeps it inside the
- * variable. */
-static void add_index(struct glsl_lowering *l, struct glsl_place *place, ir_value index, int stride, int count)
+/* Two indices become one, in steps that divide both strides. Only the sum is clamped, which keeps it inside
+ * the variable. */
+static void add_index(struct glsl_lowering *l, struct glsl_place *place, ir_value index, int stride,
+                      int count)
 {
     if (place->index) {
         int step = place->stride % stride ? 1 : stride, outer = place->stride / step, inner = stride / step;

@@ -61,16 +61,18 @@ static bool is_fixed_transform(const struct glsl_expr *expr)
         return false;
     const struct glsl_expr *value = expr->operands[1];
     return value->kind == EXPR_OPERATION && value->operation == OP_MATRIX_PRODUCT &&
-           names(value->operands[0], "gl_ModelViewProjectionMatrix") && names(value->operands[1], "gl_Vertex");
+           names(value->operands[0], "gl_ModelViewProjectionMatrix") &&
+           names(value->operands[1], "gl_Vertex");
 }
 
-/* Finds "gl_Position = ftransform();", if it always runs and nothing else touches the position. The back end can then
- * cull before it runs the shader. */
+/* Finds "gl_Position = ftransform();", if it always runs and nothing else touches the position. The back end
+ * can then cull before it runs the shader. */
 static const struct glsl_statement *find_fixed_transform(struct glsl_linker *linker)
 {
     const struct glsl_function *entry = linker->stages[PROGRAM_VERTEX].main->function;
     const struct glsl_global *position = glsl_find_global(linker, PROGRAM_VERTEX, "gl_Position");
-    if (!position || position->variable.uses != 1 || entry->returns_early || glsl_find_global(linker, PROGRAM_VERTEX, "gl_ClipVertex"))
+    if (!position || position->variable.uses != 1 || entry->returns_early ||
+        glsl_find_global(linker, PROGRAM_VERTEX, "gl_ClipVertex"))
         return NULL;
     for (const struct glsl_statement *statement = entry->body; statement; statement = statement->next)
         if (statement->kind == STATEMENT_EXPRESSION && is_fixed_transform(statement->expr))
@@ -97,7 +99,8 @@ void glsl_lower_stage(struct glsl_linker *linker, enum program_stage stage)
         if (linked->globals.items[i]->live)
             prepare_global(l, linked->globals.items[i]);
     for (int i = 0; i < linked->units.count; i++)
-        linked->units.items[i]->locals = GLSL_NEW(session, struct glsl_home, linked->units.items[i]->unit->variable_count);
+        linked->units.items[i]->locals =
+            GLSL_NEW(session, struct glsl_home, linked->units.items[i]->unit->variable_count);
     for (int i = 0; i < linked->units.count; i++)
         glsl_lower_body(l, linked->units.items[i]->definitions[0]);
     glsl_lower_body(l, linked->main);

@@ -5,7 +5,8 @@
 static bool lower_list(struct glsl_lowering *l, const struct glsl_statement *statement);
 
 /* `value` has no scalars for a variable that starts undefined. */
-static struct glsl_home local_home(struct glsl_lowering *l, const struct glsl_variable *variable, struct glsl_value value)
+static struct glsl_home local_home(struct glsl_lowering *l, const struct glsl_variable *variable,
+                                   struct glsl_value value)
 {
     const struct glsl_type *type = variable->type;
     bool needs_indexing = variable->indexed && type->has_array && !type->has_sampler;
@@ -30,9 +31,11 @@ static void lower_declaration(struct glsl_lowering *l, const struct glsl_variabl
             glsl_store_whole(l, glsl_global_home(l, unit->globals[variable->id]), value);
         }
     } else if (is_constant && !variable->written) {
-        unit->locals[variable->id] = (struct glsl_home){HOME_LITERALS, variable->type, .words = initializer->words};
+        unit->locals[variable->id] =
+            (struct glsl_home){HOME_LITERALS, variable->type, .words = initializer->words};
     } else {
-        unit->locals[variable->id] = local_home(l, variable, initializer ? glsl_lower_value(l, initializer) : (struct glsl_value){0});
+        unit->locals[variable->id] =
+            local_home(l, variable, initializer ? glsl_lower_value(l, initializer) : (struct glsl_value){0});
     }
 }
 
@@ -127,7 +130,8 @@ static bool lower_list(struct glsl_lowering *l, const struct glsl_statement *sta
 struct glsl_value glsl_lower_body(struct glsl_lowering *l, const struct glsl_definition *definition)
 {
     const struct glsl_function *function = definition->function;
-    struct glsl_frame *caller = l->frame, frame = {.unit = definition->unit, .returns_early = function->returns_early};
+    struct glsl_frame *caller = l->frame,
+                      frame = {.unit = definition->unit, .returns_early = function->returns_early};
     frame.result = (struct glsl_home){.kind = HOME_VALUES, .type = function->type};
     if (frame.returns_early) {
         frame.result = glsl_new_variables(l, function->type);

@@ -3,7 +3,8 @@
 
 void glsl_too_many_samplers(struct glsl_lowering *l)
 {
-    glsl_fail(l->session, GLSL_NOWHERE, "the %s shader uses more than %d samplers", glsl_stage_name(l->stage), GLSL_MAX_SAMPLERS);
+    glsl_fail(l->session, GLSL_NOWHERE, "the %s shader uses more than %d samplers", glsl_stage_name(l->stage),
+              GLSL_MAX_SAMPLERS);
 }
 
 static int sampler_number(struct glsl_lowering *l, int offset, struct glsl_shape shape)
@@ -23,7 +24,9 @@ static struct ir_sampling describe(unsigned how, const struct glsl_value *argume
     struct glsl_shape sampler = arguments[0].type->shape;
     struct ir_sampling sampling = {.target = sampler.target};
     const ir_value *coords = arguments[1].scalars;
-    int dimensions = sampler.target == PROGRAM_TARGET_1D ? 1 : sampler.target == PROGRAM_TARGET_3D || sampler.target == PROGRAM_TARGET_CUBE ? 3 : 2;
+    int dimensions = sampler.target == PROGRAM_TARGET_1D                                            ? 1
+                     : sampler.target == PROGRAM_TARGET_3D || sampler.target == PROGRAM_TARGET_CUBE ? 3
+                                                                                                    : 2;
     for (int i = 0; i < dimensions; i++) {
         sampling.coords[i] = coords[i];
         if (how & SAMPLING_GRADIENTS) {
@@ -41,7 +44,8 @@ static struct ir_sampling describe(unsigned how, const struct glsl_value *argume
 }
 
 /* Tries each sampler that the value could be. In a loop that is unrolled, only one is left. */
-static struct glsl_value sample_any(struct glsl_lowering *l, struct ir_sampling *sampling, struct glsl_value sampler, struct glsl_value texel)
+static struct glsl_value sample_any(struct glsl_lowering *l, struct ir_sampling *sampling,
+                                    struct glsl_value sampler, struct glsl_value texel)
 {
     struct glsl_home result = glsl_new_variables(l, texel.type);
     for (int i = 0; i < l->samplers_read.count; i++) {
@@ -57,7 +61,8 @@ static struct glsl_value sample_any(struct glsl_lowering *l, struct ir_sampling 
     return glsl_load_whole(l, result);
 }
 
-struct glsl_value glsl_lower_texture(struct glsl_lowering *l, unsigned sampling, const struct glsl_value *arguments, int count)
+struct glsl_value glsl_lower_texture(struct glsl_lowering *l, unsigned sampling,
+                                     const struct glsl_value *arguments, int count)
 {
     struct ir_sampling request = describe(sampling, arguments, count);
     struct glsl_value texel = glsl_new_value(l, GLSL_VECTOR(GLSL_FLOAT, 4));
@@ -67,7 +72,8 @@ struct glsl_value glsl_lower_texture(struct glsl_lowering *l, unsigned sampling,
         return sample_any(l, &request, arguments[0], texel);
     /* An index that was out of range may have led to some other word. */
     for (int i = 0; i < l->samplers_read.count; i++) {
-        if (l->samplers_read.items[i].offset == (int)offset && l->samplers_read.items[i].type == arguments[0].type) {
+        if (l->samplers_read.items[i].offset == (int)offset &&
+            l->samplers_read.items[i].type == arguments[0].type) {
             request.sampler = sampler_number(l, (int)offset, arguments[0].type->shape);
             ir_sample(l->b, &request, texel.scalars);
             return texel;

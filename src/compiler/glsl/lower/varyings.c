@@ -12,16 +12,19 @@ static int slot_with_room(const struct glsl_lowering *l, int count, enum program
     return 0;
 }
 
-/* Only components cost time, so a vector has a slot to itself while there are any, which suits texture coordinates. */
+/* Only components cost time, so a vector has a slot to itself while there are any, which suits texture
+ * coordinates. */
 static void place_vector(struct glsl_lowering *l, struct glsl_global *global, int first, int count)
 {
-    enum program_interpolation interpolation = global->variable.centroid ? INTERPOLATE_CENTROID : INTERPOLATE_SMOOTH;
+    enum program_interpolation interpolation =
+        global->variable.centroid ? INTERPOLATE_CENTROID : INTERPOLATE_SMOOTH;
     int own = slot_with_room(l, 4, interpolation);
     l->varying_floats += count;
     for (int i = 0; i < count; i++) {
         int slot = own ? own : slot_with_room(l, 1, interpolation);
         if (!slot || l->varying_floats > GLSL_MAX_VARYING_FLOATS)
-            glsl_fail(l->session, GLSL_NOWHERE, "the varyings that are read have more than %d components", GLSL_MAX_VARYING_FLOATS);
+            glsl_fail(l->session, GLSL_NOWHERE, "the varyings that are read have more than %d components",
+                      GLSL_MAX_VARYING_FLOATS);
         l->declared.interpolation[slot] = interpolation;
         global->components[first + i] = 4 * slot + l->varyings_taken[slot]++;
     }
@@ -30,7 +33,7 @@ static void place_vector(struct glsl_lowering *l, struct glsl_global *global, in
 static ir_value read_varying(struct glsl_lowering *l, struct glsl_global *global, int offset)
 {
     const struct glsl_type *type = global->variable.type;
-    if (!l->linker->stages[PROGRAM_VERTEX].units.count)
+    if (!l->linker->stages[PROGRAM_VERTEX].units.count && !l->linker->request->supplies_varyings)
         return ir_float(l->b, 0);
     if (!global->components)
         global->components = GLSL_NEW(l->session, uint8_t, type->size);
@@ -77,8 +80,10 @@ static void write_builtin(struct glsl_lowering *l, const struct glsl_global *glo
 {
     const struct glsl_home *home = global->home;
     int rows = glsl_without_array(home->type)->shape.rows;
-    for (int first = 0, slot = global->variable.builtin->slot; first < home->type->size; first += rows, slot++) {
-        /* Where only part of a vertex's colour or texture coordinates is written, the rest keeps its default. */
+    for (int first = 0, slot = global->variable.builtin->slot; first < home->type->size;
+         first += rows, slot++) {
+        /* Where only part of a vertex's colour or texture coordinates is written, the rest keeps its default.
+         */
         bool whole = l->stage == PROGRAM_FRAGMENT || slot == VARYING_POSITION || slot == VARYING_CLIP_VERTEX;
         bool is_depth = l->stage == PROGRAM_FRAGMENT && slot == RESULT_DEPTH;
         for (int i = 0; i < rows; i++)
@@ -106,7 +111,8 @@ void glsl_write_outputs(struct glsl_lowering *l)
             write_varying(l, global);
         } else if (global->variable.storage == STORAGE_OUTPUT && global->home) {
             write_builtin(l, global);
-            has_position |= global->variable.builtin->slot == VARYING_POSITION && memchr(global->home->stored, true, 4);
+            has_position |=
+                global->variable.builtin->slot == VARYING_POSITION && memchr(global->home->stored, true, 4);
         }
     }
     for (int i = 0; !has_position && i < 4; i++)

@@ -1,7 +1,8 @@
 /* Checks the uses of variables and of their parts: elements, fields and components. */
 #include "compiler/glsl/parse/parser.h"
 
-struct glsl_expr *glsl_use_variable(struct glsl_parser *p, struct glsl_variable *variable, struct glsl_location at)
+struct glsl_expr *glsl_use_variable(struct glsl_parser *p, struct glsl_variable *variable,
+                                    struct glsl_location at)
 {
     variable->uses++;
     if (variable->is_const && variable->initializer)
@@ -19,7 +20,8 @@ struct glsl_expr *glsl_check_variable(struct glsl_parser *p, struct glsl_name *n
 {
     struct glsl_variable *variable = glsl_find_variable(p, name);
     if (!variable)
-        glsl_fail(p->session, at, name->symbol ? "'%.64s' is not a variable" : "'%.64s' is not declared", name->text);
+        glsl_fail(p->session, at, name->symbol ? "'%.64s' is not a variable" : "'%.64s' is not declared",
+                  name->text);
     /* An array that is not indexed at once may be used whole. */
     if (p->token.kind != '[' && glsl_is_array(variable->type))
         variable->elements_used = MAX(variable->elements_used, variable->type->length);
@@ -31,12 +33,14 @@ static bool is_part(const struct glsl_expr *expr)
     return expr->kind == EXPR_INDEX || expr->kind == EXPR_FIELD || expr->kind == EXPR_SWIZZLE;
 }
 
-static void check_constant_index(struct glsl_parser *p, const struct glsl_expr *base, int index, struct glsl_location at)
+static void check_constant_index(struct glsl_parser *p, const struct glsl_expr *base, int index,
+                                 struct glsl_location at)
 {
     struct glsl_variable *variable = base->kind == EXPR_VARIABLE ? base->variable : NULL;
     int limit = glsl_element_count(base->type);
     if (!limit && variable)
-        limit = variable->builtin ? variable->builtin->length : GLSL_MAX_TYPE_SIZE / base->type->element->size;
+        limit =
+            variable->builtin ? variable->builtin->length : GLSL_MAX_TYPE_SIZE / base->type->element->size;
     if (index < 0 || index >= limit)
         glsl_fail(p->session, at, "the index %d is out of range for %s", index, glsl_type_of(p, base));
     if (variable)
@@ -55,7 +59,8 @@ static void check_computed_index(struct glsl_parser *p, const struct glsl_expr *
         base->variable->indexed = true;
 }
 
-struct glsl_expr *glsl_check_index(struct glsl_parser *p, struct glsl_expr *base, struct glsl_expr *index, struct glsl_location at)
+struct glsl_expr *glsl_check_index(struct glsl_parser *p, struct glsl_expr *base, struct glsl_expr *index,
+                                   struct glsl_location at)
 {
     const struct glsl_type *type = base->type;
     if (!glsl_is_array(type) && !glsl_is_matrix(type) && !glsl_is_vector(type))
@@ -66,10 +71,12 @@ struct glsl_expr *glsl_check_index(struct glsl_parser *p, struct glsl_expr *base
         check_constant_index(p, base, (int32_t)index->words[0], index->at);
     else
         check_computed_index(p, base, index->at);
-    return glsl_fold(p, glsl_new_expr(p, EXPR_INDEX, glsl_element_type(type), at, (struct glsl_expr *[]){base, index}, 2));
+    return glsl_fold(
+        p, glsl_new_expr(p, EXPR_INDEX, glsl_element_type(type), at, (struct glsl_expr *[]){base, index}, 2));
 }
 
-static struct glsl_expr *check_field(struct glsl_parser *p, struct glsl_expr *base, const char *name, struct glsl_location at)
+static struct glsl_expr *check_field(struct glsl_parser *p, struct glsl_expr *base, const char *name,
+                                     struct glsl_location at)
 {
     const struct glsl_field *field = base->type->fields, *end = field + base->type->length;
     while (field < end && strcmp(field->name, name) != 0)
@@ -82,7 +89,8 @@ static struct glsl_expr *check_field(struct glsl_parser *p, struct glsl_expr *ba
     return glsl_fold(p, expr);
 }
 
-static struct glsl_expr *check_swizzle(struct glsl_parser *p, struct glsl_expr *base, const char *name, struct glsl_location at)
+static struct glsl_expr *check_swizzle(struct glsl_parser *p, struct glsl_expr *base, const char *name,
+                                       struct glsl_location at)
 {
     const char *letters = strchr("xyzw", *name) ? "xyzw" : strchr("rgba", *name) ? "rgba" : "stpq";
     uint8_t components[4] = {0};
@@ -93,21 +101,25 @@ static struct glsl_expr *check_swizzle(struct glsl_parser *p, struct glsl_expr *
             glsl_fail(p->session, at, "'%.64s' does not name components of %s", name, base->type->name);
         components[count] = letter - letters;
     }
-    struct glsl_expr *expr = glsl_new_expr(p, EXPR_SWIZZLE, GLSL_VECTOR(base->type->shape.base, count), at, &base, 1);
+    struct glsl_expr *expr =
+        glsl_new_expr(p, EXPR_SWIZZLE, GLSL_VECTOR(base->type->shape.base, count), at, &base, 1);
     memcpy(expr->components, components, sizeof components);
     return glsl_fold(p, expr);
 }
 
-struct glsl_expr *glsl_check_member(struct glsl_parser *p, struct glsl_expr *base, const char *name, struct glsl_location at)
+struct glsl_expr *glsl_check_member(struct glsl_parser *p, struct glsl_expr *base, const char *name,
+                                    struct glsl_location at)
 {
     if (base->type->shape.base == GLSL_STRUCT)
         return check_field(p, base, name, at);
     if (!glsl_is_vector(base->type))
-        glsl_fail(p->session, at, "%s has no fields or components, such as '%.64s'", glsl_type_of(p, base), name);
+        glsl_fail(p->session, at, "%s has no fields or components, such as '%.64s'", glsl_type_of(p, base),
+                  name);
     return check_swizzle(p, base, name, at);
 }
 
-struct glsl_expr *glsl_check_length(struct glsl_parser *p, const struct glsl_expr *base, struct glsl_location at)
+struct glsl_expr *glsl_check_length(struct glsl_parser *p, const struct glsl_expr *base,
+                                    struct glsl_location at)
 {
     if (!glsl_has(p->language, GLSL_120))
         glsl_fail(p->session, at, "length() needs GLSL 1.20");
@@ -152,7 +164,9 @@ void glsl_check_target(struct glsl_parser *p, const struct glsl_expr *expr)
         }
     }
     if (expr->kind != EXPR_VARIABLE)
-        glsl_fail(p->session, at, expr->kind == EXPR_CONSTANT ? "a constant cannot be written" : "only a variable, or a part of one, can be written");
+        glsl_fail(p->session, at,
+                  expr->kind == EXPR_CONSTANT ? "a constant cannot be written"
+                                              : "only a variable, or a part of one, can be written");
     const char *kind = read_only_kind(p, expr->variable);
     if (kind)
         glsl_fail(p->session, at, "'%.64s' is %s, and cannot be written", expr->variable->name, kind);

@@ -4,20 +4,23 @@
 /* What a built-in function is taken to cost, beside an operator's 1. */
 enum { BUILTIN_COST = 4 };
 
-static void check_components(struct glsl_parser *p, const struct glsl_type *type, struct glsl_location at, glsl_expr_list arguments)
+static void check_components(struct glsl_parser *p, const struct glsl_type *type, struct glsl_location at,
+                             glsl_expr_list arguments)
 {
     int components = 0;
     for (int i = 0; i < arguments.count; i++) {
         const struct glsl_expr *argument = arguments.items[i];
         if (!glsl_is_basic(argument->type))
-            glsl_fail(p->session, argument->at, "%s cannot be made from %s", type->name, glsl_type_of(p, argument));
+            glsl_fail(p->session, argument->at, "%s cannot be made from %s", type->name,
+                      glsl_type_of(p, argument));
         if (components >= type->size)
             glsl_fail(p->session, argument->at, "%s has all its components before this argument", type->name);
         if (glsl_is_matrix(type) && glsl_is_matrix(argument->type)) {
             if (!glsl_has(p->language, GLSL_AFTER_110))
                 glsl_fail(p->session, argument->at, "making a matrix from a matrix needs GLSL 1.20");
             if (arguments.count > 1)
-                glsl_fail(p->session, argument->at, "a matrix that is made from a matrix takes no other argument");
+                glsl_fail(p->session, argument->at,
+                          "a matrix that is made from a matrix takes no other argument");
             return;
         }
         components += argument->type->size;
@@ -26,15 +29,20 @@ static void check_components(struct glsl_parser *p, const struct glsl_type *type
         glsl_fail(p->session, at, "%s needs %d components, not %d", type->name, type->size, components);
 }
 
-static void check_members(struct glsl_parser *p, const struct glsl_type *type, struct glsl_location at, glsl_expr_list arguments)
+static void check_members(struct glsl_parser *p, const struct glsl_type *type, struct glsl_location at,
+                          glsl_expr_list arguments)
 {
     if (arguments.count != type->length)
-        glsl_fail(p->session, at, "%.64s needs %d arguments, not %d", glsl_type_name(p->session, type), type->length, arguments.count);
+        glsl_fail(p->session, at, "%.64s needs %d arguments, not %d", glsl_type_name(p->session, type),
+                  type->length, arguments.count);
     for (int i = 0; i < arguments.count; i++)
-        arguments.items[i] = glsl_convert(p, arguments.items[i], glsl_is_array(type) ? type->element : type->fields[i].type, "this argument");
+        arguments.items[i] =
+            glsl_convert(p, arguments.items[i], glsl_is_array(type) ? type->element : type->fields[i].type,
+                         "this argument");
 }
 
-struct glsl_expr *glsl_check_constructor(struct glsl_parser *p, const struct glsl_type *type, struct glsl_location at, glsl_expr_list arguments)
+struct glsl_expr *glsl_check_constructor(struct glsl_parser *p, const struct glsl_type *type,
+                                         struct glsl_location at, glsl_expr_list arguments)
 {
     if (type == &glsl_void_type || type->has_sampler)
         glsl_fail(p->session, at, "%.64s has no constructor", glsl_type_name(p->session, type));
@@ -64,14 +72,16 @@ static struct glsl_expr *fixed_transform(struct glsl_parser *p, struct glsl_loca
 }
 
 /* NULL if no overload fits. */
-static struct glsl_expr *call_builtin(struct glsl_parser *p, const struct glsl_builtin *builtin, struct glsl_location at, glsl_expr_list arguments)
+static struct glsl_expr *call_builtin(struct glsl_parser *p, const struct glsl_builtin *builtin,
+                                      struct glsl_location at, glsl_expr_list arguments)
 {
     const struct glsl_type *types[GLSL_MAX_BUILTIN_ARGUMENTS];
     if (arguments.count > GLSL_MAX_BUILTIN_ARGUMENTS)
         return NULL;
     for (int i = 0; i < arguments.count; i++)
         types[i] = arguments.items[i]->type;
-    const struct glsl_type *type = glsl_match_builtin(p->language, builtin, types, arguments.count, glsl_has(p->language, GLSL_120));
+    const struct glsl_type *type =
+        glsl_match_builtin(p->language, builtin, types, arguments.count, glsl_has(p->language, GLSL_120));
     if (!type)
         return NULL;
     if (builtin->operation == OP_FTRANSFORM)
@@ -80,7 +90,8 @@ static struct glsl_expr *call_builtin(struct glsl_parser *p, const struct glsl_b
     for (int i = 0; i < arguments.count; i++)
         arguments.items[i] = glsl_convert(p, arguments.items[i], types[i], "this argument");
     bool samples = builtin->operation == OP_TEXTURE;
-    struct glsl_expr *expr = glsl_new_expr(p, samples ? EXPR_TEXTURE : EXPR_OPERATION, type, at, arguments.items, arguments.count);
+    struct glsl_expr *expr =
+        glsl_new_expr(p, samples ? EXPR_TEXTURE : EXPR_OPERATION, type, at, arguments.items, arguments.count);
     expr->operation = samples ? builtin->sampling : builtin->operation;
     expr->cost = MIN(expr->cost + BUILTIN_COST, UINT8_MAX);
     /* In GLSL 1.10 no call is a constant expression. */
@@ -110,7 +121,8 @@ static enum fit fit(struct glsl_parser *p, const struct glsl_function *function,
 }
 
 /* NULL if none fits. */
-static struct glsl_function *choose_overload(struct glsl_parser *p, struct glsl_function *first, struct glsl_location at, glsl_expr_list arguments)
+static struct glsl_function *choose_overload(struct glsl_parser *p, struct glsl_function *first,
+                                             struct glsl_location at, glsl_expr_list arguments)
 {
     struct glsl_function *converted = NULL;
     bool ambiguous = false;
@@ -124,11 +136,13 @@ static struct glsl_function *choose_overload(struct glsl_parser *p, struct glsl_
         }
     }
     if (ambiguous)
-        glsl_fail(p->session, at, "more than one '%.64s' can take these arguments, once they are converted", first->name);
+        glsl_fail(p->session, at, "more than one '%.64s' can take these arguments, once they are converted",
+                  first->name);
     return converted;
 }
 
-static struct glsl_expr *call_function(struct glsl_parser *p, struct glsl_function *function, struct glsl_location at, glsl_expr_list arguments)
+static struct glsl_expr *call_function(struct glsl_parser *p, struct glsl_function *function,
+                                       struct glsl_location at, glsl_expr_list arguments)
 {
     for (int i = 0; i < arguments.count; i++) {
         const struct glsl_variable *parameter = function->parameters.items[i];
@@ -141,12 +155,14 @@ static struct glsl_expr *call_function(struct glsl_parser *p, struct glsl_functi
         function->last_caller = p->function;
         GLSL_APPEND(p->session, p->function->callees, function);
     }
-    struct glsl_expr *expr = glsl_new_expr(p, EXPR_CALL, function->type, at, arguments.items, arguments.count);
+    struct glsl_expr *expr =
+        glsl_new_expr(p, EXPR_CALL, function->type, at, arguments.items, arguments.count);
     expr->function = function;
     return expr;
 }
 
-static _Noreturn void refuse_call(struct glsl_parser *p, const char *name, struct glsl_location at, glsl_expr_list arguments)
+static _Noreturn void refuse_call(struct glsl_parser *p, const char *name, struct glsl_location at,
+                                  glsl_expr_list arguments)
 {
     const char *types = "";
     for (int i = 0; i < arguments.count && strlen(types) < GLSL_MAX_MESSAGE; i++)
@@ -154,7 +170,8 @@ static _Noreturn void refuse_call(struct glsl_parser *p, const char *name, struc
     glsl_fail(p->session, at, "there is no function %.64s(%s)", name, types);
 }
 
-struct glsl_expr *glsl_check_call(struct glsl_parser *p, struct glsl_name *name, struct glsl_location at, glsl_expr_list arguments)
+struct glsl_expr *glsl_check_call(struct glsl_parser *p, struct glsl_name *name, struct glsl_location at,
+                                  glsl_expr_list arguments)
 {
     const struct glsl_symbol *symbol = name->symbol;
     struct glsl_function *overloads = symbol ? symbol->functions : NULL;
@@ -163,7 +180,8 @@ struct glsl_expr *glsl_check_call(struct glsl_parser *p, struct glsl_name *name,
         return call_function(p, function, at, arguments);
 
     /* A function hides all the built-in ones of its name, except in ES. A variable does, except in 1.10. */
-    bool hidden = overloads ? glsl_has(p->language, GLSL_DESKTOP) : symbol && glsl_has(p->language, GLSL_AFTER_110);
+    bool hidden =
+        overloads ? glsl_has(p->language, GLSL_DESKTOP) : symbol && glsl_has(p->language, GLSL_AFTER_110);
     if (hidden && !overloads)
         glsl_fail(p->session, at, "'%.64s' is a variable here, and not a function", name->text);
     if (!name->builtin)

@@ -27,7 +27,8 @@ struct glsl_qualifiers glsl_parse_qualifiers(struct glsl_parser *p)
     for (int last = 0, rank; (rank = qualifier_rank(p->token.kind)); last = rank, glsl_advance(p)) {
         int kind = p->token.kind;
         if (rank <= last)
-            glsl_fail(p->session, p->token.at, "'%s' cannot follow the qualifier before it", p->token.name->text);
+            glsl_fail(p->session, p->token.at, "'%s' cannot follow the qualifier before it",
+                      p->token.name->text);
         if (kind == WORD_INVARIANT)
             qualifiers.invariant = true;
         else if (kind == WORD_CENTROID)
@@ -44,16 +45,19 @@ struct glsl_qualifiers glsl_parse_qualifiers(struct glsl_parser *p)
     return qualifiers;
 }
 
-enum glsl_precision glsl_precision_of(struct glsl_parser *p, const struct glsl_qualifiers *qualifiers, const struct glsl_type *type)
+enum glsl_precision glsl_precision_of(struct glsl_parser *p, const struct glsl_qualifiers *qualifiers,
+                                      const struct glsl_type *type)
 {
     type = glsl_without_array(type);
     if (qualifiers->precision && !glsl_is_numeric(type) && type->shape.base != GLSL_SAMPLER)
         glsl_fail(p->session, qualifiers->at, "%.64s takes no precision", type->name);
     if (!glsl_has(p->language, GLSL_ES) || !glsl_is_numeric(type))
         return PRECISION_NONE;
-    enum glsl_precision precision = qualifiers->precision ? qualifiers->precision : p->precisions.of[type->shape.base];
+    enum glsl_precision precision =
+        qualifiers->precision ? qualifiers->precision : p->precisions.of[type->shape.base];
     if (!precision)
-        glsl_fail(p->session, qualifiers->at, "%s needs a precision; put 'precision mediump float;' first", type->name);
+        glsl_fail(p->session, qualifiers->at, "%s needs a precision; put 'precision mediump float;' first",
+                  type->name);
     return precision;
 }
 
@@ -76,7 +80,8 @@ typedef LIST(struct glsl_field) field_list;
 static void parse_fields(struct glsl_parser *p, field_list *fields)
 {
     struct glsl_qualifiers qualifiers = glsl_parse_qualifiers(p);
-    if (qualifiers.storage || qualifiers.is_const || qualifiers.centroid || qualifiers.invariant || qualifiers.passing)
+    if (qualifiers.storage || qualifiers.is_const || qualifiers.centroid || qualifiers.invariant ||
+        qualifiers.passing)
         glsl_fail(p->session, qualifiers.at, "a field takes no qualifier but a precision");
     if (p->token.kind == WORD_STRUCT && glsl_has(p->language, GLSL_AFTER_110))
         glsl_fail(p->session, p->token.at, "a structure cannot be defined inside another");
@@ -108,7 +113,8 @@ static const struct glsl_type *parse_struct(struct glsl_parser *p)
         parse_fields(p, &fields);
     while (!glsl_accept(p, '}'));
     glsl_leave(p->session);
-    const struct glsl_type *type = glsl_struct_type(p->session, at, name ? name->text : "struct", fields.items, fields.count);
+    const struct glsl_type *type =
+        glsl_struct_type(p->session, at, name ? name->text : "struct", fields.items, fields.count);
     if (name)
         glsl_declare(p, name, at, MEANS_TYPE)->type = type;
     return type;
@@ -127,7 +133,8 @@ const struct glsl_type *glsl_parse_type(struct glsl_parser *p)
     return glsl_parse_array_size(p, type);
 }
 
-/* "float[2] a" is a declaration and "float[2](a, b)" is not, but as a statement the second would be of no use. */
+/* "float[2] a" is a declaration and "float[2](a, b)" is not, but as a statement the second would be of no
+ * use. */
 bool glsl_starts_declaration(struct glsl_parser *p)
 {
     if (p->token.kind > WORD_TYPE && p->token.kind <= WORD_HIGHP)
@@ -152,7 +159,8 @@ static void parse_invariant_names(struct glsl_parser *p)
         if (p->scope_depth)
             glsl_fail(p->session, at, "'invariant' is allowed only outside functions");
         if (!variable || !can_be_invariant(p, variable))
-            glsl_fail(p->session, at, "'%.64s' is not a varying or an output, so it cannot be invariant", name->text);
+            glsl_fail(p->session, at, "'%.64s' is not a varying or an output, so it cannot be invariant",
+                      name->text);
         if (variable->uses)
             glsl_fail(p->session, at, "'%.64s' cannot be made invariant once it has been used", name->text);
         variable->invariant = true;
@@ -198,8 +206,10 @@ static const char *type_fault(const struct glsl_variable *variable)
 
 static const char *initializer_fault(const struct glsl_parser *p, const struct glsl_variable *variable)
 {
-    bool is_constant = variable->initializer->kind == EXPR_CONSTANT, is_uniform = variable->storage == STORAGE_UNIFORM;
-    if (variable->storage == STORAGE_ATTRIBUTE || variable->storage == STORAGE_VARYING || variable->type->has_sampler)
+    bool is_constant = variable->initializer->kind == EXPR_CONSTANT,
+         is_uniform = variable->storage == STORAGE_UNIFORM;
+    if (variable->storage == STORAGE_ATTRIBUTE || variable->storage == STORAGE_VARYING ||
+        variable->type->has_sampler)
         return "attributes, varyings and samplers take no initializer";
     if ((is_uniform || glsl_is_array(variable->type)) && !glsl_has(p->language, GLSL_120))
         return "initializing a uniform or an array needs GLSL 1.20";
@@ -221,9 +231,10 @@ static void parse_initializer(struct glsl_parser *p, struct glsl_variable *varia
         glsl_fail(p->session, value->at, "%s", fault);
 }
 
-/* An array without a size may be declared again with one. A built-in varying may be declared again as it is, to be
- * made invariant or centroid. Returns NULL if this declaration is neither. */
-static struct glsl_variable *redeclare(struct glsl_parser *p, struct glsl_name *name, const struct glsl_variable *again)
+/* An array without a size may be declared again with one. A built-in varying may be declared again as it is,
+ * to be made invariant or centroid. Returns NULL if this declaration is neither. */
+static struct glsl_variable *redeclare(struct glsl_parser *p, struct glsl_name *name,
+                                       const struct glsl_variable *again)
 {
     struct glsl_variable *old = glsl_find_variable(p, name);
     if (!old || name->symbol->depth != p->scope_depth)
@@ -233,9 +244,11 @@ static struct glsl_variable *redeclare(struct glsl_parser *p, struct glsl_name *
         return NULL;
     if (glsl_is_unsized(old->type) && again->type->element == old->type->element) {
         if (again->type->length && again->type->length < old->elements_used)
-            glsl_fail(p->session, again->at, "'%.64s' has had the index %d, so it must be larger", old->name, old->elements_used - 1);
+            glsl_fail(p->session, again->at, "'%.64s' has had the index %d, so it must be larger", old->name,
+                      old->elements_used - 1);
         if (old->builtin && again->type->length > old->builtin->length)
-            glsl_fail(p->session, again->at, "'%s' can have at most %d elements", old->name, old->builtin->length);
+            glsl_fail(p->session, again->at, "'%s' can have at most %d elements", old->name,
+                      old->builtin->length);
     } else if (!is_varying || again->type != old->type || (!again->invariant && !again->centroid)) {
         return NULL;
     }
@@ -247,7 +260,8 @@ static struct glsl_variable *redeclare(struct glsl_parser *p, struct glsl_name *
 }
 
 /* A second declaration's initializer is an assignment to the variable that the first one made. */
-static struct glsl_statement *initialize_again(struct glsl_parser *p, struct glsl_variable *variable, const struct glsl_expr *value)
+static struct glsl_statement *initialize_again(struct glsl_parser *p, struct glsl_variable *variable,
+                                               const struct glsl_expr *value)
 {
     if (variable->is_const || variable->storage == STORAGE_UNIFORM) {
         variable->initializer = value;
@@ -261,7 +275,8 @@ static struct glsl_statement *initialize_again(struct glsl_parser *p, struct gls
 }
 
 /* From after the name, which comes into scope after its initializer. */
-static struct glsl_statement *parse_variable(struct glsl_parser *p, const struct glsl_qualifiers *qualifiers, const struct glsl_type *type, const struct glsl_token *name)
+static struct glsl_statement *parse_variable(struct glsl_parser *p, const struct glsl_qualifiers *qualifiers,
+                                             const struct glsl_type *type, const struct glsl_token *name)
 {
     struct glsl_variable variable = {
         .name = name->name->text,

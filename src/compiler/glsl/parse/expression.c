@@ -69,7 +69,8 @@ static struct glsl_expr *parse_primary(struct glsl_parser *p)
         return glsl_check_constructor(p, type, token.at, parse_arguments(p));
     }
     if (glsl_accept(p, TOKEN_NAME))
-        return p->token.kind == '(' ? glsl_check_call(p, token.name, token.at, parse_arguments(p)) : glsl_check_variable(p, token.name, token.at);
+        return p->token.kind == '(' ? glsl_check_call(p, token.name, token.at, parse_arguments(p))
+                                    : glsl_check_variable(p, token.name, token.at);
     if (glsl_accept(p, TOKEN_NUMBER))
         return number(p, &token);
     if (glsl_accept(p, WORD_TRUE) || glsl_accept(p, WORD_FALSE))
@@ -113,7 +114,8 @@ static struct glsl_expr *parse_postfix(struct glsl_parser *p)
 static struct glsl_expr *parse_unary(struct glsl_parser *p)
 {
     struct glsl_token op = p->token;
-    if (op.kind != '-' && op.kind != '+' && op.kind != '!' && op.kind != '~' && op.kind != TOKEN_INCREMENT && op.kind != TOKEN_DECREMENT)
+    if (op.kind != '-' && op.kind != '+' && op.kind != '!' && op.kind != '~' && op.kind != TOKEN_INCREMENT &&
+        op.kind != TOKEN_DECREMENT)
         return parse_postfix(p);
     glsl_enter(p->session, op.at);
     glsl_advance(p);
@@ -167,7 +169,8 @@ struct glsl_expr *glsl_parse_expression(struct glsl_parser *p)
 static int parse_length(struct glsl_parser *p)
 {
     const struct glsl_expr *size = glsl_parse_assignment(p);
-    if (size->type != GLSL_SCALAR(GLSL_INT) || size->kind != EXPR_CONSTANT || (size->has_sequence && glsl_has(p->language, GLSL_120)))
+    if (size->type != GLSL_SCALAR(GLSL_INT) || size->kind != EXPR_CONSTANT ||
+        (size->has_sequence && glsl_has(p->language, GLSL_120)))
         glsl_fail(p->session, size->at, "an array's size must be a constant int");
     if ((int32_t)size->words[0] <= 0)
         glsl_fail(p->session, size->at, "an array's size must be greater than 0");

@@ -22,14 +22,16 @@ struct glsl_expr *glsl_new_expr(struct glsl_parser *p, enum glsl_expr_kind kind,
     return expr;
 }
 
-struct glsl_expr *glsl_constant(struct glsl_parser *p, const struct glsl_type *type, struct glsl_location at, const uint32_t *words)
+struct glsl_expr *glsl_constant(struct glsl_parser *p, const struct glsl_type *type, struct glsl_location at,
+                                const uint32_t *words)
 {
     struct glsl_expr *expr = glsl_new_expr(p, EXPR_CONSTANT, type, at, NULL, 0);
     expr->words = words;
     return expr;
 }
 
-struct glsl_expr *glsl_scalar(struct glsl_parser *p, enum glsl_base base, struct glsl_location at, uint32_t bits)
+struct glsl_expr *glsl_scalar(struct glsl_parser *p, enum glsl_base base, struct glsl_location at,
+                              uint32_t bits)
 {
     uint32_t *word = GLSL_NEW(p->session, uint32_t, 1);
     *word = bits;
@@ -67,7 +69,8 @@ static const uint32_t *evaluate(struct glsl_parser *p, const struct glsl_expr *e
 
     if (!p->folder)
         p->folder = ir_builder_create(&p->session->compilation);
-    struct glsl_value *operands = GLSL_NEW(p->session, struct glsl_value, expr->count), result = new_value(p, expr->type);
+    struct glsl_value *operands = GLSL_NEW(p->session, struct glsl_value, expr->count),
+                      result = new_value(p, expr->type);
     for (int i = 0; i < expr->count; i++) {
         operands[i] = new_value(p, expr->operands[i]->type);
         glsl_literals(p->folder, expr->operands[i]->words, operands[i]);
@@ -115,8 +118,9 @@ struct glsl_expr *glsl_fold(struct glsl_parser *p, struct glsl_expr *expr)
     return expr;
 }
 
-struct glsl_expr *glsl_operation(struct glsl_parser *p, enum glsl_operation operation, const struct glsl_type *type,
-                                 struct glsl_location at, struct glsl_expr *const *operands, int count)
+struct glsl_expr *glsl_operation(struct glsl_parser *p, enum glsl_operation operation,
+                                 const struct glsl_type *type, struct glsl_location at,
+                                 struct glsl_expr *const *operands, int count)
 {
     struct glsl_expr *expr = glsl_new_expr(p, EXPR_OPERATION, type, at, operands, count);
     expr->operation = operation;

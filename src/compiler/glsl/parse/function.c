@@ -1,7 +1,8 @@
 /* Prototypes and definitions of functions. */
 #include "compiler/glsl/parse/parser.h"
 
-static const char *parameter_fault(const struct glsl_parser *p, const struct glsl_qualifiers *qualifiers, const struct glsl_type *type)
+static const char *parameter_fault(const struct glsl_parser *p, const struct glsl_qualifiers *qualifiers,
+                                   const struct glsl_type *type)
 {
     if (qualifiers->storage || qualifiers->centroid || qualifiers->invariant)
         return "a parameter takes only 'const', 'in', 'out', 'inout' and a precision";
@@ -59,10 +60,12 @@ static bool is_builtin(struct glsl_parser *p, const struct glsl_function *functi
     return glsl_match_builtin(p->language, builtin, types, function->parameters.count, false);
 }
 
-static const char *header_fault(struct glsl_parser *p, const struct glsl_qualifiers *qualifiers, const struct glsl_function *function)
+static const char *header_fault(struct glsl_parser *p, const struct glsl_qualifiers *qualifiers,
+                                const struct glsl_function *function)
 {
     const struct glsl_type *type = function->type;
-    if (qualifiers->storage || qualifiers->is_const || qualifiers->centroid || qualifiers->invariant || qualifiers->passing)
+    if (qualifiers->storage || qualifiers->is_const || qualifiers->centroid || qualifiers->invariant ||
+        qualifiers->passing)
         return "a function's result takes no qualifier but a precision";
     if (type->has_sampler || glsl_is_unsized(type))
         return "a function cannot return a sampler, or an array without a size";
@@ -77,7 +80,8 @@ static const char *header_fault(struct glsl_parser *p, const struct glsl_qualifi
     return NULL;
 }
 
-static bool same_parameters(struct glsl_parser *p, const struct glsl_function *a, const struct glsl_function *b)
+static bool same_parameters(struct glsl_parser *p, const struct glsl_function *a,
+                            const struct glsl_function *b)
 {
     glsl_spend(p->session, 1 + a->parameters.count);
     if (a->parameters.count != b->parameters.count)
@@ -88,7 +92,8 @@ static bool same_parameters(struct glsl_parser *p, const struct glsl_function *a
     return true;
 }
 
-static const char *redeclaration_fault(const struct glsl_parser *p, const struct glsl_function *old, const struct glsl_function *again)
+static const char *redeclaration_fault(const struct glsl_parser *p, const struct glsl_function *old,
+                                       const struct glsl_function *again)
 {
     if (!glsl_same_type(old->type, again->type) || old->precision != again->precision)
         return "was declared with another result";
@@ -104,7 +109,8 @@ static const char *redeclaration_fault(const struct glsl_parser *p, const struct
     return NULL;
 }
 
-static struct glsl_function *declare_function(struct glsl_parser *p, struct glsl_name *name, const struct glsl_function *header)
+static struct glsl_function *declare_function(struct glsl_parser *p, struct glsl_name *name,
+                                              const struct glsl_function *header)
 {
     struct glsl_symbol *symbol = glsl_declare(p, name, header->at, MEANS_FUNCTION);
     struct glsl_function *function = symbol->functions;
@@ -129,7 +135,8 @@ static void declare_parameters(struct glsl_parser *p, const struct glsl_function
         struct glsl_variable *parameter = function->parameters.items[i];
         if (!parameter->name)
             glsl_fail(p->session, parameter->at, "a parameter needs a name where the function is defined");
-        struct glsl_name *name = glsl_intern(p->session, &p->pp.names, parameter->name, strlen(parameter->name));
+        struct glsl_name *name =
+            glsl_intern(p->session, &p->pp.names, parameter->name, strlen(parameter->name));
         glsl_declare(p, name, parameter->at, MEANS_VARIABLE)->variable = parameter;
     }
 }
@@ -157,7 +164,8 @@ static void parse_function_body(struct glsl_parser *p, struct glsl_function *fun
     function->returns_early = p->returns > (last && last->kind == STATEMENT_RETURN);
 }
 
-void glsl_parse_function(struct glsl_parser *p, const struct glsl_qualifiers *qualifiers, const struct glsl_type *type, const struct glsl_token *name)
+void glsl_parse_function(struct glsl_parser *p, const struct glsl_qualifiers *qualifiers,
+                         const struct glsl_type *type, const struct glsl_token *name)
 {
     struct glsl_function header = {.name = name->name->text, .at = name->at, .type = type};
     header.precision = glsl_precision_of(p, qualifiers, type);

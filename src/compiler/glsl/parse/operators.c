@@ -5,16 +5,19 @@
 
 bool glsl_converts(const struct glsl_parser *p, const struct glsl_type *from, const struct glsl_type *to)
 {
-    return glsl_same_type(from, to) || (glsl_has(p->language, GLSL_120) && from->shape.base == GLSL_INT && glsl_with_base(from, GLSL_FLOAT) == to);
+    return glsl_same_type(from, to) || (glsl_has(p->language, GLSL_120) && from->shape.base == GLSL_INT &&
+                                        glsl_with_base(from, GLSL_FLOAT) == to);
 }
 
-struct glsl_expr *glsl_convert(struct glsl_parser *p, struct glsl_expr *expr, const struct glsl_type *type, const char *what)
+struct glsl_expr *glsl_convert(struct glsl_parser *p, struct glsl_expr *expr, const struct glsl_type *type,
+                               const char *what)
 {
     glsl_check_value(p, expr);
     if (glsl_same_type(expr->type, type))
         return expr;
     if (!glsl_converts(p, expr->type, type))
-        glsl_fail(p->session, expr->at, "%s must be %s, not %s", what, glsl_type_name(p->session, type), glsl_type_of(p, expr));
+        glsl_fail(p->session, expr->at, "%s must be %s, not %s", what, glsl_type_name(p->session, type),
+                  glsl_type_of(p, expr));
     return glsl_operation(p, OP_CONSTRUCT, type, expr->at, &expr, 1);
 }
 
@@ -28,14 +31,17 @@ static void balance(struct glsl_parser *p, struct glsl_expr *pair[2])
 {
     for (int i = 0; i < 2; i++) {
         const struct glsl_type *type = pair[i]->type;
-        if (glsl_has(p->language, GLSL_120) && type->shape.base == GLSL_INT && pair[1 - i]->type->shape.base == GLSL_FLOAT)
+        if (glsl_has(p->language, GLSL_120) && type->shape.base == GLSL_INT &&
+            pair[1 - i]->type->shape.base == GLSL_FLOAT)
             pair[i] = glsl_convert(p, pair[i], glsl_with_base(type, GLSL_FLOAT), "an operand");
     }
 }
 
-static _Noreturn void refuse_operands(struct glsl_parser *p, const struct glsl_token *op, const struct glsl_expr *left, const struct glsl_expr *right)
+static _Noreturn void refuse_operands(struct glsl_parser *p, const struct glsl_token *op,
+                                      const struct glsl_expr *left, const struct glsl_expr *right)
 {
-    glsl_fail(p->session, op->at, "'%.*s' cannot take %s and %s", op->length, op->text, glsl_type_of(p, left), glsl_type_of(p, right));
+    glsl_fail(p->session, op->at, "'%.*s' cannot take %s and %s", op->length, op->text, glsl_type_of(p, left),
+              glsl_type_of(p, right));
 }
 
 static _Noreturn void refuse_operator(struct glsl_parser *p, const struct glsl_token *op)
@@ -78,7 +84,8 @@ static enum glsl_operation operation_of(int token_kind)
 }
 
 /* NULL if the operands do not fit. A multiplication may become a matrix product. */
-static const struct glsl_type *arithmetic_type(enum glsl_operation *operation, const struct glsl_type *left, const struct glsl_type *right)
+static const struct glsl_type *arithmetic_type(enum glsl_operation *operation, const struct glsl_type *left,
+                                               const struct glsl_type *right)
 {
     if (!glsl_is_numeric(left) || left->shape.base != right->shape.base)
         return NULL;
@@ -89,10 +96,12 @@ static const struct glsl_type *arithmetic_type(enum glsl_operation *operation, c
     *operation = OP_MATRIX_PRODUCT;
     if (glsl_element_count(left) != right->shape.rows)
         return NULL;
-    return glsl_is_matrix(left) ? GLSL_MATRIX(right->shape.columns, left->shape.rows) : GLSL_VECTOR(GLSL_FLOAT, right->shape.columns);
+    return glsl_is_matrix(left) ? GLSL_MATRIX(right->shape.columns, left->shape.rows)
+                                : GLSL_VECTOR(GLSL_FLOAT, right->shape.columns);
 }
 
-static struct glsl_expr *check_logical(struct glsl_parser *p, const struct glsl_token *op, struct glsl_expr *pair[2])
+static struct glsl_expr *check_logical(struct glsl_parser *p, const struct glsl_token *op,
+                                       struct glsl_expr *pair[2])
 {
     if (pair[0]->type != BOOL || pair[1]->type != BOOL)
         refuse_operands(p, op, pair[0], pair[1]);
@@ -103,7 +112,8 @@ static struct glsl_expr *check_logical(struct glsl_parser *p, const struct glsl_
     return glsl_check_conditional(p, pair[0], glsl_scalar(p, GLSL_BOOL, op->at, UINT32_MAX), pair[1]);
 }
 
-struct glsl_expr *glsl_check_binary(struct glsl_parser *p, const struct glsl_token *op, struct glsl_expr *left, struct glsl_expr *right)
+struct glsl_expr *glsl_check_binary(struct glsl_parser *p, const struct glsl_token *op,
+                                    struct glsl_expr *left, struct glsl_expr *right)
 {
     struct glsl_expr *pair[2] = {left, right};
     if (op->kind == TOKEN_AND || op->kind == TOKEN_OR || op->kind == TOKEN_XOR)
@@ -128,7 +138,8 @@ struct glsl_expr *glsl_check_binary(struct glsl_parser *p, const struct glsl_tok
     return glsl_operation(p, operation, type, op->at, pair, 2);
 }
 
-struct glsl_expr *glsl_check_assignment(struct glsl_parser *p, const struct glsl_token *op, struct glsl_expr *target, struct glsl_expr *value)
+struct glsl_expr *glsl_check_assignment(struct glsl_parser *p, const struct glsl_token *op,
+                                        struct glsl_expr *target, struct glsl_expr *value)
 {
     if (op->kind == TOKEN_RESERVED_ASSIGN)
         refuse_operator(p, op);
@@ -148,27 +159,32 @@ struct glsl_expr *glsl_check_assignment(struct glsl_parser *p, const struct glsl
     return expr;
 }
 
-struct glsl_expr *glsl_check_unary(struct glsl_parser *p, const struct glsl_token *op, struct glsl_expr *operand)
+struct glsl_expr *glsl_check_unary(struct glsl_parser *p, const struct glsl_token *op,
+                                   struct glsl_expr *operand)
 {
     const struct glsl_type *type = operand->type;
     if (op->kind == '~')
         refuse_operator(p, op);
     if (op->kind == '!' ? type != BOOL : !glsl_is_numeric(type))
-        glsl_fail(p->session, op->at, "'%.*s' cannot take %s", op->length, op->text, glsl_type_of(p, operand));
+        glsl_fail(p->session, op->at, "'%.*s' cannot take %s", op->length, op->text,
+                  glsl_type_of(p, operand));
     if (op->kind == TOKEN_INCREMENT || op->kind == TOKEN_DECREMENT) {
-        union glsl_word one = type->shape.base == GLSL_FLOAT ? (union glsl_word){.f = 1} : (union glsl_word){.i = 1};
+        union glsl_word one =
+            type->shape.base == GLSL_FLOAT ? (union glsl_word){.f = 1} : (union glsl_word){.i = 1};
         return glsl_check_assignment(p, op, operand, glsl_scalar(p, type->shape.base, op->at, one.i));
     }
     enum glsl_operation operation = op->kind == '!' ? OP_NOT : op->kind == '-' ? OP_NEGATE : OP_CONSTRUCT;
     return glsl_operation(p, operation, type, op->at, &operand, 1);
 }
 
-struct glsl_expr *glsl_check_conditional(struct glsl_parser *p, struct glsl_expr *condition, struct glsl_expr *yes, struct glsl_expr *no)
+struct glsl_expr *glsl_check_conditional(struct glsl_parser *p, struct glsl_expr *condition,
+                                         struct glsl_expr *yes, struct glsl_expr *no)
 {
     struct glsl_expr *operands[3] = {glsl_check_condition(p, condition), yes, no};
     balance(p, operands + 1);
     if (!glsl_same_type(operands[1]->type, operands[2]->type))
-        glsl_fail(p->session, no->at, "'?:' cannot choose between %s and %s", glsl_type_of(p, yes), glsl_type_of(p, no));
+        glsl_fail(p->session, no->at, "'?:' cannot choose between %s and %s", glsl_type_of(p, yes),
+                  glsl_type_of(p, no));
     if (yes->type != &glsl_void_type)
         glsl_check_value(p, yes);
     check_whole(p, yes, "chosen with '?:'");

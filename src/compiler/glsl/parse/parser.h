@@ -66,7 +66,7 @@ struct glsl_parser {
     struct glsl_precisions precisions;
     struct glsl_function *function; /* the one without a name, between the others */
     struct glsl_statement *loop;
-    int returns; /* in this function so far */
+    int returns;              /* in this function so far */
     glsl_expr_list arguments; /* of the calls that are being read, the innermost last */
 };
 
@@ -86,7 +86,8 @@ struct glsl_precisions glsl_open_scope(struct glsl_parser *p);
 void glsl_close_scope(struct glsl_parser *p, struct glsl_precisions outer);
 /* The name's symbol in this scope, for the caller to fill in. Fails if it cannot take another meaning. */
 enum glsl_meaning { MEANS_VARIABLE, MEANS_TYPE, MEANS_FUNCTION };
-struct glsl_symbol *glsl_declare(struct glsl_parser *p, struct glsl_name *name, struct glsl_location at, enum glsl_meaning meaning);
+struct glsl_symbol *glsl_declare(struct glsl_parser *p, struct glsl_name *name, struct glsl_location at,
+                                 enum glsl_meaning meaning);
 struct glsl_variable *glsl_new_variable(struct glsl_parser *p, struct glsl_variable variable);
 /* NULL if there is none. */
 struct glsl_variable *glsl_find_variable(struct glsl_parser *p, struct glsl_name *name);
@@ -108,7 +109,8 @@ struct glsl_qualifiers {
 struct glsl_qualifiers glsl_parse_qualifiers(struct glsl_parser *p);
 const struct glsl_type *glsl_parse_type(struct glsl_parser *p);
 /* The precision that is written, or else the default one. Fails if ES needs one and there is none. */
-enum glsl_precision glsl_precision_of(struct glsl_parser *p, const struct glsl_qualifiers *qualifiers, const struct glsl_type *type);
+enum glsl_precision glsl_precision_of(struct glsl_parser *p, const struct glsl_qualifiers *qualifiers,
+                                      const struct glsl_type *type);
 bool glsl_starts_declaration(struct glsl_parser *p);
 /* Gives a statement for each variable. */
 struct glsl_statement *glsl_parse_declaration(struct glsl_parser *p);
@@ -116,10 +118,12 @@ struct glsl_statement *glsl_parse_declaration(struct glsl_parser *p);
 struct glsl_statement *glsl_parse_condition_variable(struct glsl_parser *p);
 
 /* function.c: a prototype or definition, from its opening bracket on. */
-void glsl_parse_function(struct glsl_parser *p, const struct glsl_qualifiers *qualifiers, const struct glsl_type *type, const struct glsl_token *name);
+void glsl_parse_function(struct glsl_parser *p, const struct glsl_qualifiers *qualifiers,
+                         const struct glsl_type *type, const struct glsl_token *name);
 
 /* statement.c */
-struct glsl_statement *glsl_new_statement(struct glsl_parser *p, enum glsl_statement_kind kind, struct glsl_location at);
+struct glsl_statement *glsl_new_statement(struct glsl_parser *p, enum glsl_statement_kind kind,
+                                          struct glsl_location at);
 /* Puts a list at `tail`, and returns the new end. */
 struct glsl_statement **glsl_append_statements(struct glsl_statement **tail, struct glsl_statement *list);
 /* Up to a closing brace, which is not taken. */
@@ -130,19 +134,26 @@ struct glsl_statement *glsl_parse_statements(struct glsl_parser *p);
 /* fold.c */
 struct glsl_expr *glsl_new_expr(struct glsl_parser *p, enum glsl_expr_kind kind, const struct glsl_type *type,
                                 struct glsl_location at, struct glsl_expr *const *operands, int count);
-struct glsl_expr *glsl_constant(struct glsl_parser *p, const struct glsl_type *type, struct glsl_location at, const uint32_t *words);
-struct glsl_expr *glsl_scalar(struct glsl_parser *p, enum glsl_base base, struct glsl_location at, uint32_t bits);
+struct glsl_expr *glsl_constant(struct glsl_parser *p, const struct glsl_type *type, struct glsl_location at,
+                                const uint32_t *words);
+struct glsl_expr *glsl_scalar(struct glsl_parser *p, enum glsl_base base, struct glsl_location at,
+                              uint32_t bits);
 /* A constant of the same value if all the operands are constants, and otherwise `expr`. */
 struct glsl_expr *glsl_fold(struct glsl_parser *p, struct glsl_expr *expr);
-struct glsl_expr *glsl_operation(struct glsl_parser *p, enum glsl_operation operation, const struct glsl_type *type,
-                                 struct glsl_location at, struct glsl_expr *const *operands, int count);
+struct glsl_expr *glsl_operation(struct glsl_parser *p, enum glsl_operation operation,
+                                 const struct glsl_type *type, struct glsl_location at,
+                                 struct glsl_expr *const *operands, int count);
 
 /* access.c */
 struct glsl_expr *glsl_check_variable(struct glsl_parser *p, struct glsl_name *name, struct glsl_location at);
-struct glsl_expr *glsl_use_variable(struct glsl_parser *p, struct glsl_variable *variable, struct glsl_location at);
-struct glsl_expr *glsl_check_index(struct glsl_parser *p, struct glsl_expr *base, struct glsl_expr *index, struct glsl_location at);
-struct glsl_expr *glsl_check_member(struct glsl_parser *p, struct glsl_expr *base, const char *name, struct glsl_location at);
-struct glsl_expr *glsl_check_length(struct glsl_parser *p, const struct glsl_expr *base, struct glsl_location at);
+struct glsl_expr *glsl_use_variable(struct glsl_parser *p, struct glsl_variable *variable,
+                                    struct glsl_location at);
+struct glsl_expr *glsl_check_index(struct glsl_parser *p, struct glsl_expr *base, struct glsl_expr *index,
+                                   struct glsl_location at);
+struct glsl_expr *glsl_check_member(struct glsl_parser *p, struct glsl_expr *base, const char *name,
+                                    struct glsl_location at);
+struct glsl_expr *glsl_check_length(struct glsl_parser *p, const struct glsl_expr *base,
+                                    struct glsl_location at);
 /* Fails unless the whole of `expr` can be read: it is not void, nor an array without a size. */
 void glsl_check_value(struct glsl_parser *p, const struct glsl_expr *expr);
 /* Fails unless `expr` can be written. */
@@ -151,16 +162,23 @@ void glsl_check_target(struct glsl_parser *p, const struct glsl_expr *expr);
 /* operators.c */
 bool glsl_converts(const struct glsl_parser *p, const struct glsl_type *from, const struct glsl_type *to);
 /* Gives a value of the type. `what` names the value in the message, if that cannot be done. */
-struct glsl_expr *glsl_convert(struct glsl_parser *p, struct glsl_expr *expr, const struct glsl_type *type, const char *what);
+struct glsl_expr *glsl_convert(struct glsl_parser *p, struct glsl_expr *expr, const struct glsl_type *type,
+                               const char *what);
 struct glsl_expr *glsl_check_condition(struct glsl_parser *p, struct glsl_expr *expr);
-struct glsl_expr *glsl_check_unary(struct glsl_parser *p, const struct glsl_token *op, struct glsl_expr *operand);
-struct glsl_expr *glsl_check_binary(struct glsl_parser *p, const struct glsl_token *op, struct glsl_expr *left, struct glsl_expr *right);
-struct glsl_expr *glsl_check_assignment(struct glsl_parser *p, const struct glsl_token *op, struct glsl_expr *target, struct glsl_expr *value);
-struct glsl_expr *glsl_check_conditional(struct glsl_parser *p, struct glsl_expr *condition, struct glsl_expr *yes, struct glsl_expr *no);
+struct glsl_expr *glsl_check_unary(struct glsl_parser *p, const struct glsl_token *op,
+                                   struct glsl_expr *operand);
+struct glsl_expr *glsl_check_binary(struct glsl_parser *p, const struct glsl_token *op,
+                                    struct glsl_expr *left, struct glsl_expr *right);
+struct glsl_expr *glsl_check_assignment(struct glsl_parser *p, const struct glsl_token *op,
+                                        struct glsl_expr *target, struct glsl_expr *value);
+struct glsl_expr *glsl_check_conditional(struct glsl_parser *p, struct glsl_expr *condition,
+                                         struct glsl_expr *yes, struct glsl_expr *no);
 
 /* calls.c. The arguments may be changed. */
-struct glsl_expr *glsl_check_constructor(struct glsl_parser *p, const struct glsl_type *type, struct glsl_location at, glsl_expr_list arguments);
-struct glsl_expr *glsl_check_call(struct glsl_parser *p, struct glsl_name *name, struct glsl_location at, glsl_expr_list arguments);
+struct glsl_expr *glsl_check_constructor(struct glsl_parser *p, const struct glsl_type *type,
+                                         struct glsl_location at, glsl_expr_list arguments);
+struct glsl_expr *glsl_check_call(struct glsl_parser *p, struct glsl_name *name, struct glsl_location at,
+                                  glsl_expr_list arguments);
 
 static inline const char *glsl_type_of(struct glsl_parser *p, const struct glsl_expr *expr)
 {

@@ -3,7 +3,8 @@
 
 static struct glsl_statement *parse_statement(struct glsl_parser *p);
 
-struct glsl_statement *glsl_new_statement(struct glsl_parser *p, enum glsl_statement_kind kind, struct glsl_location at)
+struct glsl_statement *glsl_new_statement(struct glsl_parser *p, enum glsl_statement_kind kind,
+                                          struct glsl_location at)
 {
     struct glsl_statement *statement = GLSL_NEW(p->session, struct glsl_statement, 1);
     statement->kind = kind;
@@ -96,7 +97,8 @@ static struct glsl_statement *parse_test(struct glsl_parser *p)
         return break_unless(p, glsl_check_condition(p, glsl_parse_expression(p)));
     struct glsl_statement *declaration = glsl_parse_condition_variable(p);
     struct glsl_variable *variable = p->symbols->variable;
-    declaration->next = break_unless(p, glsl_check_condition(p, glsl_use_variable(p, variable, variable->at)));
+    declaration->next =
+        break_unless(p, glsl_check_condition(p, glsl_use_variable(p, variable, variable->at)));
     return declaration;
 }
 
@@ -156,14 +158,16 @@ static const struct glsl_expr *parse_returned(struct glsl_parser *p, struct glsl
     const struct glsl_type *type = value ? value->type : &glsl_void_type;
     /* Implicit conversions do not apply here. */
     if (!glsl_same_type(type, function->type))
-        glsl_fail(p->session, at, "'%.64s' returns %s, not %s", function->name, glsl_type_name(p->session, function->type), glsl_type_name(p->session, type));
+        glsl_fail(p->session, at, "'%.64s' returns %s, not %s", function->name,
+                  glsl_type_name(p->session, function->type), glsl_type_name(p->session, type));
     if (value && type == &glsl_void_type)
         glsl_fail(p->session, at, "'return' takes nothing in a void function");
     p->returns++;
     return value;
 }
 
-static struct glsl_statement *parse_jump(struct glsl_parser *p, enum glsl_statement_kind kind, const struct glsl_token *word)
+static struct glsl_statement *parse_jump(struct glsl_parser *p, enum glsl_statement_kind kind,
+                                         const struct glsl_token *word)
 {
     struct glsl_statement *statement = glsl_new_statement(p, kind, word->at);
     if (kind == STATEMENT_RETURN) {

@@ -23,14 +23,18 @@ static struct glsl_symbol *new_symbol(struct glsl_parser *p, struct glsl_name *n
     return name->symbol = symbol;
 }
 
-struct glsl_symbol *glsl_declare(struct glsl_parser *p, struct glsl_name *name, struct glsl_location at, enum glsl_meaning meaning)
+struct glsl_symbol *glsl_declare(struct glsl_parser *p, struct glsl_name *name, struct glsl_location at,
+                                 enum glsl_meaning meaning)
 {
     if (glsl_starts_with(name->text, "gl_"))
-        glsl_fail(p->session, at, "the name '%.64s' is reserved, as are all that start with 'gl_'", name->text);
+        glsl_fail(p->session, at, "the name '%.64s' is reserved, as are all that start with 'gl_'",
+                  name->text);
     bool functions_apart = !glsl_has(p->language, GLSL_AFTER_110);
     struct glsl_symbol *old = name->symbol;
     if (old && old->depth == p->scope_depth) {
-        bool fits = meaning == MEANS_FUNCTION ? functions_apart || !old->variable : meaning == MEANS_VARIABLE && functions_apart && !old->variable;
+        bool fits = meaning == MEANS_FUNCTION
+                        ? functions_apart || !old->variable
+                        : meaning == MEANS_VARIABLE && functions_apart && !old->variable;
         if (!fits || old->type)
             glsl_fail(p->session, at, "'%.64s' is already declared in this scope", name->text);
         return old;
@@ -54,9 +58,11 @@ struct glsl_variable *glsl_new_variable(struct glsl_parser *p, struct glsl_varia
     return made;
 }
 
-static struct glsl_variable *new_builtin(struct glsl_parser *p, const char *name, const struct glsl_builtin_variable *row)
+static struct glsl_variable *new_builtin(struct glsl_parser *p, const char *name,
+                                         const struct glsl_builtin_variable *row)
 {
-    struct glsl_variable variable = {.name = name, .type = row->type, .at = p->token.at, .storage = row->storage, .builtin = row};
+    struct glsl_variable variable = {
+        .name = name, .type = row->type, .at = p->token.at, .storage = row->storage, .builtin = row};
     if (row->length) {
         bool shader_sizes = strcmp(name, "gl_TexCoord") == 0;
         variable.type = glsl_array_type(p->session, GLSL_NOWHERE, row->type, shader_sizes ? 0 : row->length);

@@ -43,7 +43,8 @@ static const struct glsl_token *take(struct evaluation *e)
 
 static _Noreturn void unexpected(struct evaluation *e, const struct glsl_token *token)
 {
-    glsl_fail(e->pp->session, token->at, "%s has no place in a directive's expression", glsl_describe_token(e->pp->session, token));
+    glsl_fail(e->pp->session, token->at, "%s has no place in a directive's expression",
+              glsl_describe_token(e->pp->session, token));
 }
 
 /* `live` is false in the operand that && or || passes over, where dividing by zero is no error. */

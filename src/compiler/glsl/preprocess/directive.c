@@ -17,7 +17,10 @@ void glsl_preprocessor_init(struct glsl_preprocessor *pp, struct glsl_session *s
     glsl_lexer_init(&pp->lexer, session, &pp->names, length ? text + start : "", length - start);
 }
 
-static bool ends_line(const struct glsl_token *token) { return token->kind == '\n' || token->kind == TOKEN_END; }
+static bool ends_line(const struct glsl_token *token)
+{
+    return token->kind == '\n' || token->kind == TOKEN_END;
+}
 
 static glsl_token_list read_line(struct glsl_preprocessor *pp)
 {
@@ -36,10 +39,12 @@ static void assume_version(struct glsl_preprocessor *pp)
 static void expect_no_more(struct glsl_preprocessor *pp, glsl_token_list line, int used)
 {
     if (line.count > used)
-        glsl_fail(pp->session, line.items[used].at, "expected the end of the directive, not %s", glsl_describe_token(pp->session, &line.items[used]));
+        glsl_fail(pp->session, line.items[used].at, "expected the end of the directive, not %s",
+                  glsl_describe_token(pp->session, &line.items[used]));
 }
 
-static struct glsl_name *macro_name(struct glsl_preprocessor *pp, glsl_token_list line, struct glsl_location at)
+static struct glsl_name *macro_name(struct glsl_preprocessor *pp, glsl_token_list line,
+                                    struct glsl_location at)
 {
     if (!line.count || line.items[0].kind != TOKEN_NAME)
         glsl_fail(pp->session, at, "this directive needs the name of a macro");
@@ -114,7 +119,8 @@ static void skip_groups(struct glsl_preprocessor *pp)
     }
 }
 
-static void open_conditional(struct glsl_preprocessor *pp, const struct glsl_token *directive, glsl_token_list line)
+static void open_conditional(struct glsl_preprocessor *pp, const struct glsl_token *directive,
+                             glsl_token_list line)
 {
     struct glsl_conditional conditional = {.at = directive->at};
     if (glsl_name_is(directive->name, "if"))
@@ -153,12 +159,14 @@ static void set_line(struct glsl_preprocessor *pp, glsl_token_list line, struct 
 
 static bool has_word(glsl_token_list line, int index, const char *word)
 {
-    return index < line.count && line.items[index].kind == TOKEN_NAME && glsl_name_is(line.items[index].name, word);
+    return index < line.count && line.items[index].kind == TOKEN_NAME &&
+           glsl_name_is(line.items[index].name, word);
 }
 
 static void pragma(struct glsl_preprocessor *pp, glsl_token_list line, struct glsl_location at)
 {
-    bool is_switch = (has_word(line, 0, "optimize") || has_word(line, 0, "debug")) && (has_word(line, 2, "on") || has_word(line, 2, "off"));
+    bool is_switch = (has_word(line, 0, "optimize") || has_word(line, 0, "debug")) &&
+                     (has_word(line, 2, "on") || has_word(line, 2, "off"));
     if (is_switch && pp->in_function)
         glsl_fail(pp->session, at, "this pragma is allowed only outside functions");
     if (has_word(line, 0, "STDGL") && has_word(line, 1, "invariant") && has_word(line, 3, "all"))
@@ -170,7 +178,8 @@ static _Noreturn void raise_error(struct glsl_preprocessor *pp, glsl_token_list 
     const char *message = "#error";
     for (int i = 0; i < line.count && strlen(message) < GLSL_MAX_MESSAGE; i++) {
         const struct glsl_token *token = &line.items[i];
-        message = glsl_format(pp->session, "%s%s%.*s", message, token->spaced ? " " : "", token->length, glsl_token_text(token));
+        message = glsl_format(pp->session, "%s%s%.*s", message, token->spaced ? " " : "", token->length,
+                              glsl_token_text(token));
     }
     glsl_fail(pp->session, at, "%s", message);
 }
@@ -181,7 +190,8 @@ static void directive(struct glsl_preprocessor *pp)
     if (ends_line(&token))
         return;
     if (token.kind != TOKEN_NAME)
-        glsl_fail(pp->session, token.at, "expected a directive after '#', not %s", glsl_describe_token(pp->session, &token));
+        glsl_fail(pp->session, token.at, "expected a directive after '#', not %s",
+                  glsl_describe_token(pp->session, &token));
     const struct glsl_name *name = token.name;
     glsl_token_list line = read_line(pp);
     if (glsl_name_is(name, "version")) {
@@ -222,7 +232,8 @@ struct glsl_token glsl_next_text_token(struct glsl_preprocessor *pp)
             directive(pp);
         } else {
             if (token.kind == TOKEN_END && pp->conditionals.count)
-                glsl_fail(pp->session, pp->conditionals.items[pp->conditionals.count - 1].at, "this #if has no #endif");
+                glsl_fail(pp->session, pp->conditionals.items[pp->conditionals.count - 1].at,
+                          "this #if has no #endif");
             assume_version(pp);
             pp->mid_line = pp->seen_code = true;
             return token;

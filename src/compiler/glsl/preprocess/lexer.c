@@ -34,7 +34,8 @@ static char *splice_lines(struct glsl_lexer *lexer, char *text, const char *end)
     return out;
 }
 
-void glsl_lexer_init(struct glsl_lexer *lexer, struct glsl_session *session, struct glsl_names *names, const char *text, size_t length)
+void glsl_lexer_init(struct glsl_lexer *lexer, struct glsl_session *session, struct glsl_names *names,
+                     const char *text, size_t length)
 {
     static const char *const no_splices[] = {NULL};
     char *copy = glsl_allocate(session, length + 1);
@@ -176,7 +177,9 @@ bool glsl_token_integer(const struct glsl_token *token, uint64_t *value)
         at += 2;
     }
     for (*value = 0; at < end; at++) {
-        unsigned digit = is_digit(*at) ? (unsigned)(*at - '0') : is_letter(*at) ? ascii_lower(*at) - 'a' + 10U : radix;
+        unsigned digit = is_digit(*at)    ? (unsigned)(*at - '0')
+                         : is_letter(*at) ? ascii_lower(*at) - 'a' + 10U
+                                          : radix;
         if (digit >= radix)
             return false;
         if (__builtin_mul_overflow(*value, radix, value) || __builtin_add_overflow(*value, digit, value))

@@ -1,4 +1,5 @@
-/* Cuts text into preprocessing tokens. It refuses nothing but an open comment, since #if may skip anything. */
+/* Cuts text into preprocessing tokens. It refuses nothing but an open comment, since #if may skip anything.
+ */
 #pragma once
 
 #include "compiler/glsl/names.h"
@@ -49,7 +50,8 @@ struct glsl_lexer {
 };
 
 /* Copies the text. */
-void glsl_lexer_init(struct glsl_lexer *lexer, struct glsl_session *session, struct glsl_names *names, const char *text, size_t length);
+void glsl_lexer_init(struct glsl_lexer *lexer, struct glsl_session *session, struct glsl_names *names,
+                     const char *text, size_t length);
 struct glsl_token glsl_lex(struct glsl_lexer *lexer);
 
 static inline const char *glsl_token_text(const struct glsl_token *token)

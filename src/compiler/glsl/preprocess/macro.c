@@ -1,4 +1,5 @@
-/* Defining and expanding macros, by C's rules. There is `##`, as in Mesa, but no `#` and no variable arguments. */
+/* Defining and expanding macros, by C's rules. There is `##`, as in Mesa, but no `#` and no variable
+ * arguments. */
 #include "compiler/glsl/preprocess/preprocessor.h"
 
 static struct glsl_token number_token(struct glsl_preprocessor *pp, int value, struct glsl_location at)
@@ -49,14 +50,16 @@ static bool same_definition(const struct glsl_macro *a, const struct glsl_macro 
 }
 
 /* `token` follows the opening bracket. Returns what follows the closing one. */
-static struct glsl_token *read_parameters(struct glsl_preprocessor *pp, struct glsl_macro *macro, struct glsl_token *token,
-                                          const struct glsl_token *end, struct glsl_location at)
+static struct glsl_token *read_parameters(struct glsl_preprocessor *pp, struct glsl_macro *macro,
+                                          struct glsl_token *token, const struct glsl_token *end,
+                                          struct glsl_location at)
 {
     if (token < end && token->kind == ')')
         return token + 1;
     for (; end - token >= 2 && token->kind == TOKEN_NAME; token += 2) {
         if (token->name->parameter)
-            glsl_fail(pp->session, token->at, "the macro has two parameters named '%.64s'", token->name->text);
+            glsl_fail(pp->session, token->at, "the macro has two parameters named '%.64s'",
+                      token->name->text);
         GLSL_APPEND(pp->session, macro->parameters, token->name);
         token->name->parameter = macro->parameters.count;
         if (token[1].kind == ')')
@@ -64,13 +67,15 @@ static struct glsl_token *read_parameters(struct glsl_preprocessor *pp, struct g
         if (token[1].kind != ',')
             break;
     }
-    glsl_fail(pp->session, at, "a macro's parameters must be names with commas between them, and end with ')'");
+    glsl_fail(pp->session, at,
+              "a macro's parameters must be names with commas between them, and end with ')'");
 }
 
 void glsl_define_macro(struct glsl_preprocessor *pp, glsl_token_list line, struct glsl_location at)
 {
     struct glsl_name *name = line.items[0].name;
-    if (glsl_starts_with(name->text, "GL_") || glsl_name_is(name, "defined") || (name->macro && name->macro->predefined))
+    if (glsl_starts_with(name->text, "GL_") || glsl_name_is(name, "defined") ||
+        (name->macro && name->macro->predefined))
         glsl_fail(pp->session, at, "the macro name '%.64s' is reserved", name->text);
 
     struct glsl_macro *macro = GLSL_NEW(pp->session, struct glsl_macro, 1);
@@ -85,6 +90,8 @@ void glsl_define_macro(struct glsl_preprocessor *pp, glsl_token_list line, struc
         if (token->kind == TOKEN_NAME && token->name->parameter) {
             token->kind = TOKEN_PARAMETER;
             token->length = token->name->parameter - 1;
+        } else if (token->kind == '#') {
+            glsl_fail(pp->session, token->at, "GLSL has no strings, so a macro cannot use '#'");
         } else if (token->kind == TOKEN_PASTE) {
             if (token == body || token + 1 == end || token[1].kind == TOKEN_PASTE)
                 glsl_fail(pp->session, token->at, "'##' needs a token on each side");
@@ -155,14 +162,16 @@ struct argument {
 };
 
 /* Reads up to the closing bracket. */
-static struct argument *read_arguments(struct glsl_preprocessor *pp, const struct glsl_token *call, int wanted)
+static struct argument *read_arguments(struct glsl_preprocessor *pp, const struct glsl_token *call,
+                                       int wanted)
 {
     struct argument *arguments = GLSL_NEW(pp->session, struct argument, wanted + 1);
     int count = 1;
     for (int depth = 0;;) {
         struct glsl_token token = next_unexpanded(pp);
         if (token.kind == TOKEN_END)
-            glsl_fail(pp->session, call->at, "the arguments of the macro '%.64s' have no end", call->name->text);
+            glsl_fail(pp->session, call->at, "the arguments of the macro '%.64s' have no end",
+                      call->name->text);
         depth += (token.kind == '(') - (token.kind == ')');
         if (depth < 0)
             break;
@@ -175,13 +184,16 @@ static struct argument *read_arguments(struct glsl_preprocessor *pp, const struc
     if (!wanted && count == 1 && !arguments[0].written.count)
         count = 0;
     if (count != wanted)
-        glsl_fail(pp->session, call->at, "the macro '%.64s' takes %d arguments, not %d", call->name->text, wanted, count);
+        glsl_fail(pp->session, call->at, "the macro '%.64s' takes %d arguments, not %d", call->name->text,
+                  wanted, count);
     return arguments;
 }
 
-static void paste(struct glsl_preprocessor *pp, struct glsl_token *left, const struct glsl_token *right, struct glsl_location at)
+static void paste(struct glsl_preprocessor *pp, struct glsl_token *left, const struct glsl_token *right,
+                  struct glsl_location at)
 {
-    const char *text = glsl_format(pp->session, "%.*s%.*s", left->length, glsl_token_text(left), right->length, glsl_token_text(right));
+    const char *text = glsl_format(pp->session, "%.*s%.*s", left->length, glsl_token_text(left),
+                                   right->length, glsl_token_text(right));
     int length = left->length + right->length;
     struct glsl_lexer lexer;
     glsl_lexer_init(&lexer, pp->session, &pp->names, text, strlen(text));
@@ -191,7 +203,8 @@ static void paste(struct glsl_preprocessor *pp, struct glsl_token *left, const s
         glsl_fail(pp->session, at, "pasting makes '%.64s', which is not one token", text);
 }
 
-static glsl_token_list substitute(struct glsl_preprocessor *pp, const struct glsl_macro *macro, struct argument *arguments, struct glsl_location at)
+static glsl_token_list substitute(struct glsl_preprocessor *pp, const struct glsl_macro *macro,
+                                  struct argument *arguments, struct glsl_location at)
 {
     glsl_token_list result = {0};
     bool joins = false; /* the next token is pasted to the last */
@@ -240,7 +253,8 @@ static bool expand_call(struct glsl_preprocessor *pp, const struct glsl_token *c
         return false;
     }
     struct argument *arguments = read_arguments(pp, call, macro->parameters.count);
-    push(pp, substitute(pp, macro, arguments, call->at), (struct glsl_expansion){.macro = macro, .at = call->at});
+    push(pp, substitute(pp, macro, arguments, call->at),
+         (struct glsl_expansion){.macro = macro, .at = call->at});
     return true;
 }
 

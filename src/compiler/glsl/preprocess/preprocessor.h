@@ -64,7 +64,8 @@ void glsl_set_version(struct glsl_preprocessor *pp, int version);
 void glsl_version_directive(struct glsl_preprocessor *pp, glsl_token_list line, struct glsl_location at);
 void glsl_extension_directive(struct glsl_preprocessor *pp, glsl_token_list line, struct glsl_location at);
 
-/* condition.c: evaluates the expression at the start of `tokens`, which are expanded already, and removes it. */
+/* condition.c: evaluates the expression at the start of `tokens`, which are expanded already, and removes it.
+ */
 int64_t glsl_evaluate_tokens(struct glsl_preprocessor *pp, glsl_token_list *tokens, struct glsl_location at);
 /* How tightly a binary operator binds, in #if and in GLSL itself; 0 if the token is not one. */
 int glsl_precedence(int token_kind);

@@ -26,7 +26,8 @@ void glsl_set_version(struct glsl_preprocessor *pp, int version)
     language->version = version;
     language->features |= core_features(language);
     /* ARB_texture_rectangle is older than #extension, so it starts enabled. */
-    language->features |= version == 100 ? GLSL_ES | GLSL_AFTER_110 : GLSL_DESKTOP | GLSL_DERIVATIVES | GLSL_RECTANGLES;
+    language->features |=
+        version == 100 ? GLSL_ES | GLSL_AFTER_110 : GLSL_DESKTOP | GLSL_DERIVATIVES | GLSL_RECTANGLES;
     language->features |= version >= 120 ? GLSL_120 | GLSL_AFTER_110 : 0;
 
     glsl_predefine_macros(pp);
@@ -43,7 +44,8 @@ void glsl_version_directive(struct glsl_preprocessor *pp, glsl_token_list line, 
     if (!line.count || line.items[0].kind != TOKEN_NUMBER || !glsl_token_integer(line.items, &version))
         glsl_fail(pp->session, at, "#version needs a number");
     if (version != 100 && (pp->api == GLSL_API_ES || (version != 110 && version != 120)))
-        glsl_fail(pp->session, at, "GLSL version %s is not supported; use %s", glsl_describe_token(pp->session, line.items),
+        glsl_fail(pp->session, at, "GLSL version %s is not supported; use %s",
+                  glsl_describe_token(pp->session, line.items),
                   pp->api == GLSL_API_ES ? "100" : "110, 120 or 100 (ES)");
     if (line.count > 1)
         glsl_fail(pp->session, line.items[1].at, "nothing may follow this version's number");
@@ -52,7 +54,8 @@ void glsl_version_directive(struct glsl_preprocessor *pp, glsl_token_list line, 
 
 void glsl_extension_directive(struct glsl_preprocessor *pp, glsl_token_list line, struct glsl_location at)
 {
-    if (line.count != 3 || line.items[0].kind != TOKEN_NAME || line.items[1].kind != ':' || line.items[2].kind != TOKEN_NAME)
+    if (line.count != 3 || line.items[0].kind != TOKEN_NAME || line.items[1].kind != ':' ||
+        line.items[2].kind != TOKEN_NAME)
         glsl_fail(pp->session, at, "expected '#extension NAME : BEHAVIOR'");
     if (pp->seen_code)
         glsl_fail(pp->session, at, "#extension must come before any declaration");
@@ -68,7 +71,8 @@ void glsl_extension_directive(struct glsl_preprocessor *pp, glsl_token_list line
     for (size_t i = 0; i < ARRAY_COUNT(extensions); i++) {
         const struct extension *extension = &extensions[i];
         if (glsl_has(language, extension->needs) && (all || glsl_name_is(name, extension->name))) {
-            language->features = disable ? language->features & ~extension->gives : language->features | extension->gives;
+            language->features =
+                disable ? language->features & ~extension->gives : language->features | extension->gives;
             known = true;
         }
     }
