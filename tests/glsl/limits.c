@@ -1,0 +1,132 @@
+/* Shaders past the limits are refused, on a small stack and in little memory. Large ones below them work. */
+#include "glsl/checks.h"
+
+#include <fenv.h>
+#include <locale.h>
+#include <pthread.h>
+#include <sys/resource.h>
+
+enum { DEEP = 200000, DOUBLINGS = 40 };
+
+static const char *nested(const char *before, int depth, const char *open, const char *middle,
+                          const char *close, const char *after)
+{
+    text_start("%s", before);
+    text_repeated(depth, open);
+    text_append("%s", middle);
+    text_repeated(depth, close);
+    return text_append("%s", after);
+}
+
+static const struct nesting {
+    const char *before, *open, *middle, *close, *after;
+} nestings[] = {
+#define IN_MAIN                                                                                              \
+    "uniform float u; uniform int n[1]; float f(float x) { return x; } void main() { float x = u; "
+#define AFTER "; gl_FragColor = vec4(x + 1.0); }"
+    {IN_MAIN "x = ", "(", "x", ")", AFTER},
+    {IN_MAIN "x = ", "- ", "x", "", AFTER},
+    {IN_MAIN "x = ", "f(", "x", ")", AFTER},
+    {IN_MAIN "x = float(", "n[", "0", "]", ")" AFTER},
+    {IN_MAIN "x = ", "", "x", "+u", AFTER},
+    {IN_MAIN "x = vec2(x)", "", "", ".yx", ".x" AFTER},
+    {IN_MAIN, "x=", "x", "", AFTER},
+    {IN_MAIN, "{", "", "}", AFTER},
+    {IN_MAIN, "if (x > u) x++; else ", "x = u", "", AFTER},
+    {"#if ", "(", "1", ")", "\n" IN_MAIN AFTER "\n#endif"},
+};
+
+static void deep_nesting(UNUSED void **state)
+{
+    for (const struct nesting *n = nestings; n < nestings + ARRAY_COUNT(nestings); n++) {
+        expect_text(nested(n->before, 1000, n->open, n->middle, n->close, n->after), 1, 1, 1, 1);
+        refuse_text(
+            nested(n->before, DEEP / (1 + (strlen(n->open) > 8)), n->open, n->middle, n->close, n->after),
+            "nested more than");
+    }
+    refuse_text(nested("#define F(x) x\n", DEEP, "F(", "1", ")", ""), "macros expand");
+    refuse_text(nested("", DEEP, "struct{", "int a;", "}a;", ""), "nested more than");
+    accept_text(nested("", DEEP, "#if 1\n", "void main() {}\n", "#endif\n", ""));
+}
+
+static void doubling(UNUSED void **state)
+{
+    text_start("#define M0\n");
+    for (int i = 0; i < DOUBLINGS; i++)
+        text_append("#define M%d M%d M%d\n", i + 1, i, i);
+    refuse_text(text_append("M%d", DOUBLINGS), "macros expand");
+    refuse_text(nested("#define D(x) x x\n", DOUBLINGS, "D(", ";", ")", ""), "macros expand");
+    refuse_text(nested("#define P(x) x##x\n#define D(x) P(x)\n", DOUBLINGS, "D(", "a", ")", ""), "too large");
+
+    static const char *const innermost[] = {"", "gl_FragColor = sin(gl_FragColor + gl_FragCoord);"};
+    for (size_t kind = 0; kind < ARRAY_COUNT(innermost); kind++) {
+        text_start("void f0() { %s }", innermost[kind]);
+        for (int i = 0; i < DOUBLINGS; i++)
+            text_append("void f%d() { f%d(); f%d(); }", i + 1, i, i);
+        refuse_text(text_append("void main() { f%d(); }", DOUBLINGS), "too ");
+    }
+
+    text_start("struct s0 { vec4 a; };");
+    for (int i = 0; i < DOUBLINGS; i++)
+        text_append("struct s%d { s%d a, b; };", i + 1, i);
+    refuse_text(text_append("void main() {}"), "components");
+}
+
+static void large_arrays_and_texts(UNUSED void **state)
+{
+    refuse_text("vec4 a@[500000000];", "more than 131072 components");
+    refuse_text("vec4 a[]; void main() { a[@500000000].x = 1.0; }", "out of range");
+    refuse_text(nested("#version 120\nvoid main() { vec4 a[30000], b[30000];", DEEP, "a = b;", "", "", "}"),
+                "too ");
+    refuse_text(nested("", 5 << 16, "                ", "", "", ""), "longer than 4 MiB");
+    expect_text(nested("uniform float u; void main() { float x = 0.0;", 20000, "x = max(x, u) + 1.0;", "", "",
+                       "gl_FragColor = vec4(x); }"),
+                20000, 20000, 20000, 20000);
+}
+
+static void the_locale_and_the_rounding_mode_change_nothing(UNUSED void **state)
+{
+    const char *text =
+        "uniform float u; void main() { gl_FragColor = vec4(1.5, 0.1, 1.0 / 3.0, 25E-1) + u; }";
+    struct glsl_program *usual = link_text(text);
+    setenv("LOCPATH", getenv("TEST_LOCALES") ?: "", 1);
+    assert_non_null(setlocale(LC_ALL, "dotless"));
+    unsetenv("LOCPATH");
+    fesetround(FE_TOWARDZERO);
+    struct glsl_program *unusual = link_text(text);
+    assert_int_equal(fegetround(), FE_TOWARDZERO);
+    fesetround(FE_TONEAREST);
+    setlocale(LC_ALL, "C");
+    assert_memory_equal(usual->stages[PROGRAM_FRAGMENT].program->hash,
+                        unusual->stages[PROGRAM_FRAGMENT].program->hash, 16);
+    ref_drop(usual);
+    ref_drop(unusual);
+}
+
+static void *run_tests(void *failures)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(deep_nesting),
+        cmocka_unit_test(doubling),
+        cmocka_unit_test(large_arrays_and_texts),
+        cmocka_unit_test(the_locale_and_the_rounding_mode_change_nothing),
+    };
+    *(int *)failures = cmocka_run_group_tests(tests, NULL, NULL);
+    return NULL;
+}
+
+/* A sanitizer needs more of both. */
+int main(void)
+{
+    pthread_attr_t attributes;
+    pthread_t thread;
+    int failures = 1;
+    pthread_attr_init(&attributes);
+    if (!SANITIZED) {
+        pthread_attr_setstacksize(&attributes, 64 << 10);
+        setrlimit(RLIMIT_AS, &(struct rlimit){1 << 30, 1 << 30});
+    }
+    if (pthread_create(&thread, &attributes, run_tests, &failures) == 0)
+        pthread_join(thread, NULL);
+    return failures;
+}
