@@ -6,6 +6,9 @@ fuzzers = {
   'script': {'source': 'script.c', 'needs': effects_dep},
   'table': {'source': 'table.c', 'needs': effects_dep},
   'settings': {'source': 'settings.c'},
+  'glsl_preprocessor': {'source': 'glsl.c', 'flags': '-DPREPROCESS'},
+  'glsl_parser': {'source': 'glsl.c', 'flags': '-DSHADERS=1', 'needs': glsl_runner_dep},
+  'glsl_linker': {'source': 'glsl.c', 'flags': '-DSHADERS=RUNNER_MAX_TEXTS', 'needs': glsl_runner_dep},
 }
 foreach name : ['arb_vertex', 'arb_fragment', 'vertex_unit']
   fuzzers += {name: {'source': 'assembler.c', 'flags': '-DLANGUAGE=PROGRAM_' + name.to_upper()}}
