@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "compiler/assemble.h"
+#include "compiler/glsl/glsl.h"
 #include "util/ascii.h"
 #include "util/file.h"
 #include "util/log.h"
@@ -43,6 +44,28 @@ static bool check_program(const char *path, enum program_language language)
     return good;
 }
 
+static bool check_shader(const char *path, enum program_stage stage)
+{
+    struct file_contents file = file_read_named(path, GLSL_MAX_TEXT);
+    if (!file.bytes)
+        return false;
+
+    struct glsl_shader *shader = glsl_compile(GLSL_API_DESKTOP, stage, file.bytes, file.size);
+    bool good = shader && shader->compiled;
+    if (good)
+        printf("%s: compiles\n%s", path, shader->log);
+    else if (shader)
+        fprintf(stderr, "%s:%d:%d: %s\n", path, shader->error.line, shader->error.column,
+                shader->error.message);
+    else
+        log_line("out of memory while compiling %s", path);
+    ref_drop(shader);
+    free(file.bytes);
+    return good;
+}
+
+static bool check_vertex_shader(const char *path) { return check_shader(path, PROGRAM_VERTEX); }
+static bool check_fragment_shader(const char *path) { return check_shader(path, PROGRAM_FRAGMENT); }
 static bool check_vertex_unit(const char *path) { return check_program(path, PROGRAM_VERTEX_UNIT); }
 static bool check_arb_vertex(const char *path) { return check_program(path, PROGRAM_ARB_VERTEX); }
 static bool check_arb_fragment(const char *path) { return check_program(path, PROGRAM_ARB_FRAGMENT); }
@@ -55,6 +78,8 @@ static const struct kind {
     {".vsh", "a vertex unit program", check_vertex_unit},
     {".vp", "an ARB vertex program", check_arb_vertex},
     {".fp", "an ARB fragment program", check_arb_fragment},
+    {".vert", "a GLSL vertex shader", check_vertex_shader},
+    {".frag", "a GLSL fragment shader", check_fragment_shader},
 };
 
 static bool check_file(const char *path)

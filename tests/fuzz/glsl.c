@@ -1,5 +1,5 @@
-/* Compiles the input as GLSL, and runs what links. The first byte chooses the API and the first shader's stage, and
- * each form feed starts another shader, of the other stage unless a second one follows it.
+/* Compiles the input as GLSL, and runs what links. The first byte chooses the API and the first shader's
+ * stage, and each form feed starts another shader, of the other stage unless a second one follows it.
  *
  * With PREPROCESS, the input is only preprocessed. With SHADERS=1, form feeds are just white space. */
 #include "compiler/glsl/preprocess/preprocessor.h"
@@ -21,7 +21,8 @@ static void preprocess(struct glsl_session *session, void *data)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct glsl_session session;
-    if (!glsl_run(&session, preprocess, &(struct runner_text){PROGRAM_VERTEX, (const char *)data, size}) && !strstr(session.log, "error: "))
+    if (!glsl_run(&session, preprocess, &(struct runner_text){PROGRAM_VERTEX, (const char *)data, size}) &&
+        !strstr(session.log, "error: "))
         abort();
     compilation_finish(&session.compilation);
     return 0;
@@ -66,7 +67,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct runner_text texts[RUNNER_MAX_TEXTS];
     char log[RUNNER_LOG_BYTES];
     int count = split((const char *)data + 1, (const char *)data + size, data[0] & 1, texts);
-    struct glsl_program *program = runner_link((struct glsl_link_request){.api = data[0] >> 1 & 1}, texts, count, log);
+    struct glsl_program *program =
+        runner_link((struct glsl_link_request){.api = data[0] >> 1 & 1}, texts, count, log);
     if (!program || program->linked == (strstr(log, "error: ") != NULL))
         abort();
     if (program->linked)

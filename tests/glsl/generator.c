@@ -9,7 +9,8 @@ struct type {
     int size;
 };
 
-/* It is written as `name`, an index if it has a length, and then `member`. It holds numbers from -16 to 16. */
+/* It is written as `name`, an index if it has a length, and then `member`. It holds numbers from -16 to 16.
+ */
 struct variable {
     char name[16];
     const char *member;
@@ -34,7 +35,8 @@ static struct generator {
 } g;
 
 #define SAY(...) fprintf(g.out, __VA_ARGS__)
-#define PICK(...) ((const char *[]){__VA_ARGS__}[random_int(0, ARRAY_COUNT(((const char *[]){__VA_ARGS__})) - 1)])
+#define PICK(...)                                                                                            \
+    ((const char *[]){__VA_ARGS__}[random_int(0, ARRAY_COUNT(((const char *[]){__VA_ARGS__})) - 1)])
 
 static bool one_in(int n) { return random_int(1, n) == 1; }
 
@@ -46,7 +48,9 @@ static struct type any_type(void)
 
 static const char *name_of(struct type type)
 {
-    static const char *const names[][4] = {{"float", "vec2", "vec3", "vec4"}, {"int", "ivec2", "ivec3", "ivec4"}, {"bool", "bvec2", "bvec3", "bvec4"}};
+    static const char *const names[][4] = {{"float", "vec2", "vec3", "vec4"},
+                                           {"int", "ivec2", "ivec3", "ivec4"},
+                                           {"bool", "bvec2", "bvec3", "bvec4"}};
     return names[type.base][type.size - 1];
 }
 
@@ -110,7 +114,8 @@ static void read_variable(struct type type, int depth)
 
 typedef void operand_writer(struct type type, int depth);
 
-static void pair(const char *before, const char *between, operand_writer *operand, struct type type, int depth)
+static void pair(const char *before, const char *between, operand_writer *operand, struct type type,
+                 int depth)
 {
     SAY("%s(", before);
     operand(type, depth);
@@ -123,7 +128,8 @@ static void truth(int size, int depth)
 {
     struct type compared = {one_in(2) ? FLOAT : INT, size};
     if (size > 1) {
-        pair(PICK("lessThan", "lessThanEqual", "greaterThan", "greaterThanEqual", "equal", "notEqual"), ", ", expression, compared, depth);
+        pair(PICK("lessThan", "lessThanEqual", "greaterThan", "greaterThanEqual", "equal", "notEqual"), ", ",
+             expression, compared, depth);
     } else if (one_in(2)) {
         pair("", PICK(" < ", " <= ", " > ", " >= "), expression, compared, depth);
     } else if (one_in(2)) {
@@ -201,7 +207,8 @@ static void expression(struct type type, int depth)
     }
 }
 
-static struct variable *add_variable(int name, struct type type, int length, const char *member, bool writable)
+static struct variable *add_variable(int name, struct type type, int length, const char *member,
+                                     bool writable)
 {
     g.variable_count = MIN(g.variable_count + 1, MAX_VARIABLES);
     struct variable *variable = &g.variables[g.variable_count - 1];
@@ -393,8 +400,9 @@ static void define_function(void)
     function.in = any_type();
     function.inout = any_type();
     function.out = any_type();
-    SAY("%s f%d(%s v%d, inout %s v%d, out %s v%d) {\n", name_of(function.result), g.function_count, name_of(function.in), g.names + 1,
-        name_of(function.inout), g.names + 2, name_of(function.out), g.names + 3);
+    SAY("%s f%d(%s v%d, inout %s v%d, out %s v%d) {\n", name_of(function.result), g.function_count,
+        name_of(function.in), g.names + 1, name_of(function.inout), g.names + 2, name_of(function.out),
+        g.names + 3);
     add_variable(++g.names, function.in, 0, "", one_in(2));
     add_variable(++g.names, function.inout, 0, "", true);
     SAY("v%d = ", ++g.names);
@@ -413,12 +421,14 @@ static void define_function(void)
 static void sum_up(void)
 {
     SAY("vec4 sum = vec4(0.0);\n");
-    for (const struct variable *variable = g.variables; variable < g.variables + g.variable_count; variable++) {
+    for (const struct variable *variable = g.variables; variable < g.variables + g.variable_count;
+         variable++) {
         for (int i = 0; variable->writable && i < MAX(variable->length, 1); i++) {
             SAY("sum = mod(3.0 * sum.yzwx + vec4(%s", variable->name);
             if (variable->length)
                 SAY("[%d]", i);
-            SAY("%s%s), 256.0);\n", variable->member, (const char *[]){"", ".xyxy", ".xyzx", ""}[variable->type.size - 1]);
+            SAY("%s%s), 256.0);\n", variable->member,
+                (const char *[]){"", ".xyxy", ".xyzx", ""}[variable->type.size - 1]);
         }
     }
     SAY("return sum;\n");

@@ -103,7 +103,7 @@ static void the_locale_and_the_rounding_mode_change_nothing(UNUSED void **state)
     ref_drop(unusual);
 }
 
-static void *run_tests(void *failures)
+static void *run_all(void *failures)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(deep_nesting),
@@ -126,7 +126,7 @@ int main(void)
         pthread_attr_setstacksize(&attributes, 64 << 10);
         setrlimit(RLIMIT_AS, &(struct rlimit){1 << 30, 1 << 30});
     }
-    if (pthread_create(&thread, &attributes, run_tests, &failures) == 0)
+    if (pthread_create(&thread, &attributes, run_all, &failures) == 0)
         pthread_join(thread, NULL);
     return failures;
 }

@@ -1,4 +1,5 @@
-/* Draws generator.h's programs through OSMesa. Even seeds run as fragment shaders, and odd ones as vertex shaders.
+/* Draws generator.h's programs through OSMesa. Even seeds run as fragment shaders, and odd ones as vertex
+ * shaders.
  *
  *     random_shaders FIRST_SEED COUNT    prints the renderer's name, then a line of pixels for each seed
  *     random_shaders SEED                prints that seed's shader
@@ -14,7 +15,8 @@ enum { SIDE = 8 };
 static const char *const vertex_main = "varying vec4 color;\nvoid main() {\n"
                                        "gl_Position = vec4((gl_Vertex.xy + 0.5) / 4.0 - 1.0, 0.0, 1.0);\n"
                                        "color = compute(gl_Vertex.xy) / 255.0;\n}\n";
-static const char *const fragment_main = "void main() { gl_FragColor = compute(floor(gl_FragCoord.xy)) / 255.0; }\n";
+static const char *const fragment_main =
+    "void main() { gl_FragColor = compute(floor(gl_FragCoord.xy)) / 255.0; }\n";
 
 static bool is_vertex(unsigned seed) { return seed % 2; }
 

@@ -98,7 +98,7 @@ static void an_index_out_of_range_stays_in_its_array(UNUSED void **state)
 
 static void an_endless_loop_ends(UNUSED void **state)
 {
-    expect_body("while (yes) for (;;) c.x = 1", 1, 0, 0, 0);
+    expect_body("float x = 0; while (yes) for (;;) x++; c.x = float(x >= 0)", 1, 0, 0, 0);
 }
 
 static void samplers_reach_their_units(UNUSED void **state)

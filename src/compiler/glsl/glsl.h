@@ -26,6 +26,8 @@ enum {
     GLSL_MAX_DRAW_BUFFERS = 8,
 };
 
+enum { GLSL_MAX_TEXT = 4 << 20 };
+
 enum glsl_base { GLSL_FLOAT, GLSL_INT, GLSL_BOOL, GLSL_SAMPLER, GLSL_STRUCT, GLSL_ARRAY, GLSL_VOID };
 
 /* The type of an attribute or uniform. A scalar or sampler is 1 by 1, and a vector has one column. */

@@ -6,7 +6,6 @@
 
 /* docs/limits.md explains these. */
 enum {
-    GLSL_MAX_TEXT = 4 << 20,
     GLSL_MAX_MEMORY = 256 << 20,
     GLSL_MAX_STEPS = 1 << 25,
     GLSL_MAX_EXPANDED_TOKENS = 1 << 21,
