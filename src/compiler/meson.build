@@ -31,3 +31,5 @@ core_sources += files(
   'vertex_unit/parse.c',
   'vertex_unit/patterns.c',
 )
+
+subdir('glsl')

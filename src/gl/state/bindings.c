@@ -4,6 +4,8 @@
 #include "util/angle.h"
 #include "util/matrix.h"
 
+#include <math.h>
+
 /* The last matrix worked out. Its rows are nearly always bound one after another. */
 struct matrix_cache {
     const struct program_binding *binding;
@@ -98,6 +100,13 @@ static gl_vec4 fog_color(const struct gl_context *context)
     return load(color);
 }
 
+static float normal_scale(const struct gl_context *context)
+{
+    float inverse[16];
+    matrix_invert(inverse, context->matrices[MATRIX_MODELVIEW].top);
+    return 1 / sqrtf(inverse[2] * inverse[2] + inverse[6] * inverse[6] + inverse[10] * inverse[10]);
+}
+
 static gl_vec4 binding_value(const struct gl_context *context, const struct program_stage_state *stage,
                              const struct program_binding *binding, struct matrix_cache *cache)
 {
@@ -117,6 +126,8 @@ static gl_vec4 binding_value(const struct gl_context *context, const struct prog
     case BINDING_LIGHT_SPOT:
     case BINDING_LIGHT_HALF:
     case BINDING_LIGHT_PRODUCT: return light_value(context, binding);
+    case BINDING_LIGHT_SPOT_CUTOFF: return (gl_vec4){context->lighting.lights[index].spot_cutoff};
+    case BINDING_NORMAL_SCALE: return (gl_vec4){normal_scale(context)};
     case BINDING_LIGHT_MODEL_AMBIENT: return load(context->lighting.ambient);
     case BINDING_SCENE_COLOR: return scene_color(context, binding->back);
     case BINDING_TEXGEN_EYE: return load(units[index].generation.eye_planes[binding->row]);
