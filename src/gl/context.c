@@ -29,6 +29,7 @@ const struct gl_topic *const gl_topics[] = {
     &gl_clamp_topic,
     &gl_hints_topic,
     &gl_program_topic,
+    &gl_shader_topic,
     &gl_object_topic,
     NULL,
 };

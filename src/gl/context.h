@@ -10,6 +10,7 @@
 #include "gl/names.h"
 #include "gl/object/object.h"
 #include "gl/pixel/pixel.h"
+#include "gl/shader/shader.h"
 #include "gl/state/state.h"
 #include "gl/texture/texture.h"
 #include "gl/version.h"
@@ -34,8 +35,10 @@ enum gl_dirty {
     DIRTY_DEPTH_STENCIL = 1 << 12,
     DIRTY_BLEND = 1 << 13,
     DIRTY_PROGRAMS = 1 << 14,
-    DIRTY_CONSTANTS = 1 << 15,
-    DIRTY_ALL = (1 << 16) - 1,
+    DIRTY_CONSTANTS = 1 << 15,       /* of assembly programs */
+    DIRTY_VERTEX_UNIFORMS = 1 << 16, /* shifted by an enum program_stage, this is that stage's */
+    DIRTY_FRAGMENT_UNIFORMS = 1 << 17,
+    DIRTY_ALL = (1 << 18) - 1,
 };
 
 /* One entry of an attribute stack. Its memory is kept for the next push. */
@@ -86,6 +89,7 @@ struct gl_context {
     struct color_state color;
     struct hint_state hints;
     struct program_state program;
+    struct shader_state shader;
     struct texture_state texture;
     struct pixel_state pixel;
     struct framebuffer_state framebuffer;

@@ -24,9 +24,12 @@ static struct gl_object *find_object(struct gl_context *context, GLenum kind, GL
 {
     if (kind == GL_DISPLAY_LIST)
         gl_list_give_object(context, name);
+    bool glsl = (kind == GL_SHADER || kind == GL_PROGRAM) && gl_is(context, IN_GL_2_1 | IN_ES);
     struct gl_names *names = names_of_kind(context, kind);
-    struct gl_object *object = names ? gl_names_find(names, name) : NULL;
-    if (!names)
+    struct gl_object *object = glsl    ? gl_find_glsl_object(context, name, kind == GL_PROGRAM)
+                               : names ? gl_names_find(names, name)
+                                       : NULL;
+    if (!names && !glsl)
         gl_error_enum(context, "kind of object", kind);
     else if (!object)
         gl_error(context, GL_INVALID_VALUE, "no object of that kind has the name %u", name);

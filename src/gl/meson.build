@@ -8,6 +8,7 @@ gl_tables = files(
   'api/imaging.api',
   'api/object.api',
   'api/program.api',
+  'api/shader.api',
   'api/state.api',
 )
 
@@ -39,6 +40,10 @@ gl_sources = files(
   'pixel/draw.c',
   'pixel/read.c',
   'pixel/state.c',
+  'shader/object.c',
+  'shader/program.c',
+  'shader/query.c',
+  'shader/uniform.c',
   'state/bindings.c',
   'state/blend.c',
   'state/clamp.c',
@@ -49,6 +54,7 @@ gl_sources = files(
   'state/lighting.c',
   'state/program.c',
   'state/rasterizer.c',
+  'state/stages.c',
   'state/transform.c',
   'state/viewport.c',
   'texture/environment.c',

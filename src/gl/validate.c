@@ -2,11 +2,7 @@
 #include "gl/state/translate.h"
 #include "util/fpu.h"
 
-/* The groups whose state a program's constants may follow. */
-enum {
-    DIRTY_BINDINGS = DIRTY_CONSTANTS | DIRTY_VIEWPORT | DIRTY_TRANSFORM | DIRTY_CLIP | DIRTY_LIGHTING |
-                     DIRTY_TEXGEN | DIRTY_RASTERIZER | DIRTY_ENVIRONMENTS | DIRTY_FRAGMENT,
-};
+enum { DIRTY_UNIFORMS = DIRTY_VERTEX_UNIFORMS | DIRTY_FRAGMENT_UNIFORMS };
 
 bool gl_validate_targets(struct gl_context *context)
 {
@@ -26,27 +22,6 @@ bool gl_validate_targets(struct gl_context *context)
     /* Showing the front buffer marks the framebuffer dirty, so the next draw comes here again. */
     context->framebuffer.front_drawn |= context->framebuffer.view.front;
     return true;
-}
-
-static bool validate_programs(struct gl_context *context)
-{
-    context->dirty |= translate_programs(context);
-    for (enum program_stage stage = 0; stage < PROGRAM_STAGE_COUNT; stage++) {
-        if (context->program.stages[stage].enabled && !running_program(context, stage)) {
-            gl_error(context, GL_INVALID_OPERATION,
-                     "%s programs are enabled, but the bound one has no valid text",
-                     stage == PROGRAM_VERTEX ? "vertex" : "fragment");
-            return false;
-        }
-    }
-    return true;
-}
-
-static void translate_textures(struct gl_context *context, bool environments)
-{
-    const struct program *program = running_program(context, PROGRAM_FRAGMENT);
-    texture_translate(context, environments, program ? program->textures : 0,
-                      program ? program->texture_targets : NULL, NULL);
 }
 
 static void translate_groups(struct gl_context *context, uint32_t dirty)
@@ -73,12 +48,14 @@ static void translate_groups(struct gl_context *context, uint32_t dirty)
         translate_depth_stencil(context);
     if (dirty & DIRTY_BLEND)
         translate_blend(context);
+}
+
+static void translate_all_constants(struct gl_context *context, uint32_t dirty)
+{
     for (enum program_stage stage = 0; stage < PROGRAM_STAGE_COUNT; stage++) {
-        if (dirty & DIRTY_BINDINGS && running_program(context, stage)) {
+        const struct program_stage_state *state = &context->program.stages[stage];
+        if (state->running && dirty & (state->needs.dirty | DIRTY_VERTEX_UNIFORMS << stage))
             translate_constants(context, stage);
-            if (context->program.stages[stage].materials_read)
-                context->dirty |= DIRTY_CONSTANTS;
-        }
     }
 }
 
@@ -86,12 +63,20 @@ bool gl_validate_dirty(struct gl_context *context)
 {
     /* Primitives buffered under a program that reads the materials were given the old ones. */
     gl_flush_vertices(context);
-    if (!gl_validate_targets(context) || (context->dirty & DIRTY_PROGRAMS && !validate_programs(context)))
+    if (!gl_validate_targets(context) || (context->dirty & DIRTY_PROGRAMS && !translate_programs(context)))
         return false;
     uint32_t dirty = context->dirty;
     context->dirty = 0;
+    /* Between most draws of a GLSL program only uniforms change, and copying them is no arithmetic. */
+    const struct program_stage_state *stages = context->program.stages;
+    if (!(dirty & ~(DIRTY_UNIFORMS | DIRTY_PROGRAMS)) && !stages[PROGRAM_VERTEX].needs.dirty &&
+        !stages[PROGRAM_FRAGMENT].needs.dirty) {
+        translate_all_constants(context, dirty);
+        return true;
+    }
     uint64_t fpu_mode = fpu_enter();
     translate_groups(context, dirty);
+    translate_all_constants(context, dirty);
     fpu_leave(fpu_mode);
     return true;
 }

@@ -51,8 +51,8 @@ static void every_advertised_command_exists(UNUSED void **state)
 
 static void later_commands_do_not_exist(UNUSED void **state)
 {
-    static const char *const names[] = {"glCreateShader", "glUseProgram", "glGetStringi",
-                                        "glVertex",       "glvertex3f",   ""};
+    static const char *const names[] = {"glBindSampler", "glUniform1ui", "glGetStringi",
+                                        "glVertex",      "glvertex3f",   ""};
     for (size_t i = 0; i < ARRAY_COUNT(names); i++)
         assert_null(gl_get_proc_address(names[i]));
 }

@@ -65,7 +65,7 @@ static uint32_t sources_read(const struct gl_context *context)
 {
     uint32_t read = 0;
     for (enum program_stage stage = 0; stage < PROGRAM_STAGE_COUNT; stage++)
-        read |= context->program.stages[stage].materials_read;
+        read |= context->program.stages[stage].needs.materials;
     return read && read & gl_color_material_bits(context) ? read | COLOR_BIT : read;
 }
 

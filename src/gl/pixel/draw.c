@@ -41,7 +41,7 @@ void pixel_end_direct_writes(struct gl_context *context)
     pipe_bind_program(context->pipe, PROGRAM_FRAGMENT, context->program.stages[PROGRAM_FRAGMENT].running);
     pipe_bind_query(context->pipe, gl_running_query(context));
     context->dirty |=
-        DIRTY_DEPTH_STENCIL | DIRTY_BLEND | DIRTY_FRAGMENT | DIRTY_ENVIRONMENTS | DIRTY_CONSTANTS;
+        DIRTY_DEPTH_STENCIL | DIRTY_BLEND | DIRTY_FRAGMENT | DIRTY_ENVIRONMENTS | DIRTY_FRAGMENT_UNIFORMS;
 }
 
 /* Stencil values make no fragments, and nor do the depths that come with them. */

@@ -79,6 +79,7 @@ static gl_vec4 light_value(const struct gl_context *context, const struct progra
     case BINDING_LIGHT_SPOT:
         return (gl_vec4){direction[0], direction[1], direction[2],
                          (float)angle_sine_cosine(light->spot_cutoff).cosine};
+    case BINDING_LIGHT_SPOT_CUTOFF: return (gl_vec4){light->spot_cutoff, 0, 0, 1};
     case BINDING_LIGHT_HALF: return half_vector(light->position);
     case BINDING_LIGHT_PRODUCT: return with_w(color, 1) * material(context, binding->back, binding->property);
     default: return color;
@@ -92,19 +93,20 @@ static gl_vec4 scene_color(const struct gl_context *context, bool back)
                   material(context, back, PIPE_MATERIAL_DIFFUSE)[3]);
 }
 
+static gl_vec4 normal_scale(const struct gl_context *context)
+{
+    float inverse[16];
+    matrix_invert(inverse, context->matrices[MATRIX_MODELVIEW].top);
+    float length = sqrtf(inverse[2] * inverse[2] + inverse[6] * inverse[6] + inverse[10] * inverse[10]);
+    return (gl_vec4){length > 0 ? 1 / length : 1, 0, 0, 1};
+}
+
 static gl_vec4 fog_color(const struct gl_context *context)
 {
     float color[4];
     copy_clamped(color, context->fog.color, 4,
                  gl_clamps(context->color.clamp_fragment, &context->framebuffer.view));
     return load(color);
-}
-
-static float normal_scale(const struct gl_context *context)
-{
-    float inverse[16];
-    matrix_invert(inverse, context->matrices[MATRIX_MODELVIEW].top);
-    return 1 / sqrtf(inverse[2] * inverse[2] + inverse[6] * inverse[6] + inverse[10] * inverse[10]);
 }
 
 static gl_vec4 binding_value(const struct gl_context *context, const struct program_stage_state *stage,
@@ -124,10 +126,9 @@ static gl_vec4 binding_value(const struct gl_context *context, const struct prog
     case BINDING_LIGHT_POSITION:
     case BINDING_LIGHT_ATTENUATION:
     case BINDING_LIGHT_SPOT:
+    case BINDING_LIGHT_SPOT_CUTOFF:
     case BINDING_LIGHT_HALF:
     case BINDING_LIGHT_PRODUCT: return light_value(context, binding);
-    case BINDING_LIGHT_SPOT_CUTOFF: return (gl_vec4){context->lighting.lights[index].spot_cutoff};
-    case BINDING_NORMAL_SCALE: return (gl_vec4){normal_scale(context)};
     case BINDING_LIGHT_MODEL_AMBIENT: return load(context->lighting.ambient);
     case BINDING_SCENE_COLOR: return scene_color(context, binding->back);
     case BINDING_TEXGEN_EYE: return load(units[index].generation.eye_planes[binding->row]);
@@ -141,6 +142,7 @@ static gl_vec4 binding_value(const struct gl_context *context, const struct prog
         return (gl_vec4){point->size, point->size_min, point->size_max, point->fade_threshold};
     case BINDING_POINT_ATTENUATION:
         return (gl_vec4){point->attenuation[0], point->attenuation[1], point->attenuation[2], 1};
+    case BINDING_NORMAL_SCALE: return normal_scale(context);
     case BINDING_DEPTH_RANGE:
         return (gl_vec4){(float)depths[0], (float)depths[1], (float)(depths[1] - depths[0]), 1};
     case BINDING_MATRIX_MODELVIEW:
@@ -152,14 +154,72 @@ static gl_vec4 binding_value(const struct gl_context *context, const struct prog
     return (gl_vec4){0};
 }
 
+static uint32_t followed_group(enum binding_kind kind)
+{
+    switch (kind) {
+    case BINDING_LITERAL:
+    case BINDING_ENV:
+    case BINDING_LOCAL:
+    case BINDING_MATRIX_PROGRAM: return DIRTY_CONSTANTS;
+    case BINDING_TEXGEN_EYE:
+    case BINDING_TEXGEN_OBJECT:
+    case BINDING_MATRIX_TEXTURE: return DIRTY_TEXGEN;
+    case BINDING_TEXENV_COLOR: return DIRTY_ENVIRONMENTS;
+    case BINDING_FOG_COLOR:
+    case BINDING_FOG_PARAMS: return DIRTY_FRAGMENT;
+    case BINDING_CLIP_PLANE: return DIRTY_CLIP;
+    case BINDING_POINT_SIZE:
+    case BINDING_POINT_ATTENUATION: return DIRTY_RASTERIZER;
+    case BINDING_DEPTH_RANGE: return DIRTY_VIEWPORT;
+    case BINDING_NORMAL_SCALE:
+    case BINDING_MATRIX_MODELVIEW:
+    case BINDING_MATRIX_PROJECTION:
+    case BINDING_MATRIX_MVP: return DIRTY_TRANSFORM;
+    default: return DIRTY_LIGHTING;
+    }
+}
+
+void add_binding_needs(struct binding_needs *needs, const struct program_binding *binding)
+{
+    enum {
+        SCENE_COLOR = 1 << PIPE_MATERIAL_AMBIENT | 1 << PIPE_MATERIAL_DIFFUSE | 1 << PIPE_MATERIAL_EMISSION
+    };
+    int first = binding->back ? PIPE_ATTRIB_BACK_MATERIAL : PIPE_ATTRIB_FRONT_MATERIAL;
+    if (binding->kind == BINDING_MATERIAL || binding->kind == BINDING_LIGHT_PRODUCT)
+        needs->materials |= 1U << (first + binding->property);
+    else if (binding->kind == BINDING_SCENE_COLOR)
+        needs->materials |= (uint32_t)SCENE_COLOR << first;
+    needs->dirty |= followed_group(binding->kind) | (needs->materials ? DIRTY_CONSTANTS : 0);
+}
+
+/* Contexts on other threads may use the same executable, so the state goes into a copy of its words. */
+static void fill_glsl_constants(const struct gl_context *context, const struct gl_executable *executable,
+                                enum program_stage stage)
+{
+    const struct program_stage_state *state = &context->program.stages[stage];
+    const struct glsl_stage *linked = &executable->linked->stages[stage];
+    struct matrix_cache cache = {0};
+    memcpy(state->constants, executable->stages[stage].words,
+           state->running->constant_count * sizeof(*state->constants));
+    for (const struct glsl_state *item = linked->states; item < linked->states + linked->state_count; item++)
+        *(gl_vec4 *)state->constants[item->offset / 4] =
+            binding_value(context, state, &item->binding, &cache);
+}
+
 void translate_constants(struct gl_context *context, enum program_stage stage)
 {
     const struct program_stage_state *state = &context->program.stages[stage];
-    if (state->materials_read)
+    const struct gl_executable *executable = stage_executable(context, stage);
+    if (executable && !state->needs.dirty)
+        return pipe_set_constants(context->pipe, stage, (const float(*)[4])executable->stages[stage].words);
+    if (state->needs.materials) {
         gl_update_color_material(context);
-    float values[PROGRAM_MAX_PARAMETERS][4];
+        context->dirty |= DIRTY_CONSTANTS;
+    }
     struct matrix_cache cache = {0};
-    for (int i = 0; i < state->running->constant_count; i++)
-        *(gl_vec4 *)values[i] = binding_value(context, state, &state->running->bindings[i], &cache);
-    pipe_set_constants(context->pipe, stage, values);
+    if (executable)
+        fill_glsl_constants(context, executable, stage);
+    for (int i = 0; !executable && i < state->running->constant_count; i++)
+        *(gl_vec4 *)state->constants[i] = binding_value(context, state, &state->running->bindings[i], &cache);
+    pipe_set_constants(context->pipe, stage, (const float(*)[4])state->constants);
 }

@@ -254,45 +254,6 @@ void gl_GetProgramLocalParameterARB(struct gl_context *context, GLenum target, G
     get_parameter(find_parameter(context, target, true, index), result);
 }
 
-static uint32_t materials_read(const struct program *code)
-{
-    enum {
-        SCENE_COLOR = 1 << PIPE_MATERIAL_AMBIENT | 1 << PIPE_MATERIAL_DIFFUSE | 1 << PIPE_MATERIAL_EMISSION
-    };
-    uint32_t read = 0;
-    for (int i = 0; code && i < code->constant_count; i++) {
-        const struct program_binding *binding = &code->bindings[i];
-        int first = binding->back ? PIPE_ATTRIB_BACK_MATERIAL : PIPE_ATTRIB_FRONT_MATERIAL;
-        if (binding->kind == BINDING_MATERIAL || binding->kind == BINDING_LIGHT_PRODUCT)
-            read |= 1U << (first + binding->property);
-        else if (binding->kind == BINDING_SCENE_COLOR)
-            read |= (uint32_t)SCENE_COLOR << first;
-    }
-    return read;
-}
-
-uint32_t translate_programs(struct gl_context *context)
-{
-    static const uint32_t dependents[PROGRAM_STAGE_COUNT] = {
-        [PROGRAM_VERTEX] = DIRTY_CLIP | DIRTY_LIGHTING | DIRTY_RASTERIZER | DIRTY_FRAGMENT,
-        [PROGRAM_FRAGMENT] = DIRTY_TEXTURES | DIRTY_ENVIRONMENTS | DIRTY_FRAGMENT,
-    };
-    uint32_t dirty = DIRTY_CONSTANTS;
-    for (enum program_stage i = 0; i < PROGRAM_STAGE_COUNT; i++) {
-        struct program_stage_state *stage = &context->program.stages[i];
-        const struct program *code = stage->enabled ? stage->bound->code : NULL;
-        if (code == stage->running)
-            continue;
-        REF_ASSIGN(stage->running, code);
-        stage->materials_read = materials_read(code);
-        pipe_bind_program(context->pipe, i, code);
-        if (i == PROGRAM_VERTEX)
-            gl_route_inputs(&context->vertex.routes, code, NULL);
-        dirty |= dependents[i];
-    }
-    return dirty;
-}
-
 static bool init(struct gl_context *context)
 {
     context->program.error_position = -1;
@@ -312,6 +273,7 @@ static void finish(struct gl_context *context)
         ref_drop(stage->bound);
         ref_drop(stage->unnamed);
         ref_drop(stage->running);
+        free(stage->constants);
     }
 }
 

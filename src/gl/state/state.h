@@ -129,11 +129,22 @@ struct hint_state {
 
 struct gl_program;
 
+/* The state that a program's constants follow. */
+struct binding_needs {
+    uint32_t dirty;     /* enum gl_dirty */
+    uint32_t materials; /* as attributes; they change without marking anything */
+};
+
 struct program_stage_state {
+    /* What pipe/ has: a GLSL program's shader, or else an assembly program. */
+    const struct program *running; /* a counted reference; NULL for the fixed function */
+    struct binding_needs needs;
+    float (*constants)[4]; /* room to work them out in */
+    int capacity;
+
+    /* The state of assembly programs. */
     bool enabled;
     struct gl_program *bound, *unnamed; /* counted references; never NULL */
-    const struct program *running;      /* a counted reference to what pipe/ has, or NULL */
-    uint32_t materials_read; /* by `running`, as attributes; they change without marking anything */
     float env[PROGRAM_MAX_ENV][4];
 };
 

@@ -14,9 +14,20 @@ void translate_fragment(struct gl_context *context);
 void translate_depth_stencil(struct gl_context *context);
 void translate_blend(struct gl_context *context);
 
-/* Returns the groups that depend on a program that changed. */
-uint32_t translate_programs(struct gl_context *context);
+/* Also marks the groups that depend on a program that changed. Returns false after raising an error. */
+bool translate_programs(struct gl_context *context);
+void translate_textures(struct gl_context *context, bool environments);
 void translate_constants(struct gl_context *context, enum program_stage stage);
+
+void add_binding_needs(struct binding_needs *needs, const struct program_binding *binding);
+
+/* The executable in use, if it has a shader for this stage; else NULL. */
+static inline const struct gl_executable *stage_executable(const struct gl_context *context,
+                                                           enum program_stage stage)
+{
+    const struct gl_executable *executable = context->shader.executable;
+    return executable && executable->linked->stages[stage].program ? executable : NULL;
+}
 
 /* NULL for the fixed function. */
 static inline const struct program *running_program(const struct gl_context *context,
