@@ -82,8 +82,11 @@ static ir_value clamp(struct ir_builder *b, ir_value x, ir_value low, ir_value h
 
 static ir_value smoothstep(struct ir_builder *b, ir_value low, ir_value high, ir_value x)
 {
-    ir_value t = ir_unary(b, IR_FSAT, divide(b, subtract(b, x, low), subtract(b, high, low)));
-    return multiply(b, multiply(b, t, t), take_from(b, 3, add(b, t, t)));
+    /* The edges are nearly always literals or uniforms, and then no pixel divides. */
+    ir_value slope = ir_reciprocal(b, subtract(b, high, low));
+    ir_value t = ir_unary(b, IR_FSAT, multiply(b, subtract(b, x, low), slope));
+    ir_value square = multiply(b, t, t);
+    return multiply(b, square, take_from(b, 3, add(b, t, t)));
 }
 
 static ir_value equal(struct ir_builder *b, enum glsl_base base, ir_value x, ir_value y)

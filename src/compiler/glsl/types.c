@@ -2,7 +2,7 @@
 
 #define BASIC(text, base, columns, rows)                                                                     \
     {                                                                                                        \
-        .name = (text), .shape = {base, columns, rows}, .size = (columns) * (rows)                           \
+        .name = (text), .shape = {base, columns, rows, 0, false}, .size = (columns) * (rows)                 \
     }
 #define VECTORS(scalar, vector, base)                                                                        \
     {                                                                                                        \
