@@ -15,7 +15,7 @@ static void faults_are_named(UNUSED void **state)
 {
     static const char *const faults[][2] = {
         {"void f() {}", "no fragment shader defines main"},
-        {"void @f(); void main() { f(); }", "no shader defines it"},
+        {"void f(); void main() { if (false) f(); @f(); }", "no shader defines it"},
         {"void g(); void f() { g(); } void @g() { f(); } void main() {}", "no recursion"},
         {"[fragment] void main() {} [fragment] void main() {}", "defined in two"},
         {"[fragment] int f(); void main() { f(); } [fragment] float f() { return 1.0; }", "another result"},

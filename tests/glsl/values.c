@@ -34,6 +34,16 @@ static void operators_and_constructors(UNUSED void **state)
         0, 0, 0);
 }
 
+static void min_and_max(UNUSED void **state)
+{
+    expect_body("float x = gl_FragCoord.x, nan = sqrt(-x); c = vec4(min(x, nan), max(nan, x), min(2.0, nan), "
+                "max(nan, one))",
+                0.5F, 0.5F, 2, 1);
+    expect_body(
+        "int n = clamp(abs(-far), 0, 2); c.x = max(one, 0) / two; c[min(far, 3)] = n; c.y = sign(-far)", 0.5F,
+        -1, 0, 2);
+}
+
 static void only_the_chosen_operand_has_effects(UNUSED void **state)
 {
     expect_body("yes || c.x++ > 0; !yes || c.y++ > 0; yes && c.z++ > 0; !yes && c.w++ > 0", 0, 1, 1, 0);
@@ -226,6 +236,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(operators_and_constructors),
         cmocka_unit_test(only_the_chosen_operand_has_effects),
+        cmocka_unit_test(min_and_max),
         cmocka_unit_test(control_flow),
         cmocka_unit_test(arguments_are_copied),
         cmocka_unit_test(computed_indices),

@@ -64,12 +64,14 @@ static ir_value arc_tangent(struct ir_builder *b, ir_value y, ir_value x)
     return with_sign_of(b, y, ir_select(b, is_negative(b, x), take_from(b, M_PI, angle), angle));
 }
 
-/* GLSL leaves NaN open. As on GPUs, a NaN that meets a literal gives the literal, and otherwise the other
- * operand if the NaN is the first. */
+/* GLSL leaves NaN open, but programs expect the other operand, as on GPUs. The IR gives its second operand
+ * for a NaN, so that one is first made a number. This costs a pixel nothing if it is a literal or a uniform.
+ */
 static ir_value extreme(struct ir_builder *b, enum ir_op op, ir_value x, ir_value y)
 {
-    float number;
-    return ir_is_float(b, x, &number) && !isnan(number) ? ir_binary(b, op, y, x) : ir_binary(b, op, x, y);
+    if (ir_is_uniform(b, x) && !ir_is_uniform(b, y))
+        SWAP(x, y);
+    return ir_binary(b, op, x, ir_binary(b, op, y, ir_float(b, op == IR_FMIN ? INFINITY : -INFINITY)));
 }
 
 static ir_value clamp(struct ir_builder *b, ir_value x, ir_value low, ir_value high)
@@ -100,10 +102,19 @@ static ir_value unequal(struct ir_builder *b, enum glsl_base base, ir_value x, i
                             : ir_binary(b, base == GLSL_FLOAT ? IR_FNE : IR_XOR, x, y);
 }
 
-static ir_value on_integers(struct ir_builder *b, enum glsl_operation operation, ir_value x, ir_value y)
+static ir_value on_integers(struct ir_builder *b, enum glsl_operation operation, ir_value x, ir_value y,
+                            ir_value z)
 {
     switch (operation) {
     case OP_NEGATE: return ir_binary(b, IR_ISUB, ir_int(b, 0), x);
+    case OP_ABS: return ir_binary(b, IR_IMAX, x, ir_binary(b, IR_ISUB, ir_int(b, 0), x));
+    case OP_SIGN: {
+        ir_value raised = ir_binary(b, IR_IMAX, x, ir_int(b, -1));
+        return ir_binary(b, IR_IMIN, raised, ir_int(b, 1));
+    }
+    case OP_MIN: return ir_binary(b, IR_IMIN, x, y);
+    case OP_MAX: return ir_binary(b, IR_IMAX, x, y);
+    case OP_CLAMP: return ir_binary(b, IR_IMIN, ir_binary(b, IR_IMAX, x, y), z);
     case OP_ADD: return ir_binary(b, IR_IADD, x, y);
     case OP_SUBTRACT: return ir_binary(b, IR_ISUB, x, y);
     case OP_MULTIPLY: return ir_binary(b, IR_IMUL, x, y);
@@ -186,7 +197,7 @@ static void on_components(struct ir_builder *b, enum glsl_operation operation,
         result.scalars[i] = operation == OP_EQUAL       ? equal(b, base, in[0], in[1])
                             : operation == OP_NOT_EQUAL ? unequal(b, base, in[0], in[1])
                             : operation == OP_NOT       ? ir_not(b, in[0])
-                            : base == GLSL_INT          ? on_integers(b, operation, in[0], in[1])
+                            : base == GLSL_INT          ? on_integers(b, operation, in[0], in[1], in[2])
                                                         : on_floats(b, operation, in[0], in[1], in[2]);
     }
 }

@@ -68,6 +68,7 @@ struct glsl_expr {
     uint8_t cost;      /* roughly, in vector operations */
     bool has_effects;
     bool has_sequence; /* it was folded from something with a comma operator */
+    bool was_integer;  /* a float that may stand for an int too: its first operand, which folding keeps */
     bool postfix;      /* an assignment that gives the old value */
     int count;
     union {

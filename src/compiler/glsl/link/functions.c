@@ -63,7 +63,7 @@ static void resolve_prototypes(struct glsl_linker *linker, enum program_stage st
     }
 }
 
-/* What is live is visited first. A function that is never called may lack a callee, but may not recurse. */
+/* What is live is visited first. Recursion is refused even in functions that are never called. */
 static void visit(struct glsl_linker *linker, struct glsl_definition *definition, bool live)
 {
     const struct glsl_function *function = definition->function;
@@ -77,12 +77,9 @@ static void visit(struct glsl_linker *linker, struct glsl_definition *definition
     for (int i = 0; live && i < function->globals.count; i++)
         definition->unit->globals[function->globals.items[i]->id]->live = true;
     for (int i = 0; i < function->callees.count; i++) {
-        const struct glsl_function *named = function->callees.items[i];
-        struct glsl_definition *callee = definition->unit->definitions[named->id];
+        struct glsl_definition *callee = definition->unit->definitions[function->callees.items[i]->id];
         if (callee)
             visit(linker, callee, live);
-        else if (live)
-            glsl_fail(linker->session, named->at, "'%.64s' is called, but no shader defines it", named->name);
     }
     glsl_leave(linker->session);
     definition->visit = VISITED;

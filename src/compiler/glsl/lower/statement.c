@@ -163,6 +163,8 @@ struct argument {
 struct glsl_value glsl_lower_call(struct glsl_lowering *l, const struct glsl_expr *call)
 {
     const struct glsl_definition *definition = l->frame->unit->definitions[call->function->id];
+    if (!definition)
+        glsl_fail(l->session, call->at, "'%.64s' is called, but no shader defines it", call->function->name);
     struct glsl_variable *const *parameters = definition->function->parameters.items;
     struct glsl_home *homes = definition->unit->locals;
 

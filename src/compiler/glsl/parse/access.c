@@ -65,8 +65,7 @@ struct glsl_expr *glsl_check_index(struct glsl_parser *p, struct glsl_expr *base
     const struct glsl_type *type = base->type;
     if (!glsl_is_array(type) && !glsl_is_matrix(type) && !glsl_is_vector(type))
         glsl_fail(p->session, at, "%s cannot be indexed", glsl_type_of(p, base));
-    if (index->type != GLSL_SCALAR(GLSL_INT))
-        glsl_fail(p->session, index->at, "an index must be int, not %s", glsl_type_of(p, index));
+    index = glsl_convert(p, index, GLSL_SCALAR(GLSL_INT), "an index");
     if (index->kind == EXPR_CONSTANT)
         check_constant_index(p, base, (int32_t)index->words[0], index->at);
     else

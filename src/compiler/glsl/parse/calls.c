@@ -71,6 +71,35 @@ static struct glsl_expr *fixed_transform(struct glsl_parser *p, struct glsl_loca
     return glsl_operation(p, OP_MATRIX_PRODUCT, vertex->type, at, (struct glsl_expr *[]){matrix, vertex}, 2);
 }
 
+/* GLSL 1.30 adds abs, sign, min, max and clamp of ints, but older shaders use them, since Mesa has allowed
+ * it. */
+static bool is_on_integers(const struct glsl_parser *p, const struct glsl_builtin *builtin,
+                           glsl_expr_list arguments)
+{
+    enum glsl_operation operation = builtin->operation;
+    bool has_overload =
+        operation == OP_ABS || operation == OP_SIGN || (operation >= OP_MIN && operation <= OP_CLAMP);
+    for (int i = 0; i < arguments.count; i++)
+        has_overload &= glsl_as_integer(arguments.items[i])->type->shape.base == GLSL_INT;
+    return has_overload && glsl_has(p->language, GLSL_DESKTOP);
+}
+
+/* In GLSL 1.20 such a call is valid and gives floats, so it still does, except where only an int will do. */
+static struct glsl_expr *call_on_integers(struct glsl_parser *p, enum glsl_operation operation,
+                                          const struct glsl_type *floats, struct glsl_location at,
+                                          glsl_expr_list arguments)
+{
+    for (int i = 0; i < arguments.count; i++)
+        arguments.items[i] = glsl_as_integer(arguments.items[i]);
+    struct glsl_expr *expr =
+        glsl_operation(p, operation, glsl_with_base(floats, GLSL_INT), at, arguments.items, arguments.count);
+    if (glsl_has(p->language, GLSL_120)) {
+        expr = glsl_convert(p, expr, floats, "the result");
+        expr->was_integer = true;
+    }
+    return expr;
+}
+
 /* NULL if no overload fits. */
 static struct glsl_expr *call_builtin(struct glsl_parser *p, const struct glsl_builtin *builtin,
                                       struct glsl_location at, glsl_expr_list arguments)
@@ -80,10 +109,13 @@ static struct glsl_expr *call_builtin(struct glsl_parser *p, const struct glsl_b
         return NULL;
     for (int i = 0; i < arguments.count; i++)
         types[i] = arguments.items[i]->type;
-    const struct glsl_type *type =
-        glsl_match_builtin(p->language, builtin, types, arguments.count, glsl_has(p->language, GLSL_120));
+    bool on_integers = is_on_integers(p, builtin, arguments);
+    const struct glsl_type *type = glsl_match_builtin(p->language, builtin, types, arguments.count,
+                                                      on_integers || glsl_has(p->language, GLSL_120));
     if (!type)
         return NULL;
+    if (on_integers)
+        return call_on_integers(p, builtin->operation, type, at, arguments);
     if (builtin->operation == OP_FTRANSFORM)
         return fixed_transform(p, at);
 

@@ -13,6 +13,8 @@ struct glsl_expr *glsl_convert(struct glsl_parser *p, struct glsl_expr *expr, co
                                const char *what)
 {
     glsl_check_value(p, expr);
+    if (type->shape.base == GLSL_INT)
+        expr = glsl_as_integer(expr);
     if (glsl_same_type(expr->type, type))
         return expr;
     if (!glsl_converts(p, expr->type, type))

@@ -180,6 +180,11 @@ struct glsl_expr *glsl_check_constructor(struct glsl_parser *p, const struct gls
 struct glsl_expr *glsl_check_call(struct glsl_parser *p, struct glsl_name *name, struct glsl_location at,
                                   glsl_expr_list arguments);
 
+static inline struct glsl_expr *glsl_as_integer(struct glsl_expr *expr)
+{
+    return expr->was_integer ? expr->operands[0] : expr;
+}
+
 static inline const char *glsl_type_of(struct glsl_parser *p, const struct glsl_expr *expr)
 {
     return glsl_type_name(p->session, expr->type);
