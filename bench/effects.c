@@ -3,14 +3,16 @@
  * Under `firefly run`, a frame goes the way of a swap: it is copied to the front buffer, and the effect's
  * result to a presenter's memory. On any other driver, the passes that the script records are drawn through
  * OpenGL, upside down and with RECT textures always clamped, from a texture that already holds the frame. The
- * first row is a plain copy of the frame. */
+ * first row is a plain copy of the frame, and the last are GLSL twins of effects that are in assembly. */
 #include "effects/chain.h"
 #include "effects/picture.h"
+#include "effects/shader.h"
 #include "harness/harness.h"
 #include "pipe/rect.h"
 #include "raster/screen.h"
 
 #include <err.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { WIDTH = DEFAULT_WIDTH, HEIGHT = DEFAULT_HEIGHT, MAX_OBJECTS = 64 };
@@ -75,7 +77,11 @@ static void prepare_effect(const struct row *row)
     front = front ?: pipe_image_create(raster_screen(), &desc);
     draw_scene(back);
     effect_chain_destroy(chain);
-    chain = effect_chain_create(raster_screen(), row->name);
+    char twin[64], path[PATH_MAX];
+    const char *suffix = strstr(row->name, "-in-glsl");
+    snprintf(twin, sizeof twin, "glsl/%.*s.frag", suffix ? (int)(suffix - row->name) : 0, row->name);
+    effect_find_data(twin, false, "", path);
+    chain = effect_chain_create(raster_screen(), suffix ? path : row->name);
     on_firefly = strstr((const char *)glGetString(GL_RENDERER), "Firefly");
     twin_count = 0;
     glLoadIdentity();
@@ -112,6 +118,10 @@ static GLuint bind_image(struct pipe_context *pipe, struct pipe_image *image, GL
     if (!is_new)
         return name;
     int width = image->desc.width, height = image->desc.height, depth = image->desc.depth;
+    if (pipe_format_is_float(image->desc.format)) {
+        glTexImage2D(target, 0, GL_RGBA16F_ARB, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE, shown);
+        return name;
+    }
     struct pipe_rect whole = rect_of_image(image);
     for (int layer = 0; layer < depth; layer++)
         pipe_read(pipe, (struct pipe_surface){image, layer}, &whole,
@@ -122,6 +132,17 @@ static GLuint bind_image(struct pipe_context *pipe, struct pipe_image *image, GL
     else
         glTexImage2D(target, 0, GL_RGBA8, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE, shown);
     return name;
+}
+
+/* OpenGL filters it with eight entries, where Firefly takes four. */
+static void bind_table(const struct pipe_table_part *lattice)
+{
+    GLuint name;
+    bool is_new = find_twin(lattice, GL_TEXTURE_3D, &name);
+    glBindTexture(GL_TEXTURE_3D, name);
+    if (is_new)
+        glTexImage3D(GL_TEXTURE_3D, 0, GL_RGBA32F_ARB, lattice->size, lattice->size, lattice->size, 0,
+                     GL_RGBA, GL_FLOAT, lattice->entries);
 }
 
 /* A surface becomes the kind of texture that its next reader wants. The back buffer is the drawable's. */
@@ -141,11 +162,45 @@ static void bind_destination(struct pipe_context *pipe, const struct operation *
     glViewport(0, 0, image->desc.width, image->desc.height);
 }
 
+static GLuint add_shader(GLenum stage, const char *text)
+{
+    GLuint shader = glCreateShader(stage);
+    glShaderSource(shader, 1, &text, NULL);
+    glCompileShader(shader);
+    return shader;
+}
+
+/* The twins have one sampler, and uniforms of one or two floats. */
+static void bind_glsl(const struct operation *operation)
+{
+    static GLuint programs[MAX_OBJECTS + 1];
+    GLuint name;
+    if (find_twin(operation->shader, GL_FRAGMENT_SHADER, &name)) {
+        programs[name] = glCreateProgram();
+        glAttachShader(programs[name], add_shader(GL_FRAGMENT_SHADER, operation->shader->text));
+        glAttachShader(programs[name], add_shader(GL_VERTEX_SHADER,
+                                                  "varying vec2 place; void main() { gl_Position = gl_Vertex;"
+                                                  "place = gl_MultiTexCoord0.xy; }"));
+        glLinkProgram(programs[name]);
+    }
+    glUseProgram(programs[name]);
+    const struct glsl_program *glsl = operation->shader->glsl;
+    for (const struct glsl_uniform *uniform = glsl->uniforms; uniform < glsl->uniforms + glsl->uniform_count;
+         uniform++)
+        if (uniform->shape.base == GLSL_FLOAT)
+            (uniform->shape.rows == 1 ? glUniform1fv : glUniform2fv)(
+                glGetUniformLocation(programs[name], uniform->name), 1,
+                (const float *)operation->step.constants + uniform->offsets[PROGRAM_FRAGMENT]);
+}
+
 static void bind_program(const struct operation *operation)
 {
+    if (operation->shader && operation->shader->glsl)
+        return bind_glsl(operation);
+    glUseProgram(0);
     const struct pipe_filter_step *step = &operation->step;
-    const char *text =
-        operation->program_text ?: "!!ARBfp1.0 TEX result.color, fragment.texcoord, texture, 2D; END";
+    const char *text = operation->shader ? operation->shader->text
+                                         : "!!ARBfp1.0 TEX result.color, fragment.texcoord, texture, 2D; END";
     GLuint name;
     bool is_new = find_twin(text, GL_FRAGMENT_PROGRAM_ARB, &name);
     glBindProgramARB(GL_FRAGMENT_PROGRAM_ARB, name);
@@ -168,7 +223,10 @@ static void replay_filter(struct pipe_context *pipe, const struct operation *ope
                          ? GL_REPEAT
                          : GL_CLAMP_TO_EDGE;
         glActiveTexture(GL_TEXTURE0 + unit);
-        bind_image(pipe, source->image, target);
+        if (source->table)
+            bind_table(&source->table->lattice);
+        else
+            bind_image(pipe, source->image, target);
         glTexParameteri(target, GL_TEXTURE_MIN_FILTER, filter);
         glTexParameteri(target, GL_TEXTURE_MAG_FILTER, filter);
         for (int axis = 0; axis < 3; axis++)
@@ -231,7 +289,10 @@ int main(int argc, char **argv)
     static struct row rows[MAX_OBJECTS] = {{"pixels-memcpy", .prepare = make_scene, .draw = copy_frame}};
     static char **names;
     names = effect_list_names();
-    for (int i = 0; names && names[i] && i < MAX_OBJECTS - 2; i++)
-        rows[i + 1] = (struct row){names[i], .prepare = prepare_effect, .draw = draw_effect};
+    struct row *row = rows + 1;
+    for (int i = 0; names && names[i] && i < MAX_OBJECTS - 4; i++)
+        *row++ = (struct row){names[i], .prepare = prepare_effect, .draw = draw_effect};
+    *row++ = (struct row){"sharpen-in-glsl", .prepare = prepare_effect, .draw = draw_effect};
+    *row = (struct row){"vibrance-in-glsl", .prepare = prepare_effect, .draw = draw_effect};
     return bench_main(argc, argv, (const struct row *const[]){rows, NULL});
 }

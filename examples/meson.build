@@ -1,7 +1,7 @@
 sdl_dep = dependency('sdl2', required: get_option('tests'), include_type: 'system')
 if sdl_dep.found()
   examples = []
-  foreach name : ['first_object', 'halt', 'level_of_detail', 'static_object', 'vertex_unit']
+  foreach name : ['courtyard', 'first_object', 'halt', 'level_of_detail', 'static_object', 'vertex_unit']
     examples += executable(name, name + '.c',
       dependencies: [vertex_samples_dep, sdl_dep, dependency('gl'), cc.find_library('m')])
   endforeach

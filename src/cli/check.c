@@ -76,6 +76,7 @@ static const struct kind {
 } kinds[] = {
     {".pss", "an effect script", check_effect_script},
     {".vsh", "a vertex unit program", check_vertex_unit},
+    {".pica", "the same", check_vertex_unit},
     {".vp", "an ARB vertex program", check_arb_vertex},
     {".fp", "an ARB fragment program", check_arb_fragment},
     {".vert", "a GLSL vertex shader", check_vertex_shader},

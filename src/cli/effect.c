@@ -3,6 +3,7 @@
 #include "cli/tools.h"
 #include "util/ascii.h"
 #include "util/log.h"
+#include "util/macros.h"
 #include "util/replace.h"
 
 #include <errno.h>
@@ -44,11 +45,14 @@ static void write_contents(FILE *file, const void *data)
     fwrite(contents->bytes, 1, contents->size, file);
 }
 
-/* The output may be a pipe, so it is written in place, unless a failure would then cost the input. */
-static int write_output(const char *path, const char *input, const struct file_contents *contents)
+/* A file is replaced in one step, so that a full disk cannot cost its old contents. A pipe or a device, and
+ * the file behind /dev/stdout, can only be written in place. */
+static int write_output(const char *path, const struct file_contents *contents)
 {
-    struct stat from, to;
-    if (!stat(input, &from) && !stat(path, &to) && from.st_dev == to.st_dev && from.st_ino == to.st_ino)
+    struct stat status;
+    bool is_descriptor = !strcmp(path, "/dev/stdout") || !strncmp(path, "/dev/fd/", strlen("/dev/fd/")) ||
+                         !strncmp(path, "/proc/", strlen("/proc/"));
+    if (!is_descriptor && (stat(path, &status) || S_ISREG(status.st_mode)))
         return replace_file(path, write_contents, contents);
     FILE *file = fopen(path, "wb");
     if (!file)
@@ -58,7 +62,7 @@ static int write_output(const char *path, const char *input, const struct file_c
     return fclose(file) ? errno : error;
 }
 
-static bool write_png(const char *path, const char *input, const struct picture *picture)
+static bool write_png(const char *path, const struct picture *picture)
 {
     png_image image = {.version = PNG_IMAGE_VERSION,
                        .width = picture->width,
@@ -67,7 +71,7 @@ static bool write_png(const char *path, const char *input, const struct picture 
     png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
     void *bytes = malloc(size);
     int error = bytes && png_image_write_to_memory(&image, bytes, &size, false, picture->words, 0, NULL)
-                    ? write_output(path, input, &(struct file_contents){bytes, size})
+                    ? write_output(path, &(struct file_contents){bytes, size})
                     : ENOMEM;
     if (error)
         log_line("cannot write %s: %s", path, strerror(error));
@@ -75,11 +79,22 @@ static bool write_png(const char *path, const char *input, const struct picture 
     return !error;
 }
 
+static bool names_another_format(const char *path)
+{
+    static const char *const endings[] = {".avif", ".bmp", ".exr", ".gif", ".heic", ".ico", ".jpeg",
+                                          ".jpg",  ".jxl", ".pam", ".pdf", ".pgm",  ".pnm", ".ppm",
+                                          ".qoi",  ".svg", ".tga", ".tif", ".tiff", ".webp"};
+    for (size_t i = 0; i < ARRAY_COUNT(endings); i++)
+        if (ascii_ends_with(path, endings[i]))
+            return true;
+    return false;
+}
+
 static bool convert(const struct effect_job *job, const char *output)
 {
     const struct tools *tools = tools_load();
     struct picture result = {0};
-    bool done = tools && tools->apply_effects(job, &result) && write_png(output, job->input, &result);
+    bool done = tools && tools->apply_effects(job, &result) && write_png(output, &result);
     free(result.words);
     return done;
 }
@@ -110,6 +125,10 @@ int command_effect(int argc, char **argv)
     }
     if (argc - optind != 3) {
         fputs(usage, stderr);
+        return EXIT_USAGE;
+    }
+    if (names_another_format(argv[optind + 2])) {
+        log_line("%s would hold a PNG picture; end its name in .png", argv[optind + 2]);
         return EXIT_USAGE;
     }
     job.effects = argv[optind];

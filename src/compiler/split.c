@@ -278,11 +278,3 @@ struct split_program *split_program_create(const struct program *whole, uint32_t
     ref_drop(program);
     return NULL;
 }
-
-struct split_program *program_assemble_split(const char *text, size_t length, struct text_error *error)
-{
-    struct program *whole = program_assemble(PROGRAM_ARB_FRAGMENT, text, length, error);
-    struct split_program *program = whole ? split_program_create(whole, 0, error) : NULL;
-    ref_drop(whole);
-    return program;
-}

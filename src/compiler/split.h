@@ -50,9 +50,6 @@ struct split_program {
 struct split_program *split_program_create(const struct program *whole, uint32_t untapped_units,
                                            struct text_error *error);
 
-/* As program_assemble, for an ARB fragment program. */
-struct split_program *program_assemble_split(const char *text, size_t length, struct text_error *error);
-
 static inline enum program_target split_target(const struct split_program *program, unsigned unit)
 {
     return unit == SPLIT_KILLED_UNIT ? PROGRAM_TARGET_RECT : program->whole->texture_targets[unit];

@@ -1,14 +1,18 @@
 /* The .cube format: lines of keywords, then a line of three numbers for each entry, with red changing
  * fastest. A file may hold curves for the three channels, a three-dimensional table, or the one followed by
- * the other. Whatever it holds becomes one table over the colours from 0 to 1. */
-#include "effects/picture.h"
+ * the other. */
 #include "effects/scanner.h"
+#include "effects/table.h"
 #include "util/macros.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { MAX_CURVE_SIZE = 65536, FINE_SIZE = 52 /* an entry for every fifth byte value */ };
+/* Scripts are promised at least this size for a table with curves or a video range. */
+enum { LEAST_BENT_SIZE = 52 };
+
+/* Sums of a few such numbers are still finite floats. */
+static const double largest = 1e30;
 
 /* DaVinci Resolve's description of the format: video range is 64 to 940 on a 10-bit scale. */
 static const double video_black = 64 / 1023.0, video_span = (940 - 64) / 1023.0;
@@ -16,12 +20,12 @@ static const double video_black = 64 / 1023.0, video_span = (940 - 64) / 1023.0;
 struct cube_part {
     int size; /* 0 if the file has none */
     double low[3], high[3];
-    float (*entries)[3];
 };
 
 struct cube {
     struct scanner scanner;
     struct cube_part curves, table;
+    struct pipe_color_table *result;
     bool takes_video_range, gives_video_range;
 };
 
@@ -78,7 +82,7 @@ static void read_keyword(struct cube *cube)
     }
     scanner_take(scanner);
     if (lexeme_resembles(keyword, "LUT_1D_SIZE"))
-        cube->curves.size = read_size(scanner, MAX_CURVE_SIZE);
+        cube->curves.size = read_size(scanner, TABLE_MAX_CURVE_SIZE);
     else if (lexeme_resembles(keyword, "LUT_3D_SIZE"))
         cube->table.size = read_size(scanner, TABLE_MAX_SIZE);
     else if (lexeme_resembles(keyword, "LUT_1D_INPUT_RANGE"))
@@ -100,110 +104,72 @@ static void read_keyword(struct cube *cube)
                          "\"%.*s\" is not a keyword of the .cube format", LEXEME_SPELLING(keyword));
 }
 
-static void read_entries(struct scanner *scanner, struct cube_part *part, int count)
+/* The part's input is `base` plus `gain` times the value that reaches it. */
+static void set_domain(struct scanner *scanner, struct pipe_table_part *to, const struct cube_part *part,
+                       double base, double gain)
 {
-    for (int c = 0; c < 3; c++)
+    for (int c = 0; c < 3; c++) {
         if (part->low[c] >= part->high[c])
             compilation_fail(scanner->compilation, scanner->lexeme.position, "the table's domain is empty");
-    part->entries = compilation_allocate(scanner->compilation, count, sizeof *part->entries);
+        double scale = MIN((part->size - 1) / (part->high[c] - part->low[c]), largest);
+        to->scale[c] = (float)(gain * scale);
+        to->offset[c] = (float)CLAMP((base - part->low[c]) * scale, -largest, largest);
+    }
+}
+
+static void read_entries(struct scanner *scanner, float (*entries)[4], int count, bool in_video_range)
+{
     for (int i = 0; i < count; i++) {
         if (scanner->lexeme.kind == LEXEME_END)
             compilation_fail(scanner->compilation, scanner->lexeme.position,
                              "the table ends after %d of its %d entries", i, count);
-        for (int c = 0; c < 3; c++)
-            part->entries[i][c] = (float)read_number(scanner);
+        for (int c = 0; c < 3; c++) {
+            double value = read_number(scanner);
+            value = in_video_range ? (value - video_black) / video_span : value;
+            entries[i][c] = (float)CLAMP(value, -largest, largest);
+        }
+        entries[i][3] = 1;
         end_line(scanner);
     }
 }
 
-/* Returns the entry below the value, and the share of the one above. */
-static int locate(const struct cube_part *part, int channel, double value, double *share)
+static void read_cube(struct compilation *compilation, void *data)
 {
-    double place = (value - part->low[channel]) / (part->high[channel] - part->low[channel]);
-    place = CLAMP(place, 0, 1) * (part->size - 1);
-    int index = MIN((int)place, part->size - 2);
-    *share = place - index;
-    return index;
-}
-
-static void apply_curves(const struct cube_part *curves, double color[3])
-{
-    for (int c = 0; c < 3; c++) {
-        double share;
-        int index = locate(curves, c, color[c], &share);
-        color[c] = curves->entries[index][c] * (1 - share) + curves->entries[index + 1][c] * share;
-    }
-}
-
-static void apply_table(const struct cube_part *table, double color[3])
-{
-    double shares[3];
-    int indices[3];
-    for (int c = 0; c < 3; c++) {
-        indices[c] = locate(table, c, color[c], &shares[c]);
-        color[c] = 0;
-    }
-    for (int corner = 0; corner < 8; corner++) {
-        double weight = 1;
-        int index = 0;
-        for (int axis = 2; axis >= 0; axis--) {
-            weight *= corner >> axis & 1 ? shares[axis] : 1 - shares[axis];
-            index = index * table->size + indices[axis] + (corner >> axis & 1);
-        }
-        for (int c = 0; c < 3; c++)
-            color[c] += weight * table->entries[index][c];
-    }
-}
-
-static void resample(const struct cube *cube, struct picture *picture)
-{
-    /* These bend the colours between the table's own entries. */
-    bool bends = cube->curves.size || cube->takes_video_range || cube->gives_video_range;
-    int size = MAX(cube->table.size, bends ? FINE_SIZE : 0);
-    *picture = (struct picture){size, size, size, calloc((size_t)size * size * size, sizeof(uint32_t))};
-    if (!picture->words)
-        compilation_out_of_memory(cube->scanner.compilation);
-    for (int i = 0; i < size * size * size; i++) {
-        int red = i % size, green = i / size % size, blue = i / size / size;
-        double color[3] = {red / (size - 1.0), green / (size - 1.0), blue / (size - 1.0)};
-        for (int c = 0; cube->takes_video_range && c < 3; c++)
-            color[c] = video_black + color[c] * video_span;
-        if (cube->curves.size)
-            apply_curves(&cube->curves, color);
-        if (cube->table.size)
-            apply_table(&cube->table, color);
-        for (int c = 0; cube->gives_video_range && c < 3; c++)
-            color[c] = (color[c] - video_black) / video_span;
-        picture->words[i] = 255U << 24;
-        for (int c = 0; c < 3; c++)
-            picture->words[i] |= (uint32_t)floor(CLAMP(color[c], 0, 1) * 255 + 0.5) << 8 * c;
-    }
-}
-
-static void read_cube(struct compilation *compilation, void *picture)
-{
-    struct cube cube = {.curves.high = {1, 1, 1}, .table.high = {1, 1, 1}};
-    struct scanner *scanner = &cube.scanner;
+    struct cube *cube = data;
+    struct scanner *scanner = &cube->scanner;
     scanner_init(scanner, compilation, true);
     while (scanner->lexeme.kind == LEXEME_WORD || scanner->lexeme.kind == LEXEME_NEWLINE) {
         if (scanner->lexeme.kind == LEXEME_WORD)
-            read_keyword(&cube);
+            read_keyword(cube);
         end_line(scanner);
     }
-    if (!cube.curves.size && !cube.table.size)
+    int curve_size = cube->curves.size, size = cube->table.size;
+    if (!curve_size && !size)
         scanner_expected(scanner, "LUT_3D_SIZE or LUT_1D_SIZE");
-    read_entries(scanner, &cube.curves, cube.curves.size);
-    read_entries(scanner, &cube.table, cube.table.size * cube.table.size * cube.table.size);
+    struct pipe_color_table *table = cube->result = table_create(curve_size, size);
+    if (!table)
+        compilation_out_of_memory(compilation);
+    if (curve_size || cube->takes_video_range || cube->gives_video_range)
+        table->size = MAX(size, LEAST_BENT_SIZE);
+
+    double base = cube->takes_video_range ? video_black : 0, gain = cube->takes_video_range ? video_span : 1;
+    set_domain(scanner, &table->curves, &cube->curves, base, gain);
+    read_entries(scanner, table->curves.entries, curve_size, cube->gives_video_range && !size);
+    set_domain(scanner, &table->lattice, &cube->table, curve_size ? 0 : base, curve_size ? 1 : gain);
+    read_entries(scanner, table->lattice.entries, size * size * size, cube->gives_video_range);
     if (scanner->lexeme.kind != LEXEME_END)
         compilation_fail(compilation, scanner->lexeme.position,
                          "the table has more entries than its size says");
-    resample(&cube, picture);
 }
 
-bool picture_from_cube(struct picture *picture, struct file_contents contents, struct text_error *error)
+struct pipe_color_table *table_from_cube(struct file_contents contents, struct text_error *error)
 {
     struct compilation compilation = {.text = contents.bytes, .length = (int)contents.size, .error = error};
-    bool done = compilation_attempt(&compilation, read_cube, picture);
+    struct cube cube = {.curves.high = {1, 1, 1}, .table.high = {1, 1, 1}};
+    bool done = compilation_attempt(&compilation, read_cube, &cube);
     compilation_finish(&compilation);
-    return done;
+    if (done)
+        return cube.result;
+    ref_drop(cube.result);
+    return NULL;
 }

@@ -18,7 +18,7 @@
 
 enum { USER_FOLDER, SHIPPED_FOLDER, FIRST_SYSTEM_FOLDER };
 
-static const char script_ending[] = ".pss";
+static const char script_ending[] = ".pss", shader_ending[] = ".frag";
 static char folders[EFFECT_FOLDERS][PATH_MAX];
 
 /* Returns true if the result exists. */
@@ -125,16 +125,27 @@ static bool find_named_script(const char *folder, const char *file, char path[PA
     return found;
 }
 
+bool effect_is_plain_shader(const char *path) { return ascii_ends_with(path, shader_ending); }
+
+static bool has_effect_ending(const char *name)
+{
+    return ascii_ends_with(name, script_ending) || effect_is_plain_shader(name);
+}
+
 bool effect_find_script(const char *name, char path[PATH_MAX], struct effect_error *error)
 {
-    if (strchr(name, '/') || ascii_ends_with(name, script_ending))
+    if (strchr(name, '/') || has_effect_ending(name))
         return find_users_path(name, path) || (!strchr(name, '/') && find_in_folders(name, path)) ||
                effect_fail(error, "cannot read %s: %s", name, strerror(ENOENT));
-    char file[NAME_MAX + 2];
-    snprintf(file, sizeof file, "%s%s", name, script_ending);
-    for (int i = 0; i < EFFECT_FOLDERS; i++)
-        if (*effect_folder(i) && find_named_script(effect_folder(i), file, path))
+    char script[NAME_MAX + 2], shader[NAME_MAX + 2];
+    snprintf(script, sizeof script, "%s%s", name, script_ending);
+    snprintf(shader, sizeof shader, "%s%s", name, shader_ending);
+    /* All scripts come first, so that a script's own shader file of the same name never hides one. */
+    for (int i = 0; i < 2 * EFFECT_FOLDERS; i++) {
+        const char *folder = effect_folder(i % EFFECT_FOLDERS);
+        if (*folder && find_named_script(folder, i < EFFECT_FOLDERS ? script : shader, path))
             return true;
+    }
     return fail_with_names(name, error);
 }
 
@@ -158,7 +169,7 @@ void effect_find_data(const char *name, bool from_user, const char *script_path,
 
 static int is_script(const struct dirent *entry)
 {
-    return *entry->d_name != '.' && ascii_ends_with(entry->d_name, script_ending);
+    return *entry->d_name != '.' && has_effect_ending(entry->d_name);
 }
 
 static int compare_names(const void *a, const void *b)
@@ -176,17 +187,25 @@ char **effect_list_names(void)
     }
     char **names = calloc(total + 1, sizeof *names);
     for (int i = 0; i < EFFECT_FOLDERS; i++) {
-        int earlier = used;
         for (int k = 0; k < counts[i]; k++) {
             char *name = entries[i][k]->d_name;
             *strrchr(name, '.') = 0;
-            if (names && !bsearch(&name, names, earlier, sizeof *names, compare_names))
+            if (names)
                 used += (names[used] = strdup(name)) != NULL;
             free(entries[i][k]);
         }
         free(entries[i]);
-        if (names)
-            qsort(names, used, sizeof *names, compare_names);
+    }
+    if (!names)
+        return NULL;
+    qsort(names, used, sizeof *names, compare_names);
+    for (int i = 0, kept = 0; i < used; i++) {
+        char *name = names[i];
+        names[i] = NULL;
+        if (kept && !strcmp(name, names[kept - 1]))
+            free(name);
+        else
+            names[kept++] = name;
     }
     return names;
 }

@@ -11,8 +11,11 @@
 enum { EFFECT_FOLDERS = 10 };
 const char *effect_folder(int index);
 
-/* Takes a name, or a path: anything with a slash or the ending .pss. */
+/* Takes a name, or a path: anything with a slash or the ending .pss or .frag. */
 bool effect_find_script(const char *name, char path[PATH_MAX], struct effect_error *error);
+
+/* Whether the file is one GLSL shader, and not a script. */
+bool effect_is_plain_shader(const char *path);
 
 /* Looks beside the script and then in the effect folders. A name that the user gave is first tried as any
  * path of theirs would be. If there is no such file, `path` is the first place that was tried. */

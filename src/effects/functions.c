@@ -38,6 +38,45 @@ static double mix(const double *x) { return x[0] + (x[1] - x[0]) * x[2]; }
 static double sine(const double *x) { return angle_sine_cosine(x[0] * (180 / M_PI)).sine; }
 static double cosine(const double *x) { return angle_sine_cosine(x[0] * (180 / M_PI)).cosine; }
 
+/* The first has so few bits that its multiples are exact. */
+static const double ln2_high = 0x1.62e42fp-1, ln2_low = 0x1.df473de6af279p-26;
+
+static double exponential(const double *x)
+{
+    if (isnan(x[0]))
+        return NAN;
+    double bounded = CLAMP(x[0], -1000, 1000), doublings = round(bounded / M_LN2),
+           rest = bounded - doublings * ln2_high - doublings * ln2_low, sum = 1;
+    for (int term = 14; term > 0; term--)
+        sum = 1 + sum * rest / term;
+    return ldexp(sum, (int)doublings);
+}
+
+static double logarithm(const double *x)
+{
+    if (!(x[0] > 0) || isinf(x[0]))
+        return x[0] == 0 ? -INFINITY : x[0] > 0 ? INFINITY : NAN;
+    int doublings;
+    frexp(x[0] * M_SQRT1_2, &doublings);
+    double near_one = ldexp(x[0], -doublings), ratio = (near_one - 1) / (near_one + 1), sum = 0;
+    for (int term = 23; term > 0; term -= 2)
+        sum = 1.0 / term + sum * ratio * ratio;
+    return doublings * ln2_high + (2 * ratio * sum + doublings * ln2_low);
+}
+
+/* Whole exponents multiply, so that pow(10, 2) is exactly 100. */
+static double power(const double *x)
+{
+    if (x[1] != floor(x[1]) || fabs(x[1]) > INT32_MAX)
+        return x[0] == 1 ? 1 : exponential((double[]){x[1] * logarithm(x)});
+    double result = 1, square = x[0];
+    for (uint32_t bits = (uint32_t)fabs(x[1]); bits; bits >>= 1) {
+        result *= bits & 1 ? square : 1;
+        square *= square;
+    }
+    return x[1] < 0 ? 1 / result : result;
+}
+
 static double noise(const double *x)
 {
     double whole = floor(CLAMP(x[0], -0x1p62, 0x1p62)), share = CLAMP(x[0] - whole, 0, 1);
@@ -76,6 +115,9 @@ const struct function script_functions[] = {
     {"mix", 3, mix},
     {"sin", 1, sine},
     {"cos", 1, cosine},
+    {"pow", 2, power},
+    {"exp", 1, exponential},
+    {"log", 1, logarithm},
     {"noise", 1, noise},
     {0},
 };

@@ -1,8 +1,9 @@
 effects_folder = get_option('datadir') / 'firefly/effects'
 
 effects_library = static_library('effects', 'chain.c', 'cube.c', 'error.c', 'files.c', 'functions.c',
-  'parse_declaration.c', 'parse_expression.c', 'parse_name.c', 'parse_statement.c', 'parse_texture.c',
-  'picture.c', 'recording.c', 'run.c', 'scanner.c', 'script.c', 'selection.c',
+  'parse_declaration.c', 'parse_expression.c', 'parse_name.c', 'parse_shader.c', 'parse_statement.c',
+  'parse_texture.c', 'parse_uniform.c', 'picture.c', 'recording.c', 'run.c', 'scanner.c', 'script.c', 'selection.c',
+  'shader.c', 'table.c',
   c_args: '-DFIREFLY_EFFECTS_FOLDER="@0@"'.format(effects_folder), dependencies: core_dep)
 effects_dep = declare_dependency(link_with: effects_library, dependencies: [core_dep, dependency('dl')])
 

@@ -1,7 +1,8 @@
-/* What a script declares once: its description, its parameters and its shaders. */
+/* What a script declares once: its description and its parameters. */
 #include "effects/parser.h"
 #include "util/ascii.h"
 
+#include <float.h>
 #include <stdio.h>
 
 static const char *parse_text(struct parser *parser, const char *what)
@@ -42,6 +43,16 @@ static _Noreturn void refuse_argument(struct parser *parser, const struct script
     PARSER_FAIL(parser, 0, "a parameter is wrong");
 }
 
+static double read_argument(struct parser *parser, const struct script_parameter *parameter,
+                            const char *given, double low, double high, const char *kind)
+{
+    char *end;
+    double value = ascii_to_double(given, &end);
+    if (end == given || *end || !(value >= low && value <= high))
+        refuse_argument(parser, parameter, given, kind);
+    return value;
+}
+
 static double parse_number_parameter(struct parser *parser, struct script_parameter *parameter,
                                      const char *given)
 {
@@ -57,13 +68,7 @@ static double parse_number_parameter(struct parser *parser, struct script_parame
     parameter->range = spelling_since(parser, range_start);
     if (!(value >= low && value <= high))
         PARSER_FAIL(parser, start, "the default is outside the range");
-    if (!given)
-        return value;
-    char *end;
-    value = ascii_to_double(given, &end);
-    if (end == given || *end || !(value >= low && value <= high))
-        refuse_argument(parser, parameter, given, "a number ");
-    return value;
+    return given ? read_argument(parser, parameter, given, low, high, "a number ") : value;
 }
 
 static double parse_word_parameter(struct parser *parser, struct script_parameter *parameter,
@@ -95,15 +100,31 @@ static double parse_word_parameter(struct parser *parser, struct script_paramete
     return chosen;
 }
 
+static struct script_parameter *add_parameter(struct parser *parser, const char *name, int position)
+{
+    struct script_summary *summary = &parser->script->summary;
+    if (summary->parameter_count == MAX_PARAMETERS)
+        PARSER_FAIL(parser, position, "an effect can have at most %d parameters", MAX_PARAMETERS);
+    summary->parameters[summary->parameter_count] = (struct script_parameter){name, "", "", ""};
+    return &summary->parameters[summary->parameter_count++];
+}
+
+double parser_add_free_parameter(struct parser *parser, const char *name, double fallback)
+{
+    struct script_parameter *parameter = add_parameter(parser, name, 0);
+    char spelling[32];
+    parameter->fallback = parser_copy(parser, spelling, snprintf(spelling, sizeof spelling, "%g", fallback));
+    parameter->range = "a number";
+    const char *given = find_argument(parser, name);
+    return given ? read_argument(parser, parameter, given, -DBL_MAX, DBL_MAX, "") : fallback;
+}
+
 void parse_parameter(struct parser *parser, struct statement *statement)
 {
     struct scanner *scanner = &parser->scanner;
-    struct script_summary *summary = &parser->script->summary;
-    if (summary->parameter_count == MAX_PARAMETERS)
-        PARSER_FAIL(parser, statement->position, "a script can have at most %d parameters", MAX_PARAMETERS);
     struct lexeme name = scanner_expect_kind(scanner, LEXEME_WORD, "a name for the parameter");
-    struct script_parameter *parameter = &summary->parameters[summary->parameter_count++];
-    *parameter = (struct script_parameter){parser_copy(parser, name.text, name.length), "", "", ""};
+    struct script_parameter *parameter =
+        add_parameter(parser, parser_copy(parser, name.text, name.length), statement->position);
     const char *given = find_argument(parser, parameter->name);
     scanner_expect(scanner, "=");
 
@@ -145,44 +166,4 @@ void parser_check_arguments(struct parser *parser)
                     known);
         PARSER_FAIL(parser, 0, "a parameter is unknown");
     }
-}
-
-static const char *find_unsupported_feature(const struct program *program)
-{
-    for (int i = 0; i < program->constant_count; i++)
-        if (program->bindings[i].kind > BINDING_LOCAL)
-            return "OpenGL's state; pass what it needs in program.local";
-    FOR_EACH_BIT (unit, program->textures)
-        if (program->texture_targets[unit] == PROGRAM_TARGET_CUBE || program->shadow_textures >> unit & 1)
-            return "a cube map or a shadow texture";
-    return program->fog ? "fog" : NULL;
-}
-
-void parse_shader(struct parser *parser, struct statement *statement)
-{
-    struct scanner *scanner = &parser->scanner;
-    struct script *script = parser->script;
-    if (script->summary.shader_count == SCRIPT_MAX_SHADERS)
-        PARSER_FAIL(parser, statement->position, "a script can have at most %d shaders", SCRIPT_MAX_SHADERS);
-    struct symbol *symbol = parser_declare(
-        parser, scanner_expect_kind(scanner, LEXEME_WORD, "a name for the shader"), SYMBOL_SHADER);
-    struct shader *shader = symbol->shader = compilation_allocate(parser->compilation, 1, sizeof *shader);
-    script->shaders[script->summary.shader_count++] = shader;
-    scanner_expect(scanner, "=");
-
-    /* The string is assembled before the next lexeme is scanned: a quote in a comment ends it early, and what
-     * follows is then nonsense. */
-    struct lexeme text = scanner->lexeme;
-    if (text.kind != LEXEME_STRING)
-        scanner_expected(scanner, "a fragment program in quotes");
-    int blanks = (int)strspn(text.text, " \t\r\n"), start = text.position + 1 + blanks;
-    struct text_error error;
-    shader->text = parser_copy(parser, text.text + blanks, text.length - blanks);
-    shader->program = program_assemble_split(shader->text, text.length - blanks, &error);
-    if (!shader->program)
-        PARSER_FAIL(parser, start + error.position, "%s", error.message);
-    const char *feature = find_unsupported_feature(shader->program->whole);
-    if (feature)
-        PARSER_FAIL(parser, start, "an effect's shader cannot use %s", feature);
-    scanner_take(scanner);
 }

@@ -17,20 +17,20 @@ const char *parser_copy(struct parser *parser, const char *text, size_t length)
     return memcpy(compilation_allocate(parser->compilation, length + 1, 1), text, length);
 }
 
-static const struct expression *make(struct parser *parser, struct expression expression)
+const struct expression *parser_make(struct parser *parser, struct expression expression)
 {
     return memcpy(compilation_allocate(parser->compilation, 1, sizeof expression), &expression,
                   sizeof expression);
 }
 
-static const struct expression *make_number(struct parser *parser, double number, int position)
+const struct expression *parser_number(struct parser *parser, double number, int position)
 {
-    return make(parser, (struct expression){EXPRESSION_NUMBER, position, .number = number});
+    return parser_make(parser, (struct expression){EXPRESSION_NUMBER, position, .number = number});
 }
 
 const struct expression *parser_variable(struct parser *parser, const double *variable, int position)
 {
-    return make(parser, (struct expression){EXPRESSION_VARIABLE, position, .variable = variable});
+    return parser_make(parser, (struct expression){EXPRESSION_VARIABLE, position, .variable = variable});
 }
 
 static const struct function *find_function(struct parser *parser, struct lexeme name, int count)
@@ -63,7 +63,8 @@ const struct expression *parser_call(struct parser *parser, struct lexeme name, 
         constant &= operands[i]->kind == EXPRESSION_NUMBER;
     }
     check_depth(parser, call.depth);
-    return constant ? make_number(parser, call.function->apply(numbers), call.position) : make(parser, call);
+    return constant ? parser_number(parser, call.function->apply(numbers), call.position)
+                    : parser_make(parser, call);
 }
 
 static const struct expression *parse_call(struct parser *parser, struct lexeme name)
@@ -71,7 +72,7 @@ static const struct expression *parse_call(struct parser *parser, struct lexeme 
     struct scanner *scanner = &parser->scanner;
     if (lexeme_is(name, "random")) {
         scanner_expect(scanner, ")");
-        return make(parser, (struct expression){.kind = EXPRESSION_RANDOM, .position = name.position});
+        return parser_make(parser, (struct expression){.kind = EXPRESSION_RANDOM, .position = name.position});
     }
     const struct expression *operands[MAX_OPERANDS + 1];
     int count = 0;
@@ -93,35 +94,37 @@ static int parse_axis(struct scanner *scanner)
     scanner_expected(scanner, "width, height or depth");
 }
 
+const char *const built_in_names[BUILT_IN_COUNT] = {
+    [BUILT_IN_WIDTH] = "width",   [BUILT_IN_HEIGHT] = "height", [BUILT_IN_TIME] = "time",
+    [BUILT_IN_DELTA] = "delta",   [BUILT_IN_FRAME] = "frame",   [BUILT_IN_HOUR] = "hour",
+    [BUILT_IN_MINUTE] = "minute", [BUILT_IN_SECOND] = "second"};
+
 static const struct expression *parse_word(struct parser *parser)
 {
-    static const char *const built_ins[BUILT_IN_COUNT] = {
-        [BUILT_IN_WIDTH] = "width",   [BUILT_IN_HEIGHT] = "height", [BUILT_IN_TIME] = "time",
-        [BUILT_IN_DELTA] = "delta",   [BUILT_IN_FRAME] = "frame",   [BUILT_IN_HOUR] = "hour",
-        [BUILT_IN_MINUTE] = "minute", [BUILT_IN_SECOND] = "second"};
     struct scanner *scanner = &parser->scanner;
     struct lexeme name = scanner_take(scanner);
     if (scanner_accept(scanner, "("))
         return parse_call(parser, name);
     if (lexeme_is(name, "texture") && lexeme_is(scanner->lexeme, "[")) {
         int unit = parse_unit(parser);
-        return make(parser, (struct expression){EXPRESSION_UNIT_SIZE, name.position, .unit = unit,
-                                                .axis = parse_axis(scanner)});
+        return parser_make(parser, (struct expression){EXPRESSION_UNIT_SIZE, name.position, .unit = unit,
+                                                       .axis = parse_axis(scanner)});
     }
 
     struct symbol *symbol = parser_find(parser, name);
     if (symbol && symbol->kind == SYMBOL_CONSTANT)
-        return make_number(parser, symbol->value, name.position);
+        return parser_number(parser, symbol->value, name.position);
     if (symbol && symbol->kind == SYMBOL_VARIABLE)
         return parser_variable(parser, &symbol->value, name.position);
     if (symbol && symbol->kind == SYMBOL_SURFACE && lexeme_is(scanner->lexeme, "."))
-        return make(parser, (struct expression){EXPRESSION_SURFACE_SIZE, name.position,
-                                                .surface = symbol->surface, .axis = parse_axis(scanner)});
+        return parser_make(parser,
+                           (struct expression){EXPRESSION_SURFACE_SIZE, name.position,
+                                               .surface = symbol->surface, .axis = parse_axis(scanner)});
     for (int i = 0; i < BUILT_IN_COUNT; i++)
-        if (lexeme_is(name, built_ins[i]))
+        if (lexeme_is(name, built_in_names[i]))
             return parser_variable(parser, &parser->script->built_ins[i], name.position);
     if (lexeme_is(name, "pi"))
-        return make_number(parser, M_PI, name.position);
+        return parser_number(parser, M_PI, name.position);
     if (symbol)
         PARSER_FAIL(parser, name.position, "\"%.*s\" is %s, not a number", LEXEME_SPELLING(name),
                     symbol_kind_name(symbol->kind));
@@ -136,7 +139,7 @@ static const struct expression *parse_operand(struct parser *parser)
     if (first.kind == LEXEME_WORD)
         return parse_word(parser);
     if (first.kind == LEXEME_NUMBER)
-        return make_number(parser, scanner_take(scanner).number, first.position);
+        return parser_number(parser, scanner_take(scanner).number, first.position);
     if (scanner_accept(scanner, "(")) {
         result = parse_expression(parser);
         scanner_expect(scanner, ")");

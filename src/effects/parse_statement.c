@@ -9,8 +9,8 @@ static void add_value(struct parser *parser, struct statement *statement)
     statement->values[statement->value_count++] = value;
 }
 
-static void parse_values(struct parser *parser, struct statement *statement, const char *opening, int count,
-                         const char *closing)
+void parse_values(struct parser *parser, struct statement *statement, const char *opening, int count,
+                  const char *closing)
 {
     scanner_expect(&parser->scanner, opening);
     for (int i = 0; i < count; i++) {
@@ -103,23 +103,52 @@ static void parse_for(struct parser *parser, struct statement *statement)
     hide_names_since(parser, outer);
 }
 
+struct mode {
+    const char *name;
+    int value;
+};
+
+static int parse_mode(struct parser *parser, const char *before, const struct mode *modes,
+                      const char *choices)
+{
+    scanner_expect(&parser->scanner, before);
+    struct lexeme given = scanner_expect_kind(&parser->scanner, LEXEME_STRING, choices);
+    for (; modes->name; modes++)
+        if (lexeme_resembles(given, modes->name))
+            return modes->value;
+    PARSER_FAIL(parser, given.position, "this must be %s", choices);
+}
+
 static void parse_allocation(struct parser *parser, struct statement *statement, struct surface *surface)
 {
+    static const struct mode types[] = {{"ubyte", PIPE_FORMAT_RGBA8}, {"half", PIPE_FORMAT_RGBA16F}, {0}};
+    struct scanner *scanner = &parser->scanner;
     statement->kind = STATEMENT_ALLOCATE;
     statement->image.surface = surface;
-    scanner_expect(&parser->scanner, "=");
-    scanner_expect(&parser->scanner, "allocsurf");
-    parse_values(parser, statement, "(", 2, ")");
+    scanner_expect(scanner, "=");
+    scanner_expect(scanner, "allocsurf");
+    scanner_expect(scanner, "(");
+    add_value(parser, statement);
+    scanner_expect(scanner, ",");
+    add_value(parser, statement);
+    statement->mode = lexeme_is(scanner->lexeme, ",")
+                          ? parse_mode(parser, ",", types, "\"ubyte\" or \"half\"")
+                          : PIPE_FORMAT_RGBA8;
+    scanner_expect(scanner, ")");
+}
+
+struct surface *parser_add_surface(struct parser *parser, int position)
+{
+    struct script *script = parser->script;
+    if (script->surface_count == SCRIPT_MAX_SURFACES)
+        PARSER_FAIL(parser, position, "a script can have at most %d surfaces", SCRIPT_MAX_SURFACES);
+    return &script->surfaces[script->surface_count++];
 }
 
 static void parse_surface(struct parser *parser, struct statement *statement)
 {
-    struct script *script = parser->script;
-    if (script->surface_count == SCRIPT_MAX_SURFACES)
-        PARSER_FAIL(parser, statement->position, "a script can have at most %d surfaces",
-                    SCRIPT_MAX_SURFACES);
     struct lexeme name = scanner_expect_kind(&parser->scanner, LEXEME_WORD, "a name for the surface");
-    parse_allocation(parser, statement, &script->surfaces[script->surface_count++]);
+    parse_allocation(parser, statement, parser_add_surface(parser, statement->position));
     parser_declare(parser, name, SYMBOL_SURFACE)->surface = statement->image.surface;
 }
 
@@ -137,21 +166,6 @@ static void parse_image(struct parser *parser, struct statement *statement)
         statement->image.surface = parse_name(parser, SYMBOL_SURFACE)->surface;
 }
 
-struct mode {
-    const char *name;
-    int value;
-};
-
-static int parse_mode(struct parser *parser, const struct mode *modes, const char *choices)
-{
-    scanner_expect(&parser->scanner, "=");
-    struct lexeme given = scanner_expect_kind(&parser->scanner, LEXEME_STRING, choices);
-    for (; modes->name; modes++)
-        if (lexeme_resembles(given, modes->name))
-            return modes->value;
-    PARSER_FAIL(parser, given.position, "this must be %s", choices);
-}
-
 static void parse_texture(struct parser *parser, struct statement *statement)
 {
     static const struct mode filters[] = {
@@ -163,10 +177,10 @@ static void parse_texture(struct parser *parser, struct statement *statement)
     scanner_expect(scanner, ".");
     if (scanner_accept(scanner, "magfilter")) {
         statement->kind = STATEMENT_FILTER;
-        statement->mode = parse_mode(parser, filters, "\"linear\" or \"nearest\"");
+        statement->mode = parse_mode(parser, "=", filters, "\"linear\" or \"nearest\"");
     } else if (scanner_accept(scanner, "wrap")) {
         statement->kind = STATEMENT_WRAP;
-        statement->mode = parse_mode(parser, wraps, "\"clamp\", \"repeat\" or \"mirror\"");
+        statement->mode = parse_mode(parser, "=", wraps, "\"clamp\", \"repeat\" or \"mirror\"");
     } else if (scanner_accept(scanner, "source")) {
         scanner_expect(scanner, "=");
         parse_image(parser, statement);
@@ -185,6 +199,7 @@ static void parse_constant_vector(struct parser *parser, struct statement *state
 static void parse_apply(struct parser *parser, struct statement *statement)
 {
     statement->shader = parse_name(parser, SYMBOL_SHADER)->shader;
+    parser_supply_uniforms(parser, statement);
 }
 
 static void parse_pen(struct parser *parser, struct statement *statement)
@@ -208,8 +223,10 @@ static void parse_assignment(struct parser *parser, struct statement *statement)
     const struct symbol *symbol = parser_find(parser, scanner->lexeme);
     if (symbol && symbol->kind == SYMBOL_SHADER) {
         statement->kind = STATEMENT_CONSTANT;
-        parse_apply(parser, statement);
+        statement->shader = parse_name(parser, SYMBOL_SHADER)->shader;
         scanner_expect(scanner, ".");
+        if (statement->shader->glsl)
+            return parse_uniform(parser, statement);
         scanner_expect(scanner, "constant");
         parse_constant_vector(parser, statement);
     } else if (symbol && symbol->kind == SYMBOL_SURFACE) {
@@ -246,6 +263,7 @@ static const struct keyword {
     {"load_texture", parse_load_texture, .kind = STATEMENT_SOURCE},
     {"load_lut", parse_load_lut, .kind = STATEMENT_SOURCE},
     {"load_noise", parse_load_noise, .kind = STATEMENT_SOURCE},
+    {"load_average", parse_load_average, .kind = STATEMENT_AVERAGE},
     {"texture", parse_texture, .kind = STATEMENT_SOURCE},
     {"destination", parse_image, .kind = STATEMENT_DESTINATION},
     {"env", parse_constant_vector, .kind = STATEMENT_CONSTANT},

@@ -45,11 +45,14 @@ struct symbol *parse_name(struct parser *parser, enum symbol_kind kind);
 const char *symbol_kind_name(enum symbol_kind kind);
 
 /* parse_expression.c */
+extern const char *const built_in_names[BUILT_IN_COUNT];
 /* One level deeper; the caller takes it off `nesting` again. */
 void parser_enter(struct parser *parser);
 const char *parser_copy(struct parser *parser, const char *text, size_t length);
 
 const struct expression *parse_expression(struct parser *parser);
+const struct expression *parser_make(struct parser *parser, struct expression expression);
+const struct expression *parser_number(struct parser *parser, double number, int position);
 const struct expression *parser_variable(struct parser *parser, const double *variable, int position);
 const struct expression *parser_call(struct parser *parser, struct lexeme name, int count,
                                      const struct expression *const *operands);
@@ -61,15 +64,39 @@ int parse_unit(struct parser *parser);
 /* parse_declaration.c. Each starts after its keyword, and stops before the semicolon. */
 void parse_description(struct parser *parser, struct statement *statement);
 void parse_parameter(struct parser *parser, struct statement *statement);
-void parse_shader(struct parser *parser, struct statement *statement);
 void parser_check_arguments(struct parser *parser);
+/* A parameter that takes any number. Returns its value. */
+double parser_add_free_parameter(struct parser *parser, const char *name, double fallback);
+
+/* parse_shader.c */
+void parse_shader(struct parser *parser, struct statement *statement);
+/* The whole text is one GLSL shader, which is applied once. */
+void parse_plain_shader(struct parser *parser);
+/* For the language's own passes. */
+struct shader *parser_add_assembly(struct parser *parser, const char *text, int position);
+
+/* parse_uniform.c */
+/* Starts after "SHADER.". */
+void parse_uniform(struct parser *parser, struct statement *statement);
+/* Gives an apply statement its body. */
+void parser_supply_uniforms(struct parser *parser, struct statement *apply);
+/* Whether the language supplies a uniform of this name and shape. */
+bool uniform_is_built_in(const struct glsl_uniform *uniform);
+/* Where GLSL text first has this whole word outside comments, or NULL. */
+const char *uniform_find_name(const char *text, const char *name);
 
 /* parse_texture.c. The same. */
 void parse_load_texture(struct parser *parser, struct statement *statement);
 void parse_load_lut(struct parser *parser, struct statement *statement);
 void parse_load_noise(struct parser *parser, struct statement *statement);
+void parse_load_average(struct parser *parser, struct statement *statement);
+/* Consumes a file's name or parameter, finds the file, and watches it for changes. */
+void parse_path(struct parser *parser, char path[PATH_MAX]);
 
 /* parse_statement.c */
+struct surface *parser_add_surface(struct parser *parser, int position);
+void parse_values(struct parser *parser, struct statement *statement, const char *opening, int count,
+                  const char *closing);
 void parse_script(struct parser *parser);
 
 /* script.c. Returns false when memory runs out. */

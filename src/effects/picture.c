@@ -50,35 +50,27 @@ const char *picture_from_raw(struct picture *picture, struct file_contents conte
     return NULL;
 }
 
-const char *picture_from_png(struct picture *picture, struct file_contents contents)
+const char *png_decode(struct file_contents contents, int bits, void **pixels, int *width, int *height)
 {
     const stbi_uc *bytes = (const stbi_uc *)contents.bytes;
-    *picture = (struct picture){.depth = 1};
-    if (!stbi_info_from_memory(bytes, (int)contents.size, &picture->width, &picture->height, NULL))
+    int size = (int)contents.size;
+    if (!stbi_info_from_memory(bytes, size, width, height, NULL))
         return "it is not a PNG picture";
-    if (picture->width > PIPE_MAX_IMAGE_SIZE || picture->height > PIPE_MAX_IMAGE_SIZE ||
-        texel_count(picture) > PICTURE_MAX_TEXELS)
+    if (*width > PIPE_MAX_IMAGE_SIZE || *height > PIPE_MAX_IMAGE_SIZE ||
+        *width * *height > PICTURE_MAX_TEXELS)
         return "the picture is larger than the limit of 16384 pixels a side, or 67108864 in all";
-    picture->words = (uint32_t *)stbi_load_from_memory(bytes, (int)contents.size, &picture->width,
-                                                       &picture->height, NULL, 4);
-    return picture->words ? NULL : "the picture is damaged or cut short, or memory ran out";
+    *pixels = bits == 16 ? (void *)stbi_load_16_from_memory(bytes, size, width, height, NULL, 4)
+                         : stbi_load_from_memory(bytes, size, width, height, NULL, 4);
+    return *pixels ? NULL : "the picture is damaged or cut short, or memory ran out";
 }
 
-const char *picture_fold_into_table(struct picture *picture)
+const char *picture_from_png(struct picture *picture, struct file_contents contents)
 {
-    int size = picture->height;
-    if (size < 2 || picture->width != size * size)
-        return "a colour table must be a row of N squares of N by N pixels, such as 1024x32";
-    uint32_t *words = calloc(texel_count(picture), sizeof *words);
-    if (!words)
-        return out_of_memory;
-    for (int blue = 0; blue < size; blue++)
-        for (int green = 0; green < size; green++)
-            memcpy(words + (blue * size + green) * size, picture->words + (green * size + blue) * size,
-                   size * sizeof *words);
-    free(picture->words);
-    *picture = (struct picture){size, size, size, words};
-    return NULL;
+    void *words = NULL;
+    *picture = (struct picture){.depth = 1};
+    const char *problem = png_decode(contents, 8, &words, &picture->width, &picture->height);
+    picture->words = words;
+    return problem;
 }
 
 struct pipe_image *picture_upload(const struct picture *picture, struct pipe_screen *screen,

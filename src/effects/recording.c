@@ -50,10 +50,10 @@ static struct operation *add_operation(struct recording *recording, const struct
 }
 
 bool recording_add_filter(struct recording *recording, const struct pipe_filter_step *step,
-                          const char *program_text)
+                          const struct shader *shader)
 {
-    if (!add_operation(recording, &(struct operation){
-                                      .kind = OPERATION_FILTER, .step = *step, .program_text = program_text}))
+    if (!add_operation(recording,
+                       &(struct operation){.kind = OPERATION_FILTER, .step = *step, .shader = shader}))
         return false;
     ref_take(step->destination);
     FOR_EACH_BIT (unit, pipe_filter_units(step))

@@ -5,6 +5,8 @@
 #include "pipe/filter.h"
 #include "util/arena.h"
 
+struct shader;
+
 enum operation_kind { OPERATION_FILTER, OPERATION_CLEAR, OPERATION_DRAW };
 
 struct drawing {
@@ -21,7 +23,7 @@ struct operation {
     union {
         struct {
             struct pipe_filter_step step;
-            const char *program_text; /* NULL for a copy */
+            const struct shader *shader; /* NULL for a copy */
         };
         struct drawing drawing; /* a clear has only its destination and colour */
     };
@@ -64,6 +66,6 @@ bool recording_own_back_buffer(struct recording *recording);
 
 /* The step's constants must be in the arena. */
 bool recording_add_filter(struct recording *recording, const struct pipe_filter_step *step,
-                          const char *program_text);
+                          const struct shader *shader);
 bool recording_add_drawing(struct recording *recording, enum operation_kind kind,
                            const struct drawing *drawing);

@@ -50,21 +50,26 @@ static void upload(struct machine *machine, struct loaded_texture *texture)
 
 static bool is_back_buffer(struct image_name name) { return !name.surface && !name.texture; }
 
-/* NULL for a surface with no pixels. */
+/* NULL for a surface with no pixels, and for a colour table. */
 static struct pipe_image *find_image(struct machine *machine, struct image_name name)
 {
-    if (name.texture && !name.texture->image)
+    if (name.texture && !name.texture->image && !name.texture->table)
         upload(machine, name.texture);
     return name.texture   ? name.texture->image
            : name.surface ? name.surface->image
                           : machine->recording->state.back_buffer;
 }
 
+static int measure(struct machine *machine, struct image_name name, int axis)
+{
+    const struct pipe_image *image = find_image(machine, name);
+    return image ? pipe_image_extent(image, axis) : name.texture ? name.texture->table->size : 0;
+}
+
 static double evaluate(struct machine *machine, const struct expression *expression)
 {
     count(machine, &machine->steps, SCRIPT_MAX_STEPS, "steps");
     double operands[MAX_OPERANDS];
-    const struct pipe_image *image;
     switch (expression->kind) {
     case EXPRESSION_NUMBER: return expression->number;
     case EXPRESSION_VARIABLE: return *expression->variable;
@@ -73,72 +78,104 @@ static double evaluate(struct machine *machine, const struct expression *express
         for (int i = 0; i < expression->function->operand_count; i++)
             operands[i] = evaluate(machine, expression->operands[i]);
         return expression->function->apply(operands);
-    default:
-        image = expression->kind == EXPRESSION_SURFACE_SIZE
-                    ? expression->surface->image
-                    : find_image(machine, machine->units[expression->unit].source);
-        return image ? pipe_image_extent(image, expression->axis) : 0;
+    case EXPRESSION_SURFACE_SIZE:
+        return measure(machine, (struct image_name){expression->surface, NULL}, expression->axis);
+    case EXPRESSION_UNIT_SIZE:
+        return measure(machine, machine->units[expression->unit].source, expression->axis);
+    default: return measure(machine, machine->destination, expression->axis);
     }
 }
 
-static struct pipe_image *create_surface_image(struct machine *machine, int width, int height)
+/* A pixel of half floats counts twice. */
+static int64_t count_words(const struct pipe_image_desc *desc)
 {
-    if ((machine->surface_texels += (int64_t)width * height) > SCRIPT_MAX_SURFACE_TEXELS)
+    return (int64_t)desc->width * desc->height * pipe_format_info(desc->format)->words;
+}
+
+static struct pipe_image *create_surface_image(struct machine *machine, struct pipe_image_desc desc)
+{
+    if ((machine->surface_texels += count_words(&desc)) > SCRIPT_MAX_SURFACE_TEXELS)
         FAIL(machine, "a script's surfaces can have at most %d pixels in all", SCRIPT_MAX_SURFACE_TEXELS);
-    struct pipe_image *image = pipe_image_create(
-        machine->recording->screen, &(struct pipe_image_desc){PIPE_FORMAT_RGBA8, width, height, 1, 1});
+    struct pipe_image *image = pipe_image_create(machine->recording->screen, &desc);
     require_memory(machine, image);
     return image;
 }
 
-static void allocate(struct machine *machine, struct surface *surface, const double size[2])
+static void allocate(struct machine *machine, struct surface *surface, const double size[2],
+                     enum pipe_format format)
 {
     if (size[0] >= PIPE_MAX_IMAGE_SIZE + 1 || size[1] >= PIPE_MAX_IMAGE_SIZE + 1)
         FAIL(machine, "a surface can be at most %d pixels wide and high", PIPE_MAX_IMAGE_SIZE);
     struct pipe_rect wanted = {0, 0, (int)MAX(size[0], 0), (int)MAX(size[1], 0)};
-    if (surface->image && rect_equal(rect_of_image(surface->image), wanted))
+    if (surface->image && rect_equal(rect_of_image(surface->image), wanted) &&
+        surface->image->desc.format == format)
         return;
     surface_release(surface);
     if (!rect_is_empty(wanted))
-        surface->image = create_surface_image(machine, wanted.x1, wanted.y1);
+        surface->image =
+            create_surface_image(machine, (struct pipe_image_desc){format, wanted.x1, wanted.y1, 1, 1});
 }
 
-static float *find_constant(struct script *script, struct shader *shader,
-                            const struct program_binding *binding)
+static int check_index(struct machine *machine, double index, int limit, const char *what)
 {
-    return binding->kind == BINDING_LOCAL ? shader->locals[binding->index]
-           : binding->kind == BINDING_ENV ? script->shared_constants[binding->index]
-                                          : NULL;
+    if (!(index >= 0 && index < limit))
+        FAIL(machine, "the %s must be from 0 to %d", what, limit - 1);
+    return (int)index;
 }
 
 static void set_constant(struct machine *machine, struct shader *shader, const double *values)
 {
-    int limit = shader ? PROGRAM_MAX_LOCALS : PROGRAM_MAX_ENV;
-    if (!(values[0] >= 0 && values[0] < limit))
-        FAIL(machine, "the index must be from 0 to %d", limit - 1);
-    float *vector = (shader ? shader->locals : machine->script->shared_constants)[(int)values[0]];
+    int index = check_index(machine, values[0], shader ? PROGRAM_MAX_LOCALS : PROGRAM_MAX_ENV, "index");
+    float *vector = (shader ? shader->locals : machine->script->shared_constants)[index];
     for (int c = 0; c < 4; c++)
         vector[c] = (float)values[c + 1];
 }
 
-static const void *gather_constants(struct machine *machine, struct shader *shader)
+static void set_uniform(struct machine *machine, const struct statement *statement, const double *values)
 {
-    const struct program *program = shader->program->whole;
-    float(*constants)[4] =
-        arena_allocate(&machine->recording->arena, program->constant_count * sizeof *constants);
-    require_memory(machine, constants);
-    for (int i = 0; i < program->constant_count; i++)
-        memcpy(constants[i],
-               find_constant(machine->script, shader, &program->bindings[i]) ?: program->bindings[i].value,
-               sizeof *constants);
-    return constants;
+    const struct glsl_uniform *uniform = statement->uniform;
+    if (!uniform)
+        return;
+    bool *is_set = &statement->shader->is_set[uniform - statement->shader->glsl->uniforms];
+    if (statement->is_default && *is_set)
+        return;
+    *is_set = !statement->is_default;
+    if (*is_set && uniform->shape.base == GLSL_SAMPLER)
+        check_index(machine, values[1], PROGRAM_MAX_TEXTURES, "texture unit");
+    /* The compiler drops an array's last elements if the shader does not read them. */
+    int count = uniform->count * uniform->shape.columns,
+        index =
+            check_index(machine, values[0], uniform->is_array ? 4 * PROGRAM_MAX_PARAMETERS : count, "index");
+    if (index < count)
+        shader_set_uniform(statement->shader, uniform, index, values + 1);
 }
 
-static struct unit find_unit(const struct machine *machine, unsigned unit)
+static struct unit find_unit(const struct machine *machine, const struct shader *shader, unsigned sampler)
 {
-    return unit == SPLIT_KILLED_UNIT
-               ? (struct unit){machine->destination, PIPE_FILTER_NEAREST, PIPE_WRAP_EDGE}
-               : machine->units[unit];
+    if (sampler == SPLIT_KILLED_UNIT)
+        return (struct unit){machine->destination, PIPE_FILTER_NEAREST, PIPE_WRAP_EDGE};
+    int unit = shader_find_unit(shader, sampler);
+    return unit >= 0 ? machine->units[unit]
+                     : (struct unit){
+                           {&machine->script->surfaces[-1 - unit], NULL}, PIPE_FILTER_LINEAR, PIPE_WRAP_EDGE};
+}
+
+static bool holds_floats(struct image_name name)
+{
+    return (name.texture && name.texture->table) ||
+           (name.surface && name.surface->image && pipe_format_is_float(name.surface->image->desc.format));
+}
+
+static const struct split_program *find_form(struct machine *machine, struct shader *shader)
+{
+    uint32_t untapped = 0;
+    FOR_EACH_BIT (sampler, shader->program->textures | 1U << SPLIT_KILLED_UNIT)
+        untapped |= (uint32_t)holds_floats(find_unit(machine, shader, sampler).source) << sampler;
+    struct text_error error;
+    const struct split_program *form = shader_find_form(shader, untapped, &error);
+    if (!form)
+        FAIL(machine, "%s", error.message);
+    return form;
 }
 
 static void apply(struct machine *machine, struct shader *shader)
@@ -148,28 +185,55 @@ static void apply(struct machine *machine, struct shader *shader)
     count(machine, &machine->passes, SCRIPT_MAX_PASSES, "passes");
     if (surface && !surface->image)
         return;
-    const struct split *split = surface ? &shader->program->with_alpha : &shader->program->without_alpha;
-    FOR_EACH_BIT (unit, split->alpha_units)
-        if (is_back_buffer(find_unit(machine, unit).source) &&
+    const struct split_program *form = find_form(machine, shader);
+    const struct split *split = surface ? &form->with_alpha : &form->without_alpha;
+    FOR_EACH_BIT (sampler, split->alpha_units)
+        if (is_back_buffer(find_unit(machine, shader, sampler).source) &&
             recording->state.back_buffer->desc.format != PIPE_FORMAT_RGBX8)
             require_memory(machine, recording_own_back_buffer(recording));
 
-    struct pipe_filter_step step = {
-        .program = shader->program, .constants = gather_constants(machine, shader), .temporary = !surface};
+    float(*constants)[4] =
+        arena_allocate(&recording->arena, shader->program->constant_count * sizeof *constants);
+    require_memory(machine, constants);
+    shader_gather_constants(shader, machine->script->shared_constants, constants);
+    struct pipe_filter_step step = {.program = form,
+                                    .constants = (const float(*)[4])constants,
+                                    .temporary = !surface,
+                                    .from_bottom = shader->glsl};
     bool reads_itself = false;
-    FOR_EACH_BIT (index, split->units) {
-        struct unit unit = find_unit(machine, index);
-        step.sources[index] = (struct pipe_filter_source){
-            find_image(machine, unit.source) ?: recording->blank, unit.filter, unit.wrap, NULL};
+    FOR_EACH_BIT (sampler, split->units) {
+        struct unit unit = find_unit(machine, shader, sampler);
+        step.sources[sampler] =
+            (struct pipe_filter_source){find_image(machine, unit.source) ?: recording->blank, unit.filter,
+                                        unit.wrap, unit.source.texture ? unit.source.texture->table : NULL};
         reads_itself |= surface && unit.source.surface == surface;
     }
     if (reads_itself) {
         struct pipe_image *read = surface->image;
-        surface->image = surface->spare ?: create_surface_image(machine, read->desc.width, read->desc.height);
+        surface->image = surface->spare ?: create_surface_image(machine, read->desc);
         surface->spare = read;
     }
     step.destination = surface ? surface->image : recording_next_version(recording);
-    require_memory(machine, step.destination && recording_add_filter(recording, &step, shader->text));
+    require_memory(machine, step.destination && recording_add_filter(recording, &step, shader));
+}
+
+/* Shrinks the back buffer to one pixel. The first step samples it at 128 by 128 places. */
+static void load_average(struct machine *machine, const struct statement *statement)
+{
+    static const double sides[AVERAGE_STEPS] = {32, 4, 1};
+    struct unit first_unit = machine->units[0];
+    struct image_name destination = machine->destination, source = {0};
+    for (int step = 0; step < AVERAGE_STEPS; step++) {
+        machine->units[0] = (struct unit){source, PIPE_FILTER_LINEAR, PIPE_WRAP_EDGE};
+        source.surface = statement->image.surface - (AVERAGE_STEPS - 1) + step;
+        machine->destination = source;
+        allocate(machine, source.surface, (double[]){sides[step], sides[step]}, PIPE_FORMAT_RGBA8);
+        set_constant(machine, statement->shader, (double[]){0, 1 / sides[step], 1 / sides[step], 0, 0});
+        apply(machine, statement->shader);
+    }
+    machine->destination = destination;
+    machine->units[0] = first_unit;
+    machine->units[statement->unit].source = source;
 }
 
 static void set_color(float color[4], const double *values)
@@ -221,14 +285,19 @@ static void run_statement(struct machine *machine, struct statement *statement, 
         run_statements(machine, values[0] != 0 ? statement->body : statement->otherwise);
         break;
     case STATEMENT_FOR: run_loop(machine, statement, values); break;
-    case STATEMENT_ALLOCATE: allocate(machine, statement->image.surface, values); break;
+    case STATEMENT_ALLOCATE: allocate(machine, statement->image.surface, values, statement->mode); break;
     case STATEMENT_FREE: surface_release(statement->image.surface); break;
     case STATEMENT_SOURCE: unit->source = statement->image; break;
     case STATEMENT_FILTER: unit->filter = statement->mode; break;
     case STATEMENT_WRAP: unit->wrap = statement->mode; break;
     case STATEMENT_DESTINATION: machine->destination = statement->image; break;
     case STATEMENT_CONSTANT: set_constant(machine, statement->shader, values); break;
-    case STATEMENT_APPLY: apply(machine, statement->shader); break;
+    case STATEMENT_UNIFORM: set_uniform(machine, statement, values); break;
+    case STATEMENT_APPLY:
+        run_statements(machine, statement->body);
+        apply(machine, statement->shader);
+        break;
+    case STATEMENT_AVERAGE: load_average(machine, statement); break;
     case STATEMENT_PEN_COLOR: set_color(machine->pen.color, values); break;
     case STATEMENT_PEN_SIZE: machine->pen.size = (float)CLAMP(values[0], 1, PIPE_MAX_POINT_SIZE); break;
     case STATEMENT_CLEAR:
@@ -251,18 +320,6 @@ static void run_statements(struct machine *machine, struct statement *statement)
     }
 }
 
-static void clear_constants(struct script *script)
-{
-    for (int i = 0; i < script->summary.shader_count; i++) {
-        const struct program *program = script->shaders[i]->program->whole;
-        for (int k = 0; k < program->constant_count; k++) {
-            float *vector = find_constant(script, script->shaders[i], &program->bindings[k]);
-            if (vector)
-                memset(vector, 0, sizeof(float[4]));
-        }
-    }
-}
-
 struct frame {
     struct machine machine;
     struct effect_time time;
@@ -281,7 +338,7 @@ static void run_frame(UNUSED struct compilation *compilation, void *data)
         if (resized)
             surface_release(surface);
         if (surface->image)
-            machine->surface_texels += rect_area(rect_of_image(surface->image)) * (surface->spare ? 2 : 1);
+            machine->surface_texels += count_words(&surface->image->desc) * (surface->spare ? 2 : 1);
     }
     built_ins[BUILT_IN_WIDTH] = size->width;
     built_ins[BUILT_IN_HEIGHT] = size->height;
@@ -290,7 +347,8 @@ static void run_frame(UNUSED struct compilation *compilation, void *data)
     built_ins[BUILT_IN_HOUR] = floor(time.of_day / 3600);
     built_ins[BUILT_IN_MINUTE] = fmod(floor(time.of_day / 60), 60);
     built_ins[BUILT_IN_SECOND] = fmod(time.of_day, 60);
-    clear_constants(script);
+    for (int i = 0; i < script->summary.shader_count; i++)
+        shader_reset(script->shaders[i], script->shared_constants);
     run_statements(machine, script->statements);
     built_ins[BUILT_IN_FRAME]++;
 }

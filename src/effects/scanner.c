@@ -7,7 +7,7 @@
 #include <string.h>
 
 static const char digits[] = "0123456789";
-static const char word_characters[] = "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+const char scanner_word_characters[] = "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 static const char *skip_blanks(const struct scanner *scanner, const char *at)
 {
@@ -38,7 +38,7 @@ static const char *scan_literal(struct scanner *scanner, const char *start)
     lexeme->kind = LEXEME_NUMBER;
     lexeme->number = ascii_to_double(start, &end);
     end += *end == 'f' || *end == 'F';
-    if (end == start || ascii_is_one_of(*end, word_characters) || *end == '.')
+    if (end == start || ascii_is_one_of(*end, scanner_word_characters) || *end == '.')
         compilation_fail(scanner->compilation, lexeme->position, "this is not a number");
     if (isinf(lexeme->number))
         compilation_fail(scanner->compilation, lexeme->position, "this number is too large");
@@ -54,9 +54,9 @@ static const char *scan(struct scanner *scanner, const char *at)
         return at;
     if (ascii_is_one_of(*at, digits) || (*at == '.' && ascii_is_one_of(at[1], digits)))
         return scan_literal(scanner, at);
-    if (ascii_is_one_of(*at, word_characters)) {
+    if (ascii_is_one_of(*at, scanner_word_characters)) {
         lexeme->kind = LEXEME_WORD;
-        return at + strspn(at, word_characters);
+        return at + strspn(at, scanner_word_characters);
     }
     if (*at == '"') {
         const char *end = memchr(at + 1, '"', compilation->length - lexeme->position - 1);
@@ -93,6 +93,29 @@ void scanner_skip_line(struct scanner *scanner)
 {
     scanner->next += (int)strcspn(scanner->compilation->text + scanner->next, "\r\n");
     scanner_take(scanner);
+}
+
+bool scanner_extend_shader(struct scanner *scanner)
+{
+    struct lexeme *lexeme = &scanner->lexeme;
+    const char *text = scanner->compilation->text, *at = lexeme->text;
+    enum { CODE, LINE_COMMENT, BLOCK_COMMENT } state = CODE;
+    for (; at < text + scanner->compilation->length; at++) {
+        if (*at == '"') {
+            lexeme->length = (int)(at - lexeme->text);
+            scanner->next = (int)(at + 1 - text);
+            /* A comment may run up to the quotation mark that ends the statement. */
+            const char *after = at + 1 + strspn(at + 1, " \t\f\r\n");
+            if (state == CODE || (state == LINE_COMMENT && *after == ';'))
+                return state != CODE;
+        } else if (state == CODE && (*at == '#' || (at[0] == '/' && ascii_is_one_of(at[1], "/*")))) {
+            state = *at == '/' && *++at == '*' ? BLOCK_COMMENT : LINE_COMMENT;
+        } else if (state == LINE_COMMENT ? ascii_is_one_of(*at, "\r\n")
+                                         : state == BLOCK_COMMENT && at[0] == '*' && at[1] == '/' && *++at) {
+            state = CODE;
+        }
+    }
+    return true;
 }
 
 void scanner_init(struct scanner *scanner, struct compilation *compilation, bool by_lines)

@@ -19,6 +19,8 @@ struct scanner {
     struct lexeme lexeme; /* the first that has not been consumed */
 };
 
+extern const char scanner_word_characters[];
+
 /* For "%.*s". */
 #define LEXEME_SPELLING(lexeme) ((lexeme).length < 40 ? (lexeme).length : 40), (lexeme).text
 
@@ -28,6 +30,10 @@ void scanner_init(struct scanner *scanner, struct compilation *compilation, bool
 struct lexeme scanner_take(struct scanner *scanner);
 /* Consumes whatever is before the end of the line. */
 void scanner_skip_line(struct scanner *scanner);
+
+/* The current lexeme is a string that holds a shader. Lengthens it past quotation marks in the shader's
+ * comments, and returns true if it still ends inside one. */
+bool scanner_extend_shader(struct scanner *scanner);
 
 /* For a word or symbol. */
 bool lexeme_is(struct lexeme lexeme, const char *text);

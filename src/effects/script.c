@@ -34,7 +34,10 @@ static void compile(UNUSED struct compilation *compilation, void *data)
 {
     struct parser *parser = data;
     parser->script->path = parser_copy(parser, parser->script->path, strlen(parser->script->path));
-    parse_script(parser);
+    if (effect_is_plain_shader(parser->script->path))
+        parse_plain_shader(parser);
+    else
+        parse_script(parser);
 }
 
 struct script *script_compile(const char *path, struct file_contents text, const struct effect_choice *choice,
@@ -87,10 +90,11 @@ void script_destroy(struct script *script)
     if (!script)
         return;
     for (int i = 0; i < script->summary.shader_count; i++)
-        ref_drop(script->shaders[i]->program);
+        shader_finish(script->shaders[i]);
     for (int i = 0; i < script->texture_count; i++) {
         free(script->textures[i].picture.words);
         ref_drop(script->textures[i].image);
+        ref_drop(script->textures[i].table);
     }
     for (int i = 0; i < script->surface_count; i++)
         surface_release(&script->surfaces[i]);

@@ -28,7 +28,7 @@ struct script_files {
     struct {
         char *path;
         uint64_t stamp;
-    } items[SCRIPT_MAX_TEXTURES + 1];
+    } items[SCRIPT_MAX_TEXTURES + SCRIPT_MAX_SHADERS + 1];
 };
 
 bool script_files_changed(const struct script_files *files);

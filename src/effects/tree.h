@@ -4,13 +4,8 @@
 
 #include "effects/picture.h"
 #include "effects/script.h"
+#include "effects/shader.h"
 #include "util/compilation.h"
-
-struct shader {
-    struct split_program *program;
-    const char *text;
-    float locals[PROGRAM_MAX_LOCALS][4];
-};
 
 struct surface {
     struct pipe_image *image; /* NULL while it has no pixels */
@@ -20,6 +15,7 @@ struct surface {
 struct loaded_texture {
     struct picture picture; /* its words go once they are in the image */
     struct pipe_image *image;
+    struct pipe_color_table *table; /* in place of both */
 };
 
 /* With neither, it is the back buffer. */
@@ -43,6 +39,7 @@ enum expression_kind {
     EXPRESSION_RANDOM,
     EXPRESSION_SURFACE_SIZE,
     EXPRESSION_UNIT_SIZE,
+    EXPRESSION_DESTINATION_SIZE,
 };
 
 struct expression {
@@ -68,14 +65,16 @@ enum statement_kind {
     STATEMENT_WRAP,
     STATEMENT_DESTINATION,
     STATEMENT_CONSTANT, /* the index, then the vector */
-    STATEMENT_APPLY,
+    STATEMENT_UNIFORM,  /* the same */
+    STATEMENT_APPLY,    /* its body gives uniforms the values of their namesakes */
+    STATEMENT_AVERAGE,  /* its surface is the last of AVERAGE_STEPS */
     STATEMENT_PEN_COLOR,
     STATEMENT_PEN_SIZE,
     STATEMENT_CLEAR,
     STATEMENT_DRAW,
 };
 
-enum { MAX_VALUES = 6 };
+enum { MAX_VALUES = 6, AVERAGE_STEPS = 3 };
 
 struct statement {
     enum statement_kind kind;
@@ -85,7 +84,9 @@ struct statement {
     const struct expression *values[MAX_VALUES];
     double *variable;
     bool has_run;
-    struct shader *shader; /* NULL for the constants that all share */
+    struct shader *shader;              /* NULL for the constants that all share */
+    const struct glsl_uniform *uniform; /* NULL if the shader does not use it */
+    bool is_default;                    /* it gives way to a statement that sets the uniform */
     struct image_name image;
     int unit, mode;
 };

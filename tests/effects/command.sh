@@ -21,7 +21,7 @@ expect() {
 convert rose: -resize '300x140!' in.png
 expect 0 '    amount=1' "$firefly" effects
 expect 1 'the effects are: ascii' "$firefly" effects nonsense
-expect 0 'bloom.pss: 4 of 256 shaders, 8 of 256 passes' "$firefly" check "$shaders"/*.pss
+expect 0 'bloom.pss: 5 of 256 shaders, 11 of 256 passes' "$firefly" check "$shaders"/*.pss
 echo 'for (i = 0 to 1e9) {}' >bad.pss
 expect 1 'bad.pss:1:1: ' "$firefly" check bad.pss
 expect 1 'bad.pss:1:1: ' "$firefly" effect bad.pss in.png out.png
@@ -29,7 +29,9 @@ expect 1 'the effects are: ascii' "$firefly" effect nonsense in.png out.png
 expect 1 'bad.pss: it is not a PNG' "$firefly" effect sepia bad.pss out.png
 expect 1 'cannot write no/out.png' "$firefly" effect sepia in.png no/out.png
 expect 2 'must be a time' "$firefly" effect --clock noon clock in.png out.png
-[[ ! -e out.png ]]
+expect 2 'out.JPG would hold a PNG' "$firefly" effect sepia in.png out.JPG
+expect 0 '    limit=0.1' "$firefly" effects "$shaders"/glsl/*.frag
+[[ ! -e out.png && ! -e out.JPG ]]
 
 expect 0 '' "$firefly" effect invert in.png out.png
 convert in.png -negate negative.png
@@ -43,12 +45,15 @@ with_full_disk() (
 )
 cp in.png same.png
 expect 1 'cannot write same.png' with_full_disk "$firefly" effect invert same.png same.png
+expect 1 'cannot write same.png' with_full_disk "$firefly" effect invert out.png same.png
+expect 1 'cannot write new.png' with_full_disk "$firefly" effect invert in.png new.png
 expect 0 '' cmp in.png same.png
+[[ ! -e new.png ]]
 expect 1 'cannot write the output' with_full_disk bash -c '"$@" >list' - "$firefly" effects
 expect 0 '' "$firefly" effect invert same.png same.png
 "$firefly" effect invert in.png /dev/stdout | cmp - same.png
 
-for chain in bloom:fxaa:lut:sharpen:crt:vibrance:clock color-blindness:old-movie ascii matrix sketch; do
+for chain in bloom:fxaa:lut:sharpen:crt:vibrance:clock color-blindness:old-movie ascii matrix:motion-blur sketch; do
   "$firefly" effect --clock 1:02 --frames 2 "$chain" in.png first.png
   # An instruction set that this CPU lacks falls back to the default.
   for setting in FIREFLY_SIMD=baseline FIREFLY_SIMD=avx512 FIREFLY_THREADS=0; do

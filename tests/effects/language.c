@@ -1,7 +1,8 @@
 /* The script language, its files, its errors and its limits. */
 #include "effects/rig.h"
+#include "effects/tree.h"
 
-#include <png.h>
+#include <math.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -34,6 +35,7 @@ static void scripts_compute(UNUSED void **state)
          14},
         {"result = min(3, 4) + max(3, 4) + clamp(9, 1, 5) + mix(10, 20, 0.5) + 10 * sin(pi / 6) + cos(pi);",
          31},
+        {"result = pow(10, 2) + pow(-2, 3) + 8 * pow(2, -2) + round(pow(9, 0.5) + log(exp(4)));", 101},
         {"result = width + height + time + frame + delta;", 57},
         {"result = hour + 2 * minute + 3 * second;", 86},
         {"let a = random(); result = a >= 0 && a < 1 && a != random() && noise(3) == noise(3);", 1},
@@ -97,15 +99,6 @@ static void the_back_buffer_is_opaque(UNUSED void **state)
                      0xffffff);
 }
 
-static void write_png(const char *name, struct picture picture)
-{
-    png_image image = {.version = PNG_IMAGE_VERSION,
-                       .width = picture.width,
-                       .height = picture.height,
-                       .format = PNG_FORMAT_RGBA};
-    assert_true(png_image_write_to_file(&image, name, false, picture.words, 0, NULL));
-}
-
 static void textures_start_with_their_top_row(UNUSED void **state)
 {
     struct picture picture = random_picture(5, 3), black = flat_picture(5, 3, 0);
@@ -123,55 +116,53 @@ static void textures_start_with_their_top_row(UNUSED void **state)
     }
 }
 
-static void check_table(const char *effect, double slope, double offset)
+static double call(const char *name, double x, double y)
 {
-    struct picture in = random_picture(20, 20), out = run_effects(effect, in, start);
-    FOR_EACH_CHANNEL (out, x, y, c)
-        assert_channel(out, x, y, c, CLAMP(channel_at(in, x, y, c) * slope + offset, 0, 1), 2);
+    const struct function *function = script_functions;
+    while (strcmp(function->name, name) != 0)
+        function++;
+    return function->apply((double[]){x, y});
 }
 
-static void colour_tables_come_in_several_forms(UNUSED void **state)
+static void powers_match_the_c_library(UNUSED void **state)
 {
-    write_text("a.CUBE",
-               "\xef\xbb\xbf# note\r\n\r\ntitle \"it's\r\nlut_1d_size 2\r\n1 1 1\r\n\r\n0 0.0 -0e0");
-    check_table("lut(table=a.CUBE)", -1, 1);
-    write_text("b.cube", "DOMAIN_MIN -1 -1 -1\nDOMAIN_MAX 1 1 1\nLUT_3D_SIZE 2\n"
-                         "0 0 0\n1 0 0\n0 1 0\n1 1 0\n0 0 1\n1 0 1\n0 1 1\n1 1 1\n");
-    check_table("lut(table = \"b.cube\")", 0.5, 0.5);
-    struct picture strip = flat_picture(16, 4, 0);
-    for (uint32_t i = 0; i < 64; i++)
-        strip.words[i] |= 85 * (i % 4 | i / 16 << 8 | i / 4 % 4 << 16);
-    write_png("a:b,c.png", strip);
-    check_table("lut(table=\"a:b,c.png\")", 1, 0);
-
-    write_text("c.cube", "LUT_3D_SIZE 2\n0 0 0\n0 0,5 0\n");
-    assert_refused("lut(table=c.cube)", "c.cube:3:4: expected a number, but found \",\"\n0 0,5 0\n   ^\n");
-    write_text("c.cube", "LUT_3D_SIZE 2\n0 0 0\n");
-    assert_refused("lut(table=c.cube)", "ends after 1 of its 8 entries");
-    write_png("square.png", flat_picture(8, 8, 0));
-    assert_refused("lut(table=square.png)", "square.png: a colour table must be a row");
-}
-
-static void colour_tables_may_be_in_video_range(UNUSED void **state)
-{
-    static const struct {
-        const char *flags;
-        double slope, offset;
-    } cases[] = {
-        {"LUT_IN_VIDEO_RANGE\n", 876 / 1023.0, 64 / 1023.0},
-        {"lut_out_video_range # note\r\n", 1023 / 876.0, -64 / 876.0},
-        {"LUT_IN_VIDEO_RANGE\nLUT_OUT_VIDEO_RANGE\n", 1, 0},
-        {"LUT_IN_VIDEO_RANGE 1\nLUT_OUT_VIDEO_RANGE 0\n", 876 / 1023.0, 64 / 1023.0},
-    };
-    const char *const identities[] = {
-        "LUT_1D_SIZE 2\n0 0 0\n1 1 1\n",
-        "LUT_3D_SIZE 2\n0 0 0\n1 0 0\n0 1 0\n1 1 0\n0 0 1\n1 0 1\n0 1 1\n1 1 1\n"};
-    for (size_t i = 0; i < 2 * ARRAY_COUNT(cases); i++) {
-        char text[200];
-        snprintf(text, sizeof text, "%s%s", cases[i / 2].flags, identities[i % 2]);
-        write_text("video.cube", text);
-        check_table("lut(table=video.cube)", cases[i / 2].slope, cases[i / 2].offset);
+    for (int trial = 0; trial < 10000; trial++) {
+        double x = random_float(-700, 700), base = exp(x / 50), exponent = random_float(-9, 9);
+        exponent = trial % 2 ? round(exponent) : exponent;
+        assert_true(fabs(call("exp", x, 0) / exp(x) - 1) < 1e-14);
+        assert_true(fabs(call("log", base, 0) - log(base)) <= 1e-14 * fabs(log(base)));
+        assert_true(fabs(call("pow", base, exponent) / pow(base, exponent) - 1) < 1e-12);
     }
+    assert_true(call("exp", -INFINITY, 0) == 0 && call("exp", 1e9, 0) == INFINITY &&
+                isnan(call("exp", NAN, 0)));
+    assert_true(call("log", 0, 0) == -INFINITY && call("log", 1, 0) == 0 && isnan(call("log", -1, 0)));
+    assert_true(call("pow", 0, 0.5) == 0 && call("pow", 0, 0) == 1 && isnan(call("pow", -1, 0.5)));
+}
+
+static void comments_in_shaders_may_have_quotation_marks(UNUSED void **state)
+{
+    static const char *const shaders[] = {
+        "!!ARBfp1.0\n# the \"before\" picture, 5\" wide\nMOV result.color, 0.2;\nEND",
+        "!!ARBfp1.0 MOV result.color, 0.2; END # up to the end",
+        "!!ARBfp1.0 MOV result.color, 0.2; END\n/* what follows END is ignored",
+        "// \"a\"\nvoid main() { /* \"b\"; */ gl_FragColor = vec4(0.2); } // \"c\" too",
+    };
+    for (size_t i = 0; i < ARRAY_COUNT(shaders); i++) {
+        write_text("test.pss", "shader s = \"%s\";\ndescription \"d\"; apply s;", shaders[i]);
+        assert_int_equal(red_of(run_effects("test.pss", flat_picture(2, 2, 0), start)), 51);
+    }
+    assert_refused(write_text("test.pss", "shader s = \"!!ARBfp1.0\n# \"a\";\nMOV result.color, 1;\nEND\";"),
+                   "test.pss:2:5: this quotation mark is in a comment");
+}
+
+static void the_average_is_of_the_back_buffer(UNUSED void **state)
+{
+    struct picture in = random_picture(300, 200);
+    for (int i = 0; i < 300 * 50; i++)
+        in.words[i] = 0xff0000ff;
+    struct picture out = run_script(COPY_SHADER "load_noise(0, 4, 4); load_average(0); apply copy;", in);
+    FOR_EACH_CHANNEL (out, x, y, c)
+        assert_channel(out, x, y, c, c ? 0.375 : 0.625, 2);
 }
 
 static void faults_are_reported_in_their_place(UNUSED void **state)
@@ -202,6 +193,8 @@ static void faults_are_reported_in_their_place(UNUSED void **state)
         {"for (i = 0 to 99999) { draw_point(0, 0); }", "at most 16384 shapes"},
         {"for (i = 0 to 99) { surface s = allocsurf(8000, 8000 + i); }", "pixels in all"},
         {"surface s = allocsurf(1 / 0, 1);", "at most 16384 pixels wide"},
+        {"surface s = allocsurf(9000, 9000, \"half\");", "pixels in all"},
+        {"surface s = allocsurf(1, 1, \"double\");", "must be \"ubyte\" or \"half\""},
         {"load_noise(0, 16384, 16384);", "texels in all"},
         {"env[0 / 0] = {0, 0, 0, 0};", "from 0 to 255"},
     };
@@ -284,8 +277,9 @@ int main(void)
         cmocka_unit_test(shapes_start_at_the_top_left),
         cmocka_unit_test(the_back_buffer_is_opaque),
         cmocka_unit_test(textures_start_with_their_top_row),
-        cmocka_unit_test(colour_tables_come_in_several_forms),
-        cmocka_unit_test(colour_tables_may_be_in_video_range),
+        cmocka_unit_test(powers_match_the_c_library),
+        cmocka_unit_test(comments_in_shaders_may_have_quotation_marks),
+        cmocka_unit_test(the_average_is_of_the_back_buffer),
         cmocka_unit_test(faults_are_reported_in_their_place),
         cmocka_unit_test(choices_are_checked),
         cmocka_unit_test(scripts_are_found_as_people_save_them),

@@ -1,7 +1,7 @@
 effect_rig_dep = declare_dependency(dependencies: [effects_dep, test_dep, dependency('libpng')],
   link_with: static_library('rig', 'rig.c', dependencies: [effects_dep, test_dep]))
 
-foreach name : ['language', 'passes', 'shipped']
+foreach name : ['glsl', 'language', 'passes', 'shipped', 'tables']
   test(name, executable(name, name + '.c', dependencies: effect_rig_dep), suite: 'effects', timeout: 120)
 endforeach
 

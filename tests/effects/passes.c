@@ -41,20 +41,25 @@ static void affine_reads_match_the_model(UNUSED void **state)
             scale[axis] = scales[random_int(0, ARRAY_COUNT(scales) - 1)];
             offset[axis] = random_int(-3, 3) + (linear ? random_int(0, 2) * 0.25 : 0.0625);
         }
-        write_text("test.pss",
-                   "shader s = \"!!ARBfp1.0 TEMP at; MAD at, fragment.position, {%f, %f}, {%f, %f};"
-                   "MAD at.x, fragment.position.y, %d, at.x; TEX result.color, at, texture, RECT; END\";"
-                   "texture[0].wrap = \"%s\"; texture[0].magfilter = \"%s\"; apply s;",
-                   scale[0], scale[1], offset[0], offset[1], shear, wraps[wrap],
-                   linear ? "linear" : "nearest");
+        bool in_halves = trial % 4 == 1;
+        write_text(
+            "test.pss",
+            COPY_SHADER
+            "surface kept = allocsurf(width, height, \"half\");"
+            "if (%d) { destination kept; apply copy; texture[0].source = kept; destination backbuffer; }"
+            "shader s = \"!!ARBfp1.0 TEMP at; MAD at, fragment.position, {%f, %f}, {%f, %f};"
+            "MAD at.x, fragment.position.y, %d, at.x; TEX result.color, at, texture, RECT; END\";"
+            "texture[0].wrap = \"%s\"; texture[0].magfilter = \"%s\"; apply s;",
+            in_halves, scale[0], scale[1], offset[0], offset[1], shear, wraps[wrap],
+            linear ? "linear" : "nearest");
         struct picture out = run_effects("test.pss", in, (struct effect_time){0});
         FOR_EACH_CHANNEL (out, x, y, c)
             assert_channel(out, x, y, c,
                            model_sample(in, (x + 0.5) * scale[0] + offset[0] + shear * (y + 0.5),
                                         (y + 0.5) * scale[1] + offset[1], c, wrap, linear),
-                           !linear ? 0.01
-                           : shear ? 1
-                                   : 0.51);
+                           !linear              ? 0.01
+                           : shear || in_halves ? 1
+                                                : 0.51);
     }
 }
 
@@ -84,6 +89,36 @@ static void killed_pixels_keep_the_destination(UNUSED void **state)
                                     in);
     FOR_EACH_CHANNEL (out, x, y, c)
         assert_channel(out, x, y, c, x < 20 ? channel_at(in, x, y, c) : c == 1, 0.01);
+}
+
+static void half_surfaces_keep_what_bytes_cannot(UNUSED void **state)
+{
+    static const struct {
+        const char *store, *scale;
+        uint32_t color;
+    } cases[] = {
+        {"MOV result.color, {100, -2, 0.0001};", "{0.002, -0.2, 6000}", 0x996633},
+        {"MOV_SAT result.color, program.local[0];", "0.2", 0x003333},
+        {"MOV result.color, program.local[0];", "{0.000003053, 0.1, 1}", 0x003333},
+    };
+    for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
+        write_text("test.pss",
+                   "shader store = \"!!ARBfp1.0 %s END\"; store.constant[0] = {1 / 0, 2, 0 / 0, 0};"
+                   "shader show = \"!!ARBfp1.0 TEMP a; TEX a, fragment.texcoord, texture, 2D;"
+                   "MUL result.color, a, %s; END\"; surface s = allocsurf(3, 3, \"half\");"
+                   "destination s; apply store; texture[0].source = s; destination backbuffer; apply show;",
+                   cases[i].store, cases[i].scale);
+        assert_pictures_equal(run_effects("test.pss", flat_picture(5, 5, 0), (struct effect_time){0}),
+                              flat_picture(5, 5, cases[i].color));
+    }
+    struct picture out =
+        run_script(COPY_SHADER "surface s = allocsurf(width, height, \"half\"); destination s;"
+                               "clear(0.2, 0, 0, 1); pen.color = {0, 1, 0, 0.4};"
+                               "draw_triangle(0, 0, 9, 0, 0, 9); texture[0].source = s;"
+                               "destination backbuffer; apply copy;",
+                   flat_picture(9, 9, 0));
+    assert_int_equal(out.words[0], 0xff00661f);
+    assert_int_equal(out.words[80], 0xff000033);
 }
 
 /* More taps, and more values for each column, than a split program can pass. */
@@ -188,6 +223,7 @@ static void skipped_tiles_never_show(UNUSED void **state)
     check_presenting("invert:sepia:vibrance", false);
     check_presenting("invert:sharpen:sketch", false);
     check_presenting("bloom", false);
+    check_presenting("stylize:lut", false);
     check_presenting("fxaa:ascii", false);
     check_presenting(write_text("idle.pss", COPY_SHADER
                                 "apply copy; surface s = allocsurf(9, 9); destination s; apply copy;"),
@@ -202,6 +238,7 @@ int main(void)
         cmocka_unit_test(affine_reads_match_the_model),
         cmocka_unit_test(reads_on_texel_edges_take_the_texel_after),
         cmocka_unit_test(killed_pixels_keep_the_destination),
+        cmocka_unit_test(half_surfaces_keep_what_bytes_cannot),
         cmocka_unit_test(long_programs_still_run),
         cmocka_unit_test(a_chain_equals_its_effects_in_turn),
         cmocka_unit_test(skipped_tiles_never_show),

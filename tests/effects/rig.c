@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <math.h>
+#include <png.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -46,6 +47,15 @@ const char *write_text(const char *name, const char *format, ...)
     write_file(name, text, size);
     free(text);
     return name;
+}
+
+void write_png(const char *name, struct picture picture)
+{
+    png_image image = {.version = PNG_IMAGE_VERSION,
+                       .width = picture.width,
+                       .height = picture.height,
+                       .format = PNG_FORMAT_RGBA};
+    assert_true(png_image_write_to_file(&image, name, false, picture.words, 0, NULL));
 }
 
 struct picture flat_picture(int width, int height, uint32_t color)

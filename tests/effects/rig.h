@@ -13,6 +13,7 @@ int rig_teardown(void **state);
 void write_file(const char *name, const void *bytes, size_t size);
 /* Returns the name. */
 const char *write_text(const char *name, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void write_png(const char *name, struct picture picture);
 
 /* Pictures last until the tests end. */
 struct picture flat_picture(int width, int height, uint32_t color);

@@ -38,9 +38,12 @@ static void black_and_white(UNUSED void **state)
 
 static void sepia(UNUSED void **state)
 {
-    static const double tint[] = {1.25, 1.02, 0.74};
+    static const double lights[] = {1, 0.95, 0.85}, shadows[] = {1.45, 1.03, 0.62};
     run("sepia(amount=0.75)");
-    ASSERT_EVERYWHERE(mix(at(x, y, c), weigh(x, y, video_weights) * tint[c], 0.75), rounding);
+    ASSERT_EVERYWHERE(mix(at(x, y, c),
+                          weigh(x, y, video_weights) * mix(shadows[c], lights[c], weigh(x, y, video_weights)),
+                          0.75),
+                      rounding);
 }
 
 static void invert(UNUSED void **state)
@@ -51,7 +54,7 @@ static void invert(UNUSED void **state)
 
 static void stylize(UNUSED void **state)
 {
-    run("stylize(threshold=0.6)");
+    run("stylize(threshold=0.6,adapt=0)");
     ASSERT_EVERYWHERE(mix(weigh(x, y, screen_weights), at(x, y, c), 1.5 * unit((highest(x, y) - 0.5) / 0.2)),
                       rounding);
 }
@@ -89,7 +92,7 @@ static void lut(UNUSED void **state)
 {
     write_text("rotate.cube", "LUT_3D_SIZE 2\n0 0 0\n0 0 1\n1 0 0\n1 0 1\n0 1 0\n0 1 1\n1 1 0\n1 1 1\n");
     run("lut(table=rotate.cube, amount=0.5)");
-    ASSERT_EVERYWHERE((at(x, y, c) + at(x, y, (c + 1) % 3)) / 2, 1.5);
+    ASSERT_EVERYWHERE((at(x, y, c) + at(x, y, (c + 1) % 3)) / 2, rounding);
 
     /* The default table at an eighth of grey, from the formula that made it. */
     static const double shadow[] = {0.0694, 0.1317, 0.1549};
@@ -163,7 +166,7 @@ static void fxaa(UNUSED void **state)
 
 static void bloom(UNUSED void **state)
 {
-    run_on("bloom(threshold=0.5,intensity=1)", flat_picture(100, 60, 0x2060c0));
+    run_on("bloom(threshold=0.5,intensity=1,adapt=0)", flat_picture(100, 60, 0x2060c0));
     ASSERT_EVERYWHERE(1 - (1 - at(x, y, c)) * (1 - at(x, y, c) * (2 * highest(x, y) - 1)), 2);
 
     /* A square's glow is the same on all sides, and fades. */
@@ -260,14 +263,14 @@ static double ink_at(int x, int y) { return glyph_at((int)lround(at(x, y, 0) * 6
 
 static void ascii(UNUSED void **state)
 {
-    run_on("ascii(gain=1)", grey_cells(803, 104));
+    run_on("ascii(adapt=0)", grey_cells(803, 104));
     ASSERT_EVERYWHERE(ink_at(x, y) * unit(at(x, y, c) / (0.8 * at(x, y, c) + 0.1)), 1);
 }
 
 static void green_ascii(UNUSED void **state)
 {
     static const double dim[] = {0.05, 0.5, 0.1}, bright[] = {0.35, 1.2, 0.4};
-    run_on("green-ascii(gain=1)", grey_cells(800, 100));
+    run_on("green-ascii(adapt=0)", grey_cells(800, 100));
     ASSERT_EVERYWHERE(ink_at(x, y) * unit(mix(dim[c], bright[c], at(x, y, c))), 1);
 }
 
@@ -282,20 +285,80 @@ static bool cell_is_mirrored_glyph(int left, int top, int glyph)
 static void matrix(UNUSED void **state)
 {
     run_on("matrix(picture=0)", flat_picture(160, 200, 0x404040));
+    int symbols = 0;
     for (int cell = 0; cell < 400; cell++) {
-        int glyph = 16;
-        while (!cell_is_mirrored_glyph(cell % 20 * 8, cell / 20 * 10, glyph))
-            assert_true(++glyph < 64);
+        int glyph = 63;
+        while (glyph >= 16 && !cell_is_mirrored_glyph(cell % 20 * 8, cell / 20 * 10, glyph))
+            glyph--;
+        symbols += glyph >= 16;
     }
+    assert_in_range(symbols, 100, 220);
     assert_true(count_differences(out, run_effects("matrix(picture=0)", in, (struct effect_time){2.5, 0})) >
                 1000);
 
     /* No glyph has ink in its top row. */
     static const double green[] = {0.1, 1, 0.3};
-    run("matrix(picture=0.5)");
+    run("matrix(picture=0.5,adapt=0)");
     FOR_EACH_CHANNEL (out, x, y, c)
         if (y % 10 == 0)
             assert_channel(out, x, y, c, 0.5 * green[c] * weigh(x, y, rough_weights), rounding);
+}
+
+static void motion_blur(UNUSED void **state)
+{
+    struct effect_chain *chain = effect_chain_create(raster_screen(), "motion-blur(shutter=100)");
+    struct picture before = random_picture(50, 9);
+    in = random_picture(50, 9);
+    assert_pictures_equal(run_chain(chain, before, (struct effect_time){0}), before);
+    out = run_chain(chain, in, (struct effect_time){0.1, 0});
+    ASSERT_EVERYWHERE(mix(at(x, y, c), channel_at(before, x, y, c), exp(-1)), 1);
+    /* At 500 frames a second, each keeps 98% of the trail. */
+    for (int frame = 1; frame <= 400; frame++)
+        out = run_chain(chain, in, (struct effect_time){0.1 + frame / 500.0, 0});
+    assert_pictures_equal(out, in);
+    in = random_picture(51, 9);
+    assert_pictures_equal(run_chain(chain, in, (struct effect_time){0.902, 0}), in);
+    effect_chain_destroy(chain);
+}
+
+/* Slopes of one warm hue, from `low` to `high`. */
+static struct picture graded_scene(double low, double high)
+{
+    struct picture picture = flat_picture(320, 80, 0);
+    for (int i = 0; i < 320 * 80; i++)
+        for (int c = 0; c < 3; c++)
+            picture.words[i] |=
+                lround(255 * mix(low, high, pow(i % 320 / 319.0, low < 0.5 ? 4 : 1)) * (1 - 0.1 * c))
+                << 8 * c;
+    return picture;
+}
+
+static double mean_of_columns(struct picture picture, int first, int channel)
+{
+    double sum = 0;
+    for (int i = 0; i < 40 * picture.height; i++)
+        sum += channel_at(picture, first + i % 40, i / 40, channel);
+    return sum / (40 * picture.height);
+}
+
+static void defaults_suit_bright_and_dark_scenes(UNUSED void **state)
+{
+    struct picture dark = graded_scene(0.03, 0.35), bright = graded_scene(0.6, 0.97);
+    run_on("bloom", dark);
+    assert_true(mean_of_columns(out, 280, 0) > mean_of_columns(in, 280, 0) + 0.1);
+    run_on("bloom", bright);
+    assert_true(mean_of_columns(out, 280, 0) < 0.98);
+    run_on("sepia", bright);
+    assert_true(mean_of_columns(out, 280, 0) < 0.98);
+    for (int i = 0; i < 2; i++) {
+        run_on("green-ascii", i ? dark : bright);
+        assert_true(mean_of_columns(out, 280, 1) > 1.3 * mean_of_columns(out, 120, 1));
+        run_on("stylize", in);
+        assert_float_equal(mean_of_columns(out, 0, 0), mean_of_columns(out, 0, 2), 0.001);
+        assert_true(mean_of_columns(out, 280, 0) > 1.2 * mean_of_columns(out, 280, 2));
+        run_on("matrix", in);
+        assert_true(mean_of_columns(out, 280, 1) > 0.3);
+    }
 }
 
 static void all_survive_tiny_windows(UNUSED void **state)
@@ -306,7 +369,7 @@ static void all_survive_tiny_windows(UNUSED void **state)
         for (int size = 1; size < 10; size += 6)
             run_on(names[count], random_picture(size, size));
     effect_free_names(names);
-    assert_int_equal(count, 17);
+    assert_int_equal(count, 18);
 }
 
 int main(void)
@@ -329,6 +392,8 @@ int main(void)
         cmocka_unit_test(ascii),
         cmocka_unit_test(green_ascii),
         cmocka_unit_test(matrix),
+        cmocka_unit_test(motion_blur),
+        cmocka_unit_test(defaults_suit_bright_and_dark_scenes),
         cmocka_unit_test(all_survive_tiny_windows),
     };
     return cmocka_run_group_tests(tests, rig_setup, rig_teardown);

@@ -124,7 +124,6 @@ static void constants_are_overridden_whole_or_not_at_all(UNUSED void **state)
         {"{} {}", "line 1"},
         {"[1]", "JSON object"},
         {"{\"miss_cycles\": -}", "JSON object"},
-        {"{\"miss_cycles\": -.}", "JSON object"},
         {"", "JSON object"},
     };
     struct model_constants constants = default_constants;

@@ -129,7 +129,7 @@ static void the_hud_draws_on_a_copy_in_any_locale(UNUSED void **state)
     for (int y = 0; y < SIZE; y++)
         for (int x = 0; x < SIZE; x++)
             lettered += shown[y][x] != red && shown[y][x] != shown[SIZE - 1][0];
-    assert_in_range(lettered, 500, 5000);
+    assert_in_range(lettered, 7000, 12000);
     assert_int_equal(shown[0][0], red);
     assert_rect(0, 0, SIZE, SIZE, red);
 }
