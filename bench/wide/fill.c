@@ -181,6 +181,14 @@ static void draw(const struct row *row, int frame)
     {                                                                                                        \
         .name = "fill-" title, .prepare = prepare, .draw = draw, .data = &(struct fill) { __VA_ARGS__ }      \
     }
+#define FORMAT(title, internal_format, needed)                                                               \
+    {                                                                                                        \
+        .name = "fill-format-" title, .prepare = prepare, .draw = draw, .extension = (needed),               \
+        .data = &(struct fill)                                                                               \
+        {                                                                                                    \
+            .units = 1, .format = (internal_format)                                                          \
+        }                                                                                                    \
+    }
 /* A quarter of the layer lies inside the texture, so that both sides of its edge are timed. */
 #define WRAP(title, mode) FILL("wrap-" title, .units = 1, .wrap = (mode), .texel_scale = 0.3F)
 #define BLEND(title, ...) FILL("blend-" title, .units = 1, .filter = GL_LINEAR, .blend = __VA_ARGS__)
@@ -214,6 +222,12 @@ const struct row fill_rows[] = {
     FILL("format-rgb", .units = 1, .format = GL_RGB8),
     FILL("format-luminance", .units = 1, .format = GL_LUMINANCE8),
     FILL("format-dxt1", .units = 1, .format = GL_COMPRESSED_RGB_S3TC_DXT1_EXT),
+    FORMAT("srgb", GL_SRGB8_ALPHA8, "GL_EXT_texture_sRGB"),
+    FORMAT("rg", GL_RG8, "GL_ARB_texture_rg"),
+    FORMAT("16-bit", GL_RGBA16, NULL),
+    FORMAT("half", GL_RGBA16F, "GL_ARB_texture_float"),
+    FORMAT("float", GL_RGBA32F, "GL_ARB_texture_float"),
+    FORMAT("red-float", GL_R32F, "GL_ARB_texture_rg"),
     FILL("environment-replace", .units = 1, .environment = GL_REPLACE),
     FILL("environment-decal", .units = 1, .environment = GL_DECAL),
     FILL("environment-blend", .units = 1, .environment = GL_BLEND),

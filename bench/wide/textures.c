@@ -2,6 +2,8 @@
  * a driver puts off is timed too. */
 #include "wide.h"
 
+#include "util/half.h"
+
 #include <string.h>
 
 enum { WIDTH = DEFAULT_WIDTH, HEIGHT = DEFAULT_HEIGHT, SLACK = 64, BLOCK = 4 };
@@ -16,7 +18,8 @@ struct texels {
     GLenum filter;          /* 0 for GL_LINEAR */
 };
 
-static uint32_t source[WIDTH * (HEIGHT + SLACK)], destination[WIDTH * HEIGHT];
+/* With room for four floats a texel. */
+static uint32_t source[4 * WIDTH * (HEIGHT + SLACK)], destination[4 * WIDTH * HEIGHT];
 
 static const void *scrolled_source(int frame) { return source + WIDTH * (frame % SLACK); }
 
@@ -48,7 +51,16 @@ static void change_part(const struct texels *texels, int x, int y, int width, in
 static void prepare(const struct row *row)
 {
     const struct texels *texels = row->data;
-    memcpy(source, make_pattern(WIDTH, HEIGHT + SLACK, 0), sizeof source);
+    const uint32_t *pattern = make_pattern(WIDTH, HEIGHT + SLACK, 0);
+    memcpy(source, pattern, sizeof source / 4);
+    for (size_t i = 0; (texels->type == GL_FLOAT || texels->type == GL_HALF_FLOAT) && i < ARRAY_COUNT(source);
+         i++) {
+        float value = (float)((const uint8_t *)pattern)[i] / 255;
+        if (texels->type == GL_FLOAT)
+            ((float *)source)[i] = value;
+        else
+            ((uint16_t *)source)[i] = float_to_half(value);
+    }
     glBindTexture(GL_TEXTURE_2D, 1);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, texels->filter ?: GL_LINEAR);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, texels->filter ?: GL_LINEAR);
@@ -75,6 +87,16 @@ static void upload_anew(const struct row *row, int frame)
 {
     define_level(row->data, 0, WIDTH, HEIGHT, frame);
     show(row->data);
+}
+
+/* As a small game shows the frame that it drew itself. */
+static void upload_magnified(const struct row *row, int frame)
+{
+    clear_frame(frame, 0);
+    define_level(row->data, 0, WIDTH / 4, HEIGHT / 4, frame);
+    glEnable(GL_BLEND);
+    glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
+    show_texture(0, 0, WIDTH, HEIGHT);
 }
 
 /* As light maps and glyph caches do: each small update is followed by a draw that uses the texture. */
@@ -134,6 +156,18 @@ static void get(const struct row *row, int frame)
             __VA_ARGS__                                                                                      \
         }                                                                                                    \
     }
+#define NEWER(title, function, needed, ...)                                                                  \
+    {                                                                                                        \
+        .name = "pixels-" title, .prepare = prepare, .draw = (function), .extension = (needed),              \
+        .data = &(struct texels)                                                                             \
+        {                                                                                                    \
+            __VA_ARGS__                                                                                      \
+        }                                                                                                    \
+    }
+#define FLOATS(title, function, stored, given)                                                               \
+    NEWER(title, function, "GL_ARB_texture_float", .internal_format = (stored), .type = (given))
+#define SRGB(title, function)                                                                                \
+    NEWER(title, function, "GL_EXT_texture_sRGB", .internal_format = GL_SRGB8_ALPHA8)
 #define AS(base) .internal_format = (base), .format = (base)
 #define DXT1 .internal_format = GL_COMPRESSED_RGB_S3TC_DXT1_EXT, .block_bytes = 8
 #define DXT5 .internal_format = GL_COMPRESSED_RGBA_S3TC_DXT5_EXT, .block_bytes = 16
@@ -166,6 +200,12 @@ const struct row texture_rows[] = {
     TEXELS("upload-video", upload, .format = GL_BGRA, .full_size = true),
     TEXELS("upload-video-luminance", upload, AS(GL_LUMINANCE), .full_size = true),
     TEXELS("upload-video-dxt1", upload, DXT1, .full_size = true),
+    TEXELS("upload-magnified", upload_magnified, .filter = GL_NEAREST),
+    NEWER("upload-video-red", upload, "GL_ARB_texture_rg", AS(GL_RED), .full_size = true),
+    SRGB("upload-srgb", upload),
+    FLOATS("upload-half", upload, GL_RGBA16F, GL_HALF_FLOAT),
+    FLOATS("upload-float", upload, GL_RGBA32F, GL_FLOAT),
+    FLOATS("upload-float-as-half", upload, GL_RGBA16F, GL_FLOAT),
     TEXELS("load-rgba", load, .size = 256),
     TEXELS("load-rgba-small", load, .size = 32),
     TEXELS("load-rgb", load, AS(GL_RGB), .size = 256),
@@ -174,6 +214,9 @@ const struct row texture_rows[] = {
     TEXELS("load-dxt5-close", load, DXT5, .size = 256, .full_size = true),
     TEXELS("mipmap-generation", make_mipmaps, 0),
     TEXELS("mipmap-generation-luminance", make_mipmaps, AS(GL_LUMINANCE)),
+    SRGB("mipmap-generation-srgb", make_mipmaps),
+    FLOATS("mipmap-generation-half", make_mipmaps, GL_RGBA16F, GL_HALF_FLOAT),
+    FLOATS("get-half-as-float", get, GL_RGBA16F, GL_FLOAT),
     TEXELS("get-rgba", get, 0),
     TEXELS("get-bgra", get, .format = GL_BGRA),
     TEXELS("get-rgb", get, AS(GL_RGB)),

@@ -135,6 +135,9 @@ static void set_parameter(struct gl_context *context, struct gl_texture *texture
         if (whole && rectangle && name == GL_TEXTURE_BASE_LEVEL)
             return gl_error(context, GL_INVALID_OPERATION, "a rectangle texture has only level 0");
         *integer = whole;
+        if (texture->immutable_levels) /* ARB_texture_storage clamps these to the levels that there are */
+            *integer = CLAMP(whole, name == GL_TEXTURE_MAX_LEVEL ? texture_first_level(texture) : 0,
+                             texture->immutable_levels - 1);
     } else if (real) {
         if (name == GL_TEXTURE_MAX_ANISOTROPY_EXT && !(fraction >= 1))
             return gl_error(context, GL_INVALID_VALUE, "the anisotropy is less than 1");
