@@ -1,6 +1,7 @@
 /* Works out what the sampler wants from an image that lacks the form that would hold it: footprints without
  * pairs, and words without rows. */
 #include "raster/image/packed.h"
+#include "raster/image/s3tc.h"
 
 #include <assert.h>
 
@@ -13,19 +14,51 @@ ALWAYS_INLINE vi divide(vi dividend, int divisor, vi *remainder)
     return quotient + over;
 }
 
-/* `numbers` count the image's texels row by row, and on through its layers. */
-ALWAYS_INLINE vi fetch_texels(enum pipe_format format, const void *texels, const vi *numbers)
+/* Where texels are among the uploaded bytes. */
+struct units {
+    vi numbers;  /* of each texel, or of its block */
+    vi in_block; /* counted row by row */
+};
+
+/* `y` counts on through the layers. */
+ALWAYS_INLINE void find_units(enum pipe_format format, int width, vi x, vi y, struct units *units)
 {
+    int shift = pipe_format_has_blocks(format) ? 2 : 0;
+    units->numbers = (y >> shift) * pipe_format_units(format, width) + (x >> shift);
+    if (pipe_format_has_blocks(format))
+        units->in_block = (y & 3) << 2 | (x & 3);
+}
+
+ALWAYS_INLINE vi fetch_texels(enum pipe_format format, const void *texels, const struct units *units)
+{
+    const size_t size = pipe_format_unit_size(format);
+    if (pipe_format_has_blocks(format)) {
+        struct s3tc_blocks blocks;
+        vi fields[4];
+        vi_load_records(fields, texels, (const uint32_t *)&units->numbers, size);
+        s3tc_open(&blocks, format, fields);
+        return s3tc_texel(&blocks, format, (vu)units->in_block);
+    }
     if (!pipe_format_is_packed(format))
-        return vi_gather_listed(texels, (const uint32_t *)numbers);
-    vi offsets = *numbers * (int)pipe_format_unit_size(format);
+        return vi_gather_listed(texels, (const uint32_t *)&units->numbers);
+    vi offsets = units->numbers * (int)size;
     return expand_texels(format, (vu)vi_gather(texels, offsets >> 2) >> (vu)(offsets & 3) * 8);
+}
+
+ALWAYS_INLINE vi fetch_at(enum pipe_format format, const struct image *image, vi addresses)
+{
+    struct units units = {.numbers = addresses};
+    if (pipe_format_has_blocks(format)) {
+        vi x, y = divide(addresses, image->base.desc.width, &x);
+        find_units(format, image->base.desc.width, x, y, &units);
+    }
+    return fetch_texels(format, image->packed, &units);
 }
 
 vi image_packed_texels(const struct image *image, vi addresses)
 {
-    assert(!pipe_format_has_blocks(image->base.desc.format));
-    WITH_BYTE_FORMAT(image->base.desc.format, return fetch_texels(format, image->packed, &addresses))
+    assert(image->packed);
+    WITH_PACKED_FORMAT(image->base.desc.format, return fetch_at(format, image, addresses))
     return (vi){0};
 }
 
@@ -50,11 +83,12 @@ ALWAYS_INLINE vi expand_footprint(enum pipe_format format, vi bytes)
 
 /* A vector of footprints. Their corners are the left ones, lower and upper, and then the right ones. */
 struct corners {
-    vi numbers[4];
+    struct units units[4];
 };
 
 /* Returns whether a footprint wraps from the last column to the first. */
-ALWAYS_INLINE bool find_corners(const struct pipe_image_desc *desc, vi addresses, struct corners *corners)
+ALWAYS_INLINE bool find_corners(enum pipe_format format, const struct pipe_image_desc *desc, vi addresses,
+                                struct corners *corners)
 {
     int width = desc->width, height = desc->height;
     vi i, j = divide(addresses, width + 2, &i), first_row = {0};
@@ -65,7 +99,7 @@ ALWAYS_INLINE bool find_corners(const struct pipe_image_desc *desc, vi addresses
              rows[2] = {first_row + j - 1 + ((j == 0) & height), first_row + (j & (j < height))};
     UNROLLED
     for (int corner = 0; corner < 4; corner++)
-        corners->numbers[corner] = rows[corner % 2] * width + columns[corner / 2];
+        find_units(format, width, columns[corner / 2], rows[corner % 2], &corners->units[corner]);
     return vi_signs(columns[1] == 0);
 }
 
@@ -78,7 +112,7 @@ ALWAYS_INLINE void load_footprints(enum pipe_format format, const void *texels, 
         vi rows[2];
         UNROLLED
         for (int row = 0; row < 2; row++)
-            rows[row] = vi_load_scattered(texels, (const uint32_t *)&corners->numbers[row] + k,
+            rows[row] = vi_load_scattered(texels, (const uint32_t *)&corners->units[row].numbers + k,
                                           pipe_format_unit_size(format));
         vi_store_strided(footprints + 2 * k, 64,
                          expand_footprint(format, vi_zip_low_bytes(rows[0], rows[1])));
@@ -91,7 +125,7 @@ ALWAYS_INLINE void fetch_footprints(enum pipe_format format, const void *texels,
     vi words[4];
     UNROLLED
     for (int corner = 0; corner < 4; corner++)
-        words[corner] = fetch_texels(format, texels, &corners->numbers[corner]);
+        words[corner] = fetch_texels(format, texels, &corners->units[corner]);
     UNROLLED
     for (int half = 0; half < 2; half++) {
         vi left = half ? vi_zip_high_bytes(words[0], words[1]) : vi_zip_low_bytes(words[0], words[1]),
@@ -112,9 +146,9 @@ ALWAYS_INLINE void find_footprints(enum pipe_format format, const struct image *
         struct corners corners[VECTORS];
         bool wraps[VECTORS];
         for (int i = 0; i < MIN(left, VECTORS); i++, addresses += LANES)
-            wraps[i] = find_corners(&desc, vi_load(addresses), &corners[i]);
+            wraps[i] = find_corners(format, &desc, vi_load(addresses), &corners[i]);
         for (int i = 0; i < MIN(left, VECTORS); i++, footprints += 2 * LANES)
-            if (wraps[i])
+            if (pipe_format_has_blocks(format) || wraps[i])
                 fetch_footprints(format, texels, &corners[i], footprints);
             else
                 load_footprints(format, texels, &corners[i], footprints);
@@ -125,8 +159,8 @@ void image_pair_footprints(const struct image *image, const uint32_t *addresses,
                            uint64_t *footprints)
 {
     if (atomic_load_explicit(&image->unexpanded, memory_order_acquire))
-        WITH_BYTE_FORMAT(image->base.desc.format,
-                         find_footprints(format, image, addresses, count, footprints))
+        WITH_PACKED_FORMAT(image->base.desc.format,
+                           find_footprints(format, image, addresses, count, footprints))
     else
         find_footprints(PIPE_FORMAT_RGBA8, image, addresses, count, footprints);
 }

@@ -23,8 +23,6 @@ bool image_update_rows(struct scratch *scratch, struct image *image, struct pipe
 /* sampling.c */
 /* Brings the rows of a colour image, and any copies that are made from them, up to date where it is stale. */
 bool image_update_colors(struct scratch *scratch, struct image *image);
-/* Makes sure of all of the rows, and for an image of one layer of `linear` too. It must not be stale. */
-bool image_update_srgb(struct scratch *scratch, struct image *image);
 
 /* packed.c */
 /* The bytes start as zeros if `cleared`. */
@@ -33,6 +31,9 @@ void packed_free(struct image *image);
 /* Expands a rectangle of bytes that are `bytes_width` texels wide. It must start at a block's corner. */
 void packed_expand(enum pipe_format given, const uint8_t *bytes, int bytes_width, struct pipe_rect rect,
                    uint32_t *words, ptrdiff_t stride);
+
+/* tiles.c. From words, which can be read up to a vector past their end, to pixels in a layout. */
+void image_convert_row(void *to, const uint32_t *from, int count, enum pipe_layout layout);
 
 /* rows.c */
 bool image_write_box(struct image *image, const struct pipe_box *box, const void *texels);

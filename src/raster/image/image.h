@@ -94,7 +94,7 @@ struct image {
     atomic_int blocks_until_rows; /* sampling this many more blocks pays for expanding */
     /* In place of pairs, for filtering as sRGB: entry (i, j) is texel (i - 1, j - 1) made linear, in four
      * 16-bit channels. There is one more row than the pairs have. */
-    uint64_t *linear;
+    uint64_t *_Atomic linear;
     /* Tile after tile; in each, plane after plane; in each, sample after sample; in each, 16x16 blocks. */
     uint32_t *blocks;
     /* Multisampled colour: for each block, whether its samples differ. If not, only the first is stored. */
@@ -159,10 +159,10 @@ static inline uint32_t *image_row(const struct image *image, int layer, int y)
            ((size_t)layer * image->base.desc.height + y) * image->base.desc.width * image->words;
 }
 
-/* NULL unless it has pairs, and no longer counts how much they are used. */
-static inline const uint64_t *image_ready_pairs(const struct image *image)
+/* NULL unless it has pairs, or for `srgb` the linear copy, and no longer counts how much they are used. */
+static inline const uint64_t *image_ready_pairs(const struct image *image, bool srgb)
 {
-    const uint64_t *pairs = atomic_load_explicit(&image->pairs, memory_order_acquire);
+    const uint64_t *pairs = atomic_load_explicit(srgb ? &image->linear : &image->pairs, memory_order_acquire);
     return atomic_load_explicit(&image->blocks_until_pairs, memory_order_relaxed) > 0 ? NULL : pairs;
 }
 
@@ -278,10 +278,10 @@ void image_write(struct image *image, int layer, struct pipe_rect rect, int samp
                  ptrdiff_t stride, struct signature signature);
 
 /* sampling.c */
-/* For `jobs` blocks that are to be filtered. Returns the pairs, or NULL while it is not worth making them,
- * another worker is doing so, or there is no memory. */
-const uint64_t *image_request_pairs(struct image *image, int jobs);
-/* The same for the rows of a packed image. S3TC blocks are expanded at the first request. */
+/* For `jobs` blocks that are to be filtered. Returns the pairs, or for `srgb` the linear copy; or NULL while
+ * it is not worth making them, another worker is doing so, or there is no memory. */
+const uint64_t *image_request_pairs(struct image *image, bool srgb, int jobs);
+/* The same for the rows of a packed image. */
 const uint32_t *image_request_rows(struct image *image, int jobs);
 
 static inline const uint32_t *image_sampled_rows(struct image *image, int jobs)

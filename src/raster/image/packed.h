@@ -17,8 +17,8 @@ ALWAYS_INLINE vi expand_texels(enum pipe_format format, vu bytes)
     }
 }
 
-/* Runs a statement with `format` as a constant, if it is packed in one or two bytes a texel. */
-#define WITH_BYTE_FORMAT(value, statement)                                                                   \
+/* Runs a statement with `format` as a constant, if it is packed. */
+#define WITH_PACKED_FORMAT(value, statement)                                                                 \
     switch (value) {                                                                                         \
         FORMAT_CASE(L8, statement)                                                                           \
         FORMAT_CASE(A8, statement)                                                                           \
@@ -26,6 +26,10 @@ ALWAYS_INLINE vi expand_texels(enum pipe_format format, vu bytes)
         FORMAT_CASE(LA8, statement)                                                                          \
         FORMAT_CASE(R8, statement)                                                                           \
         FORMAT_CASE(RG8, statement)                                                                          \
+        FORMAT_CASE(DXT1_RGB, statement)                                                                     \
+        FORMAT_CASE(DXT1_RGBA, statement)                                                                    \
+        FORMAT_CASE(DXT3, statement)                                                                         \
+        FORMAT_CASE(DXT5, statement)                                                                         \
     default: break;                                                                                          \
     }
 #define FORMAT_CASE(name, statement)                                                                         \

@@ -176,10 +176,11 @@ bool texture_acquire(struct scratch *scratch, struct pipe_texture *texture)
     if (texture->prepared == now)
         return true;
     const struct pipe_texture_desc *desc = &texture->desc;
+    const bool needs_rows = desc->srgb && desc->target == PIPE_TEXTURE_3D; /* it is filtered in floats */
     for (int face = 0; face < pipe_texture_faces(desc); face++)
         for (int level = 0; level < desc->levels; level++) {
             struct image *image = image_of(desc->images[face][level]);
-            if (!acquire_for_sampling(scratch, image) || (desc->srgb && !image_update_srgb(scratch, image)))
+            if (!acquire_for_sampling(scratch, image) || (needs_rows && !resolve(scratch, image)))
                 return false;
             if (desc->sampler.compare && image->depth_source)
                 image->depth_source->find_bounds(image->depth_source, scratch);

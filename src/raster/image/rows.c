@@ -96,7 +96,7 @@ static bool is_in_rows(const struct pipe_output *output)
 bool image_is_read_by_rows(const struct pipe_output *output, bool after_drawing)
 {
     return output->reader.take || image_of(output->source.image)->words > 1 ||
-           (!after_drawing && output->memory.layout == PIPE_LAYOUT_NATIVE && is_in_rows(output));
+           (!after_drawing && is_in_rows(output));
 }
 
 struct reading {
@@ -140,7 +140,8 @@ static void copy_span(void *data, int x, int y, int count, const uint32_t *words
 {
     const struct pipe_output *output = data;
     int size = image_of(output->source.image)->words;
-    memcpy(memory_at(output->memory, x * size, y).pixels, words, sizeof *words * size * count);
+    image_convert_row(memory_at(output->memory, x * size, y).pixels, words, size * count,
+                      output->memory.layout);
 }
 
 void image_read_rows(const struct pipe_output *output)
@@ -151,7 +152,7 @@ void image_read_rows(const struct pipe_output *output)
     const struct reading reading = {
         output, output->reader.take ? output->reader : (struct pipe_reader){copy_span, (void *)output},
         is_in_rows(output)};
-    if (output->reader.take || !reading.in_rows)
+    if (output->reader.take || !reading.in_rows || output->memory.layout != PIPE_LAYOUT_NATIVE)
         workers_for(NULL, DIVIDE_UP(rect.y1, ROWS_IN_A_BAND) - rect.y0 / ROWS_IN_A_BAND,
                     rect_area(rect) * image->words, read_band, (void *)&reading);
     else

@@ -5,6 +5,8 @@
 #include "util/pool.h"
 #include "util/shortcuts.h"
 
+#include <assert.h>
+
 enum { PAIR_BAND = 32, TEXELS_FOR_A_BLOCK = 256 }; /* copying these costs what a copy saves on one block */
 
 /* Writes the entries of row j for texels x0 to x1, and the wrapped entries at its ends. */
@@ -47,11 +49,11 @@ static void pair_stale_band(UNUSED struct scratch *scratch, void *data, int inde
 }
 
 /* Writes row y of the texels from x0 to x1, wherever `linear` has it, and the wrapped entries at its ends. */
-static void linearize_row(const struct image *image, int y, int x0, int x1)
+static void linearize_row(const struct image *image, uint64_t *linear, int y, int x0, int x1)
 {
     const int width = image->base.desc.width, height = image->base.desc.height;
     const ptrdiff_t stride = width + 2;
-    uint64_t *row = image->linear + (y + 1) * stride + 1;
+    uint64_t *row = linear + (y + 1) * stride + 1;
     for (int x = x0; x < x1; x += LANES) {
         struct colors texels = texels_from_srgb(vi_load(image_row(image, 0, y) + x));
         uint64_t tail[LANES], *to = x + LANES <= x1 ? row + x : tail;
@@ -65,43 +67,18 @@ static void linearize_row(const struct image *image, int y, int x0, int x1)
     if (y == 0)
         memcpy(row - 1 + height * stride, row - 1, stride * sizeof *row);
     if (y == height - 1)
-        memcpy(image->linear, row - 1, stride * sizeof *row);
+        memcpy(linear, row - 1, stride * sizeof *row);
 }
 
-struct linearizing {
-    const struct image *image;
-    struct pipe_rect rect;
-};
-
-static void linearize_band(UNUSED struct scratch *scratch, void *data, int index)
+static void linearize_stale_band(UNUSED struct scratch *scratch, void *data, int index)
 {
-    const struct linearizing *job = data;
-    int first = job->rect.y0 + index * PAIR_BAND;
-    for (int y = first; y < MIN(first + PAIR_BAND, job->rect.y1); y++)
-        linearize_row(job->image, y, job->rect.x0, job->rect.x1);
+    const struct image *image = data;
+    int first = image->stale.y0 + index * PAIR_BAND;
+    for (int y = first; y < MIN(first + PAIR_BAND, image->stale.y1); y++)
+        linearize_row(image, image->linear, y, image->stale.x0, image->stale.x1);
 }
 
-static void linearize(struct scratch *scratch, const struct image *image, struct pipe_rect rect)
-{
-    workers_for(scratch, DIVIDE_UP(rect.y1 - rect.y0, PAIR_BAND), 4 * rect_area(rect), linearize_band,
-                &(struct linearizing){image, rect});
-}
-
-bool image_update_srgb(struct scratch *scratch, struct image *image)
-{
-    const struct pipe_rect all = rect_of_image(&image->base);
-    if (image->unexpanded && !image_update_rows(scratch, image, all, 0, image->base.desc.depth))
-        return false;
-    image->unexpanded = false;
-    if (image->linear || image->base.desc.depth > 1)
-        return true;
-    image->linear = pool_allocate_exact(image_linear_bytes(image));
-    if (image->linear)
-        linearize(scratch, image, all);
-    return image->linear;
-}
-
-/* When most of an image changes, its pairs are kept only if they paid their way last time. */
+/* When most of an image changes, its copies are kept only if they paid their way last time. */
 static void reconsider_copies(struct image *image, int64_t changed)
 {
     int64_t texels = rect_area(rect_of_image(&image->base)) * image->base.desc.depth;
@@ -109,7 +86,8 @@ static void reconsider_copies(struct image *image, int64_t changed)
         return;
     if (image->blocks_until_pairs > 0) {
         pool_free_exact(image->pairs, image_pair_bytes(image));
-        image->pairs = NULL;
+        pool_free_exact(image->linear, image_linear_bytes(image));
+        image->pairs = image->linear = NULL;
     }
     image->blocks_until_pairs = image->blocks_until_rows = (int)(texels / TEXELS_FOR_A_BLOCK);
 }
@@ -123,9 +101,7 @@ bool image_update_colors(struct scratch *scratch, struct image *image)
         shortcut_is_on(SHORTCUT_PACKED_TEXELS)) {
         image->unexpanded = true;
         shortcut_count(SHORTCUT_PACKED_TEXELS, 1);
-        /* Blocks cannot be sampled as they are, so expanding them must not fail. Until then, the rows are
-         * only address space. */
-        return !pipe_format_has_blocks(image->base.desc.format) || image_allocate_rows(image);
+        return true;
     }
     if (!image_update_rows(scratch, image, image->stale, first_layer, layers))
         return false;
@@ -133,7 +109,7 @@ bool image_update_colors(struct scratch *scratch, struct image *image)
         workers_for(scratch, stale_bands(image) * layers, 2 * rect_area(image->stale) * layers,
                     pair_stale_band, image);
     if (image->linear)
-        linearize(scratch, image, image->stale);
+        workers_for(scratch, stale_bands(image), 4 * rect_area(image->stale), linearize_stale_band, image);
     return true;
 }
 
@@ -160,29 +136,39 @@ static bool expand_all(struct image *image)
 
 const uint32_t *image_request_rows(struct image *image, int jobs)
 {
-    bool required = pipe_format_has_blocks(image->base.desc.format);
-    if ((count_down(&image->blocks_until_rows, jobs) || required) && image->unexpanded &&
-        (required ? pthread_mutex_lock : pthread_mutex_trylock)(&image->lock) == 0) {
+    if (count_down(&image->blocks_until_rows, jobs) && image->unexpanded &&
+        pthread_mutex_trylock(&image->lock) == 0) {
         expand_all(image);
         pthread_mutex_unlock(&image->lock);
     }
     return image->unexpanded ? NULL : image->rows;
 }
 
-const uint64_t *image_request_pairs(struct image *image, int jobs)
+static uint64_t *make_pairs(const struct image *image)
 {
-    if (image->packed)
-        image_request_rows(image, jobs);
-    if (!count_down(&image->blocks_until_pairs, jobs) || image->pairs ||
-        pthread_mutex_trylock(&image->lock) != 0)
-        return image->pairs;
-    uint64_t *pairs = image->pairs;
-    if (!pairs && expand_all(image) && (pairs = pool_allocate_exact(image_pair_bytes(image)))) {
-        for (int layer = 0; layer < image->base.desc.depth; layer++)
-            for (int j = 0; j <= image->base.desc.height; j++)
-                pair_row(image, pairs, layer, j, 0, image->base.desc.width);
-        image->pairs = pairs;
-    }
-    pthread_mutex_unlock(&image->lock);
+    uint64_t *pairs = pool_allocate_exact(image_pair_bytes(image));
+    for (int layer = 0; pairs && layer < image->base.desc.depth; layer++)
+        for (int j = 0; j <= image->base.desc.height; j++)
+            pair_row(image, pairs, layer, j, 0, image->base.desc.width);
     return pairs;
+}
+
+static uint64_t *make_linear(const struct image *image)
+{
+    assert(image->base.desc.depth == 1);
+    uint64_t *linear = pool_allocate_exact(image_linear_bytes(image));
+    for (int y = 0; linear && y < image->base.desc.height; y++)
+        linearize_row(image, linear, y, 0, image->base.desc.width);
+    return linear;
+}
+
+const uint64_t *image_request_pairs(struct image *image, bool srgb, int jobs)
+{
+    uint64_t *_Atomic *copy = srgb ? &image->linear : &image->pairs;
+    if (count_down(&image->blocks_until_pairs, jobs) && !*copy && pthread_mutex_trylock(&image->lock) == 0) {
+        if (!*copy && expand_all(image))
+            *copy = srgb ? make_linear(image) : make_pairs(image);
+        pthread_mutex_unlock(&image->lock);
+    }
+    return *copy;
 }

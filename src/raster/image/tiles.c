@@ -32,27 +32,43 @@ void image_clear_tile(struct image *image, int index, struct texel value)
                           .signature = signature_of_fill(value)};
 }
 
-/* At most a tile's width. `from` can be read up to a vector past its end. */
-static void convert_row(void *to, const uint32_t *from, int count, enum pipe_layout layout)
+ALWAYS_INLINE void convert_vector(char *to, vi words, enum pipe_layout layout)
 {
-    _Alignas(64) char converted[4 * TILE_SIZE + VECTOR_BYTES];
-    if (layout == PIPE_LAYOUT_NATIVE) {
-        memcpy(to, from, count * sizeof *from);
-    } else if (layout == PIPE_LAYOUT_BGRA) {
-        for (int x = 0; x < count; x += LANES)
-            vi_store(converted + 4 * x, pixels_swap_red_and_blue(vi_load(from + x)));
-        memcpy(to, converted, count * sizeof *from);
-    } else {
-        quarter order = layout == PIPE_LAYOUT_RGB ? (quarter){0x04020100, 0x09080605, 0x0e0d0c0a}
-                                                  : (quarter){0x06000102, 0x090a0405, 0x0c0d0e08};
-        for (int x = 0; x < count; x += LANES) {
-            vi packed = vi_shuffle_bytes(vi_load(from + x), order);
-            UNROLLED
-            for (int q = 0; q < QUARTERS; q++)
-                memcpy(converted + 3 * x + 12 * q, (const char *)&packed + 16 * q, 16);
-        }
-        memcpy(to, converted, 3 * (size_t)count);
+    if (layout == PIPE_LAYOUT_BGRA) {
+        vi_store(to, pixels_swap_red_and_blue(words));
+        return;
     }
+    vi packed =
+        vi_shuffle_bytes(words, layout == PIPE_LAYOUT_RGB ? (quarter){0x04020100, 0x09080605, 0x0e0d0c0a}
+                                                          : (quarter){0x06000102, 0x090a0405, 0x0c0d0e08});
+    UNROLLED
+    for (int q = 0; q < QUARTERS; q++)
+        memcpy(to + 12 * q, (const char *)&packed + 16 * q, 16);
+}
+
+ALWAYS_INLINE void convert_vectors(char *to, const uint32_t *from, int count, enum pipe_layout layout)
+{
+    /* Three-byte pixels are stored with four bytes to spare, which two more pixels must cover. */
+    const int size = layout == PIPE_LAYOUT_BGRA ? 4 : 3, spare = size == 3 ? 2 : 0;
+    char tail[3 * VECTOR_BYTES];
+    int x = 0;
+    for (; x + LANES + spare <= count; x += LANES)
+        convert_vector(to + x * size, vi_load(from + x), layout);
+    if (x == count)
+        return;
+    for (int k = 0; x + k < count; k += LANES)
+        convert_vector(tail + k * size, vi_load(from + x + k), layout);
+    memcpy(to + x * size, tail, (size_t)(count - x) * size);
+}
+
+void image_convert_row(void *to, const uint32_t *from, int count, enum pipe_layout layout)
+{
+    if (layout == PIPE_LAYOUT_NATIVE)
+        memcpy(to, from, count * sizeof *from);
+    else if (layout == PIPE_LAYOUT_BGRA)
+        convert_vectors(to, from, count, PIPE_LAYOUT_BGRA);
+    else
+        convert_vectors(to, from, count, layout);
 }
 
 /* Copies `count` pixels of a row, a multiple of LANES, out of its blocks. */
@@ -76,7 +92,7 @@ static void read_blocks(const uint32_t *blocks, struct pipe_rect rect, struct pi
         } else {
             _Alignas(64) uint32_t row[TILE_SIZE + LANES];
             gather_row(row, from, ALIGN_UP(skipped + width, LANES), false);
-            convert_row(to.pixels, row + skipped, width, to.layout);
+            image_convert_row(to.pixels, row + skipped, width, to.layout);
         }
     }
 }
@@ -87,7 +103,7 @@ static void read_fill(uint32_t value, struct pipe_rect rect, struct pipe_memory 
     int width = rect.x1 - rect.x0;
     for (int x = 0; x < TILE_SIZE; x += LANES)
         vi_store(row + x, vi_splat((int32_t)value));
-    convert_row(converted, row, width, to.layout);
+    image_convert_row(converted, row, width, to.layout);
     size_t bytes = (size_t)width * (to.layout >= PIPE_LAYOUT_RGB ? 3 : 4);
     for (int y = rect.y0; y < rect.y1; y++, to = memory_at(to, 0, 1))
         memcpy(to.pixels, converted, bytes);
@@ -164,7 +180,7 @@ void image_read(const struct image *image, int layer, struct pipe_rect rect, int
         read_blocks(image_tile_blocks(image, index) + MAX(sample, 0) * TILE_PIXELS, rect, to);
     else
         for (int y = rect.y0; y < rect.y1; y++, to = memory_at(to, 0, 1))
-            convert_row(to.pixels, image_row(image, layer, y) + rect.x0, rect.x1 - rect.x0, to.layout);
+            image_convert_row(to.pixels, image_row(image, layer, y) + rect.x0, rect.x1 - rect.x0, to.layout);
 }
 
 enum {

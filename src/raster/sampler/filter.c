@@ -62,27 +62,48 @@ ALWAYS_INLINE struct colors fetch_linear(const uint64_t *pairs, const uint32_t *
     return filter_footprints(footprints, fractions);
 }
 
-ALWAYS_INLINE struct colors filter_linear_row(const uint64_t *entries, const uint32_t *addresses,
-                                              struct colors weights)
+/* Without the linear copy, this gives the same bits from each footprint's bytes. */
+NEVER_INLINE struct colors decode_srgb(const struct image *image, const uint32_t *addresses, vi weights)
 {
-    vi both[4]; /* as footprints are, with a left and a right texel in each quarter */
-    UNROLLED
-    for (int k = 0; k < 4; k++)
-        both[k] = vi_load_scattered(entries, addresses + k, sizeof *entries);
-    return colors_mix(
-        (struct colors){(vs)vi_zip_low_pairs(both[0], both[1]), (vs)vi_zip_low_pairs(both[2], both[3])},
-        (struct colors){(vs)vi_zip_high_pairs(both[0], both[1]), (vs)vi_zip_high_pairs(both[2], both[3])},
-        weights);
+    uint64_t footprints[2 * LANES];
+    vi halves[4]; /* of the left column and then of the right; the lower row has the even bytes */
+    struct colors rows[2];
+    image_pair_footprints(image, addresses, LANES, footprints);
+    vi_load_consecutive_records(halves, footprints, sizeof(quarter));
+    for (int row = 0; row < 2; row++) {
+        struct colors texels[2];
+        for (int column = 0; column < 2; column++) {
+            vi red_green = halves[2 * column] >> 8 * row, blue_alpha = halves[2 * column + 1] >> 8 * row;
+            texels[column] = texels_from_srgb((red_green & 0xff) | (red_green >> 8 & 0xff00) |
+                                              (blue_alpha & 0xff) << 16 | (blue_alpha & 0xff0000) << 8);
+        }
+        rows[row] = colors_mix(texels[0], texels[1], colors_spread(weights));
+    }
+    return colors_mix(rows[0], rows[1], upper_weights_of(weights));
 }
 
-/* The linear copy has the addresses of the pairs, but the upper texels are a row further on. */
-ALWAYS_INLINE struct colors fetch_srgb(const struct image *image, const uint32_t *addresses, vi weights)
+ALWAYS_INLINE struct colors fetch_srgb(const struct image *image, const uint64_t *linear,
+                                       const uint32_t *addresses, vi weights)
 {
-    const struct colors in_row = colors_spread(weights);
-    /* In filter_weights, the lower row's byte is the fraction plus 128. */
-    return colors_mix(filter_linear_row(image->linear, addresses, in_row),
-                      filter_linear_row(image->linear + (image->pair_strides >> 16), addresses, in_row),
-                      colors_spread(weights >> 8 & 0x7f00));
+    if (UNLIKELY(!linear))
+        return decode_srgb(image, addresses, weights);
+    vi rows[2][4];
+    UNROLLED
+    for (int k = 0; k < 4; k++) {
+        rows[0][k] = vi_load_scattered(linear, addresses + k, sizeof *linear);
+        rows[1][k] = vi_load_scattered(linear + (image->pair_strides >> 16), addresses + k, sizeof *linear);
+    }
+    return filter_linear_rows(rows[0], rows[1], weights);
+}
+
+/* If each row of pixels stays within four texels, as it does when it is magnified, one load has them all. */
+ALWAYS_INLINE vi fetch_nearest(const uint32_t *rows, const uint32_t *addresses)
+{
+    const vi all = vi_load(addresses), steps = all - vi_shuffle(all, all, 0, 0, 0, 0);
+    if (LANES == 4 || vi_signs(steps | (3 - steps))) /* SSE2 cannot shuffle bytes */
+        return vi_gather_listed(rows, addresses);
+    const vi first_bytes = vi_shuffle_bytes(steps << 2, (quarter){0, 0x04040404, 0x08080808, 0x0c0c0c0c});
+    return vi_shuffle_bytes_by(vi_load_scattered(rows, addresses, sizeof *rows), first_bytes + 0x03020100);
 }
 
 /* Gives a job on an unexpanded image rows of its own, with just its texels. */
@@ -118,10 +139,10 @@ ALWAYS_INLINE void fetch(struct sampler *restrict sampler, const struct job_queu
             const uint32_t *addresses = sampler->addresses + i * LANES;
             struct colors texels;
             if (filter == PIPE_FILTER_NEAREST)
-                texels = srgb ? texels_from_srgb(vi_gather_listed(rows, addresses))
-                              : texel_unpack(vi_gather_listed(rows, addresses));
+                texels = srgb ? texels_from_srgb(fetch_nearest(rows, addresses))
+                              : texel_unpack(fetch_nearest(rows, addresses));
             else
-                texels = srgb ? fetch_srgb(job->image, addresses, sampler->fractions[i])
+                texels = srgb ? fetch_srgb(job->image, pairs, addresses, sampler->fractions[i])
                               : fetch_linear(pairs, addresses, sampler->fractions[i]);
             if (solid)
                 texels = colors_mix(
@@ -160,8 +181,10 @@ static int request_pairs(struct sampler *sampler, const struct job_queue *queue,
     int end = first + 1;
     while (end < queue->count && queue->jobs[end].image == image)
         end++;
-    const uint64_t *pairs =
-        image_request_pairs(image, end - first) ?: gather_footprints(sampler, image, first, end);
+    const bool srgb = sampler->request.texture->srgb;
+    const uint64_t *pairs = image_request_pairs(image, srgb, end - first);
+    if (!pairs && !srgb)
+        pairs = gather_footprints(sampler, image, first, end);
     for (int number = first; number < end; number++)
         sampler->pairs[number] = pairs;
     return end;
@@ -169,8 +192,9 @@ static int request_pairs(struct sampler *sampler, const struct job_queue *queue,
 
 static void find_pairs(struct sampler *sampler, const struct job_queue *queue)
 {
+    const bool srgb = sampler->request.texture->srgb;
     for (ptrdiff_t number = 0, count = queue->count; number < count;) {
-        const uint64_t *pairs = image_ready_pairs(queue->jobs[number].image);
+        const uint64_t *pairs = image_ready_pairs(queue->jobs[number].image, srgb);
         if (UNLIKELY(!pairs)) {
             number = request_pairs(sampler, queue, number);
             continue;
@@ -211,7 +235,7 @@ ALWAYS_INLINE void fetch_jobs(struct sampler *sampler, const struct job_queue *q
 {
     bool solid = sampler->request.texture->target == PIPE_TEXTURE_3D;
     bool srgb = sampler->request.texture->srgb;
-    if (filter == PIPE_FILTER_LINEAR && !srgb)
+    if (filter == PIPE_FILTER_LINEAR)
         find_pairs(sampler, queue);
     vi any_border = {0};
     for (int i = 0; sampler->bordered && i < queue->count * BLOCK_VECTORS; i++)

@@ -79,39 +79,71 @@ ALWAYS_INLINE void mix_texels(struct texel_layout layout, vf rgba[4], const vf o
         rgba[channel] = texel_mix(rgba[channel], other[channel], weight);
 }
 
-/* With `adjacent`, each right texel follows its left one or has no weight. One load then holds both, unless
- * a texel has four words. */
-ALWAYS_INLINE void filter_row(struct source source, const vi *lefts, const vi *rights, bool adjacent,
-                              vf weight, vf rgba[4])
+/* Each quarter of a vector is a row of pixels. Returns whether each row's texels follow one another. */
+ALWAYS_INLINE bool are_in_runs(vi addresses)
 {
-    const int size = source.layout.words;
-    vi words[8];
-    vf right[4];
-    if (size < 4 && adjacent) {
-        vi_load_records(words, source.rows, (const uint32_t *)lefts, size * sizeof *source.rows);
-    } else {
-        texel_gather(source.layout, source.rows, (const uint32_t *)lefts, words);
-        texel_gather(source.layout, source.rows, (const uint32_t *)rights, words + size);
-    }
-    texel_decode(source.layout, source.srgb, words, rgba);
-    texel_decode(source.layout, source.srgb, words + size, right);
-    mix_texels(source.layout, rgba, right, weight);
+    return !vi_signs(addresses != vi_shuffle(addresses, addresses, 0, 0, 0, 0) + (vi_lane_numbers() & 3));
 }
 
+ALWAYS_INLINE void load_texels(struct source source, const vi *addresses, vf rgba[4])
+{
+    const uint32_t *list = (const uint32_t *)addresses;
+    const size_t size = source.layout.words * sizeof *source.rows;
+    vi words[4];
+    if (source.layout.words == 4 || !are_in_runs(*addresses)) {
+        texel_gather(source.layout, source.rows, list, words);
+    } else if (source.layout.words == 2) {
+        vi first = vi_load_scattered(source.rows, list, size),
+           second = vi_load_scattered(source.rows + 4, list, size);
+        words[0] = vi_shuffle(first, second, 0, 2, 0, 2);
+        words[1] = vi_shuffle(first, second, 1, 3, 1, 3);
+    } else {
+        words[0] = vi_load_scattered(source.rows, list, size);
+    }
+    texel_decode(source.layout, source.srgb, words, rgba);
+}
+
+/* If each right texel follows its left one or has no weight, one load holds both, unless they have four
+ * words. */
+ALWAYS_INLINE void filter_row(struct source source, const vi *lefts, const vi *rights, vi fraction,
+                              vf rgba[4])
+{
+    const int size = source.layout.words;
+    const vi weighs = fraction > 0;
+    vf right[4];
+    if (!vi_signs(weighs)) {
+        load_texels(source, lefts, rgba);
+        UNROLLED
+        for (int channel = 0; channel < texel_channels(source.layout); channel++)
+            rgba[channel] += 0; /* as mixing does, which makes -0 into +0 */
+        return;
+    }
+    if (size < 4 && !vi_signs(weighs & (*rights != *lefts + 1))) {
+        vi words[4];
+        vi_load_records(words, source.rows, (const uint32_t *)lefts, size * sizeof *source.rows);
+        texel_decode(source.layout, source.srgb, words, rgba);
+        texel_decode(source.layout, source.srgb, words + size, right);
+    } else {
+        load_texels(source, lefts, rgba);
+        load_texels(source, rights, right);
+    }
+    mix_texels(source.layout, rgba, right, weight_of(fraction));
+}
+
+/* Passes over a whole frame sample at the middle of texels in one axis or both, so corners that no lane
+ * weighs are not read. */
 ALWAYS_INLINE void filter_slice(struct source source, const vi *corners, ptrdiff_t stride, vi fractions,
                                 enum pipe_filter filter, vf rgba[4])
 {
     if (filter == PIPE_FILTER_NEAREST) {
-        vi words[4];
-        texel_gather(source.layout, source.rows, (const uint32_t *)corners, words);
-        texel_decode(source.layout, source.srgb, words, rgba);
+        load_texels(source, corners, rgba);
         return;
     }
-    const vf weight = weight_of(fractions & 0xffff);
-    const bool adjacent = !vi_signs((corners[stride] != corners[0] + 1) & (weight > 0));
+    filter_row(source, corners, corners + stride, fractions & 0xffff, rgba);
+    if (!vi_signs(fractions > 0xffff))
+        return;
     vf upper[4];
-    filter_row(source, corners, corners + stride, adjacent, weight, rgba);
-    filter_row(source, corners + 2 * stride, corners + 3 * stride, adjacent, weight, upper);
+    filter_row(source, corners + 2 * stride, corners + 3 * stride, fractions & 0xffff, upper);
     mix_texels(source.layout, rgba, upper, weight_of(fractions >> 16));
 }
 

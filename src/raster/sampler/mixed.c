@@ -31,7 +31,7 @@ static bool find_all_pairs(struct layer *layer, const struct sample_request *req
     FOR_EACH_BIT (face, vi_or_lanes(faces))
         FOR_EACH_BIT (level, all_levels) {
             struct image *image = image_of(request->texture->images[face][level]);
-            const uint64_t *pairs = image_ready_pairs(image) ?: image_request_pairs(image, 1);
+            const uint64_t *pairs = image_ready_pairs(image, false) ?: image_request_pairs(image, false, 1);
             layer->pairs[face << KEY_FACE_SHIFT | level << KEY_LEVEL_SHIFT | PIPE_FILTER_LINEAR] = pairs;
             complete &= pairs != NULL;
         }

@@ -37,3 +37,22 @@ ALWAYS_INLINE struct colors filter_footprints(const vi footprints[4], vi weights
         filter_two(footprints[0], footprints[1], vs_spread(weights, 1, 3), vs_spread(weights, 0, 2)),
         filter_two(footprints[2], footprints[3], vs_spread(weights, 5, 7), vs_spread(weights, 4, 6))};
 }
+
+/* From filter_weights, where the lower row's byte is the fraction plus 128. */
+ALWAYS_INLINE struct colors upper_weights_of(vi weights) { return colors_spread(weights >> 8 & 0x7f00); }
+
+ALWAYS_INLINE struct colors filter_linear_row(const vi both[4], struct colors weights)
+{
+    return colors_mix(
+        (struct colors){(vs)vi_zip_low_pairs(both[0], both[1]), (vs)vi_zip_low_pairs(both[2], both[3])},
+        (struct colors){(vs)vi_zip_high_pairs(both[0], both[1]), (vs)vi_zip_high_pairs(both[2], both[3])},
+        weights);
+}
+
+/* The same for an image's linear copy. It has the addresses of the pairs, but 16 bytes hold only a
+ * footprint's lower texels, and the upper ones are a row further on. */
+ALWAYS_INLINE struct colors filter_linear_rows(const vi lower[4], const vi upper[4], vi weights)
+{
+    return colors_mix(filter_linear_row(lower, colors_spread(weights)),
+                      filter_linear_row(upper, colors_spread(weights)), upper_weights_of(weights));
+}
