@@ -97,6 +97,61 @@ static void draws_do_not_pile_up(UNUSED void **state)
     assert_bounded(draw_sparse_array, 900);
 }
 
+static void draw_to_new_map(void)
+{
+    enum { TRIANGLES = 100000 };
+    static GLuint map;
+    glBindTexture(GL_TEXTURE_2D, ++map);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_DEPTH_COMPONENT24, SIDE, SIDE, 0, GL_DEPTH_COMPONENT, GL_FLOAT, NULL);
+    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_TEXTURE_2D, map, 0);
+    glClear(GL_DEPTH_BUFFER_BIT);
+    glBegin(GL_TRIANGLES);
+    for (int i = 0; i < 3 * TRIANGLES; i++)
+        glVertex2f(i % 3 == 1 ? 0.005F : 0, i % 3 == 2 ? 0.005F : 0);
+    glEnd();
+}
+
+static void lazy_depth_passes_do_not_pile_up(UNUSED void **state)
+{
+    glBindFramebuffer(GL_FRAMEBUFFER, 1);
+    glDrawBuffer(GL_NONE);
+    glReadBuffer(GL_NONE);
+    glViewport(0, 0, SIDE, SIDE);
+    glEnable(GL_DEPTH_TEST);
+    assert_bounded(draw_to_new_map, 80);
+}
+
+/* A map that has to copy the buffer returns another address. */
+static void mapping_between_small_draws_copies_the_buffer_once(UNUSED void **state)
+{
+    enum { DRAWS = 32 };
+    use_window_coordinates();
+    glBindBuffer(GL_ARRAY_BUFFER, 1);
+    glBufferData(GL_ARRAY_BUFFER, MEBIBYTE, NULL, GL_STREAM_DRAW);
+    glInterleavedArrays(GL_V2F, 0, NULL);
+    for (int indexed = 0; indexed < 2; indexed++) {
+        int copies = 0;
+        const float *last = NULL;
+        for (int x = 0; x < DRAWS; x++) {
+            float *position = glMapBuffer(GL_ARRAY_BUFFER, GL_WRITE_ONLY);
+            copies += last && position != last;
+            last = position;
+            position[0] = (float)x + 0.5F;
+            position[1] = (float)indexed + 0.5F;
+            glUnmapBuffer(GL_ARRAY_BUFFER);
+            if (indexed)
+                glDrawElements(GL_POINTS, 1, GL_UNSIGNED_BYTE, &(GLubyte){0});
+            else
+                glDrawArrays(GL_POINTS, 0, 1);
+        }
+        assert_in_range(copies, 0, 1);
+        assert_rect(0, indexed, DRAWS, 1, rgba(255, 255, 255, 255));
+        /* Large draws make the buffer go back to being shared. */
+        for (int i = 0; i < 2; i++)
+            glDrawArrays(GL_LINES, 2, MEBIBYTE / 8 - 2);
+    }
+}
+
 static void assert_all_zeros(const char *bytes, size_t size)
 {
     assert_true(!bytes[0] && !memcmp(bytes, bytes + 1, size - 1));
@@ -133,6 +188,8 @@ int main(void)
         GL_TEST(replaced_buffers_do_not_pile_up),
         GL_TEST(replaced_textures_do_not_pile_up),
         GL_TEST(draws_do_not_pile_up),
+        GL_TEST(lazy_depth_passes_do_not_pile_up),
+        GL_TEST(mapping_between_small_draws_copies_the_buffer_once),
         cmocka_unit_test(new_objects_show_no_old_contents),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

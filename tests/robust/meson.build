@@ -1,7 +1,7 @@
 robust_library = static_library('robust', 'hostile.c', 'tour.c', scene_sources, dependencies: harness_dep)
 robust_dep = declare_dependency(link_with: robust_library, dependencies: harness_dep)
 
-foreach name : ['hostile_calls', 'sharing']
+foreach name : ['hostile_calls', 'independence', 'sharing']
   test(name, executable(name, name + '.c', dependencies: robust_dep), suite: 'robust', timeout: 120)
 endforeach
 
@@ -19,8 +19,8 @@ test('process', process, env: {'LOCPATH': locale_folder}, depends: [turkish, dri
 
 # A sanitizer has its own heap, finds leaks itself, and needs more address space than these allow.
 if get_option('b_sanitize') == 'none'
-  foreach name : ['footprint', 'limits']
-    test(name, executable(name, name + '.c', dependencies: harness_dep), suite: 'robust', timeout: 120)
+  foreach name : ['footprint', 'large_draws', 'limits', 'stack']
+    test(name, executable(name, name + '.c', dependencies: robust_dep), suite: 'robust', timeout: 120)
   endforeach
   test('file_limits', find_program('python3'), args: [files('file_limits.py'), firefly_command], depends: products,
     suite: 'robust', timeout: 120)
