@@ -55,6 +55,7 @@ extern struct world {
     int sizes[FRAME_TARGETS][2];
     enum frame_target target; /* the one that is bound */
     bool reversed;            /* nearer is greater */
+    bool float_depth;         /* in all but the window */
     int definitions;          /* counts the textures that were defined again */
     uint64_t sent[OBJECTS];   /* names what each object last drew; 0 if the program cannot vouch for it */
 } world;

@@ -81,6 +81,11 @@ static void look_plain(UNUSED int layer)
     glPointSize((float)PICK(1, 7));
     if (one_in(8))
         glDepthFunc(random_int(GL_LESS, GL_ALWAYS));
+    if (one_in(12)) {
+        glEnable(GL_DEPTH_CLAMP);
+        glDepthRange(0.3, 0.7);
+        glScalef(1, 1, 2);
+    }
     if (one_in(10))
         glPolygonMode(GL_BACK, GL_LINE);
     if (one_in(8)) {

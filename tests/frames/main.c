@@ -203,6 +203,7 @@ static int read_settings(void **state) { return harness_setup(state) || harness_
 
 int main(int argc, char **argv)
 {
+    setenv("FIREFLY_GL_VERSION", "2.1", true);
     if (argc == 3) {
         first_seed = strtoul(argv[1], NULL, 10);
         seed_count = strtoul(argv[2], NULL, 10);

@@ -110,7 +110,8 @@ void step_blit(const struct step *step)
 {
     enum frame_target from = random_int(0, FRAME_TARGETS - 1), to = random_int(0, FRAME_TARGETS - 1);
     bool depth = is_map(from) || is_map(to), resolves = samples_of(from);
-    bool depths_match = (from == ON_MAP) == (to == ON_MAP);
+    bool depths_match =
+        (from == ON_MAP) == (to == ON_MAP) && !(world.float_depth && MIN(from, to) <= ON_FRONT);
     if (from != to && !samples_of(to) && (!depth || depths_match)) {
         int side = random_int(1, 60), x = resolves ? 0 : step->shift,
             zoom = resolves ? 1 : (int)PICK(1, 1, 5);

@@ -47,19 +47,24 @@ static void attach_renderbuffer(enum frame_target target, GLenum attachment, GLe
 
 static void create_framebuffers(void)
 {
+    GLenum color = one_in(4) ? PICK(GL_SRGB8_ALPHA8, GL_RGBA16F) : PICK(GL_RGBA8, GL_RGBA8, GL_RGB8),
+           packed = world.float_depth ? GL_DEPTH32F_STENCIL8 : GL_DEPTH24_STENCIL8;
+    set_enabled(GL_FRAMEBUFFER_SRGB, color == GL_SRGB8_ALPHA8);
     world_bind(GL_FRAMEBUFFER, ON_TEXTURE);
-    attach_texture(ON_TEXTURE, GL_COLOR_ATTACHMENT0, PICK(GL_RGBA8, GL_RGB8), GL_RGBA, GL_UNSIGNED_BYTE);
-    attach_renderbuffer(ON_TEXTURE, GL_DEPTH_STENCIL_ATTACHMENT, GL_DEPTH24_STENCIL8, 0);
+    attach_texture(ON_TEXTURE, GL_COLOR_ATTACHMENT0, color, GL_RGBA, GL_UNSIGNED_BYTE);
+    attach_renderbuffer(ON_TEXTURE, GL_DEPTH_STENCIL_ATTACHMENT, packed, 0);
 
     int samples = (int)PICK(2, 4, 4);
     world_bind(GL_FRAMEBUFFER, ON_MULTISAMPLED);
-    attach_renderbuffer(ON_MULTISAMPLED, GL_COLOR_ATTACHMENT0, GL_RGBA8, samples);
-    attach_renderbuffer(ON_MULTISAMPLED, GL_DEPTH_STENCIL_ATTACHMENT, GL_DEPTH24_STENCIL8, samples);
+    attach_renderbuffer(ON_MULTISAMPLED, GL_COLOR_ATTACHMENT0, color, samples);
+    attach_renderbuffer(ON_MULTISAMPLED, GL_DEPTH_STENCIL_ATTACHMENT, packed, samples);
 
     world_bind(GL_FRAMEBUFFER, ON_MAP);
-    attach_texture(ON_MAP, GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT24, GL_DEPTH_COMPONENT, GL_UNSIGNED_INT);
+    attach_texture(ON_MAP, GL_DEPTH_ATTACHMENT,
+                   world.float_depth ? GL_DEPTH_COMPONENT32F : GL_DEPTH_COMPONENT24, GL_DEPTH_COMPONENT,
+                   GL_UNSIGNED_INT);
     world_bind(GL_FRAMEBUFFER, ON_STENCIL_MAP);
-    attach_texture(ON_STENCIL_MAP, GL_DEPTH_STENCIL_ATTACHMENT, GL_DEPTH24_STENCIL8, GL_DEPTH_STENCIL,
+    attach_texture(ON_STENCIL_MAP, GL_DEPTH_STENCIL_ATTACHMENT, packed, GL_DEPTH_STENCIL,
                    GL_UNSIGNED_INT_24_8);
 }
 
@@ -74,6 +79,7 @@ static void draw_on(enum frame_target target)
 void world_create(void)
 {
     world = (struct world){.reversed = one_in(4)};
+    world.float_depth = one_in(4);
     int width = random_int(65, 200), height = random_int(65, 140);
     for (enum frame_target target = 0; target < FRAME_TARGETS; target++) {
         /* 449 is the least that spans eight tiles. */
@@ -86,6 +92,7 @@ void world_create(void)
     harness_open(1, 1, &config);
     world.display = display_open(&config, width, height);
 
+    glClipControl(GL_LOWER_LEFT, one_in(6) ? GL_ZERO_TO_ONE : GL_NEGATIVE_ONE_TO_ONE);
     create_framebuffers();
     for (GLuint texture = TEXTURE_RGBA; texture < TEXTURE_TARGET; texture++)
         define_texture(texture, 0);
@@ -158,7 +165,7 @@ static void read_rect(enum frame_target target, GLenum format, int x, int y, int
     static uint32_t words[MAX_TARGET_PIXELS];
     assert_true(width * height <= MAX_TARGET_PIXELS);
     world_bind(GL_READ_FRAMEBUFFER, target);
-    glReadPixels(x, y, width, height, format, format == GL_RGBA ? GL_UNSIGNED_BYTE : GL_UNSIGNED_INT, words);
+    glReadPixels(x, y, width, height, format, format == GL_RGBA ? GL_UNSIGNED_BYTE : GL_FLOAT, words);
     world_bind(GL_READ_FRAMEBUFFER, world.target);
     observe(format == GL_RGBA              ? "colours"
             : format == GL_DEPTH_COMPONENT ? "depths"
