@@ -25,6 +25,9 @@ static bool same_vertex_state(const struct pipe_vertex_state *a, const struct pi
     FOR_EACH_BIT (unit, texcoord_units(varyings))
         if (!SAME(texgen[unit]))
             return false;
+    FOR_EACH_BIT (unit, a->program && a->program == b->program ? a->program->textures : 0)
+        if (a->textures[unit] != b->textures[unit])
+            return false;
     return SAME_COUNTED(clip, pipe_clip_size) && SAME_COUNTED(lighting, pipe_lighting_size) && SAME_PROGRAM;
 }
 

@@ -103,7 +103,9 @@ void dump_pass(const struct pipe_pass *pass)
         for (const struct pipe_command *command = segment->commands; command; command = command->next)
             dump_command(command);
     const struct pipe_rect *rect = &pass->output.rect;
-    if (pass->output.kind != PIPE_OUTPUT_NONE)
+    if (pass->output.kind == PIPE_OUTPUT_FEEDBACK)
+        log_line("  FEEDBACK");
+    else if (pass->output.kind != PIPE_OUTPUT_NONE)
         log_line("  %s %d,%d..%d,%d of image %p",
                  pass->output.kind == PIPE_OUTPUT_PRESENT ? "PRESENT" : "READ", rect->x0, rect->y0, rect->x1,
                  rect->y1, (void *)pass->output.source.image);

@@ -1,4 +1,4 @@
-/* Runs geometry on the calling thread. The bound state is used in place, and nothing enters the stream. */
+/* Runs geometry on the calling thread. The bound state is used in place. */
 #include "stream/encoder.h"
 #include "stream/mesh.h"
 
@@ -8,6 +8,22 @@ static uint32_t wanted_varyings(const struct pipe_feedback *feedback)
     return feedback->positions_only
                ? 0
                : 1 << VARYING_COLOR | 1 << VARYING_SECONDARY | 1 << VARYING_FOG | texcoords;
+}
+
+/* Only a running pass may read textures, so this takes one, and waits for it. */
+static void run_in_pass(struct pipe_context *context, const struct pipe_command *command,
+                        struct pipe_feedback *feedback)
+{
+    encoder_end_pass(context, "feedback samples textures", false);
+    struct pipe_pass *pass = encoder_open_pass(context);
+    if (!pass)
+        return;
+    FOR_EACH_BIT (unit, command->vertex_state->program->textures)
+        if (!encoder_hold(context, &pass->textures, command->vertex_state->textures[unit]))
+            return;
+    pass->output =
+        (struct pipe_output){.kind = PIPE_OUTPUT_FEEDBACK, .command = command, .feedback = feedback};
+    pipe_finish(context, "feedback is wanted");
 }
 
 static void run(struct pipe_context *context, struct pipe_command command, struct pipe_feedback *feedback)
@@ -21,6 +37,9 @@ static void run(struct pipe_context *context, struct pipe_command command, struc
     };
     for (int unit = 0; unit < PIPE_MAX_TEXCOORDS; unit++)
         vertex_state.texgen[unit] = &bound->texgen[unit];
+    uint32_t units = vertex_state.program ? vertex_state.program->textures : 0;
+    FOR_EACH_BIT (unit, units)
+        vertex_state.textures[unit] = bound->textures[PROGRAM_VERTEX][unit];
     struct pipe_pixel_state pixel_state = {
         .viewport = &bound->viewport,
         .rasterizer = &bound->rasterizer,
@@ -30,6 +49,8 @@ static void run(struct pipe_context *context, struct pipe_command command, struc
     command.pixel_state = &pixel_state;
     command.vertex_state = &vertex_state;
     command.transform = &bound->transform;
+    if (units && command.vertices)
+        return run_in_pass(context, &command, feedback);
     unsigned faults = command.vertices ? context->screen->feedback(context->queue, &command, feedback) : 0;
     if (faults)
         context->faults |= faults;

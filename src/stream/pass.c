@@ -5,6 +5,8 @@
 #include "pipe/tally.h"
 #include "util/log.h"
 
+enum { BINNED_BYTES_FOR_A_COST = 48 }; /* a typical vertex, and an entry */
+
 /* Comes before everything but a command: what has been recorded must keep its place in the order. */
 static void interrupt_recorder(struct pipe_context *context)
 {
@@ -138,9 +140,15 @@ struct pipe_pass *encoder_begin_commands(struct pipe_context *context)
 
 static void end_segment(struct pipe_context *context, bool wait_follows)
 {
-    if (context->segment)
-        context->screen->submit_segment(context->queue, context->segment, wait_follows);
+    struct pipe_segment *segment = context->segment;
     context->segment = NULL;
+    if (segment && segment->is_late) {
+        /* Its bins are not there to be counted until the pass runs. */
+        segment->pass->late_segments++;
+        segment->pass->pinned_bytes += context->segment_cost * BINNED_BYTES_FOR_A_COST;
+    } else if (segment) {
+        context->screen->submit_segment(context->queue, segment, wait_follows);
+    }
 }
 
 void encoder_add_command(struct pipe_context *context, const struct pipe_command *command, size_t cost)
@@ -164,6 +172,9 @@ void encoder_add_command(struct pipe_context *context, const struct pipe_command
     *copy = *command;
     *context->command_link = copy;
     context->command_link = &copy->next;
+    const struct program *program = command->vertex_state ? command->vertex_state->program : NULL;
+    if (program && program->textures)
+        context->segment->is_late = true;
 
     context->pass_cost += cost + COMMAND_COST;
     context->segment_cost += cost + COMMAND_COST;

@@ -133,6 +133,7 @@ struct pipe_segment {
     struct pipe_segment *next;
     struct pipe_pass *pass;
     const struct pipe_command *commands;
+    bool is_late; /* its vertices sample textures, so it is not submitted, and its pass has to run it */
     void *result, *counts; /* what the back end has made of them; these start as NULL */
 };
 
@@ -155,7 +156,13 @@ struct pipe_transfer {
     int step_count;
 };
 
-enum pipe_output_kind { PIPE_OUTPUT_NONE, PIPE_OUTPUT_READ, PIPE_OUTPUT_READ_PACKED, PIPE_OUTPUT_PRESENT };
+enum pipe_output_kind {
+    PIPE_OUTPUT_NONE,
+    PIPE_OUTPUT_READ,
+    PIPE_OUTPUT_READ_PACKED,
+    PIPE_OUTPUT_PRESENT,
+    PIPE_OUTPUT_FEEDBACK,
+};
 
 struct pipe_output {
     enum pipe_output_kind kind;
@@ -166,6 +173,9 @@ struct pipe_output {
     bool *was_packed;          /* the answer to pipe_read_packed */
     struct pipe_image *copy;
     struct pipe_presenter *presenter;
+    /* Feedback whose vertices sample textures. The caller waits. */
+    const struct pipe_command *command;
+    struct pipe_feedback *feedback;
 };
 
 struct pipe_held {
@@ -181,6 +191,7 @@ struct pipe_pass {
     const struct pipe_transfer *transfers;
     struct pipe_framebuffer framebuffer;
     struct pipe_segment *segments;
+    int late_segments;
     struct pipe_output output;
 
     /* References. The commands sample `textures`, copy pixels from `images`, and compose `composed`. */

@@ -1,5 +1,9 @@
+/* Depths here are multiplied by the bounds' sign, so that nearer is always less. A bound is a plane that no
+ * primitive is less than anywhere in a square. It takes its slopes from the first primitive, since a square
+ * of a shadow map usually holds one surface, and its constant is lowered for each of the others. */
 #include "raster/lazy/bounds.h"
 
+#include "raster/image/depth.h"
 #include "raster/sched/workers.h"
 #include "raster/scratch.h"
 #include "raster/tile/clear.h"
@@ -8,6 +12,7 @@
 
 enum { MAX_BOUNDED_ENTRIES = 16 }; /* of a segment in a tile; more seldom lie in one plane */
 
+/* The bounds for a square with no primitive, and for one of which nothing is known. */
 static const struct depth_plane nothing = {.constant = INFINITY}, anything = {.constant = -INFINITY};
 
 struct bounding {
@@ -22,7 +27,8 @@ struct waiting {
     struct bin_entry entries[LANES];
 };
 
-/* Moves the bound until it holds for `plane` too, in the square from x, y on. */
+/* Lowers the bound until it holds for `plane` too, in the square from x, y on. The plane less the bound's
+ * slopes is linear, so it is least at a corner, and each axis can choose its end alone. */
 ALWAYS_INLINE void lower_bound(struct depth_plane *bound, struct depth_plane plane, float x, float y,
                                float size)
 {
@@ -30,8 +36,8 @@ ALWAYS_INLINE void lower_bound(struct depth_plane *bound, struct depth_plane pla
         *bound = plane;
         return;
     }
-    float across = plane.x - bound->x, up = plane.y - bound->y;
-    float least = plane.constant + (MIN(across * x, across * (x + size)) + MIN(up * y, up * (y + size)));
+    float ddx = plane.x - bound->x, ddy = plane.y - bound->y;
+    float least = plane.constant + (MIN(ddx * x, ddx * (x + size)) + MIN(ddy * y, ddy * (y + size)));
     bound->constant = MIN(bound->constant, least);
 }
 
@@ -43,7 +49,9 @@ static void bound_waiting(struct rasterizer *rasterizer, struct waiting *waiting
     struct setup setup;
     unsigned live =
         setup_primitives(&setup, &waiting->request, &rasterizer->outlines, &rasterizer->primitives, 0);
-    /* With room for every rounding, both here and in the drawing. */
+    /* Drawing rounds a depth to a whole unit, which takes off up to 0.5. Before that it does four float
+     * operations, and lower_bound about as many. Each errs by at most 2^-24 of `size`, which exceeds every
+     * term in them, so all eight err by at most 2^-21 of it. */
     struct plane planes = plane_scale(setup.depth, vf_splat(sign));
     vf size = vf_abs(planes.constant) + (vf_abs(planes.ddx) + vf_abs(planes.ddy)) * (4 * TILE_SIZE);
     planes.constant -= 0.5F + size * 0x1p-21F;
@@ -115,6 +123,7 @@ static void widen(struct depth_plane *planes, int stride, int across, int down, 
         }
 }
 
+/* A widened cell covers 2x2 cells of its level. So every other one, each way, is a cell of the next level. */
 static void find_levels(struct depth_plane *planes, const struct image *image)
 {
     const int stride = image->tiles_across, rows = depth_bounds_rows(image);
@@ -126,12 +135,14 @@ static void find_levels(struct depth_plane *planes, const struct image *image)
         for (int y = 0; y < down; y++)
             for (int x = 0; x < across; x++) {
                 struct depth_plane *bound = &planes[y * stride + x];
-                /* For the roundings in widening it, and in using it. */
+                /* For four more roundings, in widening it and in using it. An infinite constant must stay so.
+                 */
                 bound->constant -=
                     (MIN(fabsf(bound->constant), 0x1p100F) + (fabsf(bound->x) + fabsf(bound->y)) * 4 * size) *
                     0x1p-22F;
                 if (level + 1 < BOUND_LEVELS && !((x | y) & 1))
                     next[y / 2 * stride + x / 2] = *bound;
+                /* A footprint reaches one texel further each way. */
                 bound->constant += MIN(bound->x, 0) + MIN(bound->y, 0);
             }
         planes = next;
@@ -145,7 +156,9 @@ void bounds_find(struct scratch *scratch, struct depth_bounds *bounds, struct de
     int32_t cleared = (int32_t)tile_clear_effect(&(struct tile_targets){.all = &all},
                                                  pass->segments->commands->clear, TARGET_DEPTH)
                           .value.words[0];
-    *bounds = (struct depth_bounds){cleared, {0}, cleared > PIPE_MAX_DEPTH / 2 ? 1 : -1, planes};
+    /* Either sign gives true bounds. They are useful if the clear is to the far end. */
+    float units = depth_from_words(vi_splat(cleared), image_has_float_depth(image))[0];
+    *bounds = (struct depth_bounds){cleared, {0}, 2 * units > PIPE_MAX_DEPTH ? 1 : -1, planes};
     for (const struct pipe_segment *segment = pass->segments; segment; segment = segment->next) {
         const struct bins *bins = segment->result;
         for (int number = 0; bins && number < bins->group_count; number++) {

@@ -34,6 +34,7 @@ size_t triangle_list_bytes(const struct tile_targets *targets, const struct pipe
     return capacity <= MAX_VECTORS ? sizeof(struct triangle_list) + capacity * sizeof(struct triangles) : 0;
 }
 
+/* Bits `first` to `first + more`. Only the low four bits of each argument count. */
 static vi span_bits(vi first, vi more) { return (bit_of_sixteen(more) * 2 - 1) * bit_of_sixteen(first); }
 
 /* Returns false if a depth may be NaN, which has no place in an order. */
@@ -153,6 +154,7 @@ ALWAYS_INLINE quarter read_texels(const struct triangle_list *list, int x, int y
         }
     }
 
+    /* Takes the least over all lanes, for each corner at once. */
     vi corners[4];
     UNROLLED
     for (int corner = 0; corner < 4; corner++)
@@ -162,9 +164,9 @@ ALWAYS_INLINE quarter read_texels(const struct triangle_list *list, int x, int y
     UNROLLED
     for (int q = 1; q < QUARTERS; q++)
         depths = vf_min(depths, (vf)vi_repeat_quarter(((const quarter *)&depths)[q]));
-    const vi across = x + (vi_lane_numbers() & (size - 1)), up = y + (vi_lane_numbers() >> 1 & (size - 1));
-    vi inside = (across >= list->bounds.x0) & (across < list->bounds.x1) & (up >= list->bounds.y0) &
-                (up < list->bounds.y1);
+    const vi columns = x + (vi_lane_numbers() & (size - 1)), rows = y + (vi_lane_numbers() >> 1 & (size - 1));
+    vi inside = (columns >= list->bounds.x0) & (columns < list->bounds.x1) & (rows >= list->bounds.y0) &
+                (rows < list->bounds.y1);
     vi result = vi_select(inside, depth_words(list->range, depths * list->sign), vi_splat(list->cleared));
     return __builtin_shufflevector(result, result, 0, 1, 2, 3);
 }

@@ -5,7 +5,7 @@
 
 struct triangle_list;
 
-/* For the tile that `work` is at. Returns 0 if it has too many entries. */
+/* For the tile that the targets are at. Returns 0 if it has too many entries. */
 size_t triangle_list_bytes(const struct tile_targets *targets, const struct pipe_pass *pass);
 /* Returns false unless the tile gets a clear, and then filled triangles with one scissor, of which the
  * nearest wins. */

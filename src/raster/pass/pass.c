@@ -2,8 +2,9 @@
  */
 #include "raster/pass/pass.h"
 
+#include "raster/bin/segments.h"
 #include "raster/count/count.h"
-#include "raster/lazy/deferred.h"
+#include "raster/lazy/depth.h"
 #include "raster/lazy/reuse.h"
 #include "raster/pass/present.h"
 #include "raster/postfx/filter.h"
@@ -17,6 +18,7 @@ struct run {
     struct render_targets targets;
     bool reuses_tiles;                     /* every segment is signed */
     struct pipe_rect drawn, output, tiles; /* in tiles */
+    int64_t cost;                          /* roughly, as pixels to copy */
     struct presentation presentation;
     atomic_uint changed; /* bits, by enum target */
     /* In the order of `tiles`. Counting them at once would make workers wait for each other. */
@@ -47,13 +49,6 @@ static bool prepare_inputs(struct scratch *scratch, const struct pipe_pass *pass
         if (!image_acquire(scratch, held->object, IMAGE_READ))
             return false;
     return true;
-}
-
-bool pass_starts_by_clearing_depth(const struct pipe_pass *pass)
-{
-    const struct pipe_command *first = pass->segments->commands;
-    return pass->segments->result && first->kind == PIPE_COMMAND_CLEAR && first->clear->clear.clear_depth &&
-           rect_equal(first->clear->rect, rect_of_image(pass->framebuffer.depth.image));
 }
 
 static bool prepare_targets(struct scratch *scratch, struct run *run)
@@ -125,8 +120,8 @@ static void mark_targets_changed(const struct run *run)
 
 bool pass_must_be_whole(const struct pipe_framebuffer *framebuffer)
 {
-    bool may_be_deferred = !framebuffer->color_count;
-    return may_be_deferred || reuse_is_near(framebuffer);
+    bool may_be_lazy = !framebuffer->color_count;
+    return may_be_lazy || reuse_is_near(framebuffer);
 }
 
 bool pass_read_one_tile(const struct pipe_output *output)
@@ -149,12 +144,6 @@ struct pipe_memory pass_open_box(struct pipe_image *image, const struct pipe_box
     return image_open_box(image_of(image), box);
 }
 
-void pass_free_bins(struct pipe_pass *pass)
-{
-    for (const struct pipe_segment *segment = pass->segments; segment; segment = segment->next)
-        bins_destroy(segment->result);
-}
-
 /* Finds where the pass draws, and returns the rough cost. */
 static int64_t survey_bins(struct run *run)
 {
@@ -171,13 +160,19 @@ static int64_t survey_bins(struct run *run)
     return pixels;
 }
 
-void pass_run(struct scratch *scratch, struct pipe_pass *pass)
+/* Does all that comes before the tiles. Returns false if some of it had to be dropped. */
+static bool prepare(struct scratch *scratch, struct run *run, struct pipe_pass *pass)
 {
-    struct run run = {.pass = pass, .outcomes = scratch->outcomes};
-    bool complete = run_transfers(scratch, pass, &run.presentation);
-    int64_t pixels = survey_bins(&run);
-    if (!rect_is_empty(run.drawn) && !(prepare_targets(scratch, &run) && prepare_inputs(scratch, pass))) {
-        run.drawn = (struct pipe_rect){0};
+    bool complete = run_transfers(scratch, pass, &run->presentation);
+    if (UNLIKELY(pass->late_segments || pass->output.kind == PIPE_OUTPUT_FEEDBACK)) {
+        if (prepare_inputs(scratch, pass))
+            segment_run_late(scratch, pass);
+        else
+            complete = false;
+    }
+    run->cost = survey_bins(run);
+    if (!rect_is_empty(run->drawn) && !(prepare_targets(scratch, run) && prepare_inputs(scratch, pass))) {
+        run->drawn = (struct pipe_rect){0};
         complete = false;
     }
     struct image *source = image_of(pass->output.source.image);
@@ -188,9 +183,15 @@ void pass_run(struct scratch *scratch, struct pipe_pass *pass)
         if (source->packed)
             pass->output.rect = (struct pipe_rect){0};
     }
-    if (!complete)
+    return complete;
+}
+
+void pass_run(struct scratch *scratch, struct pipe_pass *pass)
+{
+    struct run run = {.pass = pass, .outcomes = scratch->outcomes};
+    if (!prepare(scratch, &run, pass))
         *pass->faults |= PIPE_FAULT_MEMORY;
-    if (deferred_keep(pass, &run.targets, run.drawn)) {
+    if (lazy_depth_keep(pass, &run.targets, run.drawn)) {
         reuse_note_result(pass, 0);
         return;
     }
@@ -205,10 +206,10 @@ void pass_run(struct scratch *scratch, struct pipe_pass *pass)
                    image_is_read_by_rows(&pass->output, !rect_is_empty(run.drawn));
     if (!by_rows) {
         run.output = tiles_of(pass->output.rect);
-        pixels += rect_area(pass->output.rect);
+        run.cost += rect_area(pass->output.rect);
     }
     run.tiles = rect_union(run.drawn, run.output);
-    workers_for(scratch, (int)rect_area(run.tiles), pixels, run_tile, &run);
+    workers_for(scratch, (int)rect_area(run.tiles), run.cost, run_tile, &run);
     if (by_rows)
         image_read_rows(&pass->output);
     if (pass->counted)

@@ -2,6 +2,7 @@
 #include "raster/count/count.h"
 #include "raster/lazy/reuse.h"
 #include "raster/pass/pass.h"
+#include "raster/sched/workers.h"
 #include "raster/scratch.h"
 
 static struct program_memory program_memory(struct scratch *scratch)
@@ -42,4 +43,31 @@ unsigned segment_feed_back(struct scratch *scratch, const struct pipe_command *c
     geometry->feedback = feedback;
     geometry_run_command(geometry, command);
     return geometry->faults;
+}
+
+static struct pipe_segment *next_late(struct pipe_segment *segment)
+{
+    while (segment && !segment->is_late)
+        segment = segment->next;
+    return segment;
+}
+
+/* Each item takes whichever segment is next, since a list cannot be indexed. */
+static void run_next_late(struct scratch *scratch, void *data, UNUSED int index)
+{
+    struct pipe_segment *_Atomic *cursor = data;
+    struct pipe_segment *segment = *cursor;
+    while (!atomic_compare_exchange_weak(cursor, &segment, next_late(segment->next))) {
+    }
+    segment_run(scratch, segment);
+}
+
+void segment_run_late(struct scratch *scratch, struct pipe_pass *pass)
+{
+    enum { SEGMENT_AS_PIXELS = 64 << 10 };
+    struct pipe_segment *_Atomic cursor = next_late(pass->segments);
+    workers_for(scratch, pass->late_segments, (int64_t)pass->late_segments * SEGMENT_AS_PIXELS, run_next_late,
+                (void *)&cursor);
+    if (pass->output.kind == PIPE_OUTPUT_FEEDBACK)
+        *pass->faults |= segment_feed_back(scratch, pass->output.command, pass->output.feedback);
 }
