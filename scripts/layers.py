@@ -27,11 +27,23 @@ ALLOWED = {
     "cli": ("loader/", "pipe/", "compiler/", "raster/screen.h", "effects/", "model/", "GL/", "EGL/", "X11/"),
 }
 
+# Each module of raster/ may include only itself and those before it, so there can be no cycle.
+BACK_END = ("screen.h", "scratch.h", "sched/", "image/", "present/", "sampler/", "fragment/", "bin/", "tile/",
+            "geometry/", "lazy/", "postfx/", "count/", "pass/")
+
+
+def own_prefixes(name: str) -> list[str]:
+    """What a file may include from its own layer."""
+    if not name.startswith("raster/"):
+        return [name.split("/")[0] + "/"]
+    modules = [f"raster/{module}" for module in BACK_END]
+    return next((modules[:i + 1] for i, module in enumerate(modules) if name.startswith(module)), [])
+
 
 def strays(path: Path) -> list[str]:
-    layer = path.relative_to(SOURCES).parts[0]
-    allowed = (f"{layer}/", "util/", *ALLOWED.get(layer, ()))
-    return [f"{path}:{number}: {layer}/ may not include {header}"
+    name = path.relative_to(SOURCES).as_posix()
+    allowed = (*own_prefixes(name), "util/", *ALLOWED.get(name.split("/")[0], ()))
+    return [f"{path}:{number}: may not include {header}"
             for number, line in enumerate(path.read_text().splitlines(), 1)
             if (match := INCLUDE.match(line)) and not (header := match[1] or match[2]).startswith(allowed)]
 

@@ -1,5 +1,6 @@
 subdir('sched')
 subdir('image')
+subdir('present')
 subdir('sampler')
 subdir('fragment')
 subdir('bin')

@@ -193,7 +193,7 @@ static struct bins *build_bins(struct binner *binner)
                           groups,
                           (int)binner->groups.count,
                           binner->targets_used,
-                          binner->signs};
+                          binner->hashes};
     *arena = (struct arena){0};
     return bins;
 }

@@ -44,7 +44,7 @@ struct bin_group {
     const struct pipe_compose_command *compose;
     const struct pipe_pixels_command *pixels;
     uint16_t targets_used, targets_written; /* bits, by enum target */
-    struct signature signature;             /* of all that it draws with; zeros if that is not known */
+    struct hash hash;                       /* of all that it draws with; zeros if that is not known */
 };
 
 struct bins {
@@ -57,7 +57,7 @@ struct bins {
     struct bin_group *groups;
     int group_count;
     unsigned targets_used;
-    bool is_signed;
+    bool is_hashed;
 };
 
 struct bin_range {
@@ -100,7 +100,7 @@ struct binner {
     struct growing entries, tiles; /* side by side; a tile is 16 bits, with x in the low byte */
     int64_t work;
     unsigned targets_used;
-    bool signs, failed;
+    bool hashes, failed;
 };
 
 bool binner_grow(struct binner *binner, struct growing *array, size_t more, size_t item_size);

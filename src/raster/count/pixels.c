@@ -4,6 +4,7 @@
 #include "model/model.h"
 #include "raster/sched/workers.h"
 #include "raster/scratch.h"
+#include "raster/tile/rasterizer.h"
 #include "util/clock.h"
 
 #include <stdlib.h>
@@ -117,7 +118,8 @@ void count_scan(struct scratch *scratch, int tile_x, int tile_y, const struct fr
     static const struct render_targets none;
     struct tile_targets targets;
     targets_begin(&targets, &none, tile_x, tile_y);
-    rasterizer_draw_untested(scratch_begin_tile(scratch, &targets), copy, bins, entries, count);
+    rasterizer_begin(scratch->rasterizer, &targets, scratch->batch);
+    rasterizer_draw_untested(scratch->rasterizer, copy, bins, entries, count);
 }
 
 struct rescan {

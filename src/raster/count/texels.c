@@ -54,14 +54,14 @@ struct texel_trace *count_start_trace(struct scratch *scratch, struct profile *p
     trace->profile = profile;
     trace->blocks_across = across;
     trace->base.observe = observe;
-    scratch->batch.sampler.trace = &trace->base;
+    scratch->batch->sampler.trace = &trace->base;
     return trace;
 }
 
 bool count_end_trace(struct texel_trace *trace)
 {
     bool complete = !trace->failed;
-    trace->scratch->batch.sampler.trace = NULL;
+    trace->scratch->batch->sampler.trace = NULL;
     arena_finish(&trace->arena);
     free(trace->fetches);
     free(trace);
@@ -82,7 +82,7 @@ static struct fetch *file_fetch(struct texel_trace *trace, unsigned place_in_til
         trace->capacity = capacity;
     }
     int row = block_y(place_in_tile) / BLOCK_SIZE,
-        column = trace->scratch->batch.targets->x * TILE_BLOCKS_ACROSS + block_x(place_in_tile) / BLOCK_SIZE;
+        column = trace->scratch->batch->targets->x * TILE_BLOCKS_ACROSS + block_x(place_in_tile) / BLOCK_SIZE;
     struct span *span = &trace->spans[row];
     *span = (struct span){span->end ? MIN(span->first, column) : column, MAX(span->end, column + 1)};
     struct place *place = &trace->places[row * trace->blocks_across + column];
@@ -153,7 +153,7 @@ static void find_levels(struct fetch *fetch, const struct sample_request *reques
 static bool observe(struct sampler_trace *base, const struct sample_request *request)
 {
     struct texel_trace *trace = (struct texel_trace *)base;
-    const struct queued_block *queued = trace->scratch->batch.blocks;
+    const struct queued_block *queued = trace->scratch->batch->blocks;
     for (int block = 0; block < request->blocks; block++) {
         unsigned lanes = coverage_pixels(request->mask[block]);
         struct fetch *fetch = lanes ? file_fetch(trace, queued[block].index) : NULL;

@@ -12,7 +12,7 @@ static atomic_int variant_count;
 
 const struct fragment_variant *variant_find(struct arena *arena, const struct fragment_key *key)
 {
-    const struct signature hash = signature_of(key, fragment_key_size(key));
+    const struct hash hash = hash_of(key, fragment_key_size(key));
     struct fragment_variant *fresh = NULL;
     for (size_t index = hash.low % TABLE_SIZE;; index = (index + 1) % TABLE_SIZE) {
         const struct fragment_variant *found = atomic_load_explicit(&table[index], memory_order_acquire);
@@ -26,7 +26,7 @@ const struct fragment_variant *variant_find(struct arena *arena, const struct fr
                 return fresh;
             }
         }
-        if (signature_equal(found->key_hash, hash)) {
+        if (hash_equal(found->key_hash, hash)) {
             free(fresh);
             return found;
         }

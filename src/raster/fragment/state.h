@@ -35,7 +35,7 @@ struct fragment_state {
         bool in_texels, filters;
     } unscaled[PIPE_MAX_TEXCOORDS];
 
-    struct signature signature;           /* for tile reuse */
+    struct hash hash;                     /* for tile reuse */
     struct command_counts *counts;        /* these two are for the model */
     const struct fragment_state *outline; /* finds only the fragments that are rasterized */
 };

@@ -5,7 +5,7 @@ struct render_targets render_targets_of(const struct pipe_framebuffer *framebuff
     struct render_targets all = {
         .surfaces = {[TARGET_DEPTH] = framebuffer->depth, [TARGET_STENCIL] = framebuffer->stencil},
         .srgb = framebuffer->srgb,
-        .signature = image_new_signature()};
+        .hash = image_unique_hash()};
     memcpy(all.surfaces + TARGET_COLOR, framebuffer->color, framebuffer->color_count * sizeof *all.surfaces);
     for (int target = 0; target < TARGET_COLOR + framebuffer->color_count; target++)
         all.present |= (unsigned)(all.surfaces[target].image != NULL) << target;
@@ -35,7 +35,7 @@ uint32_t *targets_open(struct tile_targets *targets, enum target target)
         image_fill_blocks(image, index);
         targets->plain[target] = image->tiles[index].plain;
         targets->blocks[target] = image_open_tile(image, index);
-        image->tiles[index].signature = targets->all->signature;
+        image->tiles[index].hash = targets->all->hash;
     }
     return targets->blocks[target];
 }

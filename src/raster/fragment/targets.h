@@ -15,9 +15,9 @@ enum { COLOR_TARGETS = (1 << TARGET_COUNT) - (1 << TARGET_COLOR) };
 
 struct render_targets {
     struct pipe_surface surfaces[TARGET_COUNT];
-    unsigned present;           /* bits, by enum target, of the surfaces that have an image */
-    unsigned srgb;              /* as struct pipe_framebuffer has it */
-    struct signature signature; /* for the tiles that change */
+    unsigned present; /* bits, by enum target, of the surfaces that have an image */
+    unsigned srgb;    /* as struct pipe_framebuffer has it */
+    struct hash hash; /* for the tiles that change */
 };
 
 struct tile_targets {
@@ -38,7 +38,7 @@ void targets_end(struct tile_targets *targets);
 
 /* Returns the target's blocks, for writing. */
 uint32_t *targets_open(struct tile_targets *targets, enum target target);
-/* The same for reading only. The tile keeps its signature, and stays cleared if it is. */
+/* The same for reading only. The tile keeps its hash, and stays cleared if it is. */
 uint32_t *targets_read(struct tile_targets *targets, enum target target);
 void targets_close(struct tile_targets *targets, enum target target);
 

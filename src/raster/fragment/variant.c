@@ -94,7 +94,7 @@ static void find_targets(struct fragment_variant *variant)
 
 struct fragment_variant *variant_compile(struct arena *arena, const struct fragment_key *key)
 {
-    struct fragment_variant variant = {.key_hash = signature_of(key, fragment_key_size(key))};
+    struct fragment_variant variant = {.key_hash = hash_of(key, fragment_key_size(key))};
     memcpy(&variant.key, key, fragment_key_size(key));
     if (key->multisample && key->shape != SHAPE_PIXELS)
         find_sample_positions(&variant);

@@ -60,7 +60,7 @@ struct fragment_variant {
     int stage_count;
 
     struct fragment_key key;
-    struct signature key_hash;
+    struct hash key_hash;
     struct sample_position {
         float x, y;        /* pixels from the centre */
         int32_t as_halves; /* subpixels, with y in the high half */

@@ -62,9 +62,9 @@ ALWAYS_INLINE void fetch_floats(const struct geometry *geometry, struct pipe_ele
 
 /* pipe_read_component for integers of 8 or 16 bits, a vector at a time. */
 ALWAYS_INLINE void fetch_small(const struct geometry *geometry, struct pipe_element element, float *out[4],
-                               int bits, bool is_signed)
+                               int bits, bool is_hashed)
 {
-    float divisor = element.normalized ? (float)((1 << (bits - is_signed)) - 1) : 1;
+    float divisor = element.normalized ? (float)((1 << (bits - is_hashed)) - 1) : 1;
     vf lowest = vf_splat(element.normalized ? -1 : INT16_MIN);
     for (ptrdiff_t i = 0, count = geometry->count; i < count; i += LANES) {
         vi words[4];
@@ -74,8 +74,8 @@ ALWAYS_INLINE void fetch_small(const struct geometry *geometry, struct pipe_elem
             if (!out[component])
                 break;
             vu top = (vu)words[component * bits / 32] << (32 - bits - component * bits % 32);
-            vf value = vf_from_int(is_signed ? (vi)top >> (32 - bits) : (vi)(top >> (32 - bits))) / divisor;
-            vf_store(out[component] + i, is_signed ? vf_max(value, lowest) : value);
+            vf value = vf_from_int(is_hashed ? (vi)top >> (32 - bits) : (vi)(top >> (32 - bits))) / divisor;
+            vf_store(out[component] + i, is_hashed ? vf_max(value, lowest) : value);
         }
     }
 }

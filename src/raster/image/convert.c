@@ -144,7 +144,7 @@ static void convert_scaled(const struct copy *copy, int layer, struct pipe_rect 
         store_row(copy, &row, count, texels);
         image_write(copy->destination, layer,
                     (struct pipe_rect){columns.first, rows.first + y, columns.end, rows.first + y + 1},
-                    ALL_SAMPLES, texels, 0, copy->signature);
+                    ALL_SAMPLES, texels, 0, copy->hash);
     }
 }
 
@@ -164,7 +164,7 @@ static void convert_band(const struct copy *copy, int layer, struct pipe_rect ba
         WITH_TEXEL_LAYOUT(layout_format(copy->source), decode_row(layout, copy, texels[y], count, &row))
         store_row(copy, &row, count, texels[y]);
     }
-    image_write(copy->destination, layer, read, sample, texels[0], ROW_WORDS, copy->signature);
+    image_write(copy->destination, layer, read, sample, texels[0], ROW_WORDS, copy->hash);
 }
 
 void blit_convert_part(void *data, int layer, struct pipe_rect part)

@@ -10,7 +10,7 @@ enum { ROW_SLACK = 128 }; /* bytes that a vector load may reach past the last ro
 
 static _Atomic uint64_t serial;
 
-struct signature image_new_signature(void) { return (struct signature){++serial, 2}; }
+struct hash image_unique_hash(void) { return (struct hash){++serial, 2}; }
 
 static size_t block_bytes(const struct image *image)
 {
@@ -103,7 +103,7 @@ void *image_initial_texels(struct pipe_image *base)
     bool packed = pipe_format_is_packed(base->desc.format);
     if (!(packed ? packed_allocate(image, false) : image_allocate_rows(image)))
         return NULL;
-    struct tile uploaded = {.forms = packed ? TILE_PACKED : TILE_IN_ROWS, .signature = image_new_signature()};
+    struct tile uploaded = {.forms = packed ? TILE_PACKED : TILE_IN_ROWS, .hash = image_unique_hash()};
     for (size_t index = 0; index < image_tile_count(image); index++)
         image->tiles[index] = uploaded;
     return packed ? (void *)image->packed : image->rows;

@@ -15,8 +15,8 @@
 #include "pipe/presenter.h"
 #include "pipe/rect.h"
 #include "raster/image/color.h"
+#include "raster/image/hash.h"
 #include "raster/image/texel.h"
-#include "raster/signature.h"
 #include "stream/stream.h"
 
 #include <pthread.h>
@@ -50,11 +50,11 @@ enum {
 ALWAYS_INLINE vi lane_x(void) { return vi_lane_numbers() & 3; }
 ALWAYS_INLINE vi lane_y(int h) { return (vi_lane_numbers() >> 2) + h * QUARTERS; }
 
-static inline struct signature signature_of_fill(struct texel value)
+static inline struct hash hash_of_fill(struct texel value)
 {
     const uint32_t *words = value.words;
-    return words[2] | words[3] ? signature_of(words, sizeof value.words)
-                               : (struct signature){(uint64_t)words[1] << 32 | words[0], 1};
+    return words[2] | words[3] ? hash_of(words, sizeof value.words)
+                               : (struct hash){(uint64_t)words[1] << 32 | words[0], 1};
 }
 
 enum tile_form {
@@ -68,8 +68,8 @@ struct tile {
     struct texel fill; /* every texel of a cleared tile */
     uint32_t forms;
     uint64_t plain; /* cells whose memory among the blocks is known to hold only `fill`, whatever the forms */
-    struct signature signature;
-    struct signature recipe; /* of the drawing that it is the result of, if that is known */
+    struct hash hash;
+    struct hash input_hash; /* of the drawing that it is the result of, if that is known */
 };
 
 struct image {
@@ -252,7 +252,7 @@ static inline bool image_is_readable(const struct image *image)
 struct pipe_image *image_create(const struct pipe_image_desc *desc);
 void *image_initial_texels(struct pipe_image *base);
 /* One that no tile has had before. */
-struct signature image_new_signature(void);
+struct hash image_unique_hash(void);
 
 /* Calls `visit` for each tile's part of the rectangle, in parallel. */
 typedef void tile_visitor(void *data, int layer, struct pipe_rect part);
@@ -264,7 +264,7 @@ void image_clear_tile(struct image *image, int index, struct texel value);
 /* These bring a form up to date. It must be allocated, and only the second takes a packed tile. */
 void image_fill_blocks(struct image *image, int index);
 void image_fill_rows(struct image *image, int index);
-/* Returns the tile's blocks for changing. The caller sets its signature. */
+/* Returns the tile's blocks for changing. The caller sets its hash. */
 uint32_t *image_open_tile(struct image *image, int index);
 /* Reading ALL_SAMPLES averages colours, and takes the first depth or stencil. */
 void image_read(const struct image *image, int layer, struct pipe_rect rect, int sample,
@@ -275,7 +275,7 @@ uint64_t image_plain_cells(const struct image *image, int index);
 void image_show_tile(const struct image *image, int index, uint64_t skipped, struct pipe_memory frame);
 /* `stride` is in words. */
 void image_write(struct image *image, int layer, struct pipe_rect rect, int sample, const uint32_t *words,
-                 ptrdiff_t stride, struct signature signature);
+                 ptrdiff_t stride, struct hash hash);
 
 /* sampling.c */
 /* For `jobs` blocks that are to be filtered. Returns the pairs, or for `srgb` the linear copy; or NULL while

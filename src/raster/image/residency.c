@@ -10,7 +10,7 @@ enum { STALE_SLACK = 2 * TILE_PIXELS };
  * and a pass need not visit each of its levels. */
 static _Atomic uint64_t epoch = 1;
 
-static void renew_version(struct image *image) { image->version = image_new_signature().low; }
+static void renew_version(struct image *image) { image->version = image_unique_hash().low; }
 
 static void add_stale(struct image *image, struct pipe_rect rect, int first_layer, int layers)
 {

@@ -50,8 +50,7 @@ struct pipe_memory image_open_box(struct image *image, const struct pipe_box *bo
         return (struct pipe_memory){0};
     struct pipe_rect rect = rect_of_box(box), tiles = tiles_of(rect);
     image_limit_stale(NULL, image, rect);
-    struct tile written = {.forms = image->packed ? TILE_PACKED : TILE_IN_ROWS,
-                           .signature = image_new_signature()};
+    struct tile written = {.forms = image->packed ? TILE_PACKED : TILE_IN_ROWS, .hash = image_unique_hash()};
     for (int layer = box->z; layer < box->z + box->depth; layer++)
         for (int y = tiles.y0; y < tiles.y1; y++)
             for (int x = tiles.x0; x < tiles.x1; x++) {

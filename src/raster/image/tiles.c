@@ -26,10 +26,8 @@ void image_clear_tile(struct image *image, int index, struct texel value)
         value.words[0] |= OPAQUE_ALPHA;
     struct tile *tile = &image->tiles[index];
     bool same = memcmp(&tile->fill, &value, sizeof value) == 0;
-    *tile = (struct tile){.fill = value,
-                          .forms = TILE_CLEARED,
-                          .plain = same ? tile->plain : 0,
-                          .signature = signature_of_fill(value)};
+    *tile = (struct tile){
+        .fill = value, .forms = TILE_CLEARED, .plain = same ? tile->plain : 0, .hash = hash_of_fill(value)};
 }
 
 ALWAYS_INLINE void convert_vector(char *to, vi words, enum pipe_layout layout)
@@ -319,7 +317,7 @@ uint32_t *image_open_tile(struct image *image, int index)
     image_fill_blocks(image, index);
     image->tiles[index].forms = TILE_IN_BLOCKS;
     image->tiles[index].plain = 0;
-    image->tiles[index].recipe = (struct signature){0};
+    image->tiles[index].input_hash = (struct hash){0};
     return image_tile_blocks(image, index);
 }
 
@@ -340,7 +338,7 @@ static void write_samples(struct image *image, int index, struct pipe_rect rect,
 }
 
 void image_write(struct image *image, int layer, struct pipe_rect rect, int sample, const uint32_t *words,
-                 ptrdiff_t stride, struct signature signature)
+                 ptrdiff_t stride, struct hash hash)
 {
     int index = index_of_rect(image, layer, rect);
     struct tile *tile = &image->tiles[index];
@@ -358,5 +356,5 @@ void image_write(struct image *image, int layer, struct pipe_rect rect, int samp
     } else {
         write_samples(image, index, rect, sample, words, stride);
     }
-    *tile = (struct tile){.forms = in_rows ? TILE_IN_ROWS : TILE_IN_BLOCKS, .signature = signature};
+    *tile = (struct tile){.forms = in_rows ? TILE_IN_ROWS : TILE_IN_BLOCKS, .hash = hash};
 }

@@ -13,13 +13,12 @@ static void upload_part(void *data, int layer, struct pipe_rect part)
     if (pipe_format_is_packed(format)) {
         uint32_t words[TILE_PIXELS];
         packed_expand(format, copy->transfer->texels, box->width, from, words, TILE_SIZE);
-        image_write(copy->destination, layer, part, ALL_SAMPLES, words, TILE_SIZE, copy->signature);
+        image_write(copy->destination, layer, part, ALL_SAMPLES, words, TILE_SIZE, copy->hash);
     } else {
         const uint32_t *words = copy->transfer->texels;
         const ptrdiff_t size = copy->destination->words;
         image_write(copy->destination, layer, part, ALL_SAMPLES,
-                    words + ((size_t)from.y0 * box->width + from.x0) * size, box->width * size,
-                    copy->signature);
+                    words + ((size_t)from.y0 * box->width + from.x0) * size, box->width * size, copy->hash);
     }
 }
 
@@ -166,7 +165,7 @@ static void blit_part(void *data, int layer, struct pipe_rect part)
             return;
         if (changes)
             swizzle_words(words, read.y1 - read.y0, swizzle, to->format);
-        image_write(copy->destination, layer, read, sample, words, TILE_SIZE, copy->signature);
+        image_write(copy->destination, layer, read, sample, words, TILE_SIZE, copy->hash);
     }
 }
 
@@ -196,7 +195,7 @@ static bool run_copy(struct scratch *scratch, struct copy *copy, struct pipe_rec
 {
     if (!image_acquire(scratch, copy->destination, IMAGE_WRITE))
         return false;
-    copy->signature = image_new_signature();
+    copy->hash = image_unique_hash();
     image_limit_stale(scratch, copy->destination, rect);
     image_for_each_tile(scratch, rect, first_layer, layers, visit, copy);
     image_release(copy->destination, rect, first_layer, layers, true);

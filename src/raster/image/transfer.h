@@ -6,7 +6,7 @@
 struct copy {
     const struct pipe_transfer *transfer;
     struct image *source, *destination;
-    struct signature signature;
+    struct hash hash;
     bool unscaled;
 };
 

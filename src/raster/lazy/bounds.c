@@ -7,6 +7,7 @@
 #include "raster/sched/workers.h"
 #include "raster/scratch.h"
 #include "raster/tile/clear.h"
+#include "raster/tile/rasterizer.h"
 
 #include <math.h>
 
@@ -100,7 +101,7 @@ static void bound_row(struct scratch *scratch, void *data, int y)
     for (const struct pipe_segment *segment = bounding->pass->segments; segment; segment = segment->next) {
         const struct bins *bins = segment->result;
         if (bins && rect_contains(bins->tiles, bins->tiles.x0, y))
-            bound_segment(&scratch->lazy_rasterizer, bounding, bins, y, row);
+            bound_segment(scratch->lazy_rasterizer, bounding, bins, y, row);
     }
 }
 

@@ -33,10 +33,10 @@ struct lazy_depth {
     struct image *image;
     struct pipe_pass *pass;
     struct depth_bounds bounds;
-    struct signature signature; /* for the tiles that get drawn */
-    size_t bytes, charged;      /* of this allocation; and to the budget, with the pass */
-    atomic_size_t used;         /* bytes of this allocation */
-    struct lazy_tile tiles[];   /* and then the bounds' planes, and the lists */
+    struct hash hash;         /* for the tiles that get drawn */
+    size_t bytes, charged;    /* of this allocation; and to the budget, with the pass */
+    atomic_size_t used;       /* bytes of this allocation */
+    struct lazy_tile tiles[]; /* and then the bounds' planes, and the lists */
 };
 
 static atomic_size_t kept_bytes;
@@ -98,11 +98,11 @@ static void draw_tile(struct scratch *scratch, void *data, int index)
         return;
     const struct render_targets all = {.surfaces[TARGET_DEPTH].image = &image->base,
                                        .present = 1 << TARGET_DEPTH,
-                                       .signature = lazy_depth_of(image)->signature};
+                                       .hash = lazy_depth_of(image)->hash};
     struct tile_targets targets;
     targets_begin(&targets, &all, index % image->tiles_across, index / image->tiles_across);
-    rasterizer_begin(&scratch->lazy_rasterizer, &targets, NULL);
-    rasterizer_draw_pass(&scratch->lazy_rasterizer, lazy_depth_of(image)->pass);
+    rasterizer_begin(scratch->lazy_rasterizer, &targets, NULL);
+    rasterizer_draw_pass(scratch->lazy_rasterizer, lazy_depth_of(image)->pass);
     targets_end(&targets);
 }
 
@@ -116,7 +116,7 @@ static bool make_list(struct scratch *scratch, struct image *image, int index)
     lazy->tiles[index].list = (uint32_t)offset;
     return bytes && offset + bytes <= lazy->bytes &&
            triangle_list_make((struct triangle_list *)((char *)lazy + offset), bytes,
-                              &scratch->lazy_rasterizer, &targets, lazy->pass);
+                              scratch->lazy_rasterizer, &targets, lazy->pass);
 }
 
 static bool claim(struct lazy_tile *tile, uint8_t from, uint8_t to)
@@ -241,7 +241,7 @@ bool lazy_depth_keep(struct pipe_pass *pass, const struct render_targets *target
     }
     memset(lazy, 0, header);
     lazy->pass = ref_take(pass);
-    lazy->signature = image_new_signature();
+    lazy->hash = image_unique_hash();
     lazy->bytes = bytes;
     lazy->charged = charged;
     lazy->used = ALIGN_UP(header + planes, POOL_ALIGNMENT);

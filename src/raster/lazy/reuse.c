@@ -3,7 +3,7 @@
 #include "raster/tile/clear.h"
 #include "util/shortcuts.h"
 
-/* After this many frames without a reused tile, only a few frames in each such period are signed. */
+/* After this many frames without a reused tile, only a few frames in each such period are hashed. */
 enum { PATIENCE = 32, PROBE_FRAMES = 3 };
 
 static struct image *main_target(const struct pipe_framebuffer *framebuffer)
@@ -37,129 +37,129 @@ void reuse_note_result(const struct pipe_pass *pass, int tiles_reused)
 }
 
 /* Zeros if the state's tiles must always be drawn. */
-static struct signature signature_of_state(const struct fragment_state *fragment)
+static struct hash hash_of_state(const struct fragment_state *fragment)
 {
     const struct pipe_pixel_state *state = fragment->pixel;
     if (state->query)
-        return (struct signature){0};
-    struct signer signer;
-    signer_start(&signer);
-    SIGNER_ADD(&signer, fragment->variant->key_hash);
-    SIGNER_ADD(&signer, fragment->layout);
-    SIGNER_ADD(&signer, fragment->bounds);
-    SIGNER_ADD(&signer, *state->viewport);
-    SIGNER_ADD(&signer, *state->rasterizer);
-    SIGNER_ADD(&signer, *state->fragment);
-    SIGNER_ADD(&signer, *state->blend);
-    signer_add(&signer, state->combiners, pipe_combiners_size(state->combiners));
+        return (struct hash){0};
+    struct hasher hasher;
+    hasher_start(&hasher);
+    HASHER_ADD(&hasher, fragment->variant->key_hash);
+    HASHER_ADD(&hasher, fragment->layout);
+    HASHER_ADD(&hasher, fragment->bounds);
+    HASHER_ADD(&hasher, *state->viewport);
+    HASHER_ADD(&hasher, *state->rasterizer);
+    HASHER_ADD(&hasher, *state->fragment);
+    HASHER_ADD(&hasher, *state->blend);
+    hasher_add(&hasher, state->combiners, pipe_combiners_size(state->combiners));
     if (state->stipple)
-        SIGNER_ADD(&signer, *state->stipple);
+        HASHER_ADD(&hasher, *state->stipple);
     if (state->program)
-        SIGNER_ADD(&signer, state->program->hash);
+        HASHER_ADD(&hasher, state->program->hash);
     if (state->program && state->constants)
-        signer_add(&signer, state->constants, state->program->constant_count * sizeof *state->constants);
-    return signer_finish(&signer);
+        hasher_add(&hasher, state->constants, state->program->constant_count * sizeof *state->constants);
+    return hasher_finish(&hasher);
 }
 
-static struct fragment_state *sign_state(UNUSED struct geometry *geometry, struct fragment_state *state)
+static struct fragment_state *hash_state(UNUSED struct geometry *geometry, struct fragment_state *state)
 {
-    state->signature = signature_of_state(state);
+    state->hash = hash_of_state(state);
     return state;
 }
 
-static void add_cluster(struct signer *signer, const struct geometry *geometry,
+static void add_cluster(struct hasher *hasher, const struct geometry *geometry,
                         const struct pipe_cluster *cluster)
 {
     const int counts[] = {cluster->primitive_count, cluster->vertex_count, geometry->survivor_count,
                           geometry->compacted};
-    SIGNER_ADD(signer, counts);
+    HASHER_ADD(hasher, counts);
     for (int corner = 0; corner < 3; corner++)
-        signer_add(signer, cluster->corners[corner], cluster->primitive_count);
-    signer_add(signer, cluster->flags, cluster->primitive_count);
-    signer_add(signer, geometry->survivors, geometry->survivor_count * sizeof *geometry->survivors);
+        hasher_add(hasher, cluster->corners[corner], cluster->primitive_count);
+    hasher_add(hasher, cluster->flags, cluster->primitive_count);
+    hasher_add(hasher, geometry->survivors, geometry->survivor_count * sizeof *geometry->survivors);
     bool has_edge_flags = cluster->shape == PIPE_SHAPE_TRIANGLE && geometry_is_unfilled(geometry);
     for (int i = 0; has_edge_flags && i < geometry->survivor_count; i++)
-        SIGNER_ADD(signer, (uint8_t){geometry_outline(geometry, geometry->survivors[i] & SURVIVOR_NUMBER)});
+        HASHER_ADD(hasher, (uint8_t){geometry_outline(geometry, geometry->survivors[i] & SURVIVOR_NUMBER)});
 }
 
-static void sign_groups(struct geometry *geometry, const struct pipe_cluster *cluster, size_t first_group,
+static void hash_groups(struct geometry *geometry, const struct pipe_cluster *cluster, size_t first_group,
                         float stipple_count)
 {
     struct binner *binner = &geometry->binner;
     if (binner->failed || first_group == binner->groups.count)
         return;
-    struct signer signer;
-    signer_start(&signer);
+    struct hasher hasher;
+    hasher_start(&hasher);
     size_t words = cluster ? binner->words.count - geometry->first_word : geometry->layout.words;
-    signer_add(&signer, binner_words(binner, geometry->first_word), words * sizeof(uint32_t));
-    SIGNER_ADD(&signer, stipple_count);
+    hasher_add(&hasher, binner_words(binner, geometry->first_word), words * sizeof(uint32_t));
+    HASHER_ADD(&hasher, stipple_count);
     if (cluster)
-        add_cluster(&signer, geometry, cluster);
+        add_cluster(&hasher, geometry, cluster);
 
     struct bin_group *groups = binner->groups.items;
     for (size_t number = first_group; number < binner->groups.count; number++) {
-        if (!signature_is_known(groups[number].state->signature))
+        if (!hash_is_known(groups[number].state->hash))
             continue;
-        SIGNER_ADD(&signer, groups[number].state->signature);
-        groups[number].signature = signer_finish(&signer);
+        HASHER_ADD(&hasher, groups[number].state->hash);
+        groups[number].hash = hasher_finish(&hasher);
     }
 }
 
-const struct geometry_hooks reuse_hooks = {.state_created = sign_state, .groups_added = sign_groups};
+const struct geometry_hooks reuse_hooks = {.state_created = hash_state, .groups_added = hash_groups};
 
-static struct signature sign_textures(const struct pipe_pixel_state *state)
+static struct hash hash_textures(const struct pipe_pixel_state *state)
 {
-    struct signer signer;
-    signer_start(&signer);
+    struct hasher hasher;
+    hasher_start(&hasher);
     for (int unit = 0; unit < PIPE_MAX_TEXTURES; unit++) {
         const struct pipe_texture_desc *texture = state->textures[unit] ? &state->textures[unit]->desc : NULL;
         if (!texture)
             continue;
-        SIGNER_ADD(&signer, unit);
-        signer_add(&signer, texture, offsetof(struct pipe_texture_desc, images));
+        HASHER_ADD(&hasher, unit);
+        hasher_add(&hasher, texture, offsetof(struct pipe_texture_desc, images));
         for (int face = 0; face < pipe_texture_faces(texture); face++)
             for (int level = 0; level < texture->levels; level++)
-                SIGNER_ADD(&signer, image_of(texture->images[face][level])->version);
+                HASHER_ADD(&hasher, image_of(texture->images[face][level])->version);
     }
-    return signer.size ? signer_finish(&signer) : (struct signature){0};
+    return hasher.size ? hasher_finish(&hasher) : (struct hash){0};
 }
 
-static struct signature sign_pixels(const struct pipe_pixels_command *command)
+static struct hash hash_pixels(const struct pipe_pixels_command *command)
 {
     const struct pipe_pixels *pixels = &command->pixels;
     const float shape[] = {(float)pixels->width, (float)pixels->height,       pixels->zoom_x,
                            pixels->zoom_y,       pixels->origin->position[0], pixels->origin->position[1]};
-    struct signer signer;
-    signer_start(&signer);
-    SIGNER_ADD(&signer, shape);
+    struct hasher hasher;
+    hasher_start(&hasher);
+    HASHER_ADD(&hasher, shape);
     if (pixels->image)
-        SIGNER_ADD(&signer, image_of(pixels->image)->version);
+        HASHER_ADD(&hasher, image_of(pixels->image)->version);
     else
-        signer_add(&signer, command->words, sizeof *command->words * pixels->width * pixels->height);
-    return signer_finish(&signer);
+        hasher_add(&hasher, command->words, sizeof *command->words * pixels->width * pixels->height);
+    return hasher_finish(&hasher);
 }
 
-void reuse_sign_contents(const struct bins *bins)
+void reuse_hash_contents(const struct bins *bins)
 {
     const struct pipe_pixel_state *state = NULL;
-    struct signature parts[3] = {0};
+    struct hash parts[3] = {0};
     for (struct bin_group *group = bins->groups; group < bins->groups + bins->group_count; group++) {
-        if (!group->state || !signature_is_known(group->signature))
+        if (!group->state || !hash_is_known(group->hash))
             continue;
         if (group->state->pixel != state)
-            parts[1] = sign_textures(state = group->state->pixel);
-        parts[0] = group->signature;
-        parts[2] = group->pixels ? sign_pixels(group->pixels) : (struct signature){0};
-        if (group->pixels || signature_is_known(parts[1]))
-            group->signature = signature_of(parts, sizeof parts);
+            parts[1] = hash_textures(state = group->state->pixel);
+        parts[0] = group->hash;
+        parts[2] = group->pixels ? hash_pixels(group->pixels) : (struct hash){0};
+        if (group->pixels || hash_is_known(parts[1]))
+            group->hash = hash_of(parts, sizeof parts);
     }
 }
 
 /* The walk over one tile's groups. */
 struct walk {
     const struct tile_targets *targets;
-    struct recipe *recipe;
-    struct signer signer;
+    struct tile_inputs *inputs;
+    struct hasher hasher;
     unsigned used;
 };
 
@@ -170,14 +170,14 @@ static void add_clear(struct walk *walk, const struct pipe_clear_command *comman
         if (!effect.writes)
             continue;
         if (effect.complete && !(walk->used >> target & 1)) {
-            walk->recipe->cleared |= 1U << target;
-            walk->recipe->values[target] = effect.value;
+            walk->inputs->cleared |= 1U << target;
+            walk->inputs->values[target] = effect.value;
         } else {
             const struct texel values[] = {{{target}}, effect.value, effect.mask};
-            SIGNER_ADD(&walk->signer, values);
-            SIGNER_ADD(&walk->signer, command->rect);
+            HASHER_ADD(&walk->hasher, values);
+            HASHER_ADD(&walk->hasher, command->rect);
             walk->used |= 1U << target;
-            walk->recipe->written |= 1U << target;
+            walk->inputs->written |= 1U << target;
         }
     }
 }
@@ -192,57 +192,57 @@ static bool add_groups(struct walk *walk, const struct bins *bins, struct bin_ra
             add_clear(walk, group->clear);
             continue;
         }
-        if (!signature_is_known(group->signature))
+        if (!hash_is_known(group->hash))
             return false;
-        SIGNER_ADD(&walk->signer, group->signature);
+        HASHER_ADD(&walk->hasher, group->hash);
         walk->used |= group->targets_used;
-        walk->recipe->written |= group->targets_written;
+        walk->inputs->written |= group->targets_written;
     }
     return true;
 }
 
-bool reuse_tile(const struct tile_targets *targets, const struct pipe_pass *pass, struct recipe *recipe)
+bool reuse_tile(const struct tile_targets *targets, const struct pipe_pass *pass, struct tile_inputs *inputs)
 {
     struct walk walk;
     walk.targets = targets;
-    walk.recipe = recipe;
+    walk.inputs = inputs;
     walk.used = 0;
-    signer_start(&walk.signer);
-    *recipe = (struct recipe){0};
+    hasher_start(&walk.hasher);
+    *inputs = (struct tile_inputs){0};
     for (const struct pipe_segment *segment = pass->segments; segment; segment = segment->next)
         if (!add_groups(&walk, segment->result, bins_of_tile(segment->result, targets->x, targets->y)))
             return false;
 
     unsigned present = targets->all->present;
-    recipe->written &= present;
-    if (!recipe->written)
+    inputs->written &= present;
+    if (!inputs->written)
         return false;
     FOR_EACH_BIT (target, walk.used & present) {
         const struct pipe_image_desc *desc = &targets_image(targets, target)->base.desc;
         const int place[] = {(int)target,   targets->x,  targets->y,  desc->format,
                              desc->samples, desc->width, desc->height};
-        struct signature before = recipe->cleared >> target & 1 ? signature_of_fill(recipe->values[target])
-                                                                : targets_tile(targets, target)->signature;
-        SIGNER_ADD(&walk.signer, place);
-        SIGNER_ADD(&walk.signer, before);
+        struct hash before = inputs->cleared >> target & 1 ? hash_of_fill(inputs->values[target])
+                                                           : targets_tile(targets, target)->hash;
+        HASHER_ADD(&walk.hasher, place);
+        HASHER_ADD(&walk.hasher, before);
     }
-    recipe->signature = signer_finish(&walk.signer);
+    inputs->hash = hasher_finish(&walk.hasher);
 
-    FOR_EACH_BIT (target, recipe->written)
-        if (!signature_equal(targets_tile(targets, target)->recipe, recipe->signature))
+    FOR_EACH_BIT (target, inputs->written)
+        if (!hash_equal(targets_tile(targets, target)->input_hash, inputs->hash))
             return false;
-    FOR_EACH_BIT (target, recipe->cleared & ~recipe->written)
+    FOR_EACH_BIT (target, inputs->cleared & ~inputs->written)
         image_clear_tile(targets_image(targets, target), targets_index(targets, target),
-                         recipe->values[target]);
+                         inputs->values[target]);
     return true;
 }
 
-void reuse_remember(const struct tile_targets *targets, const struct recipe *recipe)
+void reuse_remember(const struct tile_targets *targets, const struct tile_inputs *inputs)
 {
-    FOR_EACH_BIT (target, recipe->written) {
+    FOR_EACH_BIT (target, inputs->written) {
         struct tile *tile = targets_tile(targets, target);
-        tile->recipe = recipe->signature;
+        tile->input_hash = inputs->hash;
         if (targets->blocks[target])
-            tile->signature = (struct signature){recipe->signature.low + target, recipe->signature.high};
+            tile->hash = (struct hash){inputs->hash.low + target, inputs->hash.high};
     }
 }

@@ -1,2 +1,2 @@
 core_sources += files('screen.c')
-kernel_sources += files('kernels.c', 'pass.c', 'present.c', 'segment.c')
+kernel_sources += files('kernels.c', 'pass.c', 'segment.c')

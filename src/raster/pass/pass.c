@@ -6,17 +6,18 @@
 #include "raster/count/count.h"
 #include "raster/lazy/depth.h"
 #include "raster/lazy/reuse.h"
-#include "raster/pass/present.h"
 #include "raster/postfx/filter.h"
+#include "raster/present/present.h"
 #include "raster/sched/workers.h"
 #include "raster/scratch.h"
+#include "raster/tile/rasterizer.h"
 
 enum tile_outcome { TILE_UNTOUCHED, TILE_SHADED, TILE_REUSED }; /* clears do not count */
 
 struct run {
     const struct pipe_pass *pass;
     struct render_targets targets;
-    bool reuses_tiles;                     /* every segment is signed */
+    bool reuses_tiles;                     /* every segment is hashed */
     struct pipe_rect drawn, output, tiles; /* in tiles */
     int64_t cost;                          /* roughly, as pixels to copy */
     struct presentation presentation;
@@ -66,26 +67,27 @@ static bool prepare_targets(struct scratch *scratch, struct run *run)
 static enum tile_outcome draw_or_reuse(struct scratch *scratch, const struct run *run,
                                        struct tile_targets *targets)
 {
-    struct recipe recipe;
-    if (run->reuses_tiles && reuse_tile(targets, run->pass, &recipe))
+    struct tile_inputs inputs;
+    if (run->reuses_tiles && reuse_tile(targets, run->pass, &inputs))
         return TILE_REUSED;
-    bool shaded = rasterizer_draw_pass(scratch_begin_tile(scratch, targets), run->pass);
-    if (run->reuses_tiles && signature_is_known(recipe.signature))
-        reuse_remember(targets, &recipe);
+    rasterizer_begin(scratch->rasterizer, targets, scratch->batch);
+    bool shaded = rasterizer_draw_pass(scratch->rasterizer, run->pass);
+    if (run->reuses_tiles && hash_is_known(inputs.hash))
+        reuse_remember(targets, &inputs);
     return shaded ? TILE_SHADED : TILE_UNTOUCHED;
 }
 
 static enum tile_outcome draw_tile(struct scratch *scratch, struct run *run, int x, int y)
 {
     struct tile_targets targets;
-    struct signature before[TARGET_COUNT];
+    struct hash before[TARGET_COUNT];
     targets_begin(&targets, &run->targets, x, y);
     FOR_EACH_BIT (target, run->targets.present)
-        before[target] = targets_tile(&targets, target)->signature;
+        before[target] = targets_tile(&targets, target)->hash;
     enum tile_outcome outcome = draw_or_reuse(scratch, run, &targets);
     targets_end(&targets);
     FOR_EACH_BIT (target, run->targets.present & ~run->changed)
-        if (!signature_equal(before[target], targets_tile(&targets, target)->signature))
+        if (!hash_equal(before[target], targets_tile(&targets, target)->hash))
             run->changed |= 1U << target;
     return outcome;
 }
@@ -153,7 +155,7 @@ static int64_t survey_bins(struct run *run)
         const struct bins *bins = segment->result;
         if (bins) {
             run->drawn = rect_union(run->drawn, bins->tiles);
-            run->reuses_tiles &= bins->is_signed;
+            run->reuses_tiles &= bins->is_hashed;
             pixels += bins->work;
         }
     }
@@ -199,7 +201,7 @@ void pass_run(struct scratch *scratch, struct pipe_pass *pass)
     for (const struct pipe_segment *segment = pass->segments; run.reuses_tiles && segment;
          segment = segment->next)
         if (segment->result)
-            reuse_sign_contents(segment->result);
+            reuse_hash_contents(segment->result);
     if (pass->output.kind == PIPE_OUTPUT_PRESENT && !run.presentation.image)
         present_begin(&run.presentation, &pass->output);
     bool by_rows = pass->output.kind == PIPE_OUTPUT_READ && !rect_is_empty(pass->output.rect) &&

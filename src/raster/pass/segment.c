@@ -1,5 +1,6 @@
 /* Takes a segment's commands through the geometry stage, with tile reuse and the model looking on. */
 #include "raster/count/count.h"
+#include "raster/fragment/batch.h"
 #include "raster/lazy/reuse.h"
 #include "raster/pass/pass.h"
 #include "raster/sched/workers.h"
@@ -7,19 +8,19 @@
 
 static struct program_memory program_memory(struct scratch *scratch)
 {
-    return (struct program_memory){&scratch->program, &scratch->batch.sampler, scratch};
+    return (struct program_memory){scratch->program, &scratch->batch->sampler, scratch};
 }
 
 void segment_run(struct scratch *scratch, struct pipe_segment *segment)
 {
-    struct geometry *geometry = &scratch->geometry;
+    struct geometry *geometry = scratch->geometry;
     struct pipe_pass *pass = segment->pass;
     struct segment_counts *counts = count_start_segment(segment);
-    geometry->binner.signs = !pass->counted && reuse_is_wanted(&pass->framebuffer);
+    geometry->binner.hashes = !pass->counted && reuse_is_wanted(&pass->framebuffer);
     geometry_begin(geometry, &pass->framebuffer, program_memory(scratch),
-                   counts                   ? &count_hooks
-                   : geometry->binner.signs ? &reuse_hooks
-                                            : NULL);
+                   counts                    ? &count_hooks
+                   : geometry->binner.hashes ? &reuse_hooks
+                                             : NULL);
     for (const struct pipe_command *command = segment->commands; command; command = command->next) {
         if (UNLIKELY(counts))
             count_start_command(geometry, counts);
@@ -38,7 +39,7 @@ void segment_run(struct scratch *scratch, struct pipe_segment *segment)
 unsigned segment_feed_back(struct scratch *scratch, const struct pipe_command *command,
                            struct pipe_feedback *feedback)
 {
-    struct geometry *geometry = &scratch->geometry;
+    struct geometry *geometry = scratch->geometry;
     geometry_begin(geometry, NULL, program_memory(scratch), NULL);
     geometry->feedback = feedback;
     geometry_run_command(geometry, command);

@@ -1,5 +1,6 @@
 /* Fetches texels. A tap blends columns first and keeps the last two such rows, which serve all the rows that
  * a magnified image puts between them. Its result has 8 bits, like the source. */
+#include "raster/fragment/batch.h"
 #include "raster/postfx/plan.h"
 #include "raster/scratch.h"
 
@@ -129,7 +130,7 @@ static void sample_linear(struct scratch *scratch, const struct pipe_filter_sour
                           enum program_target target, bool flips, const struct exec_request *sample,
                           int lanes)
 {
-    struct filter_work *work = &scratch->filter;
+    struct filter_work *work = scratch->filter;
     struct pipe_texture_desc texture; /* too large to clear for each batch */
     texture.target = target == PROGRAM_TARGET_RECT ? PIPE_TEXTURE_RECT
                      : target == PROGRAM_TARGET_3D ? PIPE_TEXTURE_3D
@@ -150,7 +151,7 @@ static void sample_linear(struct scratch *scratch, const struct pipe_filter_sour
         vf_store(work->coordinates + at, flips ? top - given : given);
     }
     sampler_sample(
-        &scratch->batch.sampler,
+        &scratch->batch->sampler,
         &(struct sample_request){.texture = &texture,
                                  .blocks = lanes / BLOCK_PIXELS,
                                  .lod_mode = LOD_BY_QUAD,
@@ -229,5 +230,5 @@ void filter_sample(struct scratch *scratch, const struct pipe_filter_step *step,
     else if (source->filter == PIPE_FILTER_LINEAR)
         sample_linear(scratch, source, target, flips, sample, lanes);
     else
-        sample_nearest(source, in_texels, flips, sample, lanes, scratch->filter.words);
+        sample_nearest(source, in_texels, flips, sample, lanes, scratch->filter->words);
 }

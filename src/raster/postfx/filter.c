@@ -97,41 +97,39 @@ static bool prepare_step(struct scratch *scratch, struct group *group, struct st
     if (plan->place == RESULT_IN_IMAGE && !image_acquire(scratch, plan->destination, IMAGE_WRITE_ROWS))
         return false;
     if (!group->reuses_tiles)
-        plan->signature = image_new_signature();
-    return !group->reuses_tiles || filter_sign_plan(&group->arena, plan);
+        plan->hash = image_unique_hash();
+    return !group->reuses_tiles || filter_hash_plan(&group->arena, plan);
 }
 
 /* Notes what the tile is about to hold, and returns false if it holds that already. */
-static bool claim_tile(const struct group *group, const struct step_plan *plan, int index,
-                       struct signature signature)
+static bool claim_tile(const struct group *group, const struct step_plan *plan, int index, struct hash hash)
 {
     struct tile *tile = &plan->destination->tiles[index];
     if (plan->place == RESULT_IN_IMAGE) {
-        if (tile->forms & TILE_IN_ROWS && signature_equal(tile->signature, signature))
+        if (tile->forms & TILE_IN_ROWS && hash_equal(tile->hash, hash))
             return false;
-        *tile = (struct tile){.forms = TILE_IN_ROWS, .signature = signature};
+        *tile = (struct tile){.forms = TILE_IN_ROWS, .hash = hash};
         return true;
     }
     if (plan->place == RESULT_IN_BAND || !group->presentation->in_buffer)
         return false;
-    /* The presenter compares the signature; having no rows, the tile is never taken to hold those pixels. */
+    /* The presenter compares the hash; having no rows, the tile is never taken to hold those pixels. */
     image_clear_tile(plan->destination, index, (struct texel){0});
-    tile->signature = signature;
-    bool stale = !signature_equal(group->presentation->in_buffer[index], signature);
-    group->presentation->in_buffer[index] = signature;
+    tile->hash = hash;
+    bool stale = !hash_equal(group->presentation->in_buffer[index], hash);
+    group->presentation->in_buffer[index] = hash;
     return stale;
 }
 
 /* Returns a bit for each step that must run on the tile. */
 static unsigned find_work(const struct group *group, int tile_x, int tile_y)
 {
-    struct signature signatures[MAX_GROUP];
+    struct hash hashes[MAX_GROUP];
     unsigned steps = 0, bands = 0;
     for (int i = 0; i < group->count; i++) {
         const struct step_plan *plan = group->plans[i];
-        signatures[i] =
-            group->reuses_tiles ? filter_sign_tile(plan, signatures, tile_x, tile_y) : plan->signature;
-        if (claim_tile(group, plan, image_tile_index(plan->destination, 0, tile_x, tile_y), signatures[i]))
+        hashes[i] = group->reuses_tiles ? filter_hash_tile(plan, hashes, tile_x, tile_y) : plan->hash;
+        if (claim_tile(group, plan, image_tile_index(plan->destination, 0, tile_x, tile_y), hashes[i]))
             steps |= bands | 1U << i;
         bands |= (unsigned)(plan->place == RESULT_IN_BAND) << i;
     }
@@ -145,7 +143,7 @@ static struct pipe_memory find_memory(struct scratch *scratch, const struct grou
     if (plan->place == RESULT_IN_FRAME)
         return memory_at(group->presentation->frame.memory, rect.x0, rect.y0);
     if (plan->place == RESULT_IN_BAND)
-        return (struct pipe_memory){scratch->filter.bands[index], sizeof(uint32_t[SPAN_PIXELS]),
+        return (struct pipe_memory){scratch->filter->bands[index], sizeof(uint32_t[SPAN_PIXELS]),
                                     PIPE_LAYOUT_NATIVE};
     const struct image *image = plan->destination;
     return (struct pipe_memory){image_row(image, 0, rect.y0) + rect.x0 * image->words,
@@ -194,7 +192,7 @@ static bool run_group(struct scratch *scratch, struct group *group)
     workers_for(scratch, group->spans_across * last->destination->tiles_down,
                 rect_area(whole) * group->count * COST_PER_PIXEL, run_span, group);
     if (rect_area(whole) == 1 && group->reuses_tiles && last->place == RESULT_IN_IMAGE)
-        filter_sign_contents(last->destination);
+        filter_hash_contents(last->destination);
     for (int i = 0; i < group->count; i++)
         if (group->changed >> i & 1 || group->plans[i]->place == RESULT_IN_FRAME)
             image_release(group->plans[i]->destination, whole, 0, 1, true);

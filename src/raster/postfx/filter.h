@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pipe/filter.h"
-#include "raster/pass/present.h"
+#include "raster/present/present.h"
 
 /* If the last step makes what the pass presents, this begins `presentation` and writes straight to it.
  * Returns false when memory runs out. */

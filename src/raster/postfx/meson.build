@@ -1,1 +1,1 @@
-kernel_sources += files('fetch.c', 'filter.c', 'plan.c', 'shade.c', 'signature.c', 'table.c')
+kernel_sources += files('fetch.c', 'filter.c', 'hash.c', 'plan.c', 'shade.c', 'table.c')

@@ -37,11 +37,11 @@ static void run_axis(struct scratch *scratch, const struct step_plan *plan, int 
                      float *const outputs[PORTS])
 {
     const struct program *program = plan->split->axes[axis];
-    struct exec_batch *batch = &scratch->program;
+    struct exec_batch *batch = scratch->program;
     batch->constants = plan->step->constants;
     for (int first = 0; first < count; first += SPAN_PIXELS) {
         batch->lanes = MIN(count - first, SPAN_PIXELS);
-        float(*values)[SPAN_PIXELS] = scratch->filter.inputs;
+        float(*values)[SPAN_PIXELS] = scratch->filter->inputs;
         FOR_EACH_BIT64(varying, program->inputs)
         FOR_EACH_BIT (component, program->input_masks[varying]) {
             for (int at = 0; at < batch->lanes; at += LANES)

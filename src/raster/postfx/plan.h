@@ -48,12 +48,12 @@ struct step_plan {
     struct tap taps[SPLIT_MAX_TAPS];
     uint32_t scattered_units; /* those that are read anywhere but at the pixel itself */
 
-    /* A tile's signature comes from this, and from the tiles of each unit that it can reach. */
-    struct signature signature;
+    /* A tile's hash comes from this, and from the tiles of each unit that it can reach. */
+    struct hash hash;
     int producers[SPLIT_UNITS]; /* the step of the group that writes the unit's image, or -1 */
     struct reach {
         int first, last;
-    } * reaches[SPLIT_UNITS][SPLIT_AXES]; /* by tile; NULL if `signature` covers the unit */
+    } * reaches[SPLIT_UNITS][SPLIT_AXES]; /* by tile; NULL if `hash` covers the unit */
 };
 
 /* What a tap last fetched for one run of columns. */
@@ -83,14 +83,14 @@ struct filter_work {
 bool filter_plan(struct scratch *scratch, struct arena *arena, const struct pipe_filter_step *step,
                  struct step_plan *plan);
 
-/* signature.c. The sources that the group does not write must be final, and `producers` set. */
-bool filter_sign_plan(struct arena *arena, struct step_plan *plan);
-/* `earlier` holds this tile's signatures from the earlier steps of the group. */
-struct signature filter_sign_tile(const struct step_plan *plan, const struct signature *earlier, int tile_x,
-                                  int tile_y);
+/* hash.c. The sources that the group does not write must be final, and `producers` set. */
+bool filter_hash_plan(struct arena *arena, struct step_plan *plan);
+/* `earlier` holds this tile's hashes from the earlier steps of the group. */
+struct hash filter_hash_tile(const struct step_plan *plan, const struct hash *earlier, int tile_x,
+                             int tile_y);
 
 /* For an image of one pixel, such as a frame's mean: its sources change far more often than it does. */
-void filter_sign_contents(struct image *image);
+void filter_hash_contents(struct image *image);
 
 /* fetch.c. A cache serves `vectors` of columns from `x` on. */
 void tap_begin(const struct tap *tap, struct tap_cache *cache, int x, int vectors);

@@ -10,7 +10,7 @@ struct shading {
 static void sample(void *user, const struct exec_request *request)
 {
     const struct shading *shading = user;
-    filter_sample(shading->scratch, shading->step, request, shading->scratch->program.lanes);
+    filter_sample(shading->scratch, shading->step, request, shading->scratch->program->lanes);
 }
 
 /* Packing saturates, so only what is too large to convert needs clamping. NaN becomes 0. */
@@ -96,8 +96,8 @@ static void copy_image(const struct step_plan *plan, struct pipe_rect rect, stru
 
 static void begin_batch(struct shading *shading, const struct step_plan *plan, int x)
 {
-    struct exec_batch *batch = &shading->scratch->program;
-    struct filter_work *work = &shading->scratch->filter;
+    struct exec_batch *batch = shading->scratch->program;
+    struct filter_work *work = shading->scratch->filter;
     batch->sample = sample;
     batch->user = shading;
     batch->constants = work->constants;
@@ -119,14 +119,14 @@ void filter_shade(struct scratch *scratch, const struct step_plan *plan, struct 
         copy_image(plan, rect, to);
         return;
     }
-    struct filter_work *work = &scratch->filter;
+    struct filter_work *work = scratch->filter;
     int width = rect.x1 - rect.x0, lanes = ALIGN_UP(width, LANE_MULTIPLE);
     bool opaque = plan->step->destination->desc.format == PIPE_FORMAT_RGBX8,
          has_halves = plan->step->destination->desc.format == PIPE_FORMAT_RGBA16F,
          swapped = to.layout == PIPE_LAYOUT_BGRA;
     float *row_values = work->constants + 4 * plan->step->program->whole->constant_count;
     struct shading shading = {scratch, plan->step};
-    struct exec_batch *batch = &scratch->program;
+    struct exec_batch *batch = scratch->program;
     batch->lanes = lanes;
     begin_batch(&shading, plan, rect.x0);
 

@@ -6,6 +6,7 @@
 
 struct kernels {
     size_t scratch_bytes;
+    void (*init_scratch)(struct scratch *scratch); /* which starts as that many zeros */
     struct pipe_image *(*image_create)(const struct pipe_image_desc *desc);
     void *(*image_initial_texels)(struct pipe_image *image);
     /* Segments run in any order, and at the same time as anything else. */

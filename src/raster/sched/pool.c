@@ -119,6 +119,7 @@ static struct scratch *create_scratch(void)
         return NULL;
     header = (struct scratch_header *)ALIGN_UP((uintptr_t)allocation + sizeof *header, ALIGNMENT) - 1;
     header->allocation = allocation;
+    worker_pool.kernels->init_scratch((struct scratch *)(header + 1));
     return (struct scratch *)(header + 1);
 }
 

@@ -3,7 +3,6 @@
 
 #include <stdint.h>
 
-/* One thread's working memory. It starts as zeros. */
 struct scratch;
 
 typedef void workers_item(struct scratch *scratch, void *data, int index);

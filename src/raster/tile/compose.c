@@ -155,5 +155,5 @@ struct bin_group tile_compose_group(const struct pipe_compose_command *command)
     return (struct bin_group){.compose = command,
                               .targets_used = targets,
                               .targets_written = targets,
-                              .signature = signature_of(&command->serial, values)};
+                              .hash = hash_of(&command->serial, values)};
 }

@@ -7,7 +7,7 @@ struct presentation {
     struct image *image;
     struct pipe_presenter *presenter;
     struct pipe_frame frame;
-    struct signature *in_buffer; /* for each tile; NULL if the frame is dropped */
+    struct hash *in_buffer; /* for each tile; NULL if the frame is dropped */
     struct background *backgrounds;
     int64_t pixels_sent;
 };

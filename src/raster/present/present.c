@@ -1,4 +1,4 @@
-#include "raster/pass/present.h"
+#include "raster/present/present.h"
 
 #include "raster/image/color.h"
 #include "util/shortcuts.h"
@@ -14,15 +14,15 @@ enum {
 
 /* The cells of a slot's tile that hold only `color`. They need not be written again while they stay so. */
 struct background {
-    struct signature signature; /* of the contents that this was found for */
+    struct hash hash; /* of the contents that this was found for */
     uint64_t cells;
     uint32_t color;
 };
 
 struct history {
     int width, height;
-    uint64_t frame;                /* names the last one acquired */
-    struct signature signatures[]; /* of the tiles in each slot, then of those on display; zeros match none */
+    uint64_t frame;       /* names the last one acquired */
+    struct hash hashes[]; /* of the tiles in each slot, then of those on display; zeros match none */
     /* Then the backgrounds of the tiles in each slot. */
 };
 
@@ -34,7 +34,7 @@ static struct history *find_history(struct pipe_presenter *presenter, const stru
         return history;
     free(history);
     history = presenter->history = calloc(
-        1, sizeof *history + image_tile_count(image) * ((ON_DISPLAY + 1) * sizeof(struct signature) +
+        1, sizeof *history + image_tile_count(image) * ((ON_DISPLAY + 1) * sizeof(struct hash) +
                                                         PIPE_MAX_FRAME_SLOTS * sizeof(struct background)));
     if (history) {
         history->width = desc->width;
@@ -53,18 +53,18 @@ void present_begin(struct presentation *presentation, const struct pipe_output *
     struct history *history = output->presenter ? find_history(output->presenter, image) : NULL;
     if (!history || !output->presenter->acquire(output->presenter, &presentation->frame))
         return;
-    history->frame = image_new_signature().low;
-    presentation->in_buffer = history->signatures + presentation->frame.slot * image_tile_count(image);
+    history->frame = image_unique_hash().low;
+    presentation->in_buffer = history->hashes + presentation->frame.slot * image_tile_count(image);
     presentation->backgrounds =
-        (struct background *)(history->signatures + (ON_DISPLAY + 1) * image_tile_count(image)) +
+        (struct background *)(history->hashes + (ON_DISPLAY + 1) * image_tile_count(image)) +
         presentation->frame.slot * image_tile_count(image);
     if (presentation->frame.slot_is_new)
-        memset(presentation->in_buffer, 0, image_tile_count(image) * sizeof(struct signature));
+        memset(presentation->in_buffer, 0, image_tile_count(image) * sizeof(struct hash));
 }
 
-static bool is_there(struct signature held, const struct tile *tile)
+static bool is_there(struct hash held, const struct tile *tile)
 {
-    return signature_equal(held, tile->signature) && shortcut_is_on(SHORTCUT_DAMAGE);
+    return hash_equal(held, tile->hash) && shortcut_is_on(SHORTCUT_DAMAGE);
 }
 
 void present_tile(const struct presentation *presentation, int tile_x, int tile_y)
@@ -74,12 +74,12 @@ void present_tile(const struct presentation *presentation, int tile_x, int tile_
     if (!presentation->in_buffer || is_there(presentation->in_buffer[index], &image->tiles[index]))
         return;
     struct background *old = &presentation->backgrounds[index],
-                      now = {image->tiles[index].signature, image_plain_cells(image, index),
+                      now = {image->tiles[index].hash, image_plain_cells(image, index),
                              image->tiles[index].fill.words[0]};
-    bool alike = old->color == now.color && signature_is_known(old->signature) &&
-                 signature_equal(old->signature, presentation->in_buffer[index]);
+    bool alike = old->color == now.color && hash_is_known(old->hash) &&
+                 hash_equal(old->hash, presentation->in_buffer[index]);
     image_show_tile(image, index, alike ? old->cells & now.cells : 0, presentation->frame.memory);
-    presentation->in_buffer[index] = now.signature;
+    presentation->in_buffer[index] = now.hash;
     *old = now;
 }
 
@@ -96,7 +96,7 @@ static int join_upwards(struct pipe_rect *damage, int count)
 }
 
 /* A rectangle for each run of changed tiles, or for those of several rows that changed alike. */
-static int find_damage(const struct image *image, struct signature *on_display, struct pipe_rect *damage)
+static int find_damage(const struct image *image, struct hash *on_display, struct pipe_rect *damage)
 {
     int count = 0;
     for (int y = 0; y < image->tiles_down; y++) {
@@ -107,7 +107,7 @@ static int find_damage(const struct image *image, struct signature *on_display, 
                 shortcut_count(SHORTCUT_DAMAGE, 1);
                 continue;
             }
-            on_display[index] = image->tiles[index].signature;
+            on_display[index] = image->tiles[index].hash;
             /* Each row that is left keeps its place in the list. */
             if (!rect_is_empty(run) && x * TILE_SIZE >= run.x1 + MIN_GAP &&
                 count + image->tiles_down - y < MAX_DAMAGE) {
@@ -142,7 +142,7 @@ bool present_end(struct scratch *scratch, struct presentation *presentation, str
 
     struct history *history = presenter->history;
     struct pipe_rect damage[MAX_DAMAGE] = {0};
-    int count = find_damage(image, history->signatures + ON_DISPLAY * image_tile_count(image), damage);
+    int count = find_damage(image, history->hashes + ON_DISPLAY * image_tile_count(image), damage);
     presenter->show(presenter, &presentation->frame, damage, count);
     for (int i = 0; i < count; i++)
         presentation->pixels_sent += rect_area(damage[i]);
@@ -160,7 +160,7 @@ bool present_end(struct scratch *scratch, struct presentation *presentation, str
 
 struct settling {
     struct image *image;
-    struct signature signature;
+    struct hash hash;
 };
 
 static void settle_part(void *data, int layer, struct pipe_rect part)
@@ -174,7 +174,7 @@ static void settle_part(void *data, int layer, struct pipe_rect part)
         for (int x = 0; x < TILE_SIZE; x += LANES)
             vi_store(row + x, pixels_swap_red_and_blue(vi_load(row + x)));
     }
-    image_write(settling->image, layer, part, ALL_SAMPLES, words, TILE_SIZE, settling->signature);
+    image_write(settling->image, layer, part, ALL_SAMPLES, words, TILE_SIZE, settling->hash);
 }
 
 bool present_settle(struct scratch *scratch, struct image *image)
@@ -190,8 +190,7 @@ bool present_settle(struct scratch *scratch, struct image *image)
     if (history && history->frame == image->mirror.frame) {
         struct pipe_rect rect = rect_intersect(rect_of_image(&image->base),
                                                (struct pipe_rect){0, 0, history->width, history->height});
-        image_for_each_tile(scratch, rect, 0, 1, settle_part,
-                            &(struct settling){image, image_new_signature()});
+        image_for_each_tile(scratch, rect, 0, 1, settle_part, &(struct settling){image, image_unique_hash()});
         image_release(image, rect, 0, 1, true);
     }
     ref_drop(presenter);

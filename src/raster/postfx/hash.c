@@ -1,17 +1,17 @@
-/* A result tile's signature is a hash of all that its pixels depend on, so an unchanged tile can be skipped.
+/* A result tile's hash covers all that its pixels depend on, so an unchanged tile can be skipped.
  */
 #include "raster/postfx/plan.h"
 
 /* A unit that some tile reads more of than this counts as read everywhere, which bounds the hashing. */
 enum { MAX_TILES_REACHED = 8 };
 
-static void add(struct signer *signer, struct signature item) { SIGNER_ADD(signer, item); }
+static void add(struct hasher *hasher, struct hash item) { HASHER_ADD(hasher, item); }
 
-static struct signature describe_image(const struct pipe_image *image, unsigned details)
+static struct hash describe_image(const struct pipe_image *image, unsigned details)
 {
     const struct pipe_image_desc *desc = &image->desc;
-    return (struct signature){(uint64_t)desc->width << 32 | desc->height,
-                              (uint64_t)desc->depth << 32 | desc->format << 16 | details};
+    return (struct hash){(uint64_t)desc->width << 32 | desc->height,
+                         (uint64_t)desc->depth << 32 | desc->format << 16 | details};
 }
 
 /* Returns false if some tile reaches too far. */
@@ -36,22 +36,22 @@ static bool find_reaches(const struct step_plan *plan, unsigned unit, int axis, 
     return true;
 }
 
-bool filter_sign_plan(struct arena *arena, struct step_plan *plan)
+bool filter_hash_plan(struct arena *arena, struct step_plan *plan)
 {
     const struct pipe_filter_step *step = plan->step;
-    struct signer signer;
-    signer_start(&signer);
-    add(&signer, describe_image(step->destination, step->from_bottom));
+    struct hasher hasher;
+    hasher_start(&hasher);
+    add(&hasher, describe_image(step->destination, step->from_bottom));
     if (step->program) {
         const struct program *whole = step->program->whole;
-        SIGNER_ADD(&signer, whole->hash);
-        signer_add(&signer, step->constants, whole->constant_count * sizeof *step->constants);
+        HASHER_ADD(&hasher, whole->hash);
+        hasher_add(&hasher, step->constants, whole->constant_count * sizeof *step->constants);
     }
     FOR_EACH_BIT (unit, pipe_filter_units(step)) {
         const struct pipe_filter_source *source = &step->sources[unit];
-        add(&signer, describe_image(source->image, source->filter << 8 | source->wrap));
+        add(&hasher, describe_image(source->image, source->filter << 8 | source->wrap));
         if (source->table)
-            SIGNER_ADD(&signer, source->table->serial);
+            HASHER_ADD(&hasher, source->table->serial);
         if (plan->producers[unit] >= 0)
             continue;
         int across = plan->destination->tiles_across;
@@ -68,22 +68,21 @@ bool filter_sign_plan(struct arena *arena, struct step_plan *plan)
         }
         const struct image *image = image_of(source->image);
         for (int i = 0; i < image_tile_index(image, image->base.desc.depth, 0, 0); i++)
-            add(&signer, image->tiles[i].signature);
+            add(&hasher, image->tiles[i].hash);
     }
-    plan->signature = signer_finish(&signer);
+    plan->hash = hasher_finish(&hasher);
     return true;
 }
 
-struct signature filter_sign_tile(const struct step_plan *plan, const struct signature *earlier, int tile_x,
-                                  int tile_y)
+struct hash filter_hash_tile(const struct step_plan *plan, const struct hash *earlier, int tile_x, int tile_y)
 {
-    struct signer signer;
-    signer_start(&signer);
-    add(&signer, plan->signature);
-    add(&signer, (struct signature){tile_x, tile_y});
+    struct hasher hasher;
+    hasher_start(&hasher);
+    add(&hasher, plan->hash);
+    add(&hasher, (struct hash){tile_x, tile_y});
     FOR_EACH_BIT (unit, pipe_filter_units(plan->step)) {
         if (plan->producers[unit] >= 0)
-            add(&signer, earlier[plan->producers[unit]]);
+            add(&hasher, earlier[plan->producers[unit]]);
         if (!plan->reaches[unit][SPLIT_COLUMNS])
             continue;
         const struct image *image = image_of(plan->step->sources[unit].image);
@@ -91,16 +90,16 @@ struct signature filter_sign_tile(const struct step_plan *plan, const struct sig
                      down = plan->reaches[unit][SPLIT_ROWS][tile_y];
         for (int y = down.first; y <= down.last; y++)
             for (int x = across.first; x <= across.last; x++)
-                add(&signer, image->tiles[image_tile_index(image, 0, x, y)].signature);
+                add(&hasher, image->tiles[image_tile_index(image, 0, x, y)].hash);
     }
-    return signer_finish(&signer);
+    return hasher_finish(&hasher);
 }
 
-void filter_sign_contents(struct image *image)
+void filter_hash_contents(struct image *image)
 {
-    struct signer signer;
-    signer_start(&signer);
-    add(&signer, describe_image(&image->base, 0));
-    signer_add(&signer, image->rows, image->words * sizeof *image->rows);
-    image->tiles[0].signature = signer_finish(&signer);
+    struct hasher hasher;
+    hasher_start(&hasher);
+    add(&hasher, describe_image(&image->base, 0));
+    hasher_add(&hasher, image->rows, image->words * sizeof *image->rows);
+    image->tiles[0].hash = hasher_finish(&hasher);
 }
