@@ -6,6 +6,7 @@ bench_harness_dep = declare_dependency(include_directories: [src_include, '.'], 
 wide = executable('wide', 'wide/calls.c', 'wide/fill.c', 'wide/geometry.c', 'wide/main.c', 'wide/pixels.c',
   'wide/props.c', 'wide/sizes.c', 'wide/textures.c', dependencies: bench_harness_dep)
 executable('effects', 'effects.c', dependencies: [bench_harness_dep, effects_dep])
+executable('compile', 'compile.c', dependencies: bench_harness_dep)
 executable('programs', 'programs.c', dependencies: [bench_harness_dep, vertex_samples_dep])
 executable('shaders', 'shaders.c', dependencies: bench_harness_dep)
 

@@ -1,19 +1,26 @@
 #!/usr/bin/env python3
 """Draws seeded GLSL programs on each of Firefly's engines, and on llvmpipe if it is given.
 
-Their results are exact, so all must agree in every bit.
+Their results are exact, so all must agree in every bit. llvmpipe 22.3 gets about one in a hundred wrong, so
+where it differs, Mesa's other software driver, softpipe, decides.
 """
 
 import argparse
 import os
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 
+MESA = {"LP_NUM_THREADS": "0", "LD_LIBRARY_PATH": "", "GALLIVM_PERF": "nopt",
+        "MESA_SHADER_CACHE_DISABLE": "true"}
+
+
 def draw(program: str, seeds: range, renderer: str, settings: dict[str, str]) -> list[str]:
-    name, *lines = subprocess.run([program, str(seeds.start), str(len(seeds))], env={**os.environ, **settings},
-                                  stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines()
+    output = subprocess.run([program, str(seeds.start), str(len(seeds))], env={**os.environ, **settings},
+                            stdout=subprocess.PIPE, text=True, check=True).stdout
+    name, *lines = output.splitlines()
     if not name.startswith(renderer) or len(lines) != len(seeds):
         sys.exit(f"expected {len(seeds)} pictures from {renderer}, and got {len(lines)} from {name}")
     return lines
@@ -22,7 +29,27 @@ def draw(program: str, seeds: range, renderer: str, settings: dict[str, str]) ->
 def engines() -> list[dict[str, str]]:
     flags = Path("/proc/cpuinfo").read_text().split()
     wide = [name for name, flag in (("avx2", "avx2"), ("avx512", "avx512vl")) if flag in flags]
-    return [{"FIREFLY_SIMD": name, "FIREFLY_JIT": jit} for name in wide for jit in ("0", "1")]
+    return [{"FIREFLY_SIMD": name, "FIREFLY_JIT": jit, "FIREFLY_DEBUG": "eager-jit"}
+            for name in wide for jit in ("0", "1")]
+
+
+def differences(program: str, peer: str | None, seeds: range) -> Iterator[str]:
+    expected = draw(program, seeds, "Firefly", {"FIREFLY_SIMD": "baseline", "FIREFLY_JIT": "0"})
+    if sum(len(set(line.split())) > 1 for line in expected) < len(seeds) * 0.9:
+        sys.exit("the pictures are too plain to prove anything")
+    for settings in engines():
+        for seed, found, wanted in zip(seeds, draw(program, seeds, "Firefly", settings), expected):
+            if found != wanted:
+                yield f"seed {seed} differs with {settings}"
+    if not peer:
+        return
+    for seed, theirs, ours in zip(seeds, draw(peer, seeds, "llvmpipe", MESA), expected):
+        if theirs == ours:
+            continue
+        if draw(peer, range(seed, seed + 1), "softpipe", {**MESA, "GALLIUM_DRIVER": "softpipe"}) == [ours]:
+            print(f"seed {seed}: llvmpipe differs, but softpipe agrees")
+        else:
+            yield f"seed {seed} differs from llvmpipe and softpipe"
 
 
 def main() -> int:
@@ -33,22 +60,9 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=100)
     arguments = parser.parse_args()
     seeds = range(arguments.first, arguments.first + arguments.count)
-
-    expected = draw(arguments.program, seeds, "Firefly", {"FIREFLY_SIMD": "baseline"})
-    if sum(len(set(line.split())) > 1 for line in expected) < len(seeds) * 0.9:
-        sys.exit("the pictures are too plain to prove anything")
-    ways = [(arguments.program, "Firefly", settings) for settings in engines()]
-    if arguments.peer:
-        ways.append((arguments.peer, "llvmpipe", {"LP_NUM_THREADS": "0", "LD_LIBRARY_PATH": "",
-                                                  "GALLIVM_PERF": "nopt", "MESA_SHADER_CACHE_DISABLE": "true"}))
-    differences = 0
-    for program, renderer, settings in ways:
-        for seed, found, wanted in zip(seeds, draw(program, seeds, renderer, settings), expected):
-            if found != wanted:
-                differences += 1
-                print(f"seed {seed} differs on {renderer}", *settings.items() if renderer == "Firefly" else ())
-    print(f"{differences} differences in {len(seeds)} programs")
-    return 1 if differences else 0
+    found = list(differences(arguments.program, arguments.peer, seeds))
+    print(*found, f"{len(found)} differences in {len(seeds)} programs", sep="\n")
+    return 1 if found else 0
 
 
 if __name__ == "__main__":

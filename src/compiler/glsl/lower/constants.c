@@ -129,9 +129,21 @@ ir_value glsl_read_table(struct glsl_lowering *l, const struct glsl_home *home, 
     return read_word(l, type, element);
 }
 
+/* A uniform with an initializer is active even if nothing reads it, so that a program can query its value. */
+static void lay_out_initialized(struct glsl_lowering *l)
+{
+    const struct glsl_linked_stage *stage = &l->linker->stages[l->stage];
+    for (int i = 0; i < stage->globals.count; i++) {
+        struct glsl_global *global = stage->globals.items[i];
+        if (global->variable.storage == STORAGE_UNIFORM && global->variable.initializer && !global->active)
+            lay_out_uniform(l, global);
+    }
+}
+
 void glsl_finish_constants(struct glsl_lowering *l)
 {
     struct glsl_stage *result = l->result;
+    lay_out_initialized(l);
     result->word_count = ALIGN_UP(result->word_count, 4);
     union glsl_word *words = glsl_keep(l->linker, result->word_count * sizeof *words);
     for (int i = 0; i < l->initial_words.count; i++) {
