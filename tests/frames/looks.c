@@ -5,6 +5,35 @@
 
 enum { VERTEX_PROGRAM = 1, TINTING_PROGRAM, KILLING_PROGRAM, DEPTH_PROGRAM, SHADOW_PROGRAM };
 
+#define PLAIN_VERTEX_SHADER                                                                                  \
+    "void main() { gl_Position = ftransform(); gl_FrontColor = gl_Color; gl_TexCoord[0] = "                  \
+    "gl_MultiTexCoord0; }"
+
+static const struct glsl_source {
+    const char *vertex, *fragment;
+    bool compares;
+} glsl_sources[] = {
+    {PLAIN_VERTEX_SHADER,
+     "uniform sampler2D image; uniform vec4 bias;"
+     "void main() { vec4 color = gl_Color;"
+     "  for (float step = 0.; step < color.r; step += .4)"
+     "    color.gb *= texture2D(image, gl_TexCoord[0].xy + step).gb;"
+     "  if (color.b < bias.x / 4.) discard;"
+     "  gl_FragColor = color + bias; }",
+     false},
+    {PLAIN_VERTEX_SHADER,
+     "uniform sampler2DShadow image; uniform vec4 bias;"
+     "void main() { gl_FragColor = gl_Color * shadow2DProj(image, gl_TexCoord[0]) + bias; }",
+     true},
+    {"uniform sampler2D image; varying vec4 shade;"
+     "void main() { shade = texture2DLod(image, gl_MultiTexCoord0.xy, 0.);"
+     "  gl_Position = gl_ModelViewProjectionMatrix * (gl_Vertex + vec4(shade.xyz / 5., 0)); }",
+     "uniform vec4 bias; varying vec4 shade; void main() { gl_FragColor = shade + bias; }", false},
+};
+
+/* Each is linked when a program first uses it, which most never do. */
+static GLuint glsl_programs[ARRAY_COUNT(glsl_sources)];
+
 static void create_program(GLenum target, GLuint name, const char *text)
 {
     glBindProgramARB(target, name);
@@ -13,6 +42,7 @@ static void create_program(GLenum target, GLuint name, const char *text)
 
 void looks_create(void)
 {
+    memset(glsl_programs, 0, sizeof glsl_programs);
     create_program(GL_VERTEX_PROGRAM_ARB, VERTEX_PROGRAM,
                    "!!ARBvp1.0 PARAM m[4] = {state.matrix.mvp}; TEMP p;"
                    "MAD p, vertex.color, program.env[0], vertex.position;"
@@ -155,6 +185,34 @@ static void look_programmed(UNUSED int layer)
         use_color_texture();
 }
 
+static GLuint link_glsl(const struct glsl_source *source)
+{
+    GLuint program = glCreateProgram();
+    for (int fragment = 0; fragment < 2; fragment++) {
+        GLuint shader = glCreateShader(fragment ? GL_FRAGMENT_SHADER : GL_VERTEX_SHADER);
+        glShaderSource(shader, 1, fragment ? &source->fragment : &source->vertex, NULL);
+        glCompileShader(shader);
+        glAttachShader(program, shader);
+    }
+    glLinkProgram(program);
+    return program;
+}
+
+static void look_glsl(UNUSED int layer)
+{
+    int index = random_int(0, ARRAY_COUNT(glsl_sources) - 1);
+    if (!glsl_programs[index])
+        glsl_programs[index] = link_glsl(&glsl_sources[index]);
+    glUseProgram(glsl_programs[index]);
+    float bias[4];
+    random_floats(bias, 4, 0, 0.3F);
+    glUniform4fv(glGetUniformLocation(glsl_programs[index], "bias"), 1, bias);
+    if (glsl_sources[index].compares || one_in(3))
+        use_map(glsl_sources[index].compares);
+    else
+        use_color_texture();
+}
+
 static void look_anyhow(UNUSED int layer)
 {
     scene_set_vertex_state(false);
@@ -171,6 +229,7 @@ static const struct look looks[] = {
     {look_blended, 1, .weight = 2, .weight_on_maps = 1},
     {look_lit_in_layers, 2, .weight = 3, .weight_on_maps = 1},
     {look_programmed, 1, .weight = 3, .weight_on_maps = 2},
+    {look_glsl, 1, .weight = 4, .weight_on_maps = 3},
     {look_anyhow, 1, .weight = 4, .weight_on_maps = 3},
 };
 
@@ -192,6 +251,7 @@ const struct look *look_choose(void)
 
 void look_reset(void)
 {
+    glUseProgram(0);
     glMatrixMode(GL_PROJECTION);
     glLoadIdentity();
     glMatrixMode(GL_MODELVIEW);
