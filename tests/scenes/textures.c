@@ -1,6 +1,7 @@
 #include "scene.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MAX_TEXELS = 34 * 34 * 18 };
 
@@ -79,6 +80,9 @@ static struct shape choose_shape(GLenum target, bool portable)
         shape.format = random_int(GL_COMPRESSED_RGB_S3TC_DXT1_EXT, GL_COMPRESSED_RGBA_S3TC_DXT5_EXT);
     else if (target != GL_TEXTURE_3D && target != GL_TEXTURE_CUBE_MAP && one_in(5))
         shape.format = GL_DEPTH_COMPONENT24;
+    else if (one_in(4) && strstr((const char *)glGetString(GL_EXTENSIONS), "GL_ARB_texture_float"))
+        shape.format = PICK(GL_SRGB8_ALPHA8, GL_SLUMINANCE8, GL_RG8, GL_RGBA16, GL_R16F, GL_RGBA16F, GL_RG32F,
+                            GL_RGB32F);
     shape.border = !is_s3tc(shape.format) && target != GL_TEXTURE_RECTANGLE && one_in(10);
     return shape;
 }

@@ -78,9 +78,7 @@ static GLenum check_entry(const struct gl_context *context, const GLenum *buffer
     if (gl_is(context, IN_ES)) {
         bool in_place =
             buffer == GL_NONE || buffer == (is_window ? GL_BACK : GL_COLOR_ATTACHMENT0 + (GLenum)number);
-        return check_buffer(context, true, buffer)
-                   ?: in_place && (!is_window || count == 1) ? GL_NO_ERROR
-                                                             : GL_INVALID_OPERATION;
+        return check_buffer(context, true, buffer) ?: in_place ? GL_NO_ERROR : GL_INVALID_OPERATION;
     }
     /* Later versions, and Mesa, let GL_BACK stand alone. */
     if (buffer >= GL_FRONT && buffer <= GL_FRONT_AND_BACK && !(buffer == GL_BACK && is_window && count == 1))
@@ -94,6 +92,8 @@ void gl_DrawBuffers(struct gl_context *context, GLsizei count, const GLenum *buf
     if (count < 0 || count > PIPE_MAX_COLOR_TARGETS || (count && !buffers))
         return gl_error(context, GL_INVALID_VALUE, "it takes a list of 0 to %d buffers",
                         PIPE_MAX_COLOR_TARGETS);
+    if (gl_is(context, IN_ES) && !context->framebuffer.draw && count != 1)
+        return gl_error(context, GL_INVALID_OPERATION, "the default framebuffer has one draw buffer");
     GLenum all[PIPE_MAX_COLOR_TARGETS] = {0};
     for (int i = 0; i < count; i++) {
         GLenum error = check_entry(context, buffers, count, i);

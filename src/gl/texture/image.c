@@ -151,6 +151,8 @@ static bool suits_es(const struct internal_format *format, const struct pixel_ar
     const GLenum given = array->format->name == GL_BGRA ? GL_RGBA : array->format->name,
                  type = array->type->name;
     bool integers = type == GL_UNSIGNED_SHORT || type == GL_UNSIGNED_INT;
+    if (internal_format_is_s3tc(format))
+        return given == GL_RGB || given == GL_RGBA;
     if (given != format->base)
         return false;
     if (array->format->kind != PIXEL_COLOR)

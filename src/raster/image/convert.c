@@ -88,18 +88,14 @@ static void filter_layer(const struct copy *copy, int layer, const struct axis *
     mix_rows(row, &upper, columns->end - columns->first, NULL, rows->weight[y]);
 }
 
-/* What each channel of the destination takes. Returns false if each takes its own. */
-static bool find_sources(const struct copy *copy, enum pipe_swizzle sources[4])
+static void swizzle_row(const enum pipe_swizzle swizzle[4], struct row *row, int count)
 {
-    const enum pipe_swizzle *swizzle = copy->transfer->blit.swizzle;
-    const unsigned from = pipe_format_info(copy->source->base.desc.format)->channels,
-                   to = pipe_format_info(copy->destination->base.desc.format)->channels;
-    for (int channel = 0; channel < 4; channel++) {
-        sources[channel] = swizzle ? swizzle[channel] : (enum pipe_swizzle)channel;
-        if (!(to >> channel & 1))
-            sources[channel] = channel == PIPE_ALPHA ? PIPE_ONE : PIPE_ZERO;
+    for (int i = 0; i * LANES < count; i++) {
+        vf choices[] = {[PIPE_ONE] = vf_splat(1)};
+        memcpy(choices, row->values[i], sizeof row->values[i]);
+        for (int channel = 0; channel < 4; channel++)
+            row->values[i][channel] = choices[swizzle[channel]];
     }
-    return swizzle || from & ~to;
 }
 
 ALWAYS_INLINE void encode_row(struct texel_layout layout, const struct copy *copy, const struct row *row,
@@ -116,14 +112,11 @@ ALWAYS_INLINE void encode_row(struct texel_layout layout, const struct copy *cop
 
 static void store_row(const struct copy *copy, struct row *row, int count, uint32_t *texels)
 {
-    enum pipe_swizzle sources[4];
-    bool swizzles = find_sources(copy, sources);
-    for (int i = 0; swizzles && i * LANES < count; i++) {
-        vf choices[] = {[PIPE_ONE] = vf_splat(1)};
-        memcpy(choices, row->values[i], sizeof row->values[i]);
-        for (int channel = 0; channel < 4; channel++)
-            row->values[i][channel] = choices[sources[channel]];
-    }
+    if (copy->transfer->blit.swizzle)
+        swizzle_row(copy->transfer->blit.swizzle, row, count);
+    FOR_EACH_BIT (channel, PIPE_MASK_RGBA & ~pipe_format_info(copy->destination->base.desc.format)->channels)
+        for (int i = 0; i * LANES < count; i++)
+            row->values[i][channel] = vf_splat(channel == PIPE_ALPHA);
     WITH_TEXEL_LAYOUT(layout_format(copy->destination), encode_row(layout, copy, row, count, texels))
 }
 
