@@ -14,6 +14,10 @@ extern "C" {
 #define GL_PROGRAM_FORMAT_VERTEX_UNIT_FIREFLY 0x7F00
 #define GL_PROGRAM_PATTERNS_FIREFLY 0x7F01
 #define GL_PROGRAM_MAD_PATTERNS_FIREFLY 0x7F02
+typedef GLint(GLAPIENTRY *PFNGLGETPROGRAMSYMBOLFIREFLYPROC)(GLenum target, const char *name);
+#ifdef GL_GLEXT_PROTOTYPES
+GLAPI GLint GLAPIENTRY glGetProgramSymbolFIREFLY(GLenum target, const char *name);
+#endif
 #endif
 
 #ifndef GL_FIREFLY_halt

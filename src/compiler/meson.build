@@ -30,6 +30,7 @@ core_sources += files(
   'vertex_unit/operand.c',
   'vertex_unit/parse.c',
   'vertex_unit/patterns.c',
+  'vertex_unit/symbol.c',
 )
 
 subdir('glsl')

@@ -26,6 +26,11 @@ printf 'main:\r\n\tadd r0, c0, c1\r\n' >bad.vsh
 expect 1 'bad.vsh:2:14: R22: ' bad.vsh 'a b.VSH'
 expect 1 $'\n\tadd r0, c0, c1\n\t            ^' bad.vsh
 
+printf '; a comment\n' >comment.vsh
+printf '.proc main\n' >named.v.pica
+expect 1 "comment.vsh:1:1: this looks like picasso's syntax" comment.vsh
+expect 1 "named.v.pica:1:1: this looks like picasso's syntax" named.v.pica
+
 printf '!!ARBfp1.0\nMOV result.color, 1;\nEND\n' | tee plain.fp >wrong.vp
 expect 0 'plain.fp: 1 of 4096 instructions' plain.fp
 expect 1 "wrong.vp:1:1: expected '!!ARBvp1.0'" wrong.vp

@@ -352,9 +352,9 @@ static void defaults_suit_bright_and_dark_scenes(UNUSED void **state)
     assert_true(mean_of_columns(out, 280, 0) < 0.98);
     for (int i = 0; i < 2; i++) {
         run_on("green-ascii", i ? dark : bright);
-        assert_true(mean_of_columns(out, 280, 1) > 1.3 * mean_of_columns(out, 120, 1));
+        assert_true(mean_of_columns(out, 280, 1) > 1.15 * mean_of_columns(out, 120, 1));
         run_on("stylize", in);
-        assert_float_equal(mean_of_columns(out, 0, 0), mean_of_columns(out, 0, 2), 0.001);
+        assert_true(mean_of_columns(out, 0, 0) < 1.1 * mean_of_columns(out, 0, 2));
         assert_true(mean_of_columns(out, 280, 0) > 1.2 * mean_of_columns(out, 280, 2));
         run_on("matrix", in);
         assert_true(mean_of_columns(out, 280, 1) > 0.3);

@@ -269,6 +269,30 @@ static void the_vertex_unit_loads_in_its_own_format(UNUSED void **state)
     assert_int_equal(draw(), rgba(255, 0, 255, 255));
 }
 
+static void bound_names_give_their_locations(UNUSED void **state)
+{
+    static const char text[] =
+        "#pragma bind_symbol(aPlace.xyz, v0, v0)\n#pragma bind_symbol ( Paint , c7 , c9 )\n"
+        "#pragma bind_symbol(paint.y, v2)\n#pragma bind_symbol(light[1].turns, i1)\n"
+        "#pragma bind_symbol(lit, b2)\n#pragma output_map(color, o1)\n"
+        "main:\nmov o0, v0\nmov o1, c7\nend\nendmain:\n";
+    static const struct {
+        const char *name;
+        GLint location;
+    } symbols[] = {{"aPlace", 0}, {"APLACE", 0}, {"Paint", 7},       {"paint", 2}, {"light[1].turns", 97},
+                   {"lit", 102},  {"light", -1}, {"aPlace.xyz", -1}, {"", -1}};
+    assert_int_equal(glGetProgramSymbolFIREFLY(GL_VERTEX_PROGRAM_ARB, "Paint"), -1);
+    load(GL_VERTEX_PROGRAM_ARB, text);
+    for (size_t i = 0; i < ARRAY_COUNT(symbols); i++)
+        assert_int_equal(glGetProgramSymbolFIREFLY(GL_VERTEX_PROGRAM_ARB, symbols[i].name),
+                         symbols[i].location);
+    glProgramEnvParameter4fARB(GL_VERTEX_PROGRAM_ARB,
+                               glGetProgramSymbolFIREFLY(GL_VERTEX_PROGRAM_ARB, "Paint"), 0, 1, 1, 1);
+    assert_int_equal(draw(), rgba(0, 255, 255, 255));
+    assert_int_equal(glGetProgramSymbolFIREFLY(GL_TEXTURE_2D, "Paint"), -1);
+    assert_gl_error(GL_INVALID_ENUM);
+}
+
 static void an_endless_loop_is_stopped_and_reported(UNUSED void **state)
 {
     glEnable(GL_DEBUG_OUTPUT);
@@ -296,6 +320,7 @@ int main(void)
         GL_TEST(a_list_keeps_a_program_text),
         GL_TEST(a_list_takes_no_text_from_old_memory),
         GL_TEST(the_vertex_unit_loads_in_its_own_format),
+        GL_TEST(bound_names_give_their_locations),
         GL_TEST(an_endless_loop_is_stopped_and_reported),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

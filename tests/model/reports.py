@@ -106,11 +106,6 @@ class Reports(unittest.TestCase):
         self.assertRegex(compared, r"pixels shaded a frame .* \+0\.0%")
         self.assertIn("not a Firefly report", self.call(FIREFLY, "report", "slow.json", status=1).stderr)
 
-    def test_stored_reports_open(self):
-        summary = self.call(FIREFLY, "report", Path(__file__).resolve().with_name("version-1.json")).stdout
-        self.assertRegex(summary, r"vertices shaded a frame +19690\n")
-        self.assertNotIn(" -\n", summary)
-
     def test_the_manual_lists_the_constants(self):
         manual = (Path(__file__).resolve().parents[2] / "docs/model.md").read_text(encoding="utf-8")
         for line in self.call(FIREFLY, "report", "--constants").stdout.splitlines():

@@ -15,7 +15,7 @@ static void compile(struct compilation *compilation, void *data)
                          PROGRAM_MAX_TEXT_BYTES >> 20);
     struct listing listing = {0};
     if (request->language == PROGRAM_VERTEX_UNIT) {
-        unit_parse(compilation, &listing);
+        unit_parse(compilation, &listing, NULL);
         request->result = unit_lower(compilation, &listing);
     } else {
         arb_parse(compilation, request->language == PROGRAM_ARB_VERTEX ? PROGRAM_VERTEX : PROGRAM_FRAGMENT,

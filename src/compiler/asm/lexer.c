@@ -47,6 +47,13 @@ static const char *skip_blanks(struct lexer *lexer)
         } else if (lexer->vertex_unit ? at[0] == '/' && at[1] == '/' : at[0] == '#') {
             while (at < end && !ascii_is_one_of(*at, "\r\n"))
                 at++;
+        } else if (lexer->vertex_unit && at[0] == '/' && at[1] == '*') {
+            const char *close = at + 2;
+            while (close < end && (close[0] != '*' || close[1] != '/'))
+                close++;
+            if (close == end)
+                compilation_fail(lexer->compilation, (int)(at - lexer->text), "this comment never ends");
+            at = close + 2;
         } else if (lexer->expansions && (at == end || ascii_is_one_of(*at, "\r\n"))) {
             at = lexer->text + lexer->resume[--lexer->expansions];
         } else {

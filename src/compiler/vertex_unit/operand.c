@@ -21,7 +21,7 @@ static const struct register_file {
 void unit_init_parameters(struct unit_parser *parser)
 {
     for (int i = 0; i < UNIT_PARAMETERS; i++) {
-        struct program_binding binding = {.kind = BINDING_ENV, .index = i - (i > UNIT_CONSTANTS)};
+        struct program_binding binding = {.kind = BINDING_ENV, .index = unit_environment_index(i)};
         if (i == UNIT_CONSTANTS)
             binding = (struct program_binding){.value = {1, 1, 1, 1}};
         LIST_APPEND(parser->compilation, parser->listing->parameters, binding);
@@ -81,6 +81,17 @@ struct asm_source unit_parse_register(struct unit_parser *parser, const char *le
         LEXER_FAIL(lexer, "there is no %.*s: the last is %c%d", TOKEN_SPELLING(lexer, lexer->token),
                    file->letter, file->count - 1);
     lexer_take(lexer);
+    struct lexer before = *lexer;
+    bool has_bracket = lexer_accept(lexer, "[");
+    if (has_bracket)
+        unit_expand(parser);
+    if (has_bracket && lexer->token.kind == TOKEN_NUMBER) {
+        number += unit_parse_integer(parser, -(int)number, file->count - 1 - (int)number,
+                                     "an offset from this register");
+        lexer_expect(lexer, "]");
+    } else {
+        *lexer = before;
+    }
     return (struct asm_source){
         .file = file->file, .index = file->first + (int)number, .swizzle = {0, 1, 2, 3}};
 }
@@ -94,20 +105,17 @@ static void parse_index(struct unit_parser *parser, struct asm_source *source)
     } else if (lexer_accept(lexer, "a0")) {
         lexer_expect(lexer, ".");
         source->indexing = ASM_BY_ADDRESS_X + lexer_choose(lexer, "x, y");
-    } else if (lexer->token.kind != TOKEN_NUMBER) {
+    } else {
         lexer_expected(lexer, "a0.x, a0.y, aL or a number");
     }
-    if (!source->indexing || token_is(lexer->token, "+") || token_is(lexer->token, "-"))
+    if (token_is(lexer->token, "+") || token_is(lexer->token, "-"))
         source->index += unit_parse_integer(parser, -source->index, UNIT_CONSTANTS - 1 - source->index,
                                             "an offset from this register");
     lexer_expect(lexer, "]");
-    if (source->indexing) {
-        source->offset = source->index;
-        source->index = 0;
-        if (!parser->listing->arrays.count)
-            LIST_APPEND(parser->compilation, parser->listing->arrays,
-                        (struct asm_array){0, UNIT_CONSTANTS + 1});
-    }
+    source->offset = source->index;
+    source->index = 0;
+    if (!parser->listing->arrays.count)
+        LIST_APPEND(parser->compilation, parser->listing->arrays, (struct asm_array){0, UNIT_CONSTANTS + 1});
 }
 
 struct asm_source unit_parse_source(struct unit_parser *parser)
@@ -122,9 +130,13 @@ struct asm_source unit_parse_source(struct unit_parser *parser)
         LEXER_FAIL(lexer, "only the c registers can be indexed");
     if (lexer_accept(lexer, "["))
         parse_index(parser, &source);
-    if (lexer_accept(lexer, ".")) {
-        int count = lexer_components(lexer, false, source.swizzle);
-        memset(source.swizzle + count, source.swizzle[count - 1], 4 - count);
+    /* A defined name may bring a swizzle of its own. */
+    while (lexer_accept(lexer, ".")) {
+        uint8_t lanes[4], earlier[4];
+        int count = lexer_components(lexer, false, lanes);
+        memcpy(earlier, source.swizzle, sizeof earlier);
+        for (int lane = 0; lane < 4; lane++)
+            source.swizzle[lane] = earlier[lanes[MIN(lane, count - 1)]];
     }
     return source;
 }
@@ -139,22 +151,38 @@ void unit_map_output(struct unit_parser *parser, int slot, int output, unsigned 
     parser->mapped_lanes |= (uint64_t)ASM_ALL_COMPONENTS << 4 * output;
 }
 
-static void parse_output_map(struct unit_parser *parser)
+/* Returns -1 for what the PICA200 feeds to its own lighting and geometry stages, which OpenGL lacks. */
+static int parse_output_name(struct lexer *lexer)
 {
     static const uint8_t slots[] = {VARYING_POSITION, VARYING_COLOR, VARYING_SECONDARY, VARYING_FOG,
                                     VARYING_POINT_SIZE};
     const int named = ARRAY_COUNT(slots);
-    struct lexer *lexer = &parser->lexer;
-    struct token name = lexer->token;
+    if (lexer_accept(lexer, "quaternion") || lexer_accept(lexer, "view") || lexer_accept(lexer, "generic"))
+        return -1;
+    for (char alias[] = "texcoord0", *digit = strchr(alias, '0'); *digit < '0' + PROGRAM_MAX_TEXCOORDS;
+         ++*digit)
+        if (lexer_accept(lexer, alias))
+            return VARYING_TEXCOORD0 + *digit - '0';
     int choice = lexer_choose(lexer, "position, color, secondary_color, fog, point_size, texture0, texture1, "
                                      "texture2, texture3, texture4, texture5, texture6, texture7");
-    int slot = choice < named ? slots[choice] : VARYING_TEXCOORD0 + choice - named;
-    if (parser->listing->header.output_masks[slot])
+    return choice < named ? slots[choice] : VARYING_TEXCOORD0 + choice - named;
+}
+
+static void parse_output_map(struct unit_parser *parser)
+{
+    struct lexer *lexer = &parser->lexer;
+    struct token name = lexer->token;
+    int slot = parse_output_name(lexer);
+    if (slot >= 0 && parser->listing->header.output_masks[slot])
         compilation_fail(parser->compilation, name.position, "%.*s is already mapped",
                          TOKEN_SPELLING(lexer, name));
     lexer_expect(lexer, ",");
     int output = unit_parse_register(parser, "o", "an o register").index;
-    unit_map_output(parser, slot, output, lexer_write_mask(lexer, false));
+    unsigned mask = lexer_write_mask(lexer, false);
+    if (slot >= 0)
+        unit_map_output(parser, slot, output, mask);
+    else
+        parser->mapped_lanes |= (uint64_t)ASM_ALL_COMPONENTS << 4 * output;
 }
 
 static void set_parameter(struct unit_parser *parser, int index, struct program_binding binding, int position)
@@ -171,12 +199,9 @@ static void parse_bind(struct unit_parser *parser)
     struct lexer *lexer = &parser->lexer;
     int position = lexer->token.position,
         first = unit_parse_register(parser, "cib", "a c, i or b register").index;
-    int end = first < UNIT_CONSTANTS       ? UNIT_CONSTANTS
-              : first < UNIT_FIRST_BOOLEAN ? UNIT_FIRST_BOOLEAN
-                                           : UNIT_PARAMETERS;
     lexer_expect(lexer, ",");
     struct binding_range range = arb_parse_binding(lexer, PROGRAM_VERTEX, true);
-    if (first + range.count > end)
+    if (first + range.count > unit_end_of_file(first))
         compilation_fail(parser->compilation, position, "these %d vectors run past the last register",
                          range.count);
     for (int i = 0; i < range.count; i++)
@@ -230,12 +255,18 @@ bool unit_parse_directive(struct unit_parser *parser)
         parse_preset(parser);
     } else if (!lexer_accept(lexer, "#")) {
         return false;
+    } else if (token_is(lexer->token, "include") || token_is(lexer->token, "undef") ||
+               !strncmp(lexer->token.text, "if", 2)) {
+        LEXER_FAIL(lexer, "a program is one text, with no #%.*s; put it through `cpp -P` first",
+                   TOKEN_SPELLING(lexer, lexer->token));
     } else if (lexer_choose(lexer, "define, pragma") == 0) {
         parse_definition(parser);
     } else {
-        bool bind = lexer_choose(lexer, "output_map, bind");
+        static void (*const pragmas[])(struct unit_parser *) = {parse_output_map, parse_bind,
+                                                                unit_parse_symbol};
+        int pragma = lexer_choose(lexer, "output_map, bind, bind_symbol");
         lexer_expect(lexer, "(");
-        (bind ? parse_bind : parse_output_map)(parser);
+        pragmas[pragma](parser);
         lexer_expect(lexer, ")");
     }
     return true;

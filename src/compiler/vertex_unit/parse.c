@@ -27,6 +27,7 @@ struct structure {
     int open_count, block_count;
     int main_routine; /* -1 until it is found */
     struct table label_names;
+    bool has_closing_labels;
     LIST(struct place) labels, references;
     LIST(int) breaks; /* of the open loops */
 };
@@ -89,8 +90,8 @@ static _Noreturn void fail_unclosed(const struct structure *structure)
 {
     static const char *const messages[] = {
         [BLOCK_MAIN] = "R1: the block that starts at main: must be closed by endmain:",
-        [BLOCK_SUBROUTINE] =
-            "R14: a label outside the main block starts a subroutine, which must be closed by ret",
+        [BLOCK_SUBROUTINE] = "R14: a label outside the main block starts a subroutine, which must be closed "
+                             "by ret or by endNAME:",
         [BLOCK_IF] = "R13: this if must be closed by endif, inside the block that holds it",
         [BLOCK_ELSE] = "R13: this else must be closed by endif, inside the block that holds it",
         [BLOCK_LOOP] = "R15: this loop must be closed by endloop, inside the block that holds it",
@@ -152,6 +153,58 @@ static struct place here(const struct structure *structure, struct token name)
                           *innermost(structure)};
 }
 
+/* Consumes a label if there is one. */
+static bool accept_label(struct lexer *lexer, struct token *name)
+{
+    struct lexer ahead = *lexer;
+    if (lexer->token.kind != TOKEN_WORD)
+        return false;
+    *name = lexer_take(&ahead);
+    if (!lexer_accept(&ahead, ":"))
+        return false;
+    *lexer = ahead;
+    return true;
+}
+
+/* Whether some label outside the main block has no ret after it. If none has, then labels that start with
+ * "end" are all ordinary ones, and a subroutine may run on past them. */
+static bool has_closing_labels(struct lexer lexer)
+{
+    bool in_main = false, is_open = false;
+    for (struct token label; lexer.token.kind != TOKEN_END;) {
+        if (!accept_label(&lexer, &label)) {
+            is_open &= !token_is(lexer_take(&lexer), "ret");
+        } else if (token_is(label, "main") && is_open) {
+            break;
+        } else {
+            is_open = !in_main && !token_is(label, "main");
+            in_main = token_is(label, "main") || (in_main && !token_is(label, "endmain"));
+        }
+    }
+    return is_open;
+}
+
+/* endNAME: ends the subroutine NAME, with or without a ret, unless more of its instructions follow. */
+static bool ends_subroutine(const struct structure *structure, struct token label)
+{
+    const int prefix = strlen("end"), latest = structure->parser->routines.count - !structure->open_count;
+    if (!structure->has_closing_labels || strncmp(label.text, "end", prefix) != 0)
+        return false;
+    int index = table_find(&structure->label_names, label.text + prefix, label.length - prefix);
+    if (index < 0 || structure->labels.items[index].routine != latest ||
+        structure->labels.items[index].block.kind != BLOCK_SUBROUTINE)
+        return false;
+    struct lexer ahead = structure->parser->lexer;
+    for (struct token next; ahead.token.kind != TOKEN_END && !accept_label(&ahead, &next);
+         lexer_take(&ahead)) {
+        if (ahead.token.kind == TOKEN_WORD && strncmp(ahead.token.text, "def", strlen("def")) != 0)
+            return false;
+        while (ahead.token.kind > TOKEN_NEWLINE)
+            lexer_take(&ahead);
+    }
+    return true;
+}
+
 static void define_label(struct structure *structure, struct token name)
 {
     struct unit_parser *parser = structure->parser;
@@ -164,6 +217,9 @@ static void define_label(struct structure *structure, struct token name)
     if (table_find(&structure->label_names, name.text, name.length) >= 0)
         compilation_fail(parser->compilation, name.position, "the label '%.*s' is already defined",
                          TOKEN_SPELLING(&parser->lexer, name));
+    bool ends = ends_subroutine(structure, name);
+    if (ends && !structure->open_count)
+        return;
     if (token_is(name, "main")) {
         if (structure->open_count)
             fail_unclosed(structure);
@@ -175,6 +231,10 @@ static void define_label(struct structure *structure, struct token name)
     }
     int label = LIST_APPEND(parser->compilation, structure->labels, here(structure, name));
     table_add(parser->compilation, &structure->label_names, name.text, name.length, label);
+    if (ends && structure->open_count > 1)
+        fail_unclosed(structure);
+    if (ends)
+        close_routine(structure, BLOCK_SUBROUTINE, name.position, "");
 }
 
 /* Parses the condition of a mnemonic that ends in 'b' or 'c'. */
@@ -313,12 +373,15 @@ static void parse_line(struct structure *structure)
 {
     struct unit_parser *parser = structure->parser;
     struct lexer *lexer = &parser->lexer;
-    for (struct lexer ahead = *lexer; lexer->token.kind == TOKEN_WORD; *lexer = ahead) {
-        struct token name = lexer_take(&ahead);
-        if (!lexer_accept(&ahead, ":"))
-            break;
+    for (struct token name; accept_label(lexer, &name);)
         define_label(structure, name);
-    }
+    if (token_is(lexer->token, ";") || token_is(lexer->token, "."))
+        LEXER_FAIL(lexer,
+                   "this looks like picasso's syntax, with ; comments and .proc. Firefly reads DMP's: // "
+                   "comments, #pragma, main: and endmain:");
+    /* Some programs pad a subroutine after its ret, where nothing runs. */
+    if (!structure->open_count && parser->routines.count)
+        lexer_accept(lexer, "nop");
     if (lexer->token.kind > TOKEN_NEWLINE && !unit_parse_directive(parser)) {
         if (lexer->token.kind != TOKEN_WORD)
             lexer_expected(lexer, "an instruction, a label or a directive");
@@ -386,13 +449,14 @@ static void map_default_position(struct unit_parser *parser)
             unit_map_output(parser, VARYING_POSITION, 0, ASM_ALL_COMPONENTS);
 }
 
-void unit_parse(struct compilation *compilation, struct listing *listing)
+void unit_parse(struct compilation *compilation, struct listing *listing, struct unit_search *search)
 {
-    struct unit_parser parser = {.compilation = compilation, .listing = listing};
+    struct unit_parser parser = {.compilation = compilation, .listing = listing, .search = search};
     struct structure structure = {.parser = &parser, .main_routine = -1};
     listing->header.stage = PROGRAM_VERTEX;
     lexer_init(&parser.lexer, compilation, true);
     unit_init_parameters(&parser);
+    structure.has_closing_labels = has_closing_labels(parser.lexer);
 
     while (parser.lexer.token.kind != TOKEN_END)
         parse_line(&structure);

@@ -1,6 +1,7 @@
 /* The vertex unit's assembler; docs/vertex-unit.md has the language and the numbered rules. parse.c has
  * the lines, labels and blocks, arithmetic.c the instructions and macros, operand.c the registers
- * and directives, flow.c the rules about paths, and patterns.c the count of operand patterns. */
+ * and directives, symbol.c their names, flow.c the rules about paths, and patterns.c the count of operand
+ * patterns. */
 #pragma once
 
 #include "compiler/asm/lexer.h"
@@ -16,6 +17,16 @@ enum {
     UNIT_PARAMETERS = UNIT_FIRST_BOOLEAN + UNIT_BOOLEANS,
 };
 
+static inline int unit_environment_index(int parameter) { return parameter - (parameter > UNIT_CONSTANTS); }
+
+/* The first parameter after the c, i or b registers that this one is among. */
+static inline int unit_end_of_file(int parameter)
+{
+    return parameter < UNIT_CONSTANTS       ? UNIT_CONSTANTS
+           : parameter < UNIT_FIRST_BOOLEAN ? UNIT_FIRST_BOOLEAN
+                                            : UNIT_PARAMETERS;
+}
+
 enum { UNIT_MAX_CALLS = 4, UNIT_MAX_IFS = 8, UNIT_MAX_LOOPS = 4, UNIT_MAX_BLOCK_STEPS = 255 };
 
 struct unit_depth {
@@ -27,11 +38,17 @@ struct unit_routine {
     int first, last; /* instructions; the last is the marker for endmain or ret */
 };
 
+struct unit_search {
+    const char *name;
+    int location;
+};
+
 struct unit_parser {
     struct lexer lexer;
     struct compilation *compilation;
     struct listing *listing;
-    struct table definitions; /* to where their text starts */
+    struct unit_search *search; /* or NULL */
+    struct table definitions;   /* to where their text starts */
     bool preset[UNIT_PARAMETERS], used[UNIT_PARAMETERS];
     uint32_t temporaries;
     uint64_t mapped_lanes;          /* all four of each register in an output map */
@@ -40,7 +57,7 @@ struct unit_parser {
     LIST(struct unit_routine) routines;
 };
 
-void unit_parse(struct compilation *compilation, struct listing *listing);
+void unit_parse(struct compilation *compilation, struct listing *listing, struct unit_search *search);
 struct program *unit_lower(struct compilation *compilation, const struct listing *listing);
 
 /* Returns the instruction's index. */
@@ -50,6 +67,9 @@ int unit_append(struct unit_parser *parser, struct asm_instruction instruction);
 bool unit_parse_arithmetic(struct unit_parser *parser);
 /* The same for #define, #pragma, def, defi and defb. */
 bool unit_parse_directive(struct unit_parser *parser);
+
+/* What is between the brackets of #pragma bind_symbol. */
+void unit_parse_symbol(struct unit_parser *parser);
 
 void unit_init_parameters(struct unit_parser *parser);
 /* Replaces a defined name at the current token with its text. */

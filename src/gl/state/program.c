@@ -1,5 +1,6 @@
 /* ARB_vertex_program, ARB_fragment_program and GL_FIREFLY_vertex_unit: objects, parameters and queries. */
 #include "gl/state/program.h"
+#include "compiler/vertex_unit/symbol.h"
 #include "gl/state/translate.h"
 
 #include <GL/firefly.h>
@@ -203,6 +204,14 @@ void gl_GetProgramivARB(struct gl_context *context, GLenum target, GLenum pname,
     const struct program_stage_state *stage = find_stage(context, target);
     if (stage && result && !get_program_value(stage->bound, pname, result))
         gl_error_enum(context, "parameter of this program target", pname);
+}
+
+GLint gl_GetProgramSymbolFIREFLY(struct gl_context *context, GLenum target, const GLchar *name)
+{
+    const struct program_stage_state *stage = find_stage(context, target);
+    return stage && name && stage->bound->format == GL_PROGRAM_FORMAT_VERTEX_UNIT_FIREFLY
+               ? unit_find_symbol(stage->bound->text, stage->bound->length, name)
+               : -1;
 }
 
 /* Returns NULL after raising an error. */
