@@ -1,4 +1,5 @@
 /* The last stage when colours are floats: it blends and writes to a target of any format. */
+#include "raster/fragment/blends.h"
 #include "raster/fragment/logic.h"
 #include "raster/fragment/stages.h"
 #include "raster/image/texel.h"
@@ -62,14 +63,18 @@ ALWAYS_INLINE vf weigh(vf value, const struct factor *factor, const vf operands[
     return (vf)((vi)(value * (factor->offset + factor->scale * operands[factor->operand])) & factor->keep);
 }
 
+ALWAYS_INLINE vf blend_input(struct texel_layout layout, vf value)
+{
+    return layout.type == PIPE_FLOAT16 || layout.type == PIPE_FLOAT32 ? value : vf_clamp(value, 0, 1);
+}
+
 ALWAYS_INLINE void blend_colors(const struct output *output, struct texel_layout layout, const vi stored[],
                                 vf color[4])
 {
     vf operands[OPERANDS];
-    const bool is_float = layout.type == PIPE_FLOAT16 || layout.type == PIPE_FLOAT32;
     UNROLLED
     for (int channel = 0; channel < 4; channel++)
-        operands[SOURCE + channel] = is_float ? color[channel] : vf_clamp(color[channel], 0, 1);
+        operands[SOURCE + channel] = blend_input(layout, color[channel]);
     texel_decode(layout, output->srgb, stored, operands + DESTINATION);
     operands[SATURATED_ALPHA] = vf_min(operands[SOURCE + 3], 1 - operands[DESTINATION + 3]);
     operands[NOTHING] = vf_splat(0);
@@ -124,7 +129,7 @@ ALWAYS_INLINE void write_batch(const struct fragment_batch *batch, const struct 
     }
 }
 
-void stage_float_output(struct fragment_batch *batch, const struct stage *stage)
+static void write_generally(struct fragment_batch *batch, const struct stage *stage)
 {
     enum { COPY = 3 }; /* as a truth table */
     const struct fragment_key *key = &batch->variant->key;
@@ -144,4 +149,89 @@ void stage_float_output(struct fragment_batch *batch, const struct stage *stage)
     } else {
         WITH_TEXEL_LAYOUT(format, write_batch(batch, stage, &output, layout, false))
     }
+}
+
+/* For the factors of COMMON_BLENDS. */
+ALWAYS_INLINE vf weigh_commonly(const vf values[4], enum pipe_factor factor, const vf source[4],
+                                const vf destination[4], int channel)
+{
+    switch (factor) {
+    case PIPE_FACTOR_ONE: return values[channel];
+    case PIPE_FACTOR_SRC_COLOR: return values[channel] * source[channel];
+    case PIPE_FACTOR_SRC_ALPHA: return values[channel] * source[3];
+    case PIPE_FACTOR_INV_SRC_ALPHA: return values[channel] * (1 - source[3]);
+    case PIPE_FACTOR_DST_COLOR: return values[channel] * destination[channel];
+    default: return vf_splat(-0.0F); /* which the compiler need not add */
+    }
+}
+
+/* One sample, every channel, and the same two factors in each. Eight bits are sRGB here. */
+ALWAYS_INLINE void write_commonly(const struct fragment_batch *restrict batch, const struct stage *stage,
+                                  struct texel_layout layout, enum pipe_factor first, enum pipe_factor second)
+{
+    const enum target target = TARGET_COLOR + stage->target;
+    const vf(*colors)[BATCH_VECTORS] = batch->floats[stage->in[0]];
+    const vi has_alpha = vi_splat(-key_keeps_alpha(&batch->variant->key, stage->target));
+    vi *blocks = (vi *)targets_open(batch->targets, target);
+    FOR_EACH_BLOCK (block, batch) {
+        for (int h = 0; h < BLOCK_VECTORS; h++) {
+            vi *at = blocks + batch->blocks[block].index * BLOCK_VECTORS + h;
+            vi stored[PIPE_MAX_TEXEL_WORDS], words[PIPE_MAX_TEXEL_WORDS];
+            vf source[4], destination[4], result[4];
+            UNROLLED
+            for (int k = 0; k < layout.words; k++)
+                stored[k] = at[k * (TILE_PIXELS / LANES)];
+            texel_decode(layout, true, stored, destination);
+            UNROLLED
+            for (int channel = 0; channel < 4; channel++)
+                source[channel] = blend_input(layout, colors[channel][block * BLOCK_VECTORS + h]);
+            UNROLLED
+            for (int channel = 0; channel < 4; channel++)
+                result[channel] = weigh_commonly(source, first, source, destination, channel) +
+                                  weigh_commonly(destination, second, source, destination, channel);
+            result[3] = vf_select(has_alpha, result[3], vf_splat(1));
+            texel_encode(layout, true, result, words);
+            UNROLLED
+            for (int k = 0; k < layout.words; k++)
+                at[k * (TILE_PIXELS / LANES)] =
+                    vi_select(coverage_signs(batch->coverage + block, 0, h), words[k], stored[k]);
+        }
+    }
+}
+
+#define DEFINE_BLEND(first, second)                                                                          \
+    static void blend_##first##_##second(struct fragment_batch *batch, const struct stage *stage)            \
+    {                                                                                                        \
+        const enum pipe_channel_type type =                                                                  \
+            pipe_format_info(batch->variant->key.formats[stage->target])->type;                              \
+        if (type == PIPE_UNORM8)                                                                             \
+            write_commonly(batch, stage, (struct texel_layout){PIPE_UNORM8, 1}, PIPE_FACTOR_##first,         \
+                           PIPE_FACTOR_##second);                                                            \
+        else if (type == PIPE_FLOAT16)                                                                       \
+            write_commonly(batch, stage, (struct texel_layout){PIPE_FLOAT16, 2}, PIPE_FACTOR_##first,        \
+                           PIPE_FACTOR_##second);                                                            \
+        else                                                                                                 \
+            write_commonly(batch, stage, (struct texel_layout){PIPE_FLOAT32, 4}, PIPE_FACTOR_##first,        \
+                           PIPE_FACTOR_##second);                                                            \
+    }
+
+COMMON_BLENDS(DEFINE_BLEND)
+
+static stage_function *choose_loop(const struct fragment_key *key, int target)
+{
+    static const blend_table common = {COMMON_BLENDS(LIST_BLEND)};
+    const struct pipe_format_info *format = pipe_format_info(key->formats[target]);
+    const bool usual_format =
+        (format->channels & PIPE_MASK_RGB) == PIPE_MASK_RGB &&
+        (format->type == PIPE_UNORM8 ? key->srgb >> target & 1 : format->type != PIPE_UNORM16);
+    const bool alike = !key_keeps_alpha(key, target) || memcmp(&key->rgb, &key->alpha, sizeof key->rgb) == 0;
+    if (!usual_format || !alike || key->samples > 1 || key->logic || key->rgb.equation != PIPE_ADD ||
+        (key->color_mask & format->channels) != format->channels)
+        return write_generally;
+    return common[key->rgb.source][key->rgb.destination] ?: write_generally;
+}
+
+void stage_float_output(struct fragment_batch *batch, const struct stage *stage)
+{
+    choose_loop(&batch->variant->key, stage->target)(batch, stage);
 }

@@ -1,5 +1,6 @@
-/* The last stage: blending, logic operations and masks. A batch may hold several blocks at one index, so
+/* The last stage: blending, logic operations and masks. A batch may hold several blocks at one place, so
  * blocks are read and written one after another. */
+#include "raster/fragment/blends.h"
 #include "raster/fragment/logic.h"
 #include "raster/fragment/stages.h"
 
@@ -8,6 +9,7 @@ struct blend_key {
     enum {
         FIXED_FACTORS, /* GL_FUNC_ADD, with the two factors below in every channel */
         ANY_FACTORS,   /* GL_FUNC_ADD, with any factors and any mask */
+        OVER,          /* the usual blend for colour, while the two alphas combine as coverage does */
         LOGIC,
         ANYTHING
     } scope;
@@ -118,12 +120,23 @@ ALWAYS_INLINE vs add_weighed(const struct factors factors[2], vs source, vs dest
     return vs_add_saturated(vs_scale(source, weights[0]), vs_scale(destination, weights[1]));
 }
 
+ALWAYS_INLINE vs over(vs source, vs destination)
+{
+    const vs alpha = channels_of_alpha(source),
+             opaque = vs_repeat_four((const int16_t[4]){0, 0, 0, COLOR_ONE});
+    return vs_add_saturated(vs_scale(source, alpha | opaque), vs_scale(destination, channels_invert(alpha)));
+}
+
 ALWAYS_INLINE vi combine(const struct output *output, struct blend_key key, struct colors source, vi stored)
 {
     if (key.scope == ANY_FACTORS) {
         struct colors destination = colors_unpack(stored);
         return colors_pack((struct colors){add_weighed(output->factors, source.low, destination.low),
                                            add_weighed(output->factors, source.high, destination.high)});
+    }
+    if (key.scope == OVER) {
+        struct colors destination = colors_unpack(stored);
+        return colors_pack(COLORS_EACH(over, source, destination));
     }
     /* What is only added can be packed first, and then once serves all samples. */
     if (key.scope == FIXED_FACTORS && key.destination == PIPE_FACTOR_ONE &&
@@ -190,7 +203,8 @@ ALWAYS_INLINE void prepare_output(struct output *output, const struct fragment_b
 {
     const struct pipe_blend *blend = batch->state->pixel->blend;
     const unsigned mask = key_color_mask(&batch->variant->key, target);
-    output->constant = key.scope == FIXED_FACTORS ? vs_splat(0) : channels_from_color(blend->constant);
+    output->constant =
+        key.scope == FIXED_FACTORS || key.scope == OVER ? vs_splat(0) : channels_from_color(blend->constant);
     output->ones = key_keeps_alpha(&batch->variant->key, target) ? 0 : (int32_t)OPAQUE_ALPHA;
     if (key.scope == ANYTHING) {
         output->blend = *blend;
@@ -232,11 +246,6 @@ ALWAYS_INLINE void write_batch(struct fragment_batch *restrict batch, const stru
     }
 }
 
-/* The blend functions that programs use most. */
-#define COMMON_BLENDS(each)                                                                                  \
-    each(ONE, ZERO) each(ONE, ONE) each(SRC_ALPHA, INV_SRC_ALPHA) each(SRC_ALPHA, ONE)                       \
-        each(ONE, INV_SRC_ALPHA) each(DST_COLOR, ZERO) each(ZERO, SRC_COLOR) each(DST_COLOR, SRC_COLOR)
-
 #define DEFINE_OUTPUT(name, ...)                                                                             \
     static void name(struct fragment_batch *batch, const struct stage *stage)                                \
     {                                                                                                        \
@@ -248,10 +257,10 @@ ALWAYS_INLINE void write_batch(struct fragment_batch *restrict batch, const stru
 #define DEFINE_BLEND(first, second)                                                                          \
     DEFINE_OUTPUT(blend_##first##_##second, .source = PIPE_FACTOR_##first,                                   \
                   .destination = PIPE_FACTOR_##second)
-#define LIST_BLEND(first, second) [PIPE_FACTOR_##first][PIPE_FACTOR_##second] = blend_##first##_##second,
 
 COMMON_BLENDS(DEFINE_BLEND)
 DEFINE_OUTPUT(add_with_any_factors, .scope = ANY_FACTORS)
+DEFINE_OUTPUT(blend_over, .scope = OVER)
 DEFINE_OUTPUT(apply_logic, .scope = LOGIC)
 DEFINE_OUTPUT(write_generally, .scope = ANYTHING)
 
@@ -278,8 +287,7 @@ static bool only_adds(struct pipe_blend_func func)
 
 stage_function *stage_choose_output(const struct fragment_key *key, int target, bool opaque)
 {
-    static stage_function *const common[PIPE_FACTOR_SRC_ALPHA_SATURATE][PIPE_FACTOR_SRC_ALPHA_SATURATE] = {
-        COMMON_BLENDS(LIST_BLEND)};
+    static const blend_table common = {COMMON_BLENDS(LIST_BLEND)};
     const bool keeps_alpha = key_keeps_alpha(key, target);
     struct pipe_blend_func rgb = simplify_func(key->rgb, opaque, !keeps_alpha),
                            alpha = simplify_func(key->alpha, opaque, !keeps_alpha);
@@ -287,6 +295,10 @@ stage_function *stage_choose_output(const struct fragment_key *key, int target, 
         return apply_logic;
     if (!only_adds(rgb) || !only_adds(alpha))
         return write_generally;
+    if (keeps_alpha && key->color_mask == PIPE_MASK_RGBA && rgb.source == PIPE_FACTOR_SRC_ALPHA &&
+        alpha.source == PIPE_FACTOR_ONE && rgb.destination == PIPE_FACTOR_INV_SRC_ALPHA &&
+        alpha.destination == rgb.destination)
+        return blend_over;
     bool alike = keeps_alpha ? key->color_mask == PIPE_MASK_RGBA && same_func(rgb, alpha)
                              : (key_color_mask(key, target) & PIPE_MASK_RGB) == PIPE_MASK_RGB;
     return alike && common[rgb.source][rgb.destination] ? common[rgb.source][rgb.destination]
