@@ -20,16 +20,19 @@ def parse_arguments() -> tuple[argparse.Namespace, Job]:
                         help="default: programs")
     parser.add_argument("regex", nargs="?", default="", help="measure only the rows whose names match")
     parser.add_argument("--seconds", type=float, help="how long to measure each row on each driver")
+    parser.add_argument("--runs", type=int, default=3, help="report the median of this many; default: 3")
     parser.add_argument("--markdown", type=Path, metavar="FILE", help="also write the tables there")
     parser.add_argument("--plot", type=Path, metavar="FILE.svg", help="draw the ratios as bars")
     arguments = parser.parse_intermixed_args()
     if arguments.seconds is not None and not 0 <= arguments.seconds <= 100:
         parser.error("--seconds runs from 0 to 100")
+    if arguments.runs < 1:
+        parser.error("--runs must be 1 or more")
     for path in (arguments.markdown, arguments.plot):
         if path and not path.parent.is_dir():
             parser.error(f"there is no folder {path.parent}")
     try:
-        return arguments, Job(re.compile(arguments.regex), arguments.seconds)
+        return arguments, Job(re.compile(arguments.regex), arguments.seconds, arguments.runs)
     except re.error as error:
         parser.error(f"bad regular expression: {error}")
 

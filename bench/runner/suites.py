@@ -7,32 +7,47 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TypeVar
 
-from machine import (BUILD, FIREFLY, LLVMPIPE, Driver, Failure, Figures, build, measure, run, script_function,
-                     x_server)
+from machine import (BUILD, FIREFLY, LLVMPIPE, ROOT, Driver, Failure, Figures, build, measure, run,
+                     script_function, x_server)
 from programs import GAUGE_TARGET, PROGRAMS, SCREEN, Program, measure_program
 from report import Table, number, pair
 
 LARGEST_WINDOW = "3840x2160"
 STARTS = 9
 SCALING_ROWS = ["fill-units-2", "triangles-10-buffer", "calls-state-changes", "pbuffer-1280x720"]
-PROJECTED_CORES = [8, 32]
 
 EVERY_TILE = FIREFLY.with_variables(FIREFLY_DEBUG="no-tile-reuse")
 PAIRS = "Pairs are Firefly / llvmpipe."
 
-Result = TypeVar("Result")
+Measurement = Callable[[], Figures | None]
+Pair = tuple[Figures, Figures | None]  # llvmpipe has no figures for Firefly's own extensions
 
 
 @dataclass
 class Job:
     pattern: re.Pattern[str]
     seconds: float | None
+    runs: int
     failures: list[str] = field(default_factory=list)
 
     def chosen(self, names: Iterable[str]) -> list[str]:
         return list(filter(self.pattern.search, names))
+
+    def in_turn(self, ours: Measurement, theirs: Measurement) -> list[Pair]:
+        """Alternates the two, so that a machine whose speed drifts treats them alike."""
+        runs = []
+        for _ in range(self.runs):
+            other, figures = theirs(), ours()
+            if not figures:
+                raise Failure("Firefly left it out")
+            runs.append((figures, other))
+        return runs
+
+    def against_llvmpipe(self, subject: Callable[[Driver], Figures | None], ours: Driver) -> list[Pair]:
+        """llvmpipe compiles some shaders many frames in. A first run puts them in its cache."""
+        subject(LLVMPIPE)
+        return self.in_turn(partial(subject, ours), partial(subject, LLVMPIPE))
 
     @contextmanager
     def attempt(self, name: str) -> Iterator[None]:
@@ -44,26 +59,34 @@ class Job:
             self.failures.append(f"{name}: {failure}")
 
 
-def when_warm(measurement: Callable[[], Result]) -> Result:
-    """llvmpipe compiles some shaders many frames in. A first run puts them in its cache."""
-    measurement()
-    return measurement()
+def speed_ratio(run: Pair, by_cpu_time: bool) -> float:
+    ours, theirs = run
+    if not theirs:
+        return ours.frames_per_second
+    if by_cpu_time and ours.cpu_milliseconds and theirs.cpu_milliseconds:
+        return theirs.cpu_milliseconds / ours.cpu_milliseconds
+    return ours.frames_per_second / theirs.frames_per_second
 
 
-def compare(table: Table, name: str, ours: Figures, theirs: Figures | None) -> dict[str, str]:
-    """Adds a row and returns it. llvmpipe has no figures for Firefly's own extensions."""
+def compare(table: Table, name: str, runs: list[Pair], by_cpu_time: bool = False) -> Pair:
+    """Adds a row for the run with the median ratio, and returns that run."""
+    runs = sorted(runs, key=lambda run: speed_ratio(run, by_cpu_time))
+    ratios = [speed_ratio(run, by_cpu_time) for run in runs]
+    ours, theirs = runs[(len(runs) - 1) // 2]
     if theirs:
-        table.ratios[name] = ours.frames_per_second / theirs.frames_per_second
-    row = {"Name": name, "Ratio": number(table.ratios.get(name)),
-           "Frames a second": pair(ours.frames_per_second, theirs.frames_per_second if theirs else None)}
+        table.ratios[name] = ratios[(len(runs) - 1) // 2]
+    row = {"Name": name, "Ratio": number(table.ratios.get(name))}
+    if theirs and len(runs) > 1:
+        row["Spread"] = f"{number(ratios[0])} to {number(ratios[-1])}"
+    row["Frames a second"] = pair(ours.frames_per_second, theirs.frames_per_second if theirs else None)
     if ours.cpu_milliseconds is not None:
         row["CPU ms a frame"] = pair(ours.cpu_milliseconds, theirs.cpu_milliseconds if theirs else None)
     table.rows.append(row)
-    return row
+    return ours, theirs
 
 
-def ready_programs(job: Job) -> dict[str, Program]:
-    chosen = {name: PROGRAMS[name].shortened(job.seconds) for name in job.chosen(PROGRAMS)}
+def ready_programs(job: Job, names: Iterable[str]) -> dict[str, Program]:
+    chosen = {name: PROGRAMS[name].shortened(job.seconds) for name in names}
     script_function("install_named", *(program.package for program in chosen.values()))
     build(GAUGE_TARGET)
     return chosen
@@ -71,20 +94,19 @@ def ready_programs(job: Job) -> dict[str, Program]:
 
 def programs(job: Job) -> list[Table]:
     table = Table("Programs", note=f"{PAIRS} The limit is the frame rate with drawing switched off.")
-    chosen = ready_programs(job)
+    chosen = ready_programs(job, job.chosen(PROGRAMS))
     with x_server(SCREEN):
         for name, program in chosen.items():
             with job.attempt(name):
-                theirs = when_warm(partial(measure_program, program, LLVMPIPE))
-                ours = measure_program(program, FIREFLY)
+                runs = job.against_llvmpipe(partial(measure_program, program), FIREFLY)
                 limit = measure_program(program, FIREFLY.with_variables(GAUGE_NO_DRAWING="1"))
-                compare(table, name, ours, theirs).update({
+                ours, theirs = compare(table, name, runs, program.paced)
+                assert theirs
+                table.rows[-1].update({
                     "Worst frame, ms": pair(ours.worst_milliseconds, theirs.worst_milliseconds),
                     "Peak MB": pair(ours.megabytes, theirs.megabytes),
                     "Limit": number(limit.frames_per_second)})
-                if program.paced and ours.cpu_milliseconds and theirs.cpu_milliseconds:
-                    table.ratios[name] = theirs.cpu_milliseconds / ours.cpu_milliseconds
-                    table.rows[-1]["Ratio"] = number(table.ratios[name])
+                if program.paced:
                     table.note += f" {name} keeps its own frame rate, so its ratio is by CPU time."
     return [table]
 
@@ -111,12 +133,8 @@ def harness_rows(title: str, executable: str, job: Job) -> list[Table]:
     with x_server(LARGEST_WINDOW):
         for name in job.chosen(run(FIREFLY, [str(BUILD / executable), "--list"])[0].split()):
             with job.attempt(name):
-                theirs = when_warm(partial(measure_row, job, executable, name, LLVMPIPE))
-                ours = measure_row(job, executable, name, EVERY_TILE)
-                if not ours:
-                    raise Failure("Firefly left it out")
-                compare(table, name, ours, theirs)
-                results[name] = ours
+                runs = job.against_llvmpipe(partial(measure_row, job, executable, name), EVERY_TILE)
+                results[name], _ = compare(table, name, runs)
     # This row times no driver: it shows how fast the other pixel rows could be.
     table.ratios.pop("pixels-memcpy", None)
     return [table, growth(results)]
@@ -146,13 +164,24 @@ def startup(job: Job) -> list[Table]:
     return [table]
 
 
-def amdahl(speed_up: float, cores: int) -> dict[str, str]:
-    serial = (cores / speed_up - 1) / (cores - 1)
-    # Outside 0 to 1, the gain or loss came from something that Amdahl's law does not describe.
-    fits = 0 <= serial <= 1
-    return {"Serial share": f"{serial:.0%}",
-            **{f"Projected, {many} cores": number(1 / (serial + (1 - serial) / many) if fits else None)
-               for many in PROJECTED_CORES}}
+def shortcut_names() -> list[str]:
+    return re.findall(r'\] = \{"([a-z-]+)"', (ROOT / "src/util/shortcuts.c").read_text())
+
+
+def shortcuts(job: Job) -> list[Table]:
+    """A row is a program and a short cut, as in openarena/overdraw."""
+    rows = job.chosen(f"{program}/{shortcut}" for program in PROGRAMS for shortcut in shortcut_names())
+    chosen = ready_programs(job, {row.split("/")[0] for row in rows})
+    table = Table("Short cuts", note="A ratio is the speed with the short cut over the speed without it.")
+    with x_server(SCREEN):
+        for row in rows:
+            name, shortcut = row.split("/")
+            subject = partial(measure_program, chosen[name])
+            without = FIREFLY.with_variables(FIREFLY_DEBUG=f"no-{shortcut}")
+            with job.attempt(row):
+                compare(table, row, job.in_turn(partial(subject, FIREFLY), partial(subject, without)),
+                        chosen[name].paced)
+    return [table]
 
 
 def scaling(job: Job) -> list[Table]:
@@ -161,22 +190,16 @@ def scaling(job: Job) -> list[Table]:
         raise Failure("it needs two cores or more")
     build("bench/wide")
     subjects: dict[str, Callable[[Driver], Figures | None]] = {
-        **{name: partial(measure_program, program) for name, program in ready_programs(job).items()},
+        **{name: partial(measure_program, program)
+           for name, program in ready_programs(job, job.chosen(PROGRAMS)).items()},
         **{name: partial(measure_row, job, "bench/wide", name) for name in job.chosen(SCALING_ROWS)}}
     one_core = ("taskset", "--cpu-list", str(cores[0]))
     pinned = replace(EVERY_TILE.with_variables(FIREFLY_THREADS="0"), launcher=one_core)
-    table = Table("Scaling", note="The serial share is what Amdahl's law infers from the speed-up. The last "
-                                  "columns are projections from it, not measurements. Tile reuse is off.")
+    table = Table("Scaling", note=f"Pairs are {len(cores)} cores / one core. Tile reuse is off.")
     with x_server(SCREEN):
         for name, subject in subjects.items():
             with job.attempt(name):
-                one, every = subject(pinned), subject(EVERY_TILE)
-                if not one or not every:
-                    raise Failure("Firefly left it out")
-                speed_up = every.frames_per_second / one.frames_per_second
-                table.rows.append({"Name": name, "Frames a second, 1 core": number(one.frames_per_second),
-                                   f"{len(cores)} cores": number(every.frames_per_second),
-                                   "Speed-up": number(speed_up), **amdahl(speed_up, len(cores))})
+                compare(table, name, job.in_turn(partial(subject, EVERY_TILE), partial(subject, pinned)))
     return [table]
 
 
@@ -188,4 +211,5 @@ SUITES: dict[str, Callable[[Job], list[Table]]] = {
     "effects": partial(harness_rows, "Effects", "bench/effects"),
     "startup": startup,
     "scaling": scaling,
+    "shortcuts": shortcuts,
 }
