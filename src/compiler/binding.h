@@ -15,8 +15,8 @@ enum binding_kind {
     BINDING_LIGHT_POSITION,    /* index */
     BINDING_LIGHT_ATTENUATION, /* index: (constant, linear, quadratic, spot exponent) */
     BINDING_LIGHT_SPOT,        /* index: (direction, cosine of the cutoff) */
-    BINDING_LIGHT_SPOT_CUTOFF, /* index: x is the cutoff in degrees */
     BINDING_LIGHT_HALF,        /* index: (normalize(normalize(position) + (0, 0, 1)), 1) */
+    BINDING_LIGHT_SPOT_CUTOFF, /* index: x is the cutoff in degrees */
     BINDING_LIGHT_MODEL_AMBIENT,
     BINDING_SCENE_COLOR,   /* back: (model ambient * material ambient + emission, diffuse alpha) */
     BINDING_LIGHT_PRODUCT, /* index, back, property: (light's rgb * material's rgb, material's alpha) */

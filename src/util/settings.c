@@ -288,7 +288,7 @@ static void read_environment(void)
         .simd = cpu_prefers_avx512() ? widest : MIN(widest, SIMD_LEVEL_AVX2),
         .jit = true,
         .swap_interval = -1,
-        .gl_version = 15,
+        .gl_version = 21,
         .object_budget = 256,
         .effects_key = "F12",
         .effects_modifiers = KEY_SHIFT,

@@ -94,7 +94,7 @@ static void use_alpha_test(void)
     glAlphaFunc(GL_GREATER, 0.3F);
 }
 
-static void use_program(GLenum target, GLuint name)
+static void use_assembly(GLenum target, GLuint name)
 {
     float values[3];
     random_floats(values, 3, 0, 0.3F);
@@ -176,9 +176,9 @@ static void look_programmed(UNUSED int layer)
 {
     GLuint fragment = random_int(VERTEX_PROGRAM, SHADOW_PROGRAM);
     if (fragment == VERTEX_PROGRAM || one_in(3))
-        use_program(GL_VERTEX_PROGRAM_ARB, VERTEX_PROGRAM);
+        use_assembly(GL_VERTEX_PROGRAM_ARB, VERTEX_PROGRAM);
     if (fragment != VERTEX_PROGRAM)
-        use_program(GL_FRAGMENT_PROGRAM_ARB, fragment);
+        use_assembly(GL_FRAGMENT_PROGRAM_ARB, fragment);
     if (fragment == SHADOW_PROGRAM)
         use_map(true);
     else

@@ -9,7 +9,8 @@ static bool is_advertised(const char *name)
     char word[160];
     snprintf(word, sizeof(word), "%s ", name);
     return strstr((const char *)glGetString(GL_EXTENSIONS), word) ||
-           (!strncmp(name, "GL_VERSION_1_", strlen("GL_VERSION_1_")));
+           !strncmp(name, "GL_VERSION_1_", strlen("GL_VERSION_1_")) ||
+           !strncmp(name, "GL_VERSION_2_", strlen("GL_VERSION_2_"));
 }
 
 /* Checks the prototypes outside any version or extension, and in those that are advertised. */
@@ -46,13 +47,13 @@ static void every_core_command_exists(UNUSED void **state)
 
 static void every_advertised_command_exists(UNUSED void **state)
 {
-    assert_in_range(check_prototypes(GL_HEADERS "/glext.h"), 330, 500);
+    assert_in_range(check_prototypes(GL_HEADERS "/glext.h"), 480, 800);
 }
 
 static void later_commands_do_not_exist(UNUSED void **state)
 {
-    static const char *const names[] = {"glBindSampler", "glUniform1ui", "glGetStringi",
-                                        "glVertex",      "glvertex3f",   ""};
+    static const char *const names[] = {"glBindBufferBase", "glUniform1ui", "glGetStringi",
+                                        "glVertex",         "glvertex3f",   ""};
     for (size_t i = 0; i < ARRAY_COUNT(names); i++)
         assert_null(gl_get_proc_address(names[i]));
 }
@@ -74,12 +75,12 @@ static void commands_are_harmless_without_a_context(UNUSED void **state)
 
 static void the_version_comes_first(UNUSED void **state)
 {
-    assert_memory_equal(glGetString(GL_VERSION), "1.5 ", 4);
+    assert_memory_equal(glGetString(GL_VERSION), "2.1 ", 4);
 }
 
 static void the_extensions_fit_an_old_game(UNUSED void **state)
 {
-    assert_in_range(strlen((const char *)glGetString(GL_EXTENSIONS)), 1000, 2500);
+    assert_in_range(strlen((const char *)glGetString(GL_EXTENSIONS)), 1000, 3500);
     assert_true(is_advertised("GL_ARB_multitexture"));
     assert_true(is_advertised("GL_FIREFLY_vertex_unit"));
     assert_false(is_advertised("GL_ARB_imaging"));

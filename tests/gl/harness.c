@@ -2,13 +2,13 @@
 
 #include "winsys/context.h"
 
-void harness_open(int width, int height, const struct gl_config *config)
+static void open_api(enum gl_api api, int width, int height, const struct gl_config *config)
 {
     static const struct gl_config everything = {
         .double_buffered = true, .alpha = true, .depth = true, .stencil = true, .accum = true, .samples = 1};
     config = config ?: &everything;
     struct drawable *drawable = drawable_create(config, width, height, NULL);
-    struct context *context = context_create(sizeof *context, config, NULL, false);
+    struct context *context = context_create_for(api, sizeof *context, config, NULL, false);
     assert_non_null(drawable);
     assert_non_null(context);
     assert_true(context_make_current(context, drawable, drawable));
@@ -17,6 +17,11 @@ void harness_open(int width, int height, const struct gl_config *config)
     assert_firefly_answers();
 }
 
+void harness_open(int width, int height, const struct gl_config *config)
+{
+    open_api(API_OPENGL, width, height, config);
+}
+void harness_open_es(void) { open_api(API_OPENGL_ES, HARNESS_SIZE, HARNESS_SIZE, NULL); }
 void harness_close(void) { context_make_current(NULL, NULL, NULL); }
 
 void harness_swap(void) { drawable_swap(context_current()->draw); }

@@ -33,6 +33,8 @@ int harness_teardown(void **state);
 /* Replaces the thread's context with a new one on a new drawable, and asserts that Firefly answers. A NULL
  * config is double-buffered, with alpha, depth, stencil and accumulation. */
 void harness_open(int width, int height, const struct gl_config *config);
+/* The same for OpenGL ES, with the default size and config. */
+void harness_open_es(void);
 void harness_close(void);
 void harness_swap(void);
 void assert_firefly_answers(void);
@@ -58,6 +60,13 @@ uint32_t *read_pixels(int x, int y, int width, int height); /* free() it */
 #define assert_gl_error(expected) assert_int_equal(glGetError(), expected)
 void harness_check_rect(int x, int y, int width, int height, uint32_t expected, int tolerance,
                         const char *file, int line);
+
+/* These leave the status to the caller, and assert nothing. Either text may be NULL. The program has the
+ * attribute "position" at 0, and its shaders go when it does. */
+GLuint compile_shader(GLenum type, const char *text);
+GLuint link_program(const char *vertex, const char *fragment);
+/* Links a program and uses it; or fails, with its logs. */
+GLuint use_program(const char *vertex, const char *fragment);
 
 /* Makes object coordinates equal window coordinates, and leaves the matrix mode GL_MODELVIEW. */
 void use_window_coordinates(void);

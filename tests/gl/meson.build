@@ -6,6 +6,7 @@ gl_tests += ['filtering', 'overdraw', 'rasterization', 'shadow_maps']
 gl_tests += ['framebuffers', 'image_fuzz', 'pixel_formats', 'pixel_rectangles', 'texture_environments', 'textures']
 gl_tests += ['packed_textures', 'stream', 'uploads']
 gl_tests += ['vertex_textures', 'vertex_unit']
+gl_tests += ['array_objects', 'buffer_ranges', 'es', 'later_state', 'shader_drawing', 'shader_objects', 'uniforms']
 gl_tests += ['level_of_detail', 'objects', 'reuse']
 gl_tests += ['attribute_stacks', 'entry_points', 'errors', 'fragment_tests', 'hidden_extensions', 'initial_state',
   'matrices', 'names', 'program_objects']

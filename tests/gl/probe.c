@@ -71,3 +71,47 @@ void use_window_coordinates(void)
     glMatrixMode(GL_MODELVIEW);
     glLoadIdentity();
 }
+
+GLuint compile_shader(GLenum type, const char *text)
+{
+    GLuint shader = glCreateShader(type);
+    glShaderSource(shader, 1, &text, NULL);
+    glCompileShader(shader);
+    return shader;
+}
+
+static void attach_text(GLuint program, GLenum type, const char *text)
+{
+    if (!text)
+        return;
+    GLuint shader = compile_shader(type, text);
+    glAttachShader(program, shader);
+    glDeleteShader(shader);
+}
+
+GLuint link_program(const char *vertex, const char *fragment)
+{
+    GLuint program = glCreateProgram();
+    attach_text(program, GL_VERTEX_SHADER, vertex);
+    attach_text(program, GL_FRAGMENT_SHADER, fragment);
+    glBindAttribLocation(program, 0, "position");
+    glLinkProgram(program);
+    return program;
+}
+
+GLuint use_program(const char *vertex, const char *fragment)
+{
+    GLuint program = link_program(vertex, fragment), shaders[2] = {0};
+    GLint linked = 0;
+    glGetProgramiv(program, GL_LINK_STATUS, &linked);
+    if (!linked) {
+        char logs[3][512] = {{0}};
+        glGetAttachedShaders(program, 2, NULL, shaders);
+        for (int i = 0; i < 2; i++)
+            glGetShaderInfoLog(shaders[i], sizeof(logs[i]), NULL, logs[i]);
+        glGetProgramInfoLog(program, sizeof(logs[2]), NULL, logs[2]);
+        fail_msg("the program does not link:\n%s%s%s", logs[0], logs[1], logs[2]);
+    }
+    glUseProgram(program);
+    return program;
+}

@@ -15,7 +15,9 @@ from xml.etree import ElementTree
 
 HERE = Path(__file__).resolve().parent
 PIGLIT = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH"), "piglit")
-LISTS = ["gl-1.3", "gl-1.5", "glx", "egl"]
+LISTS = ["gl-1.3", "gl-1.5", "gl-2.1", "glsl", "glx", "egl"]
+# All of the GLSL list takes too long for every change, so a plain run takes one test in this many.
+GLSL_SAMPLE = 8
 PROFILES = ["opengl", "shader", "glslparser"]
 
 
@@ -55,7 +57,7 @@ def sanitized_launcher(build: Path) -> list[str]:
     runtime = subprocess.run(["clang", f"-print-file-name=libclang_rt.asan-{os.uname().machine}.so"],
                              capture_output=True, text=True, check=True).stdout.strip()
     return ["env", "ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1",
-            f"LD_PRELOAD={runtime} {build}/tests/piglit/without-glsl.so {build}-sanitize/libfirefly.so"]
+            f"LD_PRELOAD={runtime} {build}-sanitize/libfirefly.so"]
 
 
 def run_piglit(names: set[str], build: Path, platform: str, sanitized: bool) -> dict[str, str]:
@@ -66,8 +68,7 @@ def run_piglit(names: set[str], build: Path, platform: str, sanitized: bool) -> 
     firefly = sanitized_launcher(build) if sanitized else [str(build / "firefly"), "run"]
     check_driver(firefly, platform)
     environment = {**os.environ, "PIGLIT_COMPRESSION": "none", "PIGLIT_NO_FAST_SKIP": "1",
-                   "PYTHONWARNINGS": "ignore", "LD_LIBRARY_PATH": str(build / "tests/piglit"),
-                   "LD_PRELOAD": "without-glsl.so"}
+                   "PYTHONWARNINGS": "ignore"}
     if platform == "glx":
         platform = "mixed_glx_egl"  # or piglit would skip the tests of EGL itself
     subprocess.run([*firefly, "piglit", "run", "--no-concurrency", "--timeout", "60", "--log-level", "dummy",
@@ -92,8 +93,10 @@ def main() -> int:
         pattern = re.compile(arguments.regex)
     except re.error as error:
         parser.error(f"bad regular expression: {error}")
-    names = {name for list_name in arguments.list or LISTS for name in read_names(HERE / f"{list_name}.txt")
-             if pattern.search(name)}
+    lists = {name: read_names(HERE / f"{name}.txt") for name in arguments.list or LISTS}
+    if not arguments.list and not arguments.regex:
+        lists["glsl"] = lists["glsl"][::GLSL_SAMPLE]
+    names = {name for listed in lists.values() for name in listed if pattern.search(name)}
     if not names:
         parser.error("no test matches")
 

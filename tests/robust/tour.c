@@ -99,6 +99,32 @@ static void draw_with_programs(void)
     glDeleteProgramsARB(2, programs);
 }
 
+static void draw_with_shaders(void)
+{
+    GLuint program = link_program(
+        "#define SCALED(x) (x * scale)\n attribute vec4 position; uniform float scale; varying vec3 place;"
+        "void main() { place = position.xyz; gl_Position = gl_ModelViewMatrix * vec4(SCALED(place), 1); }",
+        "uniform samplerCube map; varying vec3 place; float fold(float x) { while (x > 0.25) x *= 0.7; "
+        "return "
+        "x; }"
+        "void main() { gl_FragColor = textureCube(map, place) + fold(place.x); }");
+    GLuint array_object = 0;
+    glUseProgram(program);
+    glUniform1f(glGetUniformLocation(program, "scale"), 0.4F);
+    glObjectLabel(GL_PROGRAM, program, -1, "folds");
+    draw_triangle(GL_TRIANGLES);
+    glVertexAttribPointer(0, 3, GL_FLOAT, GL_FALSE, 0, triangle);
+    glEnableVertexAttribArray(0);
+    glDrawArraysInstanced(GL_LINE_LOOP, 0, 3, 2);
+    glDisableVertexAttribArray(0);
+    glGenVertexArrays(1, &array_object);
+    glBindVertexArray(array_object);
+    glDeleteVertexArrays(1, &array_object);
+    glDeleteSync(glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0));
+    glUseProgram(0);
+    glDeleteProgram(program);
+}
+
 /* The second time, the map has been sampled, so its drawing is deferred. */
 static void draw_shadow(void)
 {
@@ -179,8 +205,9 @@ static void note_errors(struct tour *tour)
 
 struct tour tour_draw(void)
 {
-    static void (*const stops[])(void) = {draw_textured, draw_list,   draw_arrays, draw_with_programs,
-                                          draw_shadow,   draw_object, draw_pixels, ask_questions};
+    static void (*const stops[])(void) = {draw_textured,      draw_list,         draw_arrays,
+                                          draw_with_programs, draw_with_shaders, draw_shadow,
+                                          draw_object,        draw_pixels,       ask_questions};
     struct tour tour = {0};
     glLoadIdentity();
     glClearColor(0.3F, 0.1F, 0.7F, 1);

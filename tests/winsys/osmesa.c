@@ -231,7 +231,7 @@ static void bad_requests_are_refused(UNUSED void **state)
     assert_false(OSMesaMakeCurrent(context, &pixel, GL_UNSIGNED_BYTE, 0, 1));
     assert_false(OSMesaMakeCurrent(context, &pixel, GL_UNSIGNED_BYTE, 1 << 20, 1));
     assert_false(OSMesaMakeCurrent(context, &pixel, GL_UNSIGNED_SHORT_5_6_5, 1, 1));
-    assert_null(OSMesaGetProcAddress("glBindSampler"));
+    assert_null(OSMesaGetProcAddress("glBindBufferBase"));
     assert_non_null(OSMesaGetProcAddress("glBegin"));
     OSMesaDestroyContext(context);
 }

@@ -209,32 +209,12 @@ void gl_UseProgram(struct gl_context *context, GLuint name)
     glsl_object_release(context, previous);
 }
 
-/* A unit that samplers of two types read, or -1. */
-static int find_conflict(const struct gl_executable *executable)
-{
-    const struct glsl_sampler *readers[GLSL_MAX_COMBINED_SAMPLERS] = {0};
-    for (enum program_stage stage = 0; stage < PROGRAM_STAGE_COUNT; stage++) {
-        const struct glsl_stage *linked = &executable->linked->stages[stage];
-        for (int i = 0; i < linked->sampler_count; i++) {
-            const struct glsl_sampler *sampler = &linked->samplers[i];
-            int unit = executable->stages[stage].units[i];
-            if (readers[unit] &&
-                (readers[unit]->target != sampler->target || readers[unit]->shadow != sampler->shadow))
-                return unit;
-            readers[unit] = sampler;
-        }
-    }
-    return -1;
-}
-
-/* Draws go ahead in spite of a conflict, as on Mesa: programs leave the samplers that they do not need on
- * unit 0. */
 void gl_ValidateProgram(struct gl_context *context, GLuint name)
 {
     struct gl_glsl_program *program = gl_find_program(context, name);
     if (!program)
         return;
-    int unit = program->executable ? find_conflict(program->executable) : -1;
+    int unit = program->executable ? program->executable->conflict : -1;
     program->validated = program->executable && unit < 0;
     program->validation_log[0] = '\0';
     if (unit >= 0)

@@ -23,6 +23,7 @@ struct gl_executable {
         uint8_t units[GLSL_MAX_SAMPLERS]; /* the texture unit of each sampler */
         struct binding_needs needs;
     } stages[PROGRAM_STAGE_COUNT];
+    int conflict; /* a texture unit that samplers of two targets read, or -1 */
     GLuint location_count;
     struct uniform_location locations[];
 };

@@ -12,11 +12,18 @@ static const struct glsl_uniform *uniform_at(const struct gl_executable *executa
 
 static void find_units(struct gl_executable *executable)
 {
+    uint8_t targets[GLSL_MAX_COMBINED_SAMPLERS] = {0};
+    executable->conflict = -1;
     for (enum program_stage stage = 0; stage < PROGRAM_STAGE_COUNT; stage++) {
         const struct glsl_stage *linked = &executable->linked->stages[stage];
         struct executable_stage *values = &executable->stages[stage];
-        for (int i = 0; i < linked->sampler_count; i++)
-            values->units[i] = values->words[linked->samplers[i].offset].i;
+        FOR_EACH_BIT (sampler, linked->program ? linked->program->textures : 0) {
+            int unit = values->words[linked->samplers[sampler].offset].i;
+            values->units[sampler] = unit;
+            targets[unit] |= 1 << linked->samplers[sampler].target;
+            if (targets[unit] & (targets[unit] - 1))
+                executable->conflict = unit;
+        }
     }
 }
 
@@ -76,6 +83,8 @@ static void set_samplers(struct gl_context *context, const struct uniform_locati
     gl_change(context, DIRTY_TEXTURES);
     uniform_store(context, location, units, count * sizeof(*units));
     find_units(executable);
+    if (executable->conflict >= 0)
+        context->dirty |= DIRTY_PROGRAMS;
 }
 
 /* Transposes a matrix, or makes bools. Comparing bits cannot trap. */

@@ -73,6 +73,12 @@ static bool translate_stage(struct gl_context *context, enum program_stage stage
 
 bool translate_programs(struct gl_context *context)
 {
+    const struct gl_executable *executable = context->shader.executable;
+    if (executable && executable->conflict >= 0) {
+        gl_error(context, GL_INVALID_OPERATION, "samplers of different types read texture unit %d",
+                 executable->conflict);
+        return false;
+    }
     return translate_stage(context, PROGRAM_VERTEX) && translate_stage(context, PROGRAM_FRAGMENT);
 }
 
