@@ -13,6 +13,7 @@ const struct gl_topic *const gl_topics[] = {
     &gl_vertex_topic,
     &gl_list_topic,
     &gl_texture_topic,
+    &gl_sampler_topic,
     &gl_pixel_topic,
     &gl_framebuffer_topic,
     &gl_debug_topic,

@@ -109,6 +109,7 @@ static const struct extension extensions[] = {
     {"GL_ARB_instanced_arrays", IN_GL_2_1},
     {"GL_ARB_map_buffer_range", IN_GL_2_1},
     {"GL_ARB_occlusion_query2", IN_GL_2_1},
+    {"GL_ARB_sampler_objects", IN_GL_2_1},
     {"GL_ARB_shader_objects", IN_GL_2_1},
     {"GL_ARB_shader_texture_lod", IN_GL_2_1},
     {"GL_ARB_shading_language_100", IN_GL_2_1},

@@ -14,6 +14,7 @@ static struct gl_names *names_of_kind(struct gl_context *context, GLenum kind)
     case GL_RENDERBUFFER: return &shared[NAMES_RENDERBUFFERS];
     case GL_FRAMEBUFFER: return &shared[NAMES_FRAMEBUFFERS];
     case GL_VERTEX_ARRAY: return gl_is(context, IN_GL_2_1 | IN_ES) ? &context->vertex.array_objects : NULL;
+    case GL_SAMPLER: return gl_is(context, IN_GL_2_1) ? &shared[NAMES_SAMPLERS] : NULL;
     case GL_QUERY: return &context->query.names;
     case GL_OBJ_FIREFLY: return &context->object.names;
     default: return NULL;

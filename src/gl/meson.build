@@ -67,6 +67,7 @@ gl_sources = files(
   'texture/parameter.c',
   'texture/query.c',
   'texture/s3tc.c',
+  'texture/sampler.c',
   'texture/storage.c',
   'texture/unit.c',
   'texture/upload.c',

@@ -61,6 +61,7 @@ enum gl_namespace {
     NAMES_RENDERBUFFERS,
     NAMES_FRAMEBUFFERS,
     NAMES_SHADERS, /* and GLSL programs */
+    NAMES_SAMPLERS,
     NAMES_SYNCS,
     NAMES_COUNT,
 };

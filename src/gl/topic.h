@@ -79,8 +79,8 @@ struct gl_topic {
 extern const struct gl_topic gl_debug_topic, gl_attributes_topic, gl_query_topic, gl_sync_topic,
     gl_clamp_topic, gl_transform_topic, gl_viewport_topic, gl_lighting_topic, gl_rasterizer_topic,
     gl_fragment_topic, gl_depth_stencil_topic, gl_blend_topic, gl_hints_topic, gl_program_topic,
-    gl_shader_topic, gl_object_topic, gl_vertex_topic, gl_list_topic, gl_texture_topic, gl_pixel_topic,
-    gl_framebuffer_topic;
+    gl_shader_topic, gl_object_topic, gl_vertex_topic, gl_list_topic, gl_texture_topic, gl_sampler_topic,
+    gl_pixel_topic, gl_framebuffer_topic;
 
 /* Ends with NULL. */
 extern const struct gl_topic *const gl_topics[];

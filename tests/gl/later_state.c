@@ -106,9 +106,38 @@ static void a_sprite_starts_at_the_chosen_corner(UNUSED void **state)
     }
 }
 
+/* The texture is incomplete by its own filter, since it lacks its second level. */
+static void a_sampler_object_takes_the_place_of_a_textures_own_state(UNUSED void **state)
+{
+    enum { SAMPLERS = 5 };
+    GLuint samplers[SAMPLERS];
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, 2, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE, (uint32_t[]){red, green});
+    glEnable(GL_TEXTURE_2D);
+    glTexCoord2f(1.25F, 0.5F);
+    glGenSamplers(SAMPLERS, samplers);
+    for (int i = 0; i < SAMPLERS; i++)
+        glSamplerParameteri(samplers[i], GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    bool clamps[SAMPLERS] = {0};
+    for (int round = 0; round < 60; round++) {
+        int which = random_int(0, SAMPLERS - 1);
+        glBindSampler(0, samplers[which]);
+        clamps[which] ^= random_int(0, 3) == 0;
+        glSamplerParameteri(samplers[which], GL_TEXTURE_WRAP_S, clamps[which] ? GL_CLAMP_TO_EDGE : GL_REPEAT);
+        glRectf(-1, -1, 1, 1);
+        assert_all(clamps[which] ? green : red);
+    }
+    assert_refused(glSamplerParameteri(samplers[0], GL_TEXTURE_BASE_LEVEL, 1), GL_INVALID_ENUM);
+    glDeleteSamplers(SAMPLERS, samplers);
+    assert_int_equal(get_integer(GL_SAMPLER_BINDING), 0);
+    assert_refused(glBindSampler(0, samplers[0]), GL_INVALID_OPERATION);
+    glRectf(-1, -1, 1, 1);
+    assert_all(UINT32_MAX);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        GL_TEST(a_sampler_object_takes_the_place_of_a_textures_own_state),
         GL_TEST(each_face_has_its_stencil_state),
         GL_TEST(clip_control_turns_y_and_moves_the_near_plane),
         GL_TEST(depth_clamping_keeps_what_is_too_near),

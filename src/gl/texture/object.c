@@ -56,27 +56,28 @@ bool texture_check_level(struct gl_context *context, enum pipe_texture_target ki
     return false;
 }
 
+static void drop_views(struct gl_texture *texture)
+{
+    REF_ASSIGN(texture->view, NULL);
+    for (int i = 0; i < TEXTURE_VARIANTS; i++)
+        REF_ASSIGN(texture->variants[i].view, NULL);
+}
+
 static void destroy(void *object)
 {
     struct gl_texture *texture = object;
     for (int face = 0; face < texture_face_count(texture->kind); face++)
         for (int level = 0; level < PIPE_MAX_LEVELS; level++)
             texture_image_release(&texture->images[face][level]);
-    ref_drop(texture->view);
-    ref_drop(texture->biased_view);
+    drop_views(texture);
     free(texture->palette.texels);
     gl_object_free(texture);
 }
 
-struct gl_texture *texture_create(enum pipe_texture_target kind, GLuint name)
+struct texture_parameters texture_initial_parameters(enum pipe_texture_target kind)
 {
-    struct gl_texture *texture = gl_object_create(
-        sizeof *texture + texture_face_count(kind) * sizeof texture->images[0], name, destroy);
-    if (!texture)
-        return NULL;
     GLenum wrap = kind == PIPE_TEXTURE_RECT ? GL_CLAMP_TO_EDGE : GL_REPEAT;
-    texture->kind = kind;
-    texture->parameters = (struct texture_parameters){
+    return (struct texture_parameters){
         .min_filter = kind == PIPE_TEXTURE_RECT ? GL_LINEAR : GL_NEAREST_MIPMAP_LINEAR,
         .mag_filter = GL_LINEAR,
         .wrap = {wrap, wrap, wrap},
@@ -89,6 +90,16 @@ struct gl_texture *texture_create(enum pipe_texture_target kind, GLuint name)
         .max_anisotropy = 1,
         .priority = 1,
     };
+}
+
+struct gl_texture *texture_create(enum pipe_texture_target kind, GLuint name)
+{
+    struct gl_texture *texture = gl_object_create(
+        sizeof *texture + texture_face_count(kind) * sizeof texture->images[0], name, destroy);
+    if (!texture)
+        return NULL;
+    texture->kind = kind;
+    texture->parameters = texture_initial_parameters(kind);
     return texture;
 }
 
@@ -117,8 +128,7 @@ void texture_change(struct gl_context *context, struct gl_texture *texture)
     pthread_mutex_lock(&context->shared->lock);
     texture->stamp++;
     atomic_store_explicit(&texture->view_ready, false, memory_order_relaxed);
-    REF_ASSIGN(texture->view, NULL);
-    REF_ASSIGN(texture->biased_view, NULL);
+    drop_views(texture);
     pthread_mutex_unlock(&context->shared->lock);
 }
 

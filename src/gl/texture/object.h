@@ -29,6 +29,21 @@ struct texture_parameters {
     float border_color[4];
 };
 
+struct gl_sampler {
+    struct gl_object object;
+    struct texture_parameters parameters; /* only those of sampling are used */
+    uint64_t serial;                      /* never 0, and never the same for other parameters */
+};
+
+/* A view for a unit that has a sampler object, or a bias of its own. */
+struct texture_variant {
+    struct pipe_texture *view; /* a counted reference; NULL for an unused entry */
+    uint64_t sampler;          /* its serial, or 0 */
+    float unit_bias;
+};
+
+enum { TEXTURE_VARIANTS = 3 };
+
 struct texture_palette {
     const struct internal_format *format; /* NULL until it is specified */
     int size;
@@ -43,9 +58,9 @@ struct gl_texture {
     unsigned stamp;       /* changes whenever the view is discarded */
     /* The view is built under the share group's lock, by the first draw that needs it. */
     atomic_bool view_ready;
-    struct pipe_texture *view;        /* NULL if the texture is incomplete */
-    struct pipe_texture *biased_view; /* the last copy made for a unit that has a bias of its own */
-    GLenum sampled_base;              /* the base format, as texture environments see it */
+    struct pipe_texture *view;                         /* NULL if the texture is incomplete */
+    struct texture_variant variants[TEXTURE_VARIANTS]; /* the latest first */
+    GLenum sampled_base;                               /* the base format, as texture environments see it */
     struct texture_parameters parameters;
     struct texture_palette palette;
     struct texture_image images[][PIPE_MAX_LEVELS]; /* by face and level */
@@ -79,6 +94,7 @@ static inline int texture_face_count(enum pipe_texture_target kind)
 int texture_max_size(enum pipe_texture_target kind);
 int texture_level_count(enum pipe_texture_target kind);
 
+struct texture_parameters texture_initial_parameters(enum pipe_texture_target kind);
 struct gl_texture *texture_create(enum pipe_texture_target kind, GLuint name);
 void texture_bind(struct gl_context *context, int unit, struct gl_texture *texture);
 
@@ -94,6 +110,12 @@ bool texture_check_level(struct gl_context *context, enum pipe_texture_target ki
 void texture_change(struct gl_context *context, struct gl_texture *texture);
 void texture_set_parameters(struct gl_context *context, struct gl_texture *texture,
                             const struct texture_parameters *parameters);
+
+/* What textures and samplers share of glTexParameter and its query. An error changes nothing. */
+void texture_edit_parameter(struct gl_context *context, struct texture_parameters *edited, bool rectangle,
+                            GLenum name, const struct gl_params *value);
+void texture_return_parameter(struct gl_context *context, struct texture_parameters *parameters, GLenum name,
+                              struct gl_result result);
 
 /* Gives `image` the format, size and border of `shape`, and storage that holds zeros. It is unchanged on
  * failure. */

@@ -114,11 +114,10 @@ void texture_set_parameters(struct gl_context *context, struct gl_texture *textu
     texture->parameters = *parameters;
 }
 
-static void set_parameter(struct gl_context *context, struct gl_texture *texture, GLenum name,
-                          const struct gl_params *value)
+void texture_edit_parameter(struct gl_context *context, struct texture_parameters *edited, bool rectangle,
+                            GLenum name, const struct gl_params *value)
 {
-    struct texture_parameters parameters = texture->parameters;
-    bool rectangle = texture->kind == PIPE_TEXTURE_RECT;
+    struct texture_parameters parameters = *edited;
     GLenum *choice = find_enum(&parameters, name);
     int *integer = find_integer(&parameters, name), whole = gl_param_int(value);
     float *real = find_float(&parameters, name), fraction = gl_param_float(value);
@@ -135,9 +134,6 @@ static void set_parameter(struct gl_context *context, struct gl_texture *texture
         if (whole && rectangle && name == GL_TEXTURE_BASE_LEVEL)
             return gl_error(context, GL_INVALID_OPERATION, "a rectangle texture has only level 0");
         *integer = whole;
-        if (texture->immutable_levels) /* ARB_texture_storage clamps these to the levels that there are */
-            *integer = CLAMP(whole, name == GL_TEXTURE_MAX_LEVEL ? texture_first_level(texture) : 0,
-                             texture->immutable_levels - 1);
     } else if (real) {
         if (name == GL_TEXTURE_MAX_ANISOTROPY_EXT && !(fraction >= 1))
             return gl_error(context, GL_INVALID_VALUE, "the anisotropy is less than 1");
@@ -156,6 +152,19 @@ static void set_parameter(struct gl_context *context, struct gl_texture *texture
     } else {
         return gl_error_enum(context, "texture parameter", name);
     }
+    *edited = parameters;
+}
+
+static void set_parameter(struct gl_context *context, struct gl_texture *texture, GLenum name,
+                          const struct gl_params *value)
+{
+    struct texture_parameters parameters = texture->parameters;
+    texture_edit_parameter(context, &parameters, texture->kind == PIPE_TEXTURE_RECT, name, value);
+    /* ARB_texture_storage clamps these to the levels that there are. */
+    int *level = name == GL_GENERATE_MIPMAP ? NULL : find_integer(&parameters, name);
+    if (level && texture->immutable_levels)
+        *level = CLAMP(*level, name == GL_TEXTURE_MAX_LEVEL ? texture_first_level(texture) : 0,
+                       texture->immutable_levels - 1);
     texture_set_parameters(context, texture, &parameters);
 }
 
@@ -169,12 +178,9 @@ void gl_TexParameter(struct gl_context *context, GLenum target, GLenum name, con
     fpu_leave(fpu_mode);
 }
 
-void gl_GetTexParameter(struct gl_context *context, GLenum target, GLenum name, struct gl_result result)
+void texture_return_parameter(struct gl_context *context, struct texture_parameters *parameters, GLenum name,
+                              struct gl_result result)
 {
-    struct gl_texture *texture = find_texture(context, target, name);
-    if (!texture)
-        return;
-    struct texture_parameters *parameters = &texture->parameters;
     const GLenum *choice = find_enum(parameters, name);
     const int *integer = find_integer(parameters, name);
     const float *real = find_float(parameters, name);
@@ -191,10 +197,17 @@ void gl_GetTexParameter(struct gl_context *context, GLenum target, GLenum name, 
     else if (name == GL_TEXTURE_SWIZZLE_RGBA)
         for (int channel = 0; channel < 4; channel++)
             gl_return_at(result, channel, parameters->swizzle[channel]);
-    else if (name == GL_TEXTURE_IMMUTABLE_FORMAT)
-        gl_return(result, texture->immutable_levels > 0);
     else if (name == GL_TEXTURE_RESIDENT)
         gl_return(result, true);
     else
         gl_error_enum(context, "texture parameter", name);
+}
+
+void gl_GetTexParameter(struct gl_context *context, GLenum target, GLenum name, struct gl_result result)
+{
+    struct gl_texture *texture = find_texture(context, target, name);
+    if (texture && name == GL_TEXTURE_IMMUTABLE_FORMAT)
+        gl_return(result, texture->immutable_levels > 0);
+    else if (texture)
+        texture_return_parameter(context, &texture->parameters, name, result);
 }

@@ -47,8 +47,9 @@ struct texture_state {
     int active;  /* below PIPE_MAX_TEXTURES */
     int highest; /* the highest that has been active: the units above it are as they began */
     struct texture_unit units[PIPE_MAX_TEXTURES];
-    struct pipe_texture *views[PIPE_MAX_TEXTURES];        /* what pipe/ has, and holds the references to */
-    struct pipe_texture *biased_views[PIPE_MAX_TEXTURES]; /* counted references, by unit, or NULL */
+    struct pipe_texture *views[PIPE_MAX_TEXTURES];    /* what pipe/ has, and holds the references to */
+    struct pipe_texture *variants[PIPE_MAX_TEXTURES]; /* counted references, by unit, or NULL */
+    struct gl_sampler *samplers[PIPE_MAX_TEXTURES];   /* the same */
     GLenum sampled_bases[PIPE_MAX_TEXCOORDS]; /* their base formats; 0 for a unit that the combiners lack */
     uint32_t used_units;                      /* those whose view is not NULL */
     uint8_t coord_replace; /* GL_COORD_REPLACE, a bit for each unit: part of GL_POINT_BIT */

@@ -197,7 +197,7 @@ static void finish(struct gl_context *context)
 {
     drop_bindings(context->texture.units, PIPE_MAX_TEXTURES);
     for (int unit = 0; unit < PIPE_MAX_TEXTURES; unit++)
-        ref_drop(context->texture.biased_views[unit]);
+        ref_drop(context->texture.variants[unit]);
     for (int kind = 0; kind < TEXTURE_TARGET_COUNT; kind++) {
         ref_drop(context->texture.defaults[kind]);
         ref_drop(context->texture.proxies[kind]);

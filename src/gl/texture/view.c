@@ -15,15 +15,9 @@ static enum pipe_wrap translate_wrap(GLenum wrap)
     }
 }
 
-static float total_bias(const struct gl_texture *texture, float unit_bias)
+static void translate_sampler(const struct gl_texture *texture, const struct texture_parameters *parameters,
+                              enum pipe_format format, struct pipe_sampler *sampler)
 {
-    return CLAMP(texture->parameters.lod_bias + unit_bias, -TEXTURE_MAX_LOD_BIAS, TEXTURE_MAX_LOD_BIAS);
-}
-
-static void translate_sampler(const struct gl_texture *texture, enum pipe_format format,
-                              struct pipe_sampler *sampler)
-{
-    const struct texture_parameters *parameters = &texture->parameters;
     for (int axis = 0; axis < 3; axis++)
         sampler->wrap[axis] = translate_wrap(parameters->wrap[axis]);
     /* The filter enums have the filter within a level in bit 0, and the one between levels in bit 1. */
@@ -33,7 +27,7 @@ static void translate_sampler(const struct gl_texture *texture, enum pipe_format
     sampler->mip_filter = filter == GL_NEAREST || filter == GL_LINEAR ? PIPE_FILTER_NONE : filter >> 1 & 1;
     sampler->min_lod = parameters->min_lod;
     sampler->max_lod = parameters->max_lod;
-    sampler->lod_bias = total_bias(texture, 0);
+    sampler->lod_bias = CLAMP(parameters->lod_bias, -TEXTURE_MAX_LOD_BIAS, TEXTURE_MAX_LOD_BIAS);
     sampler->max_anisotropy = MIN(parameters->max_anisotropy, PIPE_MAX_ANISOTROPY);
 
     enum pipe_swizzle swizzle[4];
@@ -62,7 +56,8 @@ static void translate_swizzle(const struct gl_texture *texture, bool depth, stru
 }
 
 /* Returns false if the texture is incomplete. */
-static bool describe(struct gl_texture *texture, struct pipe_texture_desc *desc)
+static bool describe(struct gl_texture *texture, const struct texture_parameters *sampling,
+                     struct pipe_texture_desc *desc)
 {
     if (!texture_has_base(texture))
         return false;
@@ -75,7 +70,7 @@ static bool describe(struct gl_texture *texture, struct pipe_texture_desc *desc)
     desc->border = shape.border;
     desc->name = texture->object.name;
     desc->texel_bits = internal_format_chip_bits(shape.format);
-    translate_sampler(texture, shape.format->storage, &desc->sampler);
+    translate_sampler(texture, sampling, shape.format->storage, &desc->sampler);
     desc->srgb = shape.format->srgb;
     translate_swizzle(texture, plane == PIXEL_DEPTH, desc);
     bool mipmapped = desc->sampler.mip_filter != PIPE_FILTER_NONE;
@@ -99,7 +94,7 @@ NEVER_INLINE void build_view(struct gl_context *context, struct gl_texture *text
     bool ready = true;
     ZEROED(struct pipe_texture_desc, desc);
     pthread_mutex_lock(&context->shared->lock);
-    if (!texture->view && describe(texture, &desc))
+    if (!texture->view && describe(texture, &texture->parameters, &desc))
         ready = (texture->view = pipe_texture_create(&desc));
     atomic_store_explicit(&texture->view_ready, ready, memory_order_release);
     pthread_mutex_unlock(&context->shared->lock);
@@ -117,23 +112,57 @@ static void bind_view(struct gl_context *context, int unit, struct pipe_texture 
     pipe_bind_texture(context->pipe, PROGRAM_FRAGMENT, unit, view);
 }
 
-/* Another context with another bias may replace the copy, so the unit holds it too. */
-NEVER_INLINE struct pipe_texture *find_biased_view(struct gl_context *context, int unit,
-                                                   struct gl_texture *texture)
+/* A sampler object may ask for what a rectangle texture lacks. */
+static void suit_rectangle(struct texture_parameters *sampling)
 {
-    float bias = total_bias(texture, context->texture.units[unit].lod_bias);
+    sampling->min_filter = sampling->min_filter & 1 ? GL_LINEAR : GL_NEAREST;
+    for (int axis = 0; axis < 3; axis++)
+        if (sampling->wrap[axis] == GL_REPEAT || sampling->wrap[axis] == GL_MIRRORED_REPEAT)
+            sampling->wrap[axis] = GL_CLAMP_TO_EDGE;
+}
+
+/* NULL if the texture is incomplete for this sampler; or, with `*failed` set, if memory ran out. */
+static struct pipe_texture *add_variant(struct gl_texture *texture, const struct gl_sampler *sampler,
+                                        float unit_bias, bool *failed)
+{
+    struct texture_parameters sampling = sampler ? sampler->parameters : texture->parameters;
+    sampling.lod_bias += unit_bias;
+    if (texture->kind == PIPE_TEXTURE_RECT)
+        suit_rectangle(&sampling);
+    ZEROED(struct pipe_texture_desc, desc);
+    if (!describe(texture, &sampling, &desc))
+        return NULL;
+    struct texture_variant *variants = texture->variants;
+    ref_drop(variants[TEXTURE_VARIANTS - 1].view);
+    memmove(variants + 1, variants, (TEXTURE_VARIANTS - 1) * sizeof *variants);
+    *variants =
+        (struct texture_variant){pipe_texture_create(&desc), sampler ? sampler->serial : 0, unit_bias};
+    *failed = !variants->view;
+    return variants->view;
+}
+
+/* Another context may push a variant out of the texture, so the unit holds it too. */
+NEVER_INLINE struct pipe_texture *find_variant(struct gl_context *context, int unit,
+                                               struct gl_texture *texture)
+{
+    struct texture_state *state = &context->texture;
+    const struct gl_sampler *sampler = state->samplers[unit];
+    float bias = state->units[unit].lod_bias;
+    struct pipe_texture *view = NULL;
+    bool failed = false;
     pthread_mutex_lock(&context->shared->lock);
-    if (texture->view && (!texture->biased_view || texture->biased_view->desc.sampler.lod_bias != bias)) {
-        struct pipe_texture_desc desc = texture->view->desc;
-        desc.sampler.lod_bias = bias;
-        ref_drop(texture->biased_view);
-        texture->biased_view = pipe_texture_create(&desc);
-    }
-    REF_ASSIGN(context->texture.biased_views[unit], texture->biased_view);
+    for (const struct texture_variant *variant = texture->variants;
+         !view && variant < texture->variants + TEXTURE_VARIANTS; variant++)
+        if (variant->sampler == (sampler ? sampler->serial : 0) && variant->unit_bias == bias)
+            view = variant->view;
+    if (!view)
+        view = add_variant(texture, sampler, bias, &failed);
+    if (state->variants[unit] != view)
+        REF_ASSIGN(state->variants[unit], view);
     pthread_mutex_unlock(&context->shared->lock);
-    if (!context->texture.biased_views[unit])
+    if (failed)
         gl_error_memory(context);
-    return context->texture.biased_views[unit];
+    return view;
 }
 
 struct pipe_texture *texture_view_of_unit(struct gl_context *context, int unit, enum pipe_texture_target kind)
@@ -143,8 +172,9 @@ struct pipe_texture *texture_view_of_unit(struct gl_context *context, int unit, 
     if (UNLIKELY(!atomic_load_explicit(&texture->view_ready, memory_order_acquire)))
         build_view(context, texture);
     state->stamps[kind] = texture->stamp;
-    return UNLIKELY(state->lod_bias != 0) && texture->view ? find_biased_view(context, unit, texture)
-                                                           : texture->view;
+    return UNLIKELY(state->lod_bias != 0 || context->texture.samplers[unit])
+               ? find_variant(context, unit, texture)
+               : texture->view;
 }
 
 static bool find_enabled_target(const struct texture_unit *unit, enum pipe_texture_target *kind)
