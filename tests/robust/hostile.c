@@ -12,6 +12,8 @@
 
 enum { WIDTH = 70, HEIGHT = 66, MAX_SIDE = 80, MEMORY_FLOATS = 4 * MAX_SIDE * MAX_SIDE, OBJECTS = 4 };
 
+typedef const char *text;
+
 static const uint8_t *next_byte, *end_byte;
 static float memory[MEMORY_FLOATS], results[MEMORY_FLOATS];
 
@@ -66,7 +68,7 @@ static void toggle(void)
                      GL_TEXTURE_GEN_S, GL_TEXTURE_GEN_Q, GL_MULTISAMPLE, GL_SAMPLE_COVERAGE,
                      GL_RESCALE_NORMAL, GL_VERTEX_PROGRAM_ARB, GL_FRAGMENT_PROGRAM_ARB,
                      GL_VERTEX_PROGRAM_POINT_SIZE, GL_VERTEX_PROGRAM_TWO_SIDE, GL_AUTO_NORMAL,
-                     GL_COLOR_MATERIAL, GL_COLOR_SUM),
+                     GL_COLOR_MATERIAL, GL_COLOR_SUM, GL_DEPTH_CLAMP, GL_FRAMEBUFFER_SRGB),
                 below(4));
 }
 
@@ -90,7 +92,7 @@ static void change_transform(void)
 static void change_numbers(void)
 {
     GLenum face = ENUM(GL_FRONT, GL_BACK, GL_FRONT_AND_BACK);
-    switch (below(17)) {
+    switch (below(20)) {
     case 0: glPointSize(real()); break;
     case 1: glLineWidth(real()); break;
     case 2: glLineStipple(integer(), byte() * 257); break;
@@ -107,6 +109,9 @@ static void change_numbers(void)
     case 13: glPixelZoom(real(), real()); break;
     case 14: glClearColor(real(), real(), real(), real()); break;
     case 15: glClearDepth(real()); break;
+    case 16: glStencilFuncSeparate(face, GL_NEVER + below(9), integer(), integer()); break;
+    case 17: glClipControl(GL_LOWER_LEFT + flag(), GL_NEGATIVE_ONE_TO_ONE + below(3)); break;
+    case 18: glClampColor(GL_CLAMP_VERTEX_COLOR + below(3), ENUM(GL_TRUE, GL_FALSE, GL_FIXED_ONLY)); break;
     default: glTexGenfv(GL_S + below(4), GL_OBJECT_PLANE + flag(), reals(4));
     }
 }
@@ -156,6 +161,20 @@ static void upload_blocks(GLenum target)
     glEnable(target);
 }
 
+static void change_sampler(void)
+{
+    GLuint name = object();
+    if (!glIsSampler(name))
+        glGenSamplers(1, &name);
+    glSamplerParameteri(name, GL_TEXTURE_MIN_FILTER,
+                        flag() ? GL_LINEAR : GL_NEAREST_MIPMAP_NEAREST + below(4));
+    glSamplerParameterfv(name, ENUM(GL_TEXTURE_MIN_LOD, GL_TEXTURE_LOD_BIAS, GL_TEXTURE_BORDER_COLOR),
+                         reals(4));
+    glBindSampler(ANY(GLuint, 0, 0, 1, 16), name);
+    if (flag())
+        glDeleteSamplers(1, &name);
+}
+
 static void change_texture(void)
 {
     GLenum target = ENUM(GL_TEXTURE_2D, GL_TEXTURE_2D, GL_TEXTURE_1D, GL_TEXTURE_3D, GL_TEXTURE_CUBE_MAP,
@@ -191,6 +210,7 @@ static void change_texture(void)
         break;
     case 11: upload_bytes(target); break;
     case 12: upload_blocks(target); break;
+    case 13: change_sampler(); break;
     default: define_texture(target);
     }
 }
@@ -213,6 +233,66 @@ static void change_program(void)
     glProgramEnvParameter4fvARB(target, object(), reals(4));
     glProgramStringARB(target, GL_PROGRAM_FORMAT_ASCII_ARB, (GLsizei)strlen(texts[which]), texts[which]);
     set_enabled(target, flag());
+}
+
+/* Indices, loop counts and coordinates all come from uniforms and attributes. */
+static void link_shaders(void)
+{
+    static const char *const vertex[] = {
+        NULL,
+        "attribute vec4 position, extra; uniform vec4 u[4]; uniform int n; varying vec4 v;"
+        "void main() { gl_Position = position + u[n] * extra; gl_PointSize = extra.x; v = u[int(extra.y)]; }",
+        "uniform mat4 m; uniform sampler2D s; varying vec4 v; void main() { gl_Position = ftransform();"
+        "gl_ClipVertex = m * gl_Vertex; v = texture2DLod(s, gl_Color.xy, gl_Normal.x); gl_FrontColor = v; }",
+    };
+    static const char *const fragment[] = {
+        NULL,
+        "uniform vec4 u[4]; uniform int n; varying vec4 v; void main() { vec4 sum[3]; sum[0] = sum[1] = "
+        "sum[2] = v;"
+        "for (int i = 0; i < n && i < 9; i++) sum[int(v.x)] += u[i]; if (v.y < -1.0) discard; gl_FragColor = "
+        "sum[n]; }",
+        "uniform samplerCube s; uniform bool b; void main() { vec4 c = textureCube(s, gl_TexCoord[0].xyz, "
+        "gl_Color.a);"
+        "gl_FragData[0] = b ? dFdx(c) : c; gl_FragDepth = gl_FragCoord.z / c.x; }",
+    };
+    const char *vertex_text = vertex[below(ARRAY_COUNT(vertex))];
+    GLuint program = link_program(vertex_text, fragment[below(ARRAY_COUNT(fragment))]);
+    glUseProgram(program);
+    if (flag())
+        glDeleteProgram(program);
+}
+
+static void set_uniform(void)
+{
+    GLint program = 0;
+    glGetIntegerv(GL_CURRENT_PROGRAM, &program);
+    GLint location =
+        byte() < 230 ? glGetUniformLocation(program, ANY(text, "u", "u[3]", "n", "m", "s", "b")) : integer();
+    GLsizei count = ANY(GLsizei, 1, 1, 1, 0, -1, 4, 50);
+    glUniform4fv(location, count, reals(8));
+    glUniform1i(location, flag() ? below(3) : integer());
+    glUniformMatrix4fv(location, count, flag(), memory);
+    glGetUniformiv(program, location, (GLint *)results);
+}
+
+/* Shaders and programs take the first names, so any small number may be either. */
+static void change_shaders(void)
+{
+    GLuint name = below(8), other = below(8);
+    switch (below(16)) {
+    case 0:
+    case 1:
+    case 2: link_shaders(); break;
+    case 3: glUseProgram(0); break;
+    case 4: glUseProgram(name); break;
+    case 5: glDeleteObjectARB(name); break;
+    case 6: (flag() ? glAttachShader : glDetachShader)(name, other); break;
+    case 7: glBindAttribLocation(name, below(17), "extra"); break;
+    case 8: (flag() ? glLinkProgram : glValidateProgram)(name); break;
+    case 9: glGetActiveUniform(name, other, integer() % 64, NULL, NULL, NULL, (GLchar *)results); break;
+    case 10: glVertexAttrib4fv(1 + below(16), reals(4)); break;
+    default: set_uniform();
+    }
 }
 
 static void change_framebuffer(void)
@@ -306,6 +386,53 @@ static void draw_from_buffers(void)
     glPopClientAttrib();
 }
 
+static void draw_instances(void)
+{
+    GLuint array_object = 0, index = below(3);
+    glPushClientAttrib(GL_CLIENT_VERTEX_ARRAY_BIT);
+    glGenVertexArrays(1, &array_object);
+    glBindVertexArray(array_object);
+    glBindBuffer(GL_ARRAY_BUFFER, 1);
+    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, 2);
+    glBufferData(GL_ARRAY_BUFFER, 8 * (GLsizeiptr)byte(), reals(24), GL_STREAM_DRAW);
+    glBufferData(GL_ELEMENT_ARRAY_BUFFER, 8, (GLubyte[]){0, 1, 2, 0, byte(), 0, 3, byte()}, GL_STREAM_DRAW);
+    glVertexPointer(3, GL_FLOAT, 0, NULL);
+    glEnableClientState(GL_VERTEX_ARRAY);
+    glVertexAttribPointer(index, ANY(GLint, 1, 3, 4, GL_BGRA),
+                          ENUM(GL_UNSIGNED_BYTE, GL_SHORT, GL_HALF_FLOAT, GL_FIXED, GL_FLOAT), flag(),
+                          flag() ? 0 : integer(), flag() ? NULL : offset());
+    glVertexAttribDivisor(index, flag() ? 0 : integer());
+    glEnableVertexAttribArray(index);
+    if (flag())
+        glDrawElementsInstancedBaseVertex(below(GL_POLYGON + 1), below(9), GL_UNSIGNED_BYTE + 2 * flag(),
+                                          NULL, below(6) - 1, integer() - 8);
+    else
+        glDrawElementsBaseVertex(below(GL_POLYGON + 1), below(9), GL_UNSIGNED_BYTE, NULL, integer() - 8);
+    glDeleteVertexArrays(1, &array_object);
+    glPopClientAttrib();
+}
+
+static void stream_buffers(void)
+{
+    glBindBuffer(GL_COPY_READ_BUFFER, object());
+    glBindBuffer(GL_COPY_WRITE_BUFFER, object());
+    glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, integer(), integer(), integer());
+    /* What is invalidated is undefined until it is written, so it is all written. */
+    GLsizeiptr length = integer();
+    GLbitfield access = below(64) & ~GL_MAP_INVALIDATE_BUFFER_BIT;
+    void *mapped = glMapBufferRange(GL_COPY_WRITE_BUFFER, integer(), length, access);
+    if (mapped && access & GL_MAP_WRITE_BIT)
+        memset(mapped, (int)byte(), length);
+    glFlushMappedBufferRange(GL_COPY_WRITE_BUFFER, integer(), integer());
+    glUnmapBuffer(GL_COPY_WRITE_BUFFER);
+
+    glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+    GLsync sync = (GLsync)(intptr_t)(flag() ? below(4) : integer());
+    glClientWaitSync(sync, flag(), flag());
+    if (flag())
+        glDeleteSync(sync);
+}
+
 static void change_mode(void)
 {
     static GLuint selected[8];
@@ -315,8 +442,8 @@ static void change_mode(void)
     case 1: glCallList(object()); break;
     case 2: glPushAttrib(flag() ? GL_ALL_ATTRIB_BITS : (GLbitfield)integer()); break;
     case 3: glPopAttrib(); break;
-    case 4: glBeginQuery(GL_SAMPLES_PASSED, object()); break;
-    case 5: glEndQuery(GL_SAMPLES_PASSED); break;
+    case 4: glBeginQuery(ENUM(GL_SAMPLES_PASSED, GL_ANY_SAMPLES_PASSED), object()); break;
+    case 5: glEndQuery(ENUM(GL_SAMPLES_PASSED, GL_ANY_SAMPLES_PASSED)); break;
     case 6: glDeleteQueries(1, (GLuint[]){object()}); break;
     case 7:
         glSelectBuffer(ARRAY_COUNT(selected), selected);
@@ -399,6 +526,10 @@ uint64_t hostile_run(const uint8_t *bytes, size_t size)
                                           change_texture,
                                           change_texture,
                                           change_program,
+                                          change_shaders,
+                                          change_shaders,
+                                          draw_instances,
+                                          stream_buffers,
                                           change_framebuffer,
                                           move_pixels,
                                           change_mode,

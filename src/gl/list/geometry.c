@@ -8,6 +8,7 @@
  * reads those that vary, the mesh is drawn in parts, from one glBegin to the next. */
 #include "gl/list/compiler.h"
 #include "gl/vertex/immediate.h"
+#include "util/fpu.h"
 
 #include <stdlib.h>
 
@@ -218,8 +219,11 @@ keep_first_primitive(struct gl_context *context, const struct list_run *run, con
 static void add_mesh_node(struct gl_context *context, const struct list_run *run,
                           const struct pipe_draw *draw)
 {
-    struct pipe_mesh *mesh = NULL;
-    if (draw->range_count && !(mesh = pipe_mesh_create(draw)))
+    /* Any command may end a mesh, and finding its bounds is arithmetic. */
+    uint64_t fpu_mode = fpu_enter();
+    struct pipe_mesh *mesh = draw->range_count ? pipe_mesh_create(draw) : NULL;
+    fpu_leave(fpu_mode);
+    if (draw->range_count && !mesh)
         return gl_list_fail(context);
     if (mesh && !gl_list_keep(context, mesh))
         return;
