@@ -62,7 +62,8 @@ static void mix_rows(struct row *row, const struct row *other, int count, const 
         vf share = weight_of(weights ? vi_load(weights + i * LANES) : vi_splat(weight));
         UNROLLED
         for (int channel = 0; channel < 4; channel++)
-            row->values[i][channel] = texel_mix(row->values[i][channel], other->values[i][channel], share);
+            row->values[i][channel] =
+                same_nan(texel_mix(row->values[i][channel], other->values[i][channel], share));
     }
 }
 

@@ -3,6 +3,9 @@
 
 #include "raster/image/image.h"
 
+/* For results that are stored: which NaN arithmetic gives depends on the instruction set. */
+ALWAYS_INLINE vf same_nan(vf value) { return (vf)((vi)value | vi_unordered(value, value)); }
+
 /* image.c. Those that allocate return false when memory runs out. */
 bool image_allocate_rows(struct image *image);
 bool image_allocate_blocks(struct image *image);

@@ -84,7 +84,7 @@ ALWAYS_INLINE void average_samples(struct texel_layout layout, const struct imag
         texel_decode(layout, srgb, words, rgba);
         UNROLLED
         for (int channel = 0; channel < 4; channel++)
-            sum[channel] += rgba[channel] * (1.0F / (float)samples);
+            sum[channel] = same_nan(sum[channel] + rgba[channel] * (1.0F / (float)samples));
     }
     texel_encode(layout, srgb, sum, words);
 }
