@@ -10,10 +10,16 @@ static const struct packing {
     GLenum internal_format, format; /* no format for S3TC */
     int size;                       /* of a texel or a block */
 } packings[] = {
-    {GL_LUMINANCE, GL_LUMINANCE, 1},           {GL_ALPHA, GL_ALPHA, 1},
-    {GL_INTENSITY, GL_LUMINANCE, 1},           {GL_LUMINANCE_ALPHA, GL_LUMINANCE_ALPHA, 2},
-    {GL_COMPRESSED_RGB_S3TC_DXT1_EXT, 0, 8},   {GL_COMPRESSED_RGBA_S3TC_DXT1_EXT, 0, 8},
-    {GL_COMPRESSED_RGBA_S3TC_DXT3_EXT, 0, 16}, {GL_COMPRESSED_RGBA_S3TC_DXT5_EXT, 0, 16},
+    {GL_LUMINANCE, GL_LUMINANCE, 1},
+    {GL_ALPHA, GL_ALPHA, 1},
+    {GL_INTENSITY, GL_LUMINANCE, 1},
+    {GL_LUMINANCE_ALPHA, GL_LUMINANCE_ALPHA, 2},
+    {GL_RED, GL_RED, 1},
+    {GL_RG, GL_RG, 2},
+    {GL_COMPRESSED_RGB_S3TC_DXT1_EXT, 0, 8},
+    {GL_COMPRESSED_RGBA_S3TC_DXT1_EXT, 0, 8},
+    {GL_COMPRESSED_RGBA_S3TC_DXT3_EXT, 0, 16},
+    {GL_COMPRESSED_RGBA_S3TC_DXT5_EXT, 0, 16},
 };
 
 /* What the packed texture should hold. */
@@ -74,6 +80,8 @@ static uint32_t model_texel(int x, int y)
     case GL_ALPHA: return rgba(0, 0, 0, *at);
     case GL_INTENSITY: return rgba(*at, *at, *at, *at);
     case GL_LUMINANCE_ALPHA: return rgba(*at, *at, *at, at[1]);
+    case GL_RED: return rgba(*at, 0, 0, 255);
+    case GL_RG: return rgba(*at, at[1], 0, 255);
     default: return block_texel(at, y % BLOCK * BLOCK + x % BLOCK);
     }
 }
