@@ -94,16 +94,6 @@ void gl_GetCompressedTexImage(struct gl_context *context, GLenum target, GLint l
         memset(bytes, 0, size); /* nothing has been uploaded */
 }
 
-static GLenum uncompressed_name(const struct internal_format *format)
-{
-    if (!format->srgb)
-        return format->base;
-    return format->base == GL_RGB         ? GL_SRGB
-           : format->base == GL_RGBA      ? GL_SRGB_ALPHA
-           : format->base == GL_LUMINANCE ? GL_SLUMINANCE
-                                          : GL_SLUMINANCE_ALPHA;
-}
-
 void gl_GetTexLevelParameter(struct gl_context *context, GLenum target, GLint level, GLenum name,
                              struct gl_result result)
 {
@@ -151,9 +141,7 @@ void gl_GetTexLevelParameter(struct gl_context *context, GLenum target, GLint le
     case GL_TEXTURE_INDEX_SIZE_EXT: return gl_return(result, format ? format->index_bits : 0);
     case GL_TEXTURE_COMPRESSED: return gl_return(result, format && internal_format_is_s3tc(format));
     case GL_TEXTURE_INTERNAL_FORMAT:
-        return gl_return(result, !format                      ? 1
-                                 : format->generic_compressed ? uncompressed_name(format)
-                                                              : format->name);
+        return gl_return(result, !format ? 1 : format->generic_compressed ? format->base : format->name);
     case GL_TEXTURE_COMPRESSED_IMAGE_SIZE:
         if (texture_target_find(context, target).proxy)
             gl_error(context, GL_INVALID_OPERATION, "a proxy has no compressed size");
