@@ -67,7 +67,7 @@ __attribute__((format(printf, 3, 4))) static void make(struct adviser *adviser, 
     for (int i = 0; offer.lead_in && i < offer.culprits.count; i++) {
         append(advice, "%s ", i ? "," : offer.lead_in);
         append_source(advice, adviser->profile, offer.culprits.items[i].source);
-        append(advice, " (%.3g%%)%s", 100 * offer.culprits.items[i].share,
+        append(advice, " (%.0f%%)%s", 100 * offer.culprits.items[i].share,
                i + 1 == offer.culprits.count ? "." : "");
     }
 }
@@ -97,7 +97,7 @@ static struct offer offer_share_of_cost(struct adviser *adviser, const char *kin
     struct offer offer = offer_less_drawing(
         adviser, kind, (struct shader_cycles){share * cycles.vertex, share * cycles.pixel});
     offer.culprits = blame_find(blame, cost);
-    offer.lead_in = " Most is drawn with";
+    offer.lead_in = " The worst sources are";
     return offer;
 }
 

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#define LEAST_SHARE 0.01
+
 enum {
     PROBES = 8,
     /* A smaller draw has little to share or to simplify. */
@@ -71,7 +73,7 @@ void culprits_add(struct culprits *culprits, struct culprit culprit)
     int place = culprits->count;
     while (place && culprits->items[place - 1].share < culprit.share)
         place--;
-    if (place == MAX_CULPRITS || culprit.share <= 0)
+    if (place == MAX_CULPRITS || culprit.share < LEAST_SHARE)
         return;
     culprits->count = MIN(culprits->count + 1, MAX_CULPRITS);
     memmove(&culprits->items[place + 1], &culprits->items[place],
