@@ -177,6 +177,7 @@ ALWAYS_INLINE void load_halves(vf channels[4], const uint32_t *rows, vi texels)
 ALWAYS_INLINE void blend_halves(vf channels[4], const vf others[4], vi weights)
 {
     vf share = vf_from_int(weights) * (1.0F / TEXEL);
+    UNROLLED
     for (int c = 0; c < 4; c++)
         channels[c] = vf_select(weights == 0, channels[c], channels[c] * (1 - share) + others[c] * share);
 }
@@ -208,6 +209,7 @@ ALWAYS_INLINE void sample_halves(const struct pipe_filter_source *given, enum pi
             filter_half_row(others, rows, down.second * shape.desc.width, across);
             blend_halves(channels, others, down.fraction);
         }
+        UNROLLED
         for (int c = 0; c < 4; c++)
             if (sample->results[c])
                 vf_store(sample->results[c] + at, channels[c]);

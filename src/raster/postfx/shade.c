@@ -57,6 +57,7 @@ static void pack_halves(uint32_t *to, const struct filter_work *work, const stru
     static const float largest = 65504;
     for (int at = 0; at < width; at += LANES) {
         vf channels[4];
+        UNROLLED
         for (int c = 0; c < 4; c++) {
             vf value = vf_load(work->outputs[split->outputs[c]] + at);
             channels[c] = (vf)((vi)vf_clamp(value, -largest, largest) & (vf_abs(value) >= 0));
