@@ -83,7 +83,6 @@ struct program {
     uint8_t input_masks[PROGRAM_MAX_SLOTS];  /* the components read; bit 0 is x */
     uint8_t output_masks[PROGRAM_MAX_SLOTS]; /* the components written */
     uint64_t inputs, outputs;                /* the slots whose mask is not 0 */
-    uint64_t computed_inputs;                /* those that more than texture instructions read */
     uint32_t textures;                       /* the samplers used */
     bool kills;                              /* it may discard fragments, or find fault with vertices */
     bool has_derivatives;                    /* other than those that samples take */

@@ -5,6 +5,7 @@
 #include "simd/kernel.h"
 
 /* One texture instruction over the batch. Arrays have a word for each lane, and are NULL where it has none.
+ * An affine sample has only the last two.
  */
 struct exec_request {
     const struct exec_sample *sample;
@@ -33,6 +34,7 @@ struct exec_batch {
     /* If the program kills: true for each lane that it discarded, spare ones too. */
     _Alignas(EXEC_ALIGNMENT) int32_t discarded[EXEC_MAX_LANES];
 
+    uint64_t loads;     /* counts the changes to the scalars */
     uint64_t loaded[2]; /* the hash of the program whose scalars are in `memory` */
     _Alignas(EXEC_ALIGNMENT) char memory[EXEC_MEMORY_BYTES];
 };
@@ -43,6 +45,11 @@ void KERNEL(exec_run)(const struct program *program, struct exec_batch *batch);
 
 /* Runs the prologue, unless the batch holds its results for these constants already. Returns the scalars. */
 const uint32_t *exec_load(const struct program *program, struct exec_batch *batch);
+
+static inline float exec_scalar(const struct exec_batch *batch, struct exec_operand operand, float if_missing)
+{
+    return operand.storage ? ((const float *)batch->memory)[operand.index] : if_missing;
+}
 
 /* The first lane of an array, input or output; NULL for a missing operand. */
 static inline void *exec_address(const struct exec_code *code, struct exec_batch *batch,

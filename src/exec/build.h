@@ -4,8 +4,20 @@
 
 #include "exec/code.h"
 
-/* Completes a copy of `declared`. */
-struct program *exec_build(struct ir_builder *ssa, const struct program *declared);
+/* What the caller will do for the program, beyond what every caller does. */
+struct exec_options {
+    bool affine_samples;
+    int color_ports[4]; /* as for find_color_code */
+};
+
+/* Completes a copy of `declared`. NULL is for no options. */
+struct program *exec_build_with(struct ir_builder *ssa, const struct program *declared,
+                                const struct exec_options *options);
+
+static inline struct program *exec_build(struct ir_builder *ssa, const struct program *declared)
+{
+    return exec_build_with(ssa, declared, NULL);
+}
 
 typedef LIST(ir_value) value_list;
 typedef LIST(struct exec_instruction) instruction_list;
@@ -23,6 +35,9 @@ struct exec_builder {
     LIST(int32_t) constants;
     instruction_list prologue, body;
     LIST(struct exec_sample) samples;
+    LIST(struct color_node) colors;
+    LIST(struct ir_node) kept; /* the SSA form before any change for the options */
+    uint8_t read_masks[PROGRAM_MAX_SLOTS];
 };
 
 /* The live nodes that are computed for each lane, without parts. */

@@ -7,7 +7,7 @@
  * prologue. */
 #pragma once
 
-#include "compiler/ir/ir.h"
+#include "compiler/colors.h"
 
 enum {
     EXEC_BLOCK_LANES = 16, /* 4x4 fragments, row by row from the bottom */
@@ -73,9 +73,14 @@ struct exec_phase {
     int32_t first, count; /* instructions */
 };
 
-enum exec_lod { EXEC_LOD_IMPLICIT /* with any bias */, EXEC_LOD_EXPLICIT, EXEC_LOD_GRADIENTS };
+enum exec_lod {
+    EXEC_LOD_IMPLICIT, /* with any bias */
+    EXEC_LOD_EXPLICIT,
+    EXEC_LOD_GRADIENTS,
+    EXEC_LOD_AFFINE, /* implicit, and the caller interpolates the coordinates: see enum ir_sample_argument */
+};
 
-/* Its operands are arrays, inputs and outputs, or are missing. */
+/* Its operands are arrays, inputs and outputs, or are missing. Only scales and offsets are scalars. */
 struct exec_sample {
     int32_t sampler;
     int32_t lod; /* enum exec_lod */
@@ -90,6 +95,10 @@ struct exec_code {
     const struct exec_instruction *prologue, *steps, *instructions;
     const struct exec_phase *phases;
     const struct exec_sample *samples;
+    int sample_count;
+    /* The components of the inputs that are read from arrays, and not only by affine samples. */
+    uint8_t read_masks[PROGRAM_MAX_SLOTS];
+    struct color_code colors;
     const struct ir_node *nodes; /* the SSA form, from which variants can be made */
     int node_count;
     const struct interp_op *interpreted; /* the interpreter's translation */

@@ -8,7 +8,7 @@ struct lowering {
     const bool *coherent;
     struct exec_operand *operands; /* by node */
     ir_value *joins; /* by node: an IF's or LOOP's first merge or phi, and the next of each of those */
-    int *places;     /* by node: where an IF or LOOP is in the body */
+    int *places;     /* by node: where an IF or LOOP is in the body, and a sample's number */
     int *tests;      /* by node: where a LOOP's WHILE is */
     int sampled;     /* where the last sample is, or -1 */
 };
@@ -118,16 +118,18 @@ static void lower_sample(struct lowering *lowering, ir_value value)
     struct exec_builder *builder = lowering->builder;
     const struct ir_node *node = ir_node(lowering->ssa, value);
     struct exec_sample sample = {.sampler = node->value,
-                                 .lod = node->args[SAMPLE_DDX] ? EXEC_LOD_GRADIENTS
-                                        : node->explicit_level ? EXEC_LOD_EXPLICIT
-                                                               : EXEC_LOD_IMPLICIT};
+                                 .lod = node->affine             ? EXEC_LOD_AFFINE
+                                        : node->args[SAMPLE_DDX] ? EXEC_LOD_GRADIENTS
+                                        : node->explicit_level   ? EXEC_LOD_EXPLICIT
+                                                                 : EXEC_LOD_IMPLICIT};
     for (int k = 0; k < SAMPLE_ARGUMENTS; k++) {
         sample.args[k] = lowering->operands[node->args[k]];
-        if (sample.args[k].storage == EXEC_SCALAR)
+        if (sample.args[k].storage == EXEC_SCALAR && !node->affine)
             sample.args[k] = copy(lowering, new_value(builder), sample.args[k]);
     }
     memcpy(sample.results, lowering->operands + value + 1, sizeof sample.results);
     int index = LIST_APPEND(builder->compilation, builder->samples, sample);
+    lowering->places[value] = index;
     lowering->sampled = emit(lowering, (struct exec_instruction){.op = EXEC_SAMPLE, .value = index});
 
     struct program *header = &builder->header;
@@ -207,6 +209,17 @@ static void lower_node(struct lowering *lowering, ir_value value)
     }
 }
 
+static void lower_colors(struct lowering *lowering)
+{
+    for (int i = 0; i < lowering->builder->colors.count; i++) {
+        struct color_node *node = &lowering->builder->colors.items[i];
+        if (node->kind == COLOR_TEXEL)
+            node->values[0] = lowering->places[node->values[0]];
+        for (int c = 0; c < 4 && node->kind == COLOR_CONSTANT; c++)
+            node->values[c] = node->values[c] ? lowering->operands[node->values[c]].index + 1 : 0;
+    }
+}
+
 void exec_lower(struct exec_builder *builder)
 {
     struct compilation *compilation = builder->compilation;
@@ -226,4 +239,5 @@ void exec_lower(struct exec_builder *builder)
     value_list order = exec_schedule(builder->ssa, builder->uses);
     for (int i = 0; i < order.count; i++)
         lower_node(&lowering, order.items[i]);
+    lower_colors(&lowering);
 }

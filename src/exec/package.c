@@ -75,6 +75,13 @@ static void lay_out(struct exec_builder *builder)
                      "the program keeps too many values at once; split it into passes");
 }
 
+static void note_reads(struct exec_builder *builder, const struct exec_operand *operands, int count)
+{
+    for (int k = 0; k < count; k++)
+        if (operands[k].storage == EXEC_INPUT)
+            builder->read_masks[operands[k].index / 4] |= 1 << operands[k].index % 4;
+}
+
 static void find_interface(struct exec_builder *builder)
 {
     struct program *header = &builder->header;
@@ -94,9 +101,12 @@ static void find_interface(struct exec_builder *builder)
         }
     }
     for (int i = 0; i < builder->body.count; i++)
-        for (int k = 0; k < 3; k++)
-            if (builder->body.items[i].args[k].storage == EXEC_INPUT)
-                header->computed_inputs |= 1ULL << builder->body.items[i].args[k].index / 4;
+        note_reads(builder, builder->body.items[i].args, 3);
+    for (int i = 0; i < builder->samples.count; i++) {
+        const struct exec_sample *sample = &builder->samples.items[i];
+        int first = sample->lod == EXEC_LOD_AFFINE ? SAMPLE_MASK : 0;
+        note_reads(builder, sample->args + first, SAMPLE_ARGUMENTS - first);
+    }
 }
 
 static void find_hash(struct program *program, const void *data, size_t size)
@@ -142,6 +152,7 @@ static struct program *package(const struct exec_builder *builder, const struct 
         INSTRUCTIONS,
         PHASES,
         SAMPLES,
+        COLORS,
         BINDINGS,
         OPS,
         STARTS,
@@ -156,10 +167,11 @@ static struct program *package(const struct exec_builder *builder, const struct 
         [INSTRUCTIONS] = PART(cutting->instructions),
         [PHASES] = PART(cutting->phases),
         [SAMPLES] = PART(builder->samples),
+        [COLORS] = PART(builder->colors),
         [BINDINGS] = {header->bindings,
                       header->bindings ? header->constant_count * sizeof *header->bindings : 0},
         [OPS] = PART(translation.ops),
-        [NODES] = PART(builder->ssa->nodes),
+        [NODES] = PART(builder->kept),
         [STARTS] = PART(translation.starts),
     };
     size_t bytes = 0;
@@ -186,11 +198,14 @@ static struct program *package(const struct exec_builder *builder, const struct 
                                      .phases = parts[PHASES].copy,
                                      .samples = parts[SAMPLES].copy,
                                      .nodes = parts[NODES].copy,
-                                     .node_count = builder->ssa->nodes.count,
+                                     .node_count = builder->kept.count,
+                                     .sample_count = builder->samples.count,
+                                     .colors = {parts[COLORS].copy, builder->colors.count},
                                      .interpreted = parts[OPS].copy,
                                      .interpreted_starts = parts[STARTS].copy,
                                      .cache = &whole->cache,
                                      .layout = builder->layout};
+    memcpy(whole->code.read_masks, builder->read_masks, sizeof builder->read_masks);
     struct program *program = &whole->program;
     *program = *header;
     ref_init(&program->ref, destroy);
@@ -200,11 +215,29 @@ static struct program *package(const struct exec_builder *builder, const struct 
     return program;
 }
 
-struct program *exec_build(struct ir_builder *ssa, const struct program *declared)
+static void apply_options(struct exec_builder *builder, struct ir_builder *ssa,
+                          const struct exec_options *options)
+{
+    if (options->affine_samples) {
+        size_t size = ssa->nodes.count * sizeof *ssa->nodes.items;
+        builder->kept.items = memcpy(compilation_allocate(ssa->compilation, 1, size), ssa->nodes.items, size);
+        find_affine_samples(ssa);
+        remove_dead_code(ssa);
+    }
+    builder->colors.items = find_color_code(ssa, options->color_ports, &builder->colors.count);
+}
+
+struct program *exec_build_with(struct ir_builder *ssa, const struct program *declared,
+                                const struct exec_options *options)
 {
     remove_dead_code(ssa);
-    struct exec_builder builder = {
-        .compilation = ssa->compilation, .ssa = ssa, .uses = count_uses(ssa), .header = *declared};
+    struct exec_builder builder = {.compilation = ssa->compilation,
+                                   .ssa = ssa,
+                                   .header = *declared,
+                                   .kept = {ssa->nodes.items, ssa->nodes.count}};
+    if (options)
+        apply_options(&builder, ssa, options);
+    builder.uses = count_uses(ssa);
     builder.header.textures = 0;
     exec_lower(&builder);
     exec_allocate(&builder);

@@ -48,8 +48,10 @@ const uint32_t *exec_load(const struct program *program, struct exec_batch *batc
         changed |= copies[i] ^ constants[code->constants[i]];
         copies[i] = constants[code->constants[i]];
     }
-    if (changed || has_stale_loads(code, constants, scalars))
+    if (changed || has_stale_loads(code, constants, scalars)) {
         run_prologue(code, constants, scalars);
+        batch->loads++;
+    }
     return scalars;
 }
 

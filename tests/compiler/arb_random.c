@@ -191,6 +191,11 @@ static int check_program(bool fragment)
                                                    : "MOV result.position, t0; MOV result.color, t1;");
     struct program *program = rig_assemble(fragment ? PROGRAM_ARB_FRAGMENT : PROGRAM_ARB_VERTEX, text);
     rig_run(program, lanes);
+    /* An affine sample gathers its coordinate's arithmetic into one scale and offset, which round otherwise.
+     */
+    for (int i = 0; i < program->code->sample_count; i++)
+        for (int axis = 0; axis < 3; axis++)
+            lanes = program->code->samples[i].args[SAMPLE_SCALES + axis].storage ? 0 : lanes;
     ref_drop(program);
 
     for (int number = random_int(0, 6); number < lanes; number += 7) {

@@ -80,13 +80,31 @@ struct program *rig_compile(rig_builder *build, const void *data, int constant_c
     return building.program;
 }
 
+static float affine_coordinate(const struct exec_batch *batch, const struct exec_operand *args, int axis,
+                               int lane)
+{
+    float values[2] = {0, 1};
+    for (int k = 0; k < 2; k++) {
+        const struct exec_operand input = args[k ? SAMPLE_PROJECTOR : axis];
+        if (input.storage)
+            values[k] = ((const float *)batch->inputs[input.index / 4][input.index % 4])[lane];
+    }
+    if (!args[axis].storage)
+        return 0;
+    return values[0] * (1 / values[1]) * exec_scalar(batch, args[SAMPLE_SCALES + axis], 1) +
+           exec_scalar(batch, args[SAMPLE_OFFSETS + axis], -0.0F);
+}
+
 static void sample(void *user, const struct exec_request *request)
 {
     const struct exec_batch *batch = user;
+    const bool affine = request->sample->lod == EXEC_LOD_AFFINE;
     for (int lane = 0; lane < batch->lanes; lane++) {
-        float coords[3], bias = request->lod ? request->lod[lane] : 0;
+        float coords[3], bias = request->lod && !affine ? request->lod[lane] : 0;
         for (int c = 0; c < 3; c++) {
-            coords[c] = request->coords[c] ? request->coords[c][lane] : 0;
+            coords[c] = affine               ? affine_coordinate(batch, request->sample->args, c, lane)
+                        : request->coords[c] ? request->coords[c][lane]
+                                             : 0;
             bias += request->ddx[c] ? request->ddx[c][lane] - request->ddy[c][lane] : -0.0F;
         }
         bool wanted = !request->mask || request->mask[lane];

@@ -1,7 +1,7 @@
 # Each name is a cmocka program, NAME.c, on harness.h.
 gl_tests = []
 gl_tests += ['arrays', 'feedback', 'lists', 'submission']
-gl_tests += 'drawable'
+gl_tests += ['color_programs', 'drawable']
 gl_tests += ['filtering', 'overdraw', 'rasterization', 'shadow_maps']
 gl_tests += ['framebuffers', 'image_fuzz', 'pixel_formats', 'pixel_rectangles', 'texture_environments', 'textures']
 gl_tests += ['formats', 'packed_textures', 'stream', 'uploads']

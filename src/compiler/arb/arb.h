@@ -24,7 +24,7 @@ struct arb_parser {
     struct table indexed_bindings; /* those in indexed arrays */
     uint32_t conventional_inputs;
     int precision_hint; /* 0 for none */
-    bool shadow;
+    bool shadow, draw_buffers;
 };
 
 void arb_parse(struct compilation *compilation, enum program_stage stage, struct listing *listing);

@@ -74,7 +74,9 @@ static void parse_light(struct lexer *lexer, struct program_binding *binding)
         binding->kind = BINDING_LIGHT_COLOR;
         binding->property = property;
     } else {
-        binding->kind = BINDING_LIGHT_COLOR + property - BINDING_SPECULAR;
+        static const uint8_t kinds[] = {BINDING_LIGHT_POSITION, BINDING_LIGHT_ATTENUATION, BINDING_LIGHT_SPOT,
+                                        BINDING_LIGHT_HALF};
+        binding->kind = kinds[property - BINDING_SPECULAR - 1];
     }
     if (binding->kind == BINDING_LIGHT_SPOT)
         parse_member(lexer, "direction");

@@ -77,6 +77,18 @@ struct arb_symbol arb_parse_attribute(struct arb_parser *parser)
     return symbol;
 }
 
+/* Under ARB_draw_buffers, a colour without a number is colour 0, and goes to no other target. */
+static int parse_fragment_result(struct arb_parser *parser)
+{
+    struct lexer *lexer = &parser->lexer;
+    int result = RESULT_COLOR + lexer_choose(lexer, "color, depth");
+    if (result != RESULT_COLOR || !parser->draw_buffers)
+        return result;
+    if (!token_is(lexer->token, "["))
+        return RESULT_DATA0;
+    return RESULT_DATA0 + arb_parse_subscript(lexer, RESULT_SLOTS - RESULT_DATA0, "a draw buffer's number");
+}
+
 struct arb_symbol arb_parse_result(struct arb_parser *parser)
 {
     enum { POSITION, COLOR, FOG, POINT_SIZE };
@@ -84,7 +96,7 @@ struct arb_symbol arb_parse_result(struct arb_parser *parser)
     lexer_expect(lexer, "result");
     lexer_expect(lexer, ".");
     if (parser->stage == PROGRAM_FRAGMENT)
-        return arb_make_symbol(ASM_OUTPUT, RESULT_COLOR + lexer_choose(lexer, "color, depth"));
+        return arb_make_symbol(ASM_OUTPUT, parse_fragment_result(parser));
 
     switch (lexer_choose(lexer, "position, color, fogcoord, pointsize, texcoord")) {
     case POSITION: return arb_make_symbol(ASM_OUTPUT, VARYING_POSITION);

@@ -131,7 +131,7 @@ static void parse_binding_declaration(struct arb_parser *parser)
 
 static void parse_option(struct arb_parser *parser)
 {
-    enum { LINEAR, EXP, EXP2, FASTEST, NICEST, SHADOW };
+    enum { LINEAR, EXP, EXP2, FASTEST, NICEST, SHADOW, DRAW_BUFFERS };
     struct lexer *lexer = &parser->lexer;
     struct program *header = &parser->listing->header;
     if (parser->stage == PROGRAM_VERTEX) {
@@ -140,8 +140,9 @@ static void parse_option(struct arb_parser *parser)
         return;
     }
     int position = lexer->token.position;
-    int option = lexer_choose(lexer, "ARB_fog_linear, ARB_fog_exp, ARB_fog_exp2, ARB_precision_hint_fastest, "
-                                     "ARB_precision_hint_nicest, ARB_fragment_program_shadow");
+    int option =
+        lexer_choose(lexer, "ARB_fog_linear, ARB_fog_exp, ARB_fog_exp2, ARB_precision_hint_fastest, "
+                            "ARB_precision_hint_nicest, ARB_fragment_program_shadow, ARB_draw_buffers");
     if (option <= EXP2) {
         enum program_fog fog = PROGRAM_FOG_LINEAR + option;
         if (header->fog && header->fog != fog)
@@ -152,7 +153,8 @@ static void parse_option(struct arb_parser *parser)
             compilation_fail(parser->compilation, position, "a program can have only one precision hint");
         parser->precision_hint = option;
     } else {
-        parser->shadow = true;
+        parser->shadow |= option == SHADOW;
+        parser->draw_buffers |= option == DRAW_BUFFERS;
     }
 }
 

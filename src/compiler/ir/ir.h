@@ -70,6 +70,11 @@ enum ir_sample_argument {
     SAMPLE_DDY = 7,   /* three */
     SAMPLE_MASK = 10, /* the lanes that need the result */
     SAMPLE_ARGUMENTS,
+    /* An affine sample's coordinates are inputs. Each may have a uniform scale and offset, or all are divided
+     * by one more input. */
+    SAMPLE_PROJECTOR = SAMPLE_LOD,
+    SAMPLE_SCALES = SAMPLE_DDX,
+    SAMPLE_OFFSETS = SAMPLE_DDY,
 };
 
 /* Equal nodes are equal in all the bytes before args[count]. */
@@ -83,7 +88,8 @@ struct ir_node {
         };
         struct {
             int32_t target;
-            int16_t shadow, explicit_level;
+            bool shadow, explicit_level;
+            int16_t affine;
         };
     };
     ir_value args[SAMPLE_ARGUMENTS];

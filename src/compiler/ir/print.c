@@ -58,7 +58,7 @@ static void print_node(FILE *file, const struct ir_builder *b, ir_value value, i
     fprintf(file, "%*s", 2 * MIN(depth, 20), "");
     if (has_result(node))
         fprintf(file, "%s%s %%%d = ", node->uniform ? "uniform " : "", types[node->type], value);
-    fputs(name_of(node), file);
+    fputs(node->kind == IR_SAMPLE && node->affine ? "AFFINE_SAMPLE" : name_of(node), file);
     if (node->kind == IR_OUTPUT && node->value == IR_DISCARD_PORT)
         fputs(" discard", file);
     else if (node->kind == IR_OUTPUT)

@@ -18,6 +18,9 @@ bool *find_coherent(const struct ir_builder *ssa);
 /* ssa.c. Makes the SSA form from the source form. */
 struct ir_builder *make_ssa(const struct ir_builder *source);
 
+/* affine.c. It appends uniform nodes, which then come after their users. */
+void find_affine_samples(struct ir_builder *ssa);
+
 /* dead_code.c. For each node of the SSA form: how many live nodes use it, or 0 if it is dead. */
 int *count_uses(const struct ir_builder *ssa);
 /* Renumbers the nodes. Dead parts of a live whole stay. */

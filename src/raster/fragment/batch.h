@@ -14,7 +14,8 @@ struct fragment_batch {
     struct tile_targets *targets;
     bool depth_may_change;      /* false if the early test found every fragment's depth stored already */
     struct scratch *scratch;    /* the thread's, for the sampler */
-    struct exec_batch *program; /* the thread's */
+    struct exec_batch *program; /* these two are the thread's too */
+    struct color_machine *color_machine;
 
     int count;
     const struct queued_block *blocks;

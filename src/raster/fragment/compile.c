@@ -205,7 +205,7 @@ static int add_program(struct compiler *compiler)
     int secondary = key->program_colors & 2 ? add_color(compiler, VARYING_SECONDARY) : 0;
 
     compiler->list->drops_fragments |= key->discards;
-    /* The colours are read first, so register 0 is free to take texels, and then the result. */
+    /* The colours are read first, so register 0 is free to take the result. */
     return add(compiler->list, stage_program, 0, primary, secondary)->out;
 }
 

@@ -1,91 +1,13 @@
 /* The stage that runs a fragment program. */
-#include "exec/batch.h"
 #include "raster/fragment/depth.h"
 #include "raster/fragment/stages.h"
-#include "raster/sampler/blocks.h"
+
+#include <math.h>
 
 static void fill(vf *out, int vectors, float value)
 {
     for (int i = 0; i < vectors; i++)
         out[i] = vf_splat(value);
-}
-
-/* Returns the texture coordinates that the sample takes just as they are, or 0. */
-static int find_sampled_varying(const struct exec_sample *sample)
-{
-    const struct exec_operand *coords = sample->args;
-    int varying = coords[0].index / 4;
-    for (int axis = 0; axis < (coords[2].storage ? 3 : 2); axis++)
-        if (coords[axis].storage != EXEC_INPUT || coords[axis].index != 4 * varying + axis)
-            return 0;
-    bool plain = sample->lod == EXEC_LOD_IMPLICIT && !sample->args[SAMPLE_LOD].storage;
-    return plain && varying >= VARYING_TEXCOORD0 && varying < VARYING_POINT_COORD ? varying : 0;
-}
-
-/* Most of the time these need not be found for each pixel. */
-static uint64_t only_sampled(const struct program *program)
-{
-    return program->inputs & ~program->computed_inputs & -(1ULL << VARYING_TEXCOORD0);
-}
-
-static bool is_computed(struct exec_operand coordinate)
-{
-    return coordinate.storage && coordinate.storage != EXEC_INPUT;
-}
-
-static void sample_pixels(struct fragment_batch *batch, const struct pipe_texture_desc *texture,
-                          const struct exec_request *given)
-{
-    const struct exec_sample *sample = given->sample;
-    for (int k = 0; k < SAMPLE_ARGUMENTS; k++) {
-        const int varying = sample->args[k].index / 4, component = sample->args[k].index % 4;
-        if (sample->args[k].storage == EXEC_INPUT &&
-            only_sampled(batch->state->pixel->program) >> varying & 1)
-            batch_interpolate(batch, varying, component, (vf *)batch->program->inputs[varying][component]);
-    }
-    coverage_bits active[BATCH_BLOCKS];
-    for (int block = 0; given->mask && block < batch->count; block++)
-        active[block] = coverage_pixels(batch->coverage[block])
-                            ? pixels_of_signs((const vi *)given->mask + block * BLOCK_VECTORS)
-                            : 0;
-    const bool smooth = !given->lod && !is_computed(sample->args[0]) && !is_computed(sample->args[1]);
-    struct sample_request request = {
-        .texture = texture,
-        .unit = sample->sampler,
-        .blocks = batch->count,
-        .mask = given->mask ? active : batch->coverage,
-        .whole_quads = true,
-        .lod_mode = sample->lod == EXEC_LOD_GRADIENTS  ? LOD_GRADIENTS
-                    : sample->lod == EXEC_LOD_EXPLICIT ? LOD_EXPLICIT
-                    : smooth                           ? LOD_BY_BLOCK
-                                                       : LOD_BY_QUAD,
-        .lod = (const vf *)given->lod,
-        .colors = texture && sampler_fits_colors(texture) ? batch->colors[0] : NULL,
-        .scratch = batch->scratch,
-    };
-    for (int axis = 0; axis < 3; axis++) {
-        request.coords[axis] = (const vf *)given->coords[axis];
-        request.ddx[axis] = (const vf *)given->ddx[axis];
-        request.ddy[axis] = (const vf *)given->ddy[axis];
-    }
-    for (int channel = 0; channel < 4; channel++)
-        request.floats[channel] = (vf *)given->results[channel];
-    sampler_sample(&batch->sampler, &request);
-    if (request.colors)
-        colors_to_floats(request.colors, batch->count * BLOCK_VECTORS, given->results);
-}
-
-static void sample(void *user, const struct exec_request *request)
-{
-    struct fragment_batch *batch = user;
-    const struct pipe_texture *texture = batch->state->pixel->textures[request->sample->sampler];
-    int varying = texture && sampler_takes_blocks(&texture->desc) ? find_sampled_varying(request->sample) : 0;
-    if (!varying) {
-        sample_pixels(batch, texture ? &texture->desc : NULL, request);
-        return;
-    }
-    batch_sample_varying(batch, request->sample->sampler, varying, batch->colors[0]);
-    colors_to_floats(batch->colors[0], batch->count * BLOCK_VECTORS, request->results);
 }
 
 static void find_inputs(struct fragment_batch *batch, const struct stage *stage,
@@ -97,8 +19,8 @@ static void find_inputs(struct fragment_batch *batch, const struct stage *stage,
         const bool in_register =
             (varying == VARYING_COLOR || varying == VARYING_SECONDARY) && !batch->variant->key.float_colors;
         float *channels[4] = {0};
-        FOR_EACH_BIT (component, program->input_masks[varying]) {
-            if (!in_register && !(only_sampled(program) >> varying & 1))
+        FOR_EACH_BIT (component, program->code->read_masks[varying]) {
+            if (!in_register)
                 batch_interpolate(batch, (int)varying, (int)component, *input);
             channels[component] = (float *)*input++;
         }
@@ -114,12 +36,11 @@ static void run_part(struct fragment_batch *batch, const struct program *program
     struct exec_batch *lanes = batch->program;
     const int first = first_block * BLOCK_VECTORS;
     lanes->lanes = batch->count * BLOCK_PIXELS;
-    lanes->constants = batch->state->pixel->constants;
-    lanes->sample = sample;
+    lanes->sample = batch_run_request;
     lanes->user = batch;
     vf(*input)[BATCH_VECTORS] = batch->program_inputs;
     FOR_EACH_BIT64(varying, program->inputs)
-    FOR_EACH_BIT (component, program->input_masks[varying])
+    FOR_EACH_BIT (component, program->code->read_masks[varying])
         lanes->inputs[varying][component] = *input++ + first;
     FOR_EACH_BIT (result, program->outputs)
         for (int channel = 0; channel < 4; channel++)
@@ -132,7 +53,14 @@ static void run_part(struct fragment_batch *batch, const struct program *program
             pixels_of_signs((const vi *)lanes->discarded + block * BLOCK_VECTORS), MAX_SAMPLES);
 }
 
-void stage_program(struct fragment_batch *batch, const struct stage *stage)
+/* Which NaN an operation gives depends on the engine. */
+static void unify_nans(vf *values, int vectors)
+{
+    for (int i = 0; i < vectors; i++)
+        values[i] = vf_select(vi_unordered(values[i], values[i]), vf_splat(NAN), values[i]);
+}
+
+static void run_in_floats(struct fragment_batch *batch, const struct stage *stage)
 {
     const struct program *program = batch->state->pixel->program;
     const int count = batch->count, vectors = count * BLOCK_VECTORS;
@@ -151,6 +79,8 @@ void stage_program(struct fragment_batch *batch, const struct stage *stage)
     FOR_EACH_BIT (color, colors | 1) {
         FOR_EACH_BIT (channel, ~program->output_masks[colors ? RESULT_DATA0 + color : RESULT_COLOR] & 15)
             fill(batch->floats[color][channel], vectors, 0);
+        for (int channel = 0; channel < 4 && batch->variant->key.unclamped; channel++)
+            unify_nans(batch->floats[color][channel], vectors);
         if (!batch->variant->key.float_colors)
             stage_pack_floats(batch, &(struct stage){.out = color, .in = {color}});
     }
@@ -159,4 +89,21 @@ void stage_program(struct fragment_batch *batch, const struct stage *stage)
                     !key_draws_pixels(&batch->variant->key, PIPE_PIXELS_STENCIL) && i < vectors;
          i++)
         batch->replaced[i] = depth_words(range, batch->program_depths[i] * depth_scale(range.is_float));
+}
+
+/* Whether a block takes the colour code depends only on its primitive, so a batch may need both. */
+void stage_program(struct fragment_batch *batch, const struct stage *stage)
+{
+    batch->program->constants = batch->state->pixel->constants;
+    const uint32_t by_colors = batch_prepare_color_code(batch);
+    if (by_colors == UINT32_MAX >> (32 - batch->count)) {
+        batch_run_color_code(batch, stage, batch->colors[stage->out]);
+        return;
+    }
+    if (by_colors)
+        batch_run_color_code(batch, stage, batch->colors[PROGRAM_SPARE]);
+    run_in_floats(batch, stage);
+    FOR_EACH_BIT (block, by_colors)
+        memcpy(batch->colors[stage->out] + block * BLOCK_VECTORS,
+               batch->colors[PROGRAM_SPARE] + block * BLOCK_VECTORS, sizeof(struct colors[BLOCK_VECTORS]));
 }

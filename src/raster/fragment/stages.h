@@ -1,9 +1,13 @@
 /* The stages that a batch can go through, and the compiler that lists them. */
 #pragma once
 
+#include "exec/batch.h"
 #include "raster/fragment/batch.h"
 
 enum { MAX_STAGES = 192 }; /* eight combiners of at most 20 each, and the rest */
+
+/* A program's colours come in registers 0 and 1. Its stage has these for its own use. */
+enum { PROGRAM_TEXELS = 2, PROGRAM_SPARE, PROGRAM_FIRST_SOURCE };
 
 struct stage_list {
     int count;
@@ -29,8 +33,8 @@ bool batch_has_sprite_coordinate(const struct fragment_batch *batch, int varying
 
 /* texture.c. It takes a `unit`. */
 stage_function stage_texture;
-/* For a program that samples a colour texture at a varying as it is. */
-void batch_sample_varying(struct fragment_batch *batch, int unit, int varying, struct colors *out);
+/* For an affine sample of a texture that fits colours. The program's scalars must be loaded. */
+void batch_sample_affine(struct fragment_batch *batch, const struct exec_sample *given, struct colors *out);
 
 /* unscaled.c. These give a bit for, and load the texels of, the blocks that show the unit's texture at its
  * own size. */
@@ -55,6 +59,15 @@ void batch_read_pixel_channel(const struct fragment_batch *batch, int channel, v
 
 /* program.c. It leaves colour n in register n: among `floats` when colours are floats. */
 stage_function stage_program;
+
+/* program_samples.c. This fills `coords` for an affine sample. */
+void batch_find_affine(struct fragment_batch *batch, const struct exec_sample *sample);
+/* The callback of a struct exec_batch. It uses colour register PROGRAM_TEXELS. */
+void batch_run_request(void *user, const struct exec_request *request);
+
+/* program_colors.c. Returns a bit for each block that can take the program's colour code. */
+uint32_t batch_prepare_color_code(struct fragment_batch *batch);
+void batch_run_color_code(struct fragment_batch *batch, const struct stage *stage, struct colors *out);
 
 /* floats.c. `out` is a float register, except that stage_pack_floats goes from `in[0]` to a colour register.
  * stage_scale_alpha multiplies by the alpha of colour register `in[0]`. */

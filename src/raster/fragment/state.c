@@ -1,5 +1,6 @@
 #include "raster/fragment/state.h"
 
+#include "exec/code.h"
 #include "raster/sampler/sampler.h"
 
 #include <math.h>
@@ -76,22 +77,50 @@ static bool may_be_unscaled(const struct pipe_texture_desc *texture)
            (!sampler_needs_lod(texture) || (sampler->lod_bias == 0 && sampler->min_lod <= 0));
 }
 
+static void allow_unscaled(struct fragment_state *state, unsigned unit, const uint8_t offsets[2],
+                           const struct exec_sample *sample)
+{
+    const struct pipe_texture_desc *texture = &state->pixel->textures[unit]->desc;
+    if (!may_be_unscaled(texture))
+        return;
+    state->unscaled_units |= 1U << unit;
+    state->unscaled[unit] = (struct unscaled_rule){
+        .sizes = {texture->images[0][0]->desc.width, texture->images[0][0]->desc.height},
+        .in_texels = texture->target == PIPE_TEXTURE_RECT,
+        .filters = texture->sampler.mag_filter == PIPE_FILTER_LINEAR ||
+                   texture->sampler.min_filter == PIPE_FILTER_LINEAR,
+        .offsets = {offsets[0], offsets[1]},
+        .sample = sample};
+}
+
+/* Only for colour code, which never looks at a pixel outside the primitive. */
+static void find_unscaled_samples(struct fragment_state *state, const struct exec_code *code)
+{
+    for (int i = 0; code->colors.count && i < code->sample_count; i++) {
+        const struct exec_operand *args = code->samples[i].args;
+        const int unit = code->samples[i].sampler;
+        uint8_t offsets[2] = {0};
+        for (int axis = 0; axis < 2; axis++)
+            if (args[axis].index >= 4 * VARYING_TEXCOORD0 && !args[SAMPLE_SCALES + axis].storage)
+                offsets[axis] = state->layout.offsets[args[axis].index / 4][args[axis].index % 4];
+        if (offsets[0] && offsets[1] && !args[SAMPLE_PROJECTOR].storage && unit < PIPE_MAX_TEXCOORDS &&
+            state->pixel->textures[unit])
+            allow_unscaled(state, unit, offsets, &code->samples[i]);
+    }
+}
+
 static void find_unscaled_units(struct fragment_state *state)
 {
     const struct fragment_key *key = &state->variant->key;
     state->unscaled_units = 0;
     if (key->shape != SHAPE_TRIANGLE || key->smooth || key->samples > 1)
         return;
+    if (key->program && key->shades)
+        find_unscaled_samples(state, state->pixel->program->code);
     FOR_EACH_BIT (unit, key->textures) {
-        const struct pipe_texture_desc *texture = &state->pixel->textures[unit]->desc;
-        if (state->layout.offsets[VARYING_TEXCOORD0 + unit][3] || !may_be_unscaled(texture))
-            continue;
-        state->unscaled_units |= 1U << unit;
-        state->unscaled[unit] = (struct unscaled_rule){
-            .sizes = {texture->images[0][0]->desc.width, texture->images[0][0]->desc.height},
-            .in_texels = texture->target == PIPE_TEXTURE_RECT,
-            .filters = texture->sampler.mag_filter == PIPE_FILTER_LINEAR ||
-                       texture->sampler.min_filter == PIPE_FILTER_LINEAR};
+        const uint8_t *offsets = state->layout.offsets[VARYING_TEXCOORD0 + unit];
+        if (!offsets[3])
+            allow_unscaled(state, unit, offsets, NULL);
     }
 }
 

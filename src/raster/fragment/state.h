@@ -33,6 +33,8 @@ struct fragment_state {
     struct unscaled_rule { /* what set-up needs of each of those textures */
         uint16_t sizes[2];
         bool in_texels, filters;
+        uint8_t offsets[2];               /* of its coordinates */
+        const struct exec_sample *sample; /* the one of a program's that has those */
     } unscaled[PIPE_MAX_TEXCOORDS];
 
     struct hash hash;                     /* for tile reuse */

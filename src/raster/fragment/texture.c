@@ -137,6 +137,38 @@ static void find_block_coords(const struct fragment_batch *batch, const uint8_t 
     }
 }
 
+static void find_window_coords(const struct fragment_batch *batch, struct block_coords *restrict out)
+{
+    const vf zero = vf_splat(0), one = vf_splat(1);
+    for (int block = 0; block < batch->count; block += LANES, out++) {
+        vi words[4];
+        load_records(words, batch->primitives->perspective, batch->blocks + block);
+        const struct blocks blocks = find_parts(out, batch->blocks + block, words[3], true);
+        out->axes[0] =
+            (struct block_axis){blocks.x + ((float)(batch->targets->x * TILE_SIZE) + 0.5F), one, zero};
+        out->axes[1] =
+            (struct block_axis){blocks.y + ((float)(batch->targets->y * TILE_SIZE) + 0.5F), zero, one};
+        out->perspective_x = out->perspective_y = zero;
+        out->first_image = vi_splat(0);
+    }
+}
+
+static void scale_block_coords(const struct fragment_batch *batch, const struct exec_sample *sample,
+                               struct block_coords *coords)
+{
+    for (int axis = 0; axis < 2; axis++) {
+        if (!sample->args[SAMPLE_SCALES + axis].storage)
+            continue;
+        const float scale = exec_scalar(batch->program, sample->args[SAMPLE_SCALES + axis], 1),
+                    offset = exec_scalar(batch->program, sample->args[SAMPLE_OFFSETS + axis], 0);
+        for (int group = 0; group * LANES < batch->count; group++) {
+            struct block_axis *given = &coords[group].axes[axis];
+            *given =
+                (struct block_axis){given->middle * scale + offset, given->ddx * scale, given->ddy * scale};
+        }
+    }
+}
+
 /* The most that any term of a plane adds up to in the tile. */
 ALWAYS_INLINE vf plane_size(const vi words[4])
 {
@@ -188,12 +220,17 @@ static void find_comparison_coords(const struct fragment_batch *batch, const uin
 struct source {
     int unit, varying;
     uint8_t offsets[4];
+    const struct exec_sample *affine; /* NULL for the fixed function */
+    bool by_block, may_be_unscaled;
 };
 
 static void sample_pixels(struct fragment_batch *batch, const struct source *source, struct colors *out)
 {
     const int unit = source->unit;
-    batch_find_coordinates(batch, source->varying, source->offsets);
+    if (source->affine)
+        batch_find_affine(batch, source->affine);
+    else
+        batch_find_coordinates(batch, source->varying, source->offsets);
     sampler_sample(&batch->sampler, &(struct sample_request){
                                         .scratch = batch->scratch,
                                         .texture = &batch->state->pixel->textures[unit]->desc,
@@ -234,15 +271,19 @@ static void sample(struct fragment_batch *batch, const struct source *source, st
 
     const uint32_t all = UINT32_MAX >> (32 - batch->count);
     uint32_t left = all;
-    if (batch->primitives->has_unscaled && batch->state->unscaled_units >> unit & 1) {
+    if (batch->primitives->has_unscaled && source->may_be_unscaled) {
         left &= ~batch_find_unscaled(batch, unit);
         batch_load_unscaled(batch, unit, out);
     }
-    const bool by_block =
-        left && !batch->sampler.trace && !batch_has_sprite_coordinate(batch, source->varying);
+    const bool by_block = left && !batch->sampler.trace && source->by_block;
     struct block_coords coords[BLOCK_GROUPS];
     if (by_block && sampler_takes_blocks(texture)) {
-        find_block_coords(batch, source->offsets, texture->target == PIPE_TEXTURE_CUBE, coords);
+        if (source->varying == VARYING_POSITION)
+            find_window_coords(batch, coords);
+        else
+            find_block_coords(batch, source->offsets, texture->target == PIPE_TEXTURE_CUBE, coords);
+        if (source->affine)
+            scale_block_coords(batch, source->affine, coords);
         left = sampler_run_blocks(&batch->sampler, texture, coords, left, out);
     } else if (by_block && sampler_classifies_blocks(texture)) {
         find_comparison_coords(batch, source->offsets, coords);
@@ -256,16 +297,40 @@ static void sample(struct fragment_batch *batch, const struct source *source, st
 
 void stage_texture(struct fragment_batch *batch, const struct stage *stage)
 {
-    const uint8_t *offsets = batch->state->layout.offsets[VARYING_TEXCOORD0 + stage->unit];
-    sample(batch,
-           &(struct source){stage->unit,
-                            VARYING_TEXCOORD0 + stage->unit,
-                            {offsets[0], offsets[1], offsets[2], offsets[3]}},
-           batch->colors[stage->out]);
+    const int varying = VARYING_TEXCOORD0 + stage->unit;
+    struct source source = {.unit = stage->unit,
+                            .varying = varying,
+                            .by_block = !batch_has_sprite_coordinate(batch, varying),
+                            .may_be_unscaled = batch->state->unscaled_units >> stage->unit & 1};
+    memcpy(source.offsets, batch->state->layout.offsets[varying], sizeof source.offsets);
+    sample(batch, &source, batch->colors[stage->out]);
 }
 
-void batch_sample_varying(struct fragment_batch *batch, int unit, int varying, struct colors *out)
+void batch_sample_affine(struct fragment_batch *batch, const struct exec_sample *given, struct colors *out)
 {
-    const uint8_t *offsets = batch->state->layout.offsets[varying];
-    sample(batch, &(struct source){unit, varying, {offsets[0], offsets[1], offsets[2], 0}}, out);
+    const struct fragment_state *state = batch->state;
+    const struct exec_operand *args = given->args;
+    const int unit = given->sampler;
+    const bool cube = state->pixel->textures[unit]->desc.target == PIPE_TEXTURE_CUBE;
+    struct source source = {.unit = unit,
+                            .varying = args[0].index / 4,
+                            .affine = given,
+                            .by_block = !cube || !args[SAMPLE_PROJECTOR].storage,
+                            .may_be_unscaled =
+                                state->unscaled_units >> unit & 1 && state->unscaled[unit].sample == given};
+    /* The projector is the fourth of these. */
+    for (int axis = 0; axis < 4; axis++) {
+        if (!args[axis].storage)
+            continue;
+        const int varying = args[axis].index / 4;
+        const bool is_projector = axis == SAMPLE_PROJECTOR;
+        source.offsets[axis] = state->layout.offsets[varying][args[axis].index % 4];
+        if (source.varying == VARYING_POSITION)
+            source.by_block &= args[axis].index == axis && args[1].storage;
+        else
+            source.by_block &=
+                varying != VARYING_POSITION && !batch_has_sprite_coordinate(batch, varying) &&
+                (is_projector || (source.offsets[axis] && !(cube && args[SAMPLE_SCALES + axis].storage)));
+    }
+    sample(batch, &source, out);
 }

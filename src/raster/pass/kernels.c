@@ -1,6 +1,7 @@
 #include "raster/sched/kernels.h"
 
 #include "exec/batch.h"
+#include "raster/fragment/color_code.h"
 #include "raster/geometry/geometry.h"
 #include "raster/pass/pass.h"
 #include "raster/postfx/plan.h"
@@ -17,6 +18,7 @@ struct scratch_memory {
     struct fragment_batch batch;
     struct filter_work filter;
     uint8_t outcomes[MAX_TILES_ACROSS * MAX_TILES_ACROSS];
+    struct color_machine color_machine;
     struct exec_batch program;
 };
 
@@ -31,6 +33,7 @@ static void init_scratch(struct scratch *scratch)
                                 .filter = &memory->filter,
                                 .outcomes = memory->outcomes};
     memory->batch.scratch = scratch;
+    memory->batch.color_machine = &memory->color_machine;
     memory->batch.program = &memory->program;
 }
 

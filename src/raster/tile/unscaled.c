@@ -31,8 +31,8 @@ static void set_up_unit(const struct setup *setup, int unit, vi unscaled)
     vi texels[2];
     for (int axis = 0; axis < 2; axis++) {
         float size = (float)sizes[axis];
-        unscaled &= find_texel_plane(setup, setup->state->layout.offsets[VARYING_TEXCOORD0 + unit][axis],
-                                     rule.in_texels ? 1 : size, size, &planes[axis]);
+        unscaled &=
+            find_texel_plane(setup, rule.offsets[axis], rule.in_texels ? 1 : size, size, &planes[axis]);
         vf texel = vf_floor(planes[axis].constant);
         unscaled &= vf_abs(planes[axis].constant - texel - 0.5F) <
                     (rule.filters ? OFFSET_TOLERANCE : 0.5F - 2 * OFFSET_TOLERANCE);
