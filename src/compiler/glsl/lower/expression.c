@@ -71,13 +71,15 @@ NEVER_INLINE struct glsl_value lower_assignment(struct glsl_lowering *l, const s
 {
     struct glsl_place target;
     glsl_lower_place(l, expr->operands[0], &target);
-    struct glsl_value operands[2] = {[1] = glsl_lower_value(l, expr->operands[1])}, value = operands[1];
-    if (expr->operation != OP_NONE) {
-        operands[0] = glsl_load(l, &target);
-        value = operate(l, expr, operands);
+    struct glsl_value value = glsl_lower_value(l, expr->operands[1]);
+    if (expr->operation == OP_NONE) {
+        glsl_store(l, &target, value);
+        return value;
     }
+    struct glsl_value old = glsl_load(l, &target);
+    value = operate(l, expr, (struct glsl_value[]){old, value});
     glsl_store(l, &target, value);
-    return expr->postfix ? operands[0] : value;
+    return expr->postfix ? old : value;
 }
 
 static ir_value choose(struct glsl_lowering *l, enum glsl_base base, ir_value condition, ir_value yes,
