@@ -95,6 +95,15 @@ static const struct generated_code *find_generated(const struct program *program
                   : codegen_consider(program, VECTOR_BYTES, interp_run_in_memory, batch->lanes);
 }
 
+static void spread_scalars(const struct generated_code *generated, struct exec_batch *batch)
+{
+    const int32_t *scalars = (const int32_t *)batch->memory;
+    vi *vectors = (vi *)(batch->memory + generated->spread_offset);
+    for (int i = 0, count = generated->scalar_count; i < count; i++)
+        vectors[i] = vi_splat(scalars[generated->scalars[i]]);
+    batch->spread = batch->loads;
+}
+
 void KERNEL(exec_run)(const struct program *program, struct exec_batch *batch)
 {
     const struct exec_code *code = program->code;
@@ -102,6 +111,8 @@ void KERNEL(exec_run)(const struct program *program, struct exec_batch *batch)
     assert(batch->lanes <= layout->max_lanes && batch->lanes % EXEC_BLOCK_LANES == 0);
     const struct generated_code *generated = find_generated(program, batch);
     exec_load(program, batch);
+    if (generated && batch->spread != batch->loads)
+        spread_scalars(generated, batch);
     if (layout->element_count)
         memset(batch->memory + layout->elements, 0,
                sizeof(int32_t) * layout->element_count * layout->max_lanes);

@@ -1,4 +1,4 @@
-foreach name : ['cache', 'decoding']
+foreach name : ['cache', 'decoding', 'pressure']
   test('codegen_' + name, executable(name, name + '.c', link_with: rig_library,
     dependencies: [core_dep, test_dep, cc.find_library('Zydis')]), suite: 'codegen', timeout: 120)
 endforeach

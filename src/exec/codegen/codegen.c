@@ -49,18 +49,23 @@ static void tell_perf(const struct program *program, const struct machine *machi
 static void generate(UNUSED struct compilation *compilation, void *machine)
 {
     machine_lower(machine);
+    machine_order(machine);
     machine_emit(machine);
 }
 
 static struct generated_code *install(const struct program *program, const struct machine *machine)
 {
     const int phases = program->code->layout.phase_count;
-    struct generated_code *code = malloc(sizeof *code + phases * sizeof *code->phases);
+    const size_t scalar_bytes = machine->scalars.count * sizeof *machine->scalars.items;
+    struct generated_code *code = malloc(sizeof *code + phases * sizeof *code->phases + scalar_bytes);
     if (!code || !(code->pages = code_pages_create(machine->x86.bytes, machine->x86.size))) {
         free(code);
         return NULL;
     }
     code->size = machine->x86.size;
+    code->scalars = scalar_bytes ? memcpy(code->phases + phases, machine->scalars.items, scalar_bytes) : NULL;
+    code->scalar_count = machine->scalars.count;
+    code->spread_offset = machine_spread_offset(machine);
     for (int phase = 0; phase < phases; phase++)
         code->phases[phase] = (void (*)(struct exec_batch *, size_t))(code->pages + machine->entries[phase]);
     if (settings_get()->debug & DEBUG_PERF_MAP)

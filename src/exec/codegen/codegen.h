@@ -12,6 +12,10 @@ typedef void codegen_callee(const struct exec_code *code, const struct exec_inst
 struct generated_code {
     const uint8_t *pages; /* literals, and then each phase's function in turn */
     size_t size;
+    /* An instruction can take a whole vector from memory for less than it costs to repeat a word. So the code
+     * wants these scalars repeated, each over a vector, from `spread_offset` in the batch's memory. */
+    const int32_t *scalars;
+    int scalar_count, spread_offset;
     void (*phases[])(struct exec_batch *batch, size_t array_bytes);
 };
 

@@ -26,12 +26,16 @@ static void emit_literals(struct machine *machine)
             x86_data(&machine->x86, &machine->literals.items[i], sizeof(uint32_t));
 }
 
+/* Locals, which hold only a strip, are used only by control flow and calls. */
 static int strip_bytes(const struct machine *machine, const struct machine_op *op)
 {
-    for (; op->kind != MACHINE_END; op++)
+    int bytes = EXEC_MAX_LANES * sizeof(uint32_t);
+    for (op++; op->kind != MACHINE_END; op++)
         if (op->kind == MACHINE_ANY)
             return BRANCHING_STRIP_VECTORS * machine->x86.vector_bytes;
-    return EXEC_MAX_STRIP_BYTES;
+        else if (!machine_is_arithmetic(op))
+            bytes = EXEC_MAX_STRIP_BYTES;
+    return bytes;
 }
 
 /* The function's arguments are the batch, and the size of one of its arrays in bytes. */
@@ -83,7 +87,8 @@ static int emit_test(const struct emitter *emitter, int scalar)
                         (int32_t)emitter->machine->literals.items[place.offset / x86->vector_bytes] < 0);
     else if (place.kind == PLACE_SCALAR)
         x86_scalar(x86, X86_MOVSXD, ANY_REGISTER,
-                   x86_memory(BATCH_REGISTER, (int32_t)offsetof(struct exec_batch, memory) + place.offset));
+                   x86_memory(BATCH_REGISTER, (int32_t)offsetof(struct exec_batch, memory) +
+                                                  machine_spread_offset(emitter->machine) + place.offset));
     x86_scalar(x86, X86_TEST, ANY_REGISTER, x86_register(ANY_REGISTER));
     return x86_jump_ahead(x86, X86_ZERO);
 }

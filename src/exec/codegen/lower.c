@@ -46,13 +46,13 @@ struct lowering {
     const struct exec_code *code;
     int *held[EXEC_OUTPUT + 1]; /* by storage and index: the last value that was there */
     int own[OWN_LITERALS];
-    int first_op; /* of the instruction at hand */
+    int *occupants; /* by local: the last value that was really there, which a temporary mostly is not */
 };
 
-static int new_value(struct machine *machine, struct place place, int made)
+static int new_value(struct machine *machine, struct place place)
 {
     return LIST_APPEND(machine->compilation, machine->values,
-                       (struct machine_value){.place = place, .made = made});
+                       (struct machine_value){.place = place, .made = -1});
 }
 
 static struct place literal_place(const struct machine *machine, int literal)
@@ -60,15 +60,19 @@ static struct place literal_place(const struct machine *machine, int literal)
     return (struct place){PLACE_LITERAL, literal * machine->x86.vector_bytes};
 }
 
+/* Asked only once for each scalar. */
 static struct place place_of(const struct lowering *lowering, struct exec_operand operand)
 {
     const struct exec_layout *layout = &lowering->code->layout;
+    struct machine *machine = lowering->machine;
     const int32_t pointer = operand.index * (int32_t)sizeof(void *);
     switch (operand.storage) {
     case EXEC_SCALAR:
-        return operand.index < layout->literal_count
-                   ? literal_place(lowering->machine, OWN_LITERALS + operand.index)
-                   : (struct place){PLACE_SCALAR, operand.index * (int32_t)sizeof(uint32_t)};
+        if (operand.index < layout->literal_count)
+            return literal_place(machine, OWN_LITERALS + operand.index);
+        return (struct place){PLACE_SCALAR,
+                              LIST_APPEND(machine->compilation, machine->scalars, operand.index) *
+                                  machine->x86.vector_bytes};
     case EXEC_ARRAY: return (struct place){PLACE_LANES, layout->arrays + operand.index * layout->array_bytes};
     case EXEC_INPUT:
         return (struct place){PLACE_PORT, (int32_t)offsetof(struct exec_batch, inputs) + pointer};
@@ -81,11 +85,9 @@ static struct place place_of(const struct lowering *lowering, struct exec_operan
 static int add_op(struct lowering *lowering, struct machine_op op)
 {
     struct machine *machine = lowering->machine;
-    op.joined = machine->ops.count > lowering->first_op;
-    for (int k = 0; k < 3; k++)
-        machine->values.items[op.args[k]].last_use = machine->ops.count;
+
     if (op.kind < MACHINE_ANY)
-        op.result = new_value(machine, (struct place){0}, machine->ops.count);
+        op.result = new_value(machine, (struct place){0});
     LIST_APPEND(machine->compilation, machine->ops, op);
     return op.result;
 }
@@ -101,6 +103,11 @@ static int binary(struct lowering *lowering, enum x86_vector instruction, int a,
     return with_immediate(lowering, instruction, a, b, 0);
 }
 
+static bool is_local(struct exec_operand operand)
+{
+    return operand.storage == EXEC_TEMPORARY || operand.storage == EXEC_VARIABLE;
+}
+
 /* After control flow this may give a value that was never made. It has the same place, which is all that a
  * later stretch knows of it. */
 static int read_operand(struct lowering *lowering, struct exec_operand operand)
@@ -108,14 +115,33 @@ static int read_operand(struct lowering *lowering, struct exec_operand operand)
     if (!operand.storage)
         return 0;
     int *held = &lowering->held[operand.storage][operand.index];
-    return *held = *held ?: new_value(lowering->machine, place_of(lowering, operand), -1);
+    if (!*held) {
+        *held = new_value(lowering->machine, place_of(lowering, operand));
+        if (is_local(operand))
+            lowering->occupants[operand.index] = *held;
+    }
+    return *held;
+}
+
+/* Has the last op store its result where the interpreter would. */
+static void store_result(struct lowering *lowering, struct exec_operand operand)
+{
+    struct machine *machine = lowering->machine;
+    struct machine_op *op = &machine->ops.items[machine->ops.count - 1];
+    int *held = &lowering->held[operand.storage][operand.index];
+    int *occupant = is_local(operand) ? &lowering->occupants[operand.index] : held;
+    op->replaces = *occupant;
+    *held = *occupant = op->result;
+    machine->values.items[op->result].place = place_of(lowering, operand);
+    machine->values.items[op->result].lasting = true;
 }
 
 static void write_operand(struct lowering *lowering, struct exec_operand operand, int value)
 {
-    lowering->held[operand.storage][operand.index] = value;
-    lowering->machine->values.items[value].place = place_of(lowering, operand);
-    lowering->machine->values.items[value].lasting = operand.storage != EXEC_TEMPORARY;
+    if (operand.storage == EXEC_TEMPORARY)
+        lowering->held[EXEC_TEMPORARY][operand.index] = value;
+    else
+        store_result(lowering, operand);
 }
 
 static int multiply_safely(struct lowering *lowering, int a, int b)
@@ -180,24 +206,34 @@ static void lower_test(struct lowering *lowering, enum machine_kind kind, struct
 }
 
 /* Returns how many instructions it took. */
+static int lower_call(struct lowering *lowering, int at, const int args[3])
+{
+    const struct exec_instruction *instruction = &lowering->code->instructions[at];
+    for (int k = 0; k < 3; k++)
+        if (instruction->args[k].storage == EXEC_TEMPORARY) {
+            binary(lowering, VMOVUPS, args[k], 0);
+            store_result(lowering, instruction->args[k]);
+        }
+    add_op(lowering, (struct machine_op){.kind = MACHINE_CALL, .number = at});
+    const int taken = MAX(instruction->group, 1);
+    for (int i = 0; i < taken && instruction->result.storage; i++)
+        lowering->held[instruction[i].result.storage][instruction[i].result.index] = 0;
+    return taken;
+}
+
+/* The same. */
 static int lower_instruction(struct lowering *lowering, int at)
 {
     const struct exec_instruction *instruction = &lowering->code->instructions[at];
-    lowering->first_op = lowering->machine->ops.count;
-    int args[3], taken = 1;
+
+    int args[3];
     for (int k = 0; k < 3; k++)
         args[k] = read_operand(lowering, instruction->args[k]);
 
     switch (instruction->op) {
     case EXEC_GATHER:
     case EXEC_LOAD_ELEMENT:
-    case EXEC_STORE_ELEMENT:
-        add_op(lowering,
-               (struct machine_op){.kind = MACHINE_CALL, .number = at, .args = {args[0], args[1], args[2]}});
-        taken = MAX(instruction->group, 1);
-        for (int i = 0; i < taken && instruction->result.storage; i++)
-            lowering->held[instruction[i].result.storage][instruction[i].result.index] = 0;
-        break;
+    case EXEC_STORE_ELEMENT: return lower_call(lowering, at, args);
     case EXEC_IF: lower_test(lowering, MACHINE_IF, instruction->args[0], args[0]); break;
     case EXEC_WHILE: lower_test(lowering, MACHINE_WHILE, instruction->args[0], args[0]); break;
     case EXEC_END_IF: add_op(lowering, (struct machine_op){.kind = MACHINE_END_IF}); break;
@@ -207,7 +243,7 @@ static int lower_instruction(struct lowering *lowering, int at)
     case EXEC_END_LOOP: add_op(lowering, (struct machine_op){.kind = MACHINE_END_LOOP}); break;
     default: write_operand(lowering, instruction->result, calculate(lowering, instruction, args));
     }
-    return taken;
+    return 1;
 }
 
 static uint32_t bits_of(float number)
@@ -227,7 +263,7 @@ static void add_literals(struct lowering *lowering)
                                         [BYTE_SCALE] = bits_of(1.0F / 255)};
     for (int i = 0; i < OWN_LITERALS; i++) {
         LIST_APPEND(machine->compilation, machine->literals, own[i]);
-        lowering->own[i] = new_value(machine, literal_place(machine, i), -1);
+        lowering->own[i] = new_value(machine, literal_place(machine, i));
     }
     for (int i = 0; i < lowering->code->layout.literal_count; i++)
         LIST_APPEND(machine->compilation, machine->literals, lowering->code->literals[i]);
@@ -245,7 +281,8 @@ void machine_lower(struct machine *machine)
                           [EXEC_OUTPUT] = IR_DISCARD_PORT + 1};
     for (int storage = EXEC_SCALAR; storage <= EXEC_OUTPUT; storage++)
         lowering.held[storage] = compilation_allocate(machine->compilation, counts[storage], sizeof(int));
-    new_value(machine, (struct place){0}, -1);
+    lowering.occupants = compilation_allocate(machine->compilation, layout->local_count, sizeof(int));
+    new_value(machine, (struct place){0});
     add_literals(&lowering);
 
     for (int number = 0; number < layout->phase_count; number++) {
@@ -255,4 +292,6 @@ void machine_lower(struct machine *machine)
             at += lower_instruction(&lowering, at);
         add_op(&lowering, (struct machine_op){.kind = MACHINE_END});
     }
+    if (machine_temporaries_offset(machine) > machine_spread_offset(machine))
+        compilation_fail(machine->compilation, 0, "it has too many scalars");
 }

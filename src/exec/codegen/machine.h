@@ -11,9 +11,9 @@
 #include "exec/codegen/x86.h"
 
 enum place_kind {
-    PLACE_NONE,    /* the value lasts only for one instruction of the executable form */
+    PLACE_NONE,    /* a temporary gets a place only if it needs one */
     PLACE_LITERAL, /* a whole vector, in front of the code */
-    PLACE_SCALAR,  /* one word of the batch's memory */
+    PLACE_SCALAR,  /* the same in the batch's memory, where run.c spreads it */
     PLACE_LANES,   /* a word for each lane, in the batch's memory */
     PLACE_PORT,    /* the same behind a pointer, which is at this offset in the batch */
 };
@@ -50,9 +50,10 @@ enum machine_kind {
 struct machine_op {
     uint8_t kind;
     uint8_t instruction; /* enum x86_vector */
-    bool joined;         /* to the op before, so that no stretch begins here */
+
     int32_t number;
     int result, args[3];
+    int replaces; /* the value whose place a lasting result takes */
 };
 
 struct machine {
@@ -62,11 +63,32 @@ struct machine {
     LIST(struct machine_op) ops;
     LIST(struct machine_value) values;
     LIST(uint32_t) literals; /* each fills a vector */
+    LIST(int32_t) scalars;   /* the numbers of those that are read */
     struct x86_assembler x86;
     int *entries; /* by phase: where its function begins */
 };
 
 static inline bool machine_is_arithmetic(const struct machine_op *op) { return op->kind < MACHINE_BEGIN; }
+
+/* The batch's memory ends with the spread scalars. Temporaries have the room between the locals and those. */
+static inline int32_t machine_spread_offset(const struct machine *machine)
+{
+    return EXEC_MEMORY_BYTES - ALIGN_UP(machine->scalars.count * machine->x86.vector_bytes, EXEC_ALIGNMENT);
+}
+
+static inline int32_t machine_temporaries_offset(const struct machine *machine)
+{
+    const struct exec_layout *layout = &machine->code->layout;
+    return layout->locals + layout->local_count * EXEC_LOCAL_BYTES + layout->array_bytes;
+}
+
+/* Times are in slots, of which a cycle has about as many as the processor does vector operations in it. */
+enum { SLOTS_PER_CYCLE = 3 };
+
+static inline int machine_latency(const struct machine_op *op)
+{
+    return x86_descriptions[op->instruction].latency * SLOTS_PER_CYCLE;
+}
 
 /* What the general registers hold. RAX and R9 are for addresses, and only for an instruction or two. */
 #define BATCH_REGISTER RBX
@@ -82,6 +104,8 @@ static inline bool machine_is_arithmetic(const struct machine_op *op) { return o
 
 /* lower.c chooses the ops. */
 void machine_lower(struct machine *machine);
+/* order.c reorders them, and finds where each value is made and last used. */
+void machine_order(struct machine *machine);
 
 /* stretches.c. Returns where the stretch that begins at op `first` ends. */
 int machine_find_stretch(const struct machine *machine, int first);
@@ -91,4 +115,4 @@ struct allocator *machine_create_allocator(struct machine *machine);
 void machine_emit_stretch(struct allocator *allocator, int first, int end);
 void machine_emit(struct machine *machine);
 
-enum { MAX_STRETCH = 256 }; /* ops, not counting the few that are joined to the last */
+enum { MAX_STRETCH = 256 }; /* ops, but for a short rest that is added to the last */

@@ -15,6 +15,7 @@ struct holding {
     int reg; /* plus 1 */
     int next_use, uses;
     bool unstored;
+    bool spilled; /* its place is lent to it */
 };
 
 struct allocator {
@@ -25,6 +26,8 @@ struct allocator {
     int holders[MAX_REGISTERS];
     uint32_t pinned, locked; /* registers that are kept for the stretch, and for the op at hand */
     int now;
+    int32_t unused_memory; /* where the next new place will be */
+    LIST(int32_t) free_places;
 };
 
 struct allocator *machine_create_allocator(struct machine *machine)
@@ -33,6 +36,7 @@ struct allocator *machine_create_allocator(struct machine *machine)
     struct allocator *allocator = compilation_allocate(compilation, 1, sizeof *allocator);
     allocator->machine = machine;
     allocator->x86 = &machine->x86;
+    allocator->unused_memory = machine_temporaries_offset(machine);
     allocator->holdings = compilation_allocate(compilation, machine->values.count, sizeof(struct holding));
     allocator->next_uses =
         compilation_allocate(compilation, machine->ops.count, sizeof *allocator->next_uses);
@@ -58,18 +62,42 @@ static struct x86_operand address_of(const struct allocator *allocator, int valu
     switch (place.kind) {
     case PLACE_LITERAL: return x86_memory(LITERALS_REGISTER, place.offset - BIAS);
     case PLACE_SCALAR: return x86_memory(SCALARS_REGISTER, place.offset - BIAS);
-    case PLACE_LANES:
-        return x86_memory(LANES_REGISTER, place.offset - allocator->machine->code->layout.locals);
+
     case PLACE_PORT:
         x86_scalar(allocator->x86, X86_MOV, spare, x86_memory(BATCH_REGISTER, place.offset));
         return x86_indexed(spare, AT_REGISTER, 0, 0);
-    default: compilation_fail(allocator->machine->compilation, 0, "a value has no place in memory");
+    default: return x86_memory(LANES_REGISTER, place.offset - allocator->machine->code->layout.locals);
     }
+}
+
+static void lend_place(struct allocator *allocator, int value)
+{
+    struct machine *machine = allocator->machine;
+    int32_t offset = allocator->unused_memory;
+    if (allocator->free_places.count)
+        offset = allocator->free_places.items[--allocator->free_places.count];
+    else
+        allocator->unused_memory += machine->code->layout.array_bytes;
+    if (allocator->unused_memory > machine_spread_offset(machine))
+        compilation_fail(machine->compilation, 0, "it keeps too many values at once");
+    machine->values.items[value].place = (struct place){PLACE_LANES, offset};
+    allocator->holdings[value].spilled = true;
+}
+
+static void take_back_place(struct allocator *allocator, int value)
+{
+    if (!allocator->holdings[value].spilled ||
+        allocator->machine->values.items[value].last_use != allocator->now)
+        return;
+    allocator->holdings[value].spilled = false;
+    LIST_APPEND(allocator->machine->compilation, allocator->free_places, place_of(allocator, value).offset);
 }
 
 static void store(struct allocator *allocator, int value)
 {
     struct holding *holding = &allocator->holdings[value];
+    if (!place_of(allocator, value).kind)
+        lend_place(allocator, value);
     if (holding->unstored)
         x86_store_vector(allocator->x86, address_of(allocator, value, R9), holding->reg - 1);
     holding->unstored = false;
@@ -104,9 +132,8 @@ static int evict(struct allocator *allocator)
     enum { STORED_WEIGHT = 4 };
     int best = 0, farthest = -1;
     for (int reg = 0; reg < x86_vector_registers(allocator->x86); reg++) {
-        const int value = allocator->holders[reg];
-        const struct holding *holding = &allocator->holdings[value];
-        if ((allocator->pinned | allocator->locked) >> reg & 1 || !place_of(allocator, value).kind)
+        const struct holding *holding = &allocator->holdings[allocator->holders[reg]];
+        if ((allocator->pinned | allocator->locked) >> reg & 1)
             continue;
         int distance = (holding->next_use - allocator->now) * (holding->unstored ? 1 : STORED_WEIGHT);
         if (distance > farthest) {
@@ -131,8 +158,7 @@ static int hold(struct allocator *allocator, int value, int reg)
 
 static void load(struct allocator *allocator, int reg, int value)
 {
-    x86_vector(allocator->x86, place_of(allocator, value).kind == PLACE_SCALAR ? VBROADCASTSS : VMOVUPS, reg,
-               0, address_of(allocator, value, RAX), 0);
+    x86_vector(allocator->x86, VMOVUPS, reg, 0, address_of(allocator, value, RAX), 0);
 }
 
 static int in_register(struct allocator *allocator, int value)
@@ -145,9 +171,8 @@ static int in_register(struct allocator *allocator, int value)
 static bool stays_in_memory(const struct allocator *allocator, int value)
 {
     const struct holding *holding = &allocator->holdings[value];
-    const enum place_kind kind = place_of(allocator, value).kind;
-    return !holding->reg && kind != PLACE_SCALAR &&
-           (kind == PLACE_LITERAL || holding->next_use == NEVER || find_free_register(allocator) < 0);
+    return !holding->reg && (is_invariant(allocator, value) || holding->next_use == NEVER ||
+                             find_free_register(allocator) < 0);
 }
 
 static struct x86_operand as_operand(struct allocator *allocator, int value)
@@ -170,7 +195,8 @@ static void emit_copy(struct allocator *allocator, const struct machine_op *op)
     const int from = allocator->holdings[op->args[0]].reg - 1;
     release_if_dead(allocator, op->args[0]);
     allocator->holdings[op->result].unstored = true;
-    if (from >= 0 && allocator->holdings[op->result].next_use == NEVER) {
+    if (from >= 0 && allocator->holdings[op->result].next_use == NEVER &&
+        place_of(allocator, op->result).kind) {
         x86_store_vector(allocator->x86, address_of(allocator, op->result, R9), from);
         allocator->holdings[op->result].unstored = false;
     } else if (from < 0) {
@@ -214,6 +240,7 @@ static void emit_op(struct allocator *allocator, int end)
     if (op->kind == MACHINE_ANY) {
         x86_signs(allocator->x86, in_register(allocator, op->args[0]));
         x86_scalar(allocator->x86, X86_OR, ANY_REGISTER, x86_register(RAX));
+        take_back_place(allocator, op->args[0]);
         return;
     }
     if (op->kind == MACHINE_BROADCAST)
@@ -222,6 +249,8 @@ static void emit_op(struct allocator *allocator, int end)
         emit_copy(allocator, op);
     else
         emit_vector(allocator, op);
+    for (int k = 0; k < 3; k++)
+        take_back_place(allocator, op->args[k]);
     const struct machine_value *result = &allocator->machine->values.items[op->result];
     if (result->lasting || result->last_use >= end)
         store(allocator, op->result);
@@ -257,13 +286,10 @@ static int survey(struct allocator *allocator, int first, int end)
     return most;
 }
 
-/* A scalar in a register saves an instruction as well as a load. */
 static int pin_worth(const struct allocator *allocator, int value)
 {
     const struct holding *holding = &allocator->holdings[value];
-    if (holding->reg || !is_invariant(allocator, value))
-        return 0;
-    return holding->uses * (place_of(allocator, value).kind == PLACE_SCALAR ? 3 : 1);
+    return holding->reg || !is_invariant(allocator, value) ? 0 : holding->uses;
 }
 
 static void pin_invariants(struct allocator *allocator, int first, int end, int spare)
@@ -287,12 +313,13 @@ static void pin_invariants(struct allocator *allocator, int first, int end, int 
 void machine_emit_stretch(struct allocator *allocator, int first, int end)
 {
     /* One op may have to load this many arguments that are needed no further. */
-    enum { TRANSIENT_REGISTERS = 3 };
+    enum { TRANSIENT_REGISTERS = 2 };
     struct x86_assembler *x86 = allocator->x86;
     const struct machine_op *ops = allocator->machine->ops.items;
     const int32_t memory = offsetof(struct exec_batch, memory);
     x86_address_of(x86, LITERALS_REGISTER, BIAS);
-    x86_scalar(x86, X86_LEA, SCALARS_REGISTER, x86_memory(BATCH_REGISTER, memory + BIAS));
+    x86_scalar(x86, X86_LEA, SCALARS_REGISTER,
+               x86_memory(BATCH_REGISTER, memory + machine_spread_offset(allocator->machine) + BIAS));
     x86_scalar(x86, X86_MOV, AT_REGISTER, x86_register(STRIP_BEGIN_REGISTER));
     x86_scalar(x86, X86_LEA, LANES_REGISTER,
                x86_indexed(BATCH_REGISTER, AT_REGISTER, 0, memory + allocator->machine->code->layout.locals));

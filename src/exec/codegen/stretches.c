@@ -3,11 +3,11 @@
  * is then cut where the fewest values have to go through memory. */
 #include "exec/codegen/machine.h"
 
-/* Times are in slots, of which a cycle has as many as the processor does vector operations in it. */
-enum { SLOTS_PER_CYCLE = 3, DIVIDER_SLOTS = 12 };
-enum { SCHEDULER_ENTRIES = 56 };
+enum { DIVIDER_SLOTS = 4 * SLOTS_PER_CYCLE };
+/* Measured on Zen 3. Its scheduler has more, but the model leaves out loads and stores. */
+enum { SCHEDULER_ENTRIES = 20 };
 /* A shorter one costs more in stores and turns than it gains. */
-enum { MIN_STRETCH = 16 };
+enum { MIN_STRETCH = 12 };
 
 /* The most ops from `first` on that make one stretch. */
 static int find_limit(const struct machine *machine, int first)
@@ -21,7 +21,7 @@ static int find_limit(const struct machine *machine, int first)
             int made = machine->values.items[op->args[k]].made;
             ready = made >= first ? MAX(ready, done[made - first]) : ready;
         }
-        done[count] = ready + description->latency * SLOTS_PER_CYCLE;
+        done[count] = ready + machine_latency(op);
         divider += description->flags & X86_DIVIDES ? DIVIDER_SLOTS : 0;
         waited += ready - count;
         /* By Little's law, the entries in use are the time waited over the time that a turn takes. */
@@ -61,12 +61,10 @@ int machine_find_stretch(const struct machine *machine, int first)
                 ending[value->last_use - first]++;
         }
         cost -= ending[i];
-        if (!ops[first + i + 1].joined && (i + 1) * best_cost >= best * cost) {
+        if ((i + 1) * best_cost >= best * cost) {
             best = i + 1;
             best_cost = cost;
         }
     }
-    for (end = first + (best ?: limit); ops[end].joined && machine_is_arithmetic(&ops[end]);)
-        end++;
-    return end;
+    return first + best;
 }

@@ -45,14 +45,13 @@ enum x86_flag {
     X86_READS_WORD = 16, /* from memory, and not a whole vector */
 };
 
-/* X(mnemonic, form, prefix, opcode with its escape bytes, latency in cycles, flags).
- * Floats do not commute, since the first operand decides which of two NaNs comes out. */
+/* X(mnemonic, form, prefix, opcode with its escape bytes, latency in cycles, flags) */
 #define X86_VECTOR_INSTRUCTIONS(X)                                                                           \
     X(VMOVUPS, UNARY, 0, 0x0f10, 0, 0)                                                                       \
     X(VBROADCASTSS, UNARY, 0x66, 0x0f3818, 0, X86_READS_WORD)                                                \
-    X(VADDPS, BINARY, 0, 0x0f58, 3, 0)                                                                       \
+    X(VADDPS, BINARY, 0, 0x0f58, 3, X86_COMMUTES)                                                            \
     X(VSUBPS, BINARY, 0, 0x0f5c, 3, 0)                                                                       \
-    X(VMULPS, BINARY, 0, 0x0f59, 3, 0)                                                                       \
+    X(VMULPS, BINARY, 0, 0x0f59, 3, X86_COMMUTES)                                                            \
     X(VDIVPS, BINARY, 0, 0x0f5e, 11, X86_DIVIDES)                                                            \
     X(VMINPS, BINARY, 0, 0x0f5d, 2, 0)                                                                       \
     X(VMAXPS, BINARY, 0, 0x0f5f, 2, 0)                                                                       \
