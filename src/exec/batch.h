@@ -35,7 +35,7 @@ struct exec_batch {
     _Alignas(EXEC_ALIGNMENT) int32_t discarded[EXEC_MAX_LANES];
 
     uint64_t loads;     /* counts the changes to the scalars */
-    uint64_t spread; /* what that was when generated code last had them spread */
+    uint64_t spread;    /* what that was when generated code last had them spread */
     uint64_t loaded[2]; /* the hash of the program whose scalars are in `memory` */
     _Alignas(EXEC_ALIGNMENT) char memory[EXEC_MEMORY_BYTES];
 };

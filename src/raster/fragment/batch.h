@@ -29,7 +29,7 @@ struct fragment_batch {
     vf floats[PIPE_MAX_COLOR_TARGETS][4][BATCH_VECTORS]; /* the registers, when colours are floats */
     vi replaced[BATCH_VECTORS]; /* depths or stencil references that are not the primitive's */
     struct sampler sampler;
-    vf program_inputs[VARYING_SLOTS * 4][BATCH_VECTORS], program_depths[BATCH_VECTORS];
+    vf program_inputs[VARYING_SLOTS * 4 * BATCH_VECTORS], program_depths[BATCH_VECTORS];
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the indices are declared here. */

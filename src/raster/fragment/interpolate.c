@@ -1,18 +1,22 @@
 /* The stages that bring the vertices' values to the fragments. */
 #include "raster/fragment/stages.h"
 
+ALWAYS_INLINE void find_block_w(struct fragment_batch *restrict batch, ptrdiff_t block)
+{
+    vf inv_w[BLOCK_VECTORS];
+    plane_over_block(inv_w, &batch->primitives->perspective[batch->blocks[block].slot].inv_w,
+                     batch->blocks[block].index);
+    FOR_EACH_VECTOR (h)
+        batch->w[block * BLOCK_VECTORS + h] = 1 / inv_w[h];
+}
+
 static void find_w(struct fragment_batch *restrict batch)
 {
     if (batch->has_w)
         return;
     batch->has_w = true;
-    FOR_EACH_BLOCK (block, batch) {
-        vf inv_w[BLOCK_VECTORS];
-        plane_over_block(inv_w, &batch->primitives->perspective[batch->blocks[block].slot].inv_w,
-                         batch->blocks[block].index);
-        FOR_EACH_VECTOR (h)
-            batch->w[block * BLOCK_VECTORS + h] = 1 / inv_w[h];
-    }
+    FOR_EACH_BLOCK (block, batch)
+        find_block_w(batch, block);
 }
 
 ALWAYS_INLINE void interpolate_block(vf values[BLOCK_VECTORS], const struct varying_plane *planes,
@@ -81,27 +85,58 @@ static void find_facing(const struct fragment_batch *batch, vf *out)
     }
 }
 
+const struct varying_plane *batch_find_planes(const struct fragment_batch *batch, int varying, int component)
+{
+    const int offset = batch->state->layout.offsets[varying][component];
+    const bool made = varying == VARYING_POSITION || varying == VARYING_FACING ||
+                      batch_has_sprite_coordinate(batch, varying) ||
+                      (varying == VARYING_COLOR && key_draws_pixels(&batch->variant->key, PIPE_PIXELS_COLOR));
+    return made || !offset ? NULL : batch->primitives->varyings[offset];
+}
+
+/* The divisions run a few blocks ahead, beside the arithmetic. */
+void batch_interpolate_planes(struct fragment_batch *restrict batch,
+                              const struct plane_input *restrict inputs, int count)
+{
+    enum { LEAD = 2 };
+    if (!count)
+        return;
+    const ptrdiff_t missing = batch->has_w ? 0 : batch->count;
+    batch->has_w = true;
+    for (ptrdiff_t block = 0; block < MIN(missing, LEAD); block++)
+        find_block_w(batch, block);
+    FOR_EACH_BLOCK (block, batch) {
+        if (block + LEAD < missing)
+            find_block_w(batch, block + LEAD);
+        const struct queued_block queued = batch->blocks[block];
+        vf w[BLOCK_VECTORS];
+        FOR_EACH_VECTOR (h)
+            w[h] = batch->w[block * BLOCK_VECTORS + h];
+        for (const struct plane_input *input = inputs; input < inputs + count; input++)
+            interpolate_block(input->out + block * BLOCK_VECTORS, input->planes, queued, w);
+    }
+}
+
 void batch_interpolate(struct fragment_batch *restrict batch, int varying, int component, vf *restrict out)
 {
-    int offset = batch->state->layout.offsets[varying][component];
-    bool sprite = batch_has_sprite_coordinate(batch, varying);
+    const struct varying_plane *planes = batch_find_planes(batch, varying, component);
     assert(batch->variant->key.float_colors || (varying != VARYING_COLOR && varying != VARYING_SECONDARY));
-    if (varying == VARYING_POSITION) {
+    if (planes) {
+        find_w(batch);
+        FOR_EACH_BLOCK (block, batch)
+            interpolate_block(out + block * BLOCK_VECTORS, planes, batch->blocks[block],
+                              batch->w + block * BLOCK_VECTORS);
+    } else if (varying == VARYING_POSITION) {
         find_position(batch, component, out);
     } else if (varying == VARYING_FACING) {
         find_facing(batch, out);
     } else if (varying == VARYING_COLOR && key_draws_pixels(&batch->variant->key, PIPE_PIXELS_COLOR)) {
         batch_read_pixel_channel(batch, component, out);
-    } else if (sprite && component < 2) {
+    } else if (batch_has_sprite_coordinate(batch, varying) && component < 2) {
         find_sprite_coordinate(batch, component, out);
-    } else if (sprite || !offset) {
+    } else {
         for (int i = 0; i < batch->count * BLOCK_VECTORS; i++)
             out[i] = vf_splat(component == 3);
-    } else {
-        find_w(batch);
-        FOR_EACH_BLOCK (block, batch)
-            interpolate_block(out + block * BLOCK_VECTORS, batch->primitives->varyings[offset],
-                              batch->blocks[block], batch->w + block * BLOCK_VECTORS);
     }
 }
 

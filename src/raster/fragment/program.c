@@ -10,19 +10,36 @@ static void fill(vf *out, int vectors, float value)
         out[i] = vf_splat(value);
 }
 
-static void find_inputs(struct fragment_batch *batch, const struct stage *stage,
-                        const struct program *program)
+/* The program takes a batch in parts. Most inputs are planes, which are interpolated just before each part,
+ * so that they stay in the nearest cache. The others are found for the whole batch. */
+struct inputs {
+    int plane_count, other_count;
+    struct plane_input planes[VARYING_SLOTS * 4];
+    const void **others[VARYING_SLOTS * 4];
+};
+
+static void find_inputs(struct fragment_batch *batch, const struct stage *stage, struct inputs *inputs)
 {
-    vf(*input)[BATCH_VECTORS] = batch->program_inputs;
-    FOR_EACH_BIT64(varying, program->inputs)
-    {
+    /* The padding spreads the arrays over the cache's sets. */
+    enum { PART_VECTORS = EXEC_MAX_LANES / LANES + EXEC_ALIGNMENT / VECTOR_BYTES };
+    const struct program *program = batch->state->pixel->program;
+    vf *next = batch->program_inputs;
+    inputs->plane_count = inputs->other_count = 0;
+    FOR_EACH_BIT (varying, program->inputs) {
         const bool in_register =
             (varying == VARYING_COLOR || varying == VARYING_SECONDARY) && !batch->variant->key.float_colors;
         float *channels[4] = {0};
         FOR_EACH_BIT (component, program->code->read_masks[varying]) {
-            if (!in_register)
-                batch_interpolate(batch, (int)varying, (int)component, *input);
-            channels[component] = (float *)*input++;
+            const struct varying_plane *planes =
+                in_register ? NULL : batch_find_planes(batch, (int)varying, (int)component);
+            batch->program->inputs[varying][component] = channels[component] = (float *)next;
+            if (planes)
+                inputs->planes[inputs->plane_count++] = (struct plane_input){planes, next};
+            else
+                inputs->others[inputs->other_count++] = &batch->program->inputs[varying][component];
+            if (!planes && !in_register)
+                batch_interpolate(batch, (int)varying, (int)component, next);
+            next += planes ? PART_VECTORS : BATCH_VECTORS;
         }
         if (in_register)
             colors_to_floats(batch->colors[stage->in[varying - VARYING_COLOR]], batch->count * BLOCK_VECTORS,
@@ -31,23 +48,23 @@ static void find_inputs(struct fragment_batch *batch, const struct stage *stage,
 }
 
 /* The batch has been narrowed to the blocks from `first_block` on. */
-static void run_part(struct fragment_batch *batch, const struct program *program, int first_block)
+static void run_part(struct fragment_batch *batch, const struct inputs *inputs, int first_block)
 {
+    const struct program *program = batch->state->pixel->program;
     struct exec_batch *lanes = batch->program;
     const int first = first_block * BLOCK_VECTORS;
     lanes->lanes = batch->count * BLOCK_PIXELS;
     lanes->sample = batch_run_request;
     lanes->user = batch;
-    vf(*input)[BATCH_VECTORS] = batch->program_inputs;
-    FOR_EACH_BIT64(varying, program->inputs)
-    FOR_EACH_BIT (component, program->code->read_masks[varying])
-        lanes->inputs[varying][component] = *input++ + first;
+    batch_interpolate_planes(batch, inputs->planes, inputs->plane_count);
     FOR_EACH_BIT (result, program->outputs)
         for (int channel = 0; channel < 4; channel++)
             lanes->outputs[result][channel] =
                 first + (result == RESULT_DEPTH ? batch->program_depths
                                                 : batch->floats[result ? result - RESULT_DATA0 : 0][channel]);
     KERNEL(exec_run)(program, lanes);
+    for (int i = 0; i < inputs->other_count; i++)
+        *inputs->others[i] = (const float *)*inputs->others[i] + lanes->lanes;
     for (int block = 0; program->kills && block < batch->count; block++)
         batch->coverage[block] &= ~coverage_of_pixels(
             pixels_of_signs((const vi *)lanes->discarded + block * BLOCK_VECTORS), MAX_SAMPLES);
@@ -66,12 +83,13 @@ static void run_in_floats(struct fragment_batch *batch, const struct stage *stag
     const int count = batch->count, vectors = count * BLOCK_VECTORS;
     const int parts = DIVIDE_UP(count, exec_max_lanes(program) / BLOCK_PIXELS),
               each = DIVIDE_UP(count, parts);
-    find_inputs(batch, stage, program);
+    struct inputs inputs;
+    find_inputs(batch, stage, &inputs);
     const struct queued_block *queued = batch->blocks;
     coverage_bits *coverage = batch->coverage;
     for (int first = 0; first < count; first += each) {
         batch_set_blocks(batch, queued + first, coverage + first, MIN(count - first, each));
-        run_part(batch, program, first);
+        run_part(batch, &inputs, first);
     }
     batch_set_blocks(batch, queued, coverage, count);
 

@@ -27,6 +27,13 @@ void stages_compile_output(struct stage_list *list, const struct fragment_key *k
 stage_function stage_flat_color, stage_smooth_color;
 /* One component of any of a fragment program's inputs; of a colour, only when colours are floats. */
 void batch_interpolate(struct fragment_batch *batch, int varying, int component, vf *out);
+/* A component's planes, by slot, or NULL if it is not found from planes. Several are faster together. */
+const struct varying_plane *batch_find_planes(const struct fragment_batch *batch, int varying, int component);
+struct plane_input {
+    const struct varying_plane *planes;
+    vf *out;
+};
+void batch_interpolate_planes(struct fragment_batch *batch, const struct plane_input *inputs, int count);
 /* Fills `coords`, divided by the fourth component if that has an offset. */
 void batch_find_coordinates(struct fragment_batch *batch, int varying, const uint8_t offsets[4]);
 bool batch_has_sprite_coordinate(const struct fragment_batch *batch, int varying);
