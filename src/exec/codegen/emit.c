@@ -3,7 +3,7 @@
 #include "exec/codegen/machine.h"
 
 /* All lanes of a strip take a branch or a turn if one needs it, so there a strip is short. */
-enum { BRANCHING_STRIP_VECTORS = 4 };
+enum { BRANCHING_STRIP_BYTES = 64 * sizeof(uint32_t) };
 
 /* An IF or LOOP whose end has not come yet. */
 struct construct {
@@ -27,12 +27,12 @@ static void emit_literals(struct machine *machine)
 }
 
 /* Locals, which hold only a strip, are used only by control flow and calls. */
-static int strip_bytes(const struct machine *machine, const struct machine_op *op)
+static int strip_bytes(const struct machine_op *op)
 {
     int bytes = EXEC_MAX_LANES * sizeof(uint32_t);
     for (op++; op->kind != MACHINE_END; op++)
         if (op->kind == MACHINE_ANY)
-            return BRANCHING_STRIP_VECTORS * machine->x86.vector_bytes;
+            return BRANCHING_STRIP_BYTES;
         else if (!machine_is_arithmetic(op))
             bytes = EXEC_MAX_STRIP_BYTES;
     return bytes;
@@ -50,7 +50,7 @@ static void begin_phase(struct emitter *emitter, const struct machine_op *op)
     x86_scalar(x86, X86_XOR, STRIP_END_REGISTER, x86_register(STRIP_END_REGISTER));
     emitter->strip_top = x86->size;
     x86_scalar(x86, X86_MOV, STRIP_BEGIN_REGISTER, x86_register(STRIP_END_REGISTER));
-    x86_with_number(x86, X86_ADD_NUMBER, x86_register(STRIP_END_REGISTER), strip_bytes(emitter->machine, op));
+    x86_with_number(x86, X86_ADD_NUMBER, x86_register(STRIP_END_REGISTER), strip_bytes(op));
     x86_scalar(x86, X86_CMP, STRIP_END_REGISTER, x86_register(BATCH_END_REGISTER));
     x86_scalar(x86, X86_CMOVA, STRIP_END_REGISTER, x86_register(BATCH_END_REGISTER));
 }

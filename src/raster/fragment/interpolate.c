@@ -19,13 +19,19 @@ static void find_w(struct fragment_batch *restrict batch)
         find_block_w(batch, block);
 }
 
+ALWAYS_INLINE void interpolate_pixels(vf values[BLOCK_VECTORS], const struct varying_plane *plane,
+                                      struct block_pixels pixels, const vf w[BLOCK_VECTORS])
+{
+    vf change[BLOCK_VECTORS], first = vf_splat(plane->first);
+    plane_over_pixels(change, &plane->change, pixels);
+    FOR_EACH_VECTOR (h)
+        values[h] = first + change[h] * w[h];
+}
+
 ALWAYS_INLINE void interpolate_block(vf values[BLOCK_VECTORS], const struct varying_plane *planes,
                                      struct queued_block block, const vf w[BLOCK_VECTORS])
 {
-    vf change[BLOCK_VECTORS], first = vf_splat(planes[block.slot].first);
-    plane_over_block(change, &planes[block.slot].change, block.index);
-    FOR_EACH_VECTOR (h)
-        values[h] = first + change[h] * w[h];
+    interpolate_pixels(values, &planes[block.slot], block_pixels(block.index), w);
 }
 
 bool batch_has_sprite_coordinate(const struct fragment_batch *batch, int varying)
@@ -109,11 +115,12 @@ void batch_interpolate_planes(struct fragment_batch *restrict batch,
         if (block + LEAD < missing)
             find_block_w(batch, block + LEAD);
         const struct queued_block queued = batch->blocks[block];
+        const struct block_pixels pixels = block_pixels(queued.index);
         vf w[BLOCK_VECTORS];
         FOR_EACH_VECTOR (h)
             w[h] = batch->w[block * BLOCK_VECTORS + h];
         for (const struct plane_input *input = inputs; input < inputs + count; input++)
-            interpolate_block(input->out + block * BLOCK_VECTORS, input->planes, queued, w);
+            interpolate_pixels(input->out + block * BLOCK_VECTORS, &input->planes[queued.slot], pixels, w);
     }
 }
 

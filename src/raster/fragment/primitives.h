@@ -110,12 +110,31 @@ ALWAYS_INLINE vf pixel_y(unsigned index, int h)
 /* The block's first pixel, with x in the low half of each lane and y in the high. */
 ALWAYS_INLINE vi block_as_halves(unsigned index) { return vi_splat(tile_blocks_as_halves[index]); }
 
+/* Those coordinates, to keep in registers for several planes. */
+struct block_pixels {
+    vf x, y[BLOCK_VECTORS];
+};
+
+ALWAYS_INLINE struct block_pixels block_pixels(unsigned index)
+{
+    struct block_pixels pixels = {.x = pixel_x(index)};
+    FOR_EACH_VECTOR (h)
+        pixels.y[h] = pixel_y(index, h);
+    return pixels;
+}
+
+ALWAYS_INLINE void plane_over_pixels(vf values[BLOCK_VECTORS], const struct plane_equation *plane,
+                                     struct block_pixels pixels)
+{
+    vf along_row = plane->ddx * pixels.x + plane->constant, ddy = vf_splat(plane->ddy);
+    FOR_EACH_VECTOR (h)
+        values[h] = along_row + ddy * pixels.y[h];
+}
+
 ALWAYS_INLINE void plane_over_block(vf values[BLOCK_VECTORS], const struct plane_equation *plane,
                                     unsigned index)
 {
-    vf along_row = plane->ddx * pixel_x(index) + plane->constant, ddy = vf_splat(plane->ddy);
-    FOR_EACH_VECTOR (h)
-        values[h] = along_row + ddy * pixel_y(index, h);
+    plane_over_pixels(values, plane, block_pixels(index));
 }
 
 /* The same for the block's own primitive among `planes`. */
