@@ -15,7 +15,8 @@ struct construct {
 struct emitter {
     struct machine *machine;
     struct x86_assembler *x86;
-    LIST(struct construct) open;
+    struct construct *open;
+    int depth;
     int strip_top;
 };
 
@@ -101,12 +102,12 @@ static void open_construct(struct emitter *emitter, const struct machine_op *op)
     if (construct.limited)
         x86_with_number(emitter->x86, X86_MOV_NUMBER, x86_register(TURNS_REGISTER), op->number);
     construct.top = emitter->x86->size;
-    LIST_APPEND(emitter->machine->compilation, emitter->open, construct);
+    emitter->open[emitter->depth++] = construct;
 }
 
 static void test_loop(const struct emitter *emitter, const struct machine_op *op)
 {
-    struct construct *loop = &emitter->open.items[emitter->open.count - 1];
+    struct construct *loop = &emitter->open[emitter->depth - 1];
     loop->exits[0] = emit_test(emitter, op->args[0]);
     if (loop->limited) {
         x86_with_number(emitter->x86, X86_ADD_NUMBER, x86_register(TURNS_REGISTER), -1);
@@ -116,7 +117,7 @@ static void test_loop(const struct emitter *emitter, const struct machine_op *op
 
 static void close_construct(struct emitter *emitter, const struct machine_op *op)
 {
-    const struct construct construct = emitter->open.items[--emitter->open.count];
+    const struct construct construct = emitter->open[--emitter->depth];
     if (op->kind == MACHINE_END_LOOP)
         x86_jump_back(emitter->x86, X86_ALWAYS, construct.top);
     for (size_t i = 0; i < ARRAY_COUNT(construct.exits) && construct.exits[i]; i++)
@@ -126,6 +127,7 @@ static void close_construct(struct emitter *emitter, const struct machine_op *op
 void machine_emit(struct machine *machine)
 {
     struct emitter emitter = {.machine = machine, .x86 = &machine->x86};
+    emitter.open = compilation_allocate(machine->compilation, machine->ops.count, sizeof *emitter.open);
     struct allocator *allocator = machine_create_allocator(machine);
     machine->entries =
         compilation_allocate(machine->compilation, machine->code->layout.phase_count, sizeof(int));

@@ -3,8 +3,7 @@
  * A phase becomes a function that takes the batch strip by strip. Its arithmetic is cut into stretches, and
  * each stretch is a loop over the strip's vectors. The turns of that loop are independent, so the processor
  * overlaps them, and a long chain of slow operations keeps it as busy as a wide one. Registers hold values
- * only within a turn. Between stretches every value is in its place in memory, where the interpreter would
- * have it. */
+ * only within a turn. Between stretches every value is in its place in memory. */
 #pragma once
 
 #include "exec/codegen/codegen.h"
@@ -50,7 +49,6 @@ enum machine_kind {
 struct machine_op {
     uint8_t kind;
     uint8_t instruction; /* enum x86_vector */
-
     int32_t number;
     int result, args[3];
     int replaces; /* the value whose place a lasting result takes */

@@ -62,7 +62,6 @@ static struct x86_operand address_of(const struct allocator *allocator, int valu
     switch (place.kind) {
     case PLACE_LITERAL: return x86_memory(LITERALS_REGISTER, place.offset - BIAS);
     case PLACE_SCALAR: return x86_memory(SCALARS_REGISTER, place.offset - BIAS);
-
     case PLACE_PORT:
         x86_scalar(allocator->x86, X86_MOV, spare, x86_memory(BATCH_REGISTER, place.offset));
         return x86_indexed(spare, AT_REGISTER, 0, 0);
