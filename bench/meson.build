@@ -7,6 +7,7 @@ wide = executable('wide', 'wide/calls.c', 'wide/fill.c', 'wide/geometry.c', 'wid
   'wide/props.c', 'wide/sizes.c', 'wide/textures.c', dependencies: bench_harness_dep)
 executable('effects', 'effects.c', dependencies: [bench_harness_dep, effects_dep])
 executable('compile', 'compile.c', dependencies: bench_harness_dep)
+executable('contexts', 'contexts.c', dependencies: [bench_harness_dep, dependency('threads')])
 executable('programs', 'programs.c', dependencies: [bench_harness_dep, vertex_samples_dep])
 executable('shaders', 'shaders.c', dependencies: bench_harness_dep)
 

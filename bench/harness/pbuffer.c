@@ -5,9 +5,9 @@
 #include <err.h>
 #include <stdlib.h>
 
-static EGLDisplay display;
-static EGLSurface surface;
-static EGLContext context;
+static _Thread_local EGLDisplay display;
+static _Thread_local EGLSurface surface;
+static _Thread_local EGLContext context;
 
 void pbuffer_open(int width, int height)
 {
