@@ -54,7 +54,7 @@ void pipe_draw_mesh(struct pipe_context *context, struct pipe_mesh *mesh, struct
  * context. NULL means that there is nothing to fill. */
 uint32_t *pipe_draw_pixels(struct pipe_context *context, const struct pipe_pixels *pixels);
 
-/* These run the geometry stages on the calling thread, draw nothing, and never wait. */
+/* These run the geometry stages, and draw nothing. They wait only if the vertices sample textures. */
 void pipe_feedback(struct pipe_context *context, const struct pipe_draw *draw,
                    struct pipe_feedback *feedback);
 void pipe_feedback_mesh(struct pipe_context *context, struct pipe_mesh *mesh, struct pipe_inputs inputs,
