@@ -79,6 +79,21 @@ static void requests_that_mesa_meets_are_met(UNUSED void **state)
     XFree(visual);
 }
 
+static void configs_are_srgb_capable_with_opengl_2_1(UNUSED void **state)
+{
+    const int name = GLX_FRAMEBUFFER_SRGB_CAPABLE_ARB;
+    bool offered = glGetString(GL_VERSION)[0] == '2';
+    assert_int_equal(strstr(glXQueryExtensionsString(display, 0), "GLX_ARB_framebuffer_sRGB") != NULL,
+                     offered);
+    assert_int_equal(attribute(best_config((int[]){None}), name), offered);
+    assert_int_equal(best_config((int[]){name, True, None}) != NULL, offered);
+    assert_non_null(best_config((int[]){name, False, None}));
+    assert_non_null(best_config((int[]){name, GLX_DONT_CARE, None}));
+    XVisualInfo *visual = glXChooseVisual(display, 0, (int[]){GLX_RGBA, name, True, None});
+    assert_int_equal(visual != NULL, offered);
+    XFree(visual);
+}
+
 static const int buffer_names[] = {GLX_DOUBLEBUFFER, GLX_SAMPLE_BUFFERS, GLX_SAMPLES,       GLX_ALPHA_SIZE,
                                    GLX_DEPTH_SIZE,   GLX_STENCIL_SIZE,   GLX_ACCUM_RED_SIZE};
 enum { BUFFER_NAME_COUNT = ARRAY_COUNT(buffer_names) };
@@ -458,6 +473,7 @@ int main(void)
         WINDOW_TEST(every_visual_answers),
         WINDOW_TEST(configs_are_chosen_by_the_rules),
         WINDOW_TEST(requests_that_mesa_meets_are_met),
+        WINDOW_TEST(configs_are_srgb_capable_with_opengl_2_1),
         WINDOW_TEST(visuals_and_configs_belong_together),
         WINDOW_TEST(visuals_have_what_the_server_says),
         WINDOW_TEST(errors_have_names),

@@ -1,4 +1,5 @@
 /* The attributes of FBConfigs and visuals, and choosing by them. */
+#include "gl/api.h"
 #include "util/macros.h"
 #include "winsys/glx/screen.h"
 
@@ -11,6 +12,7 @@ static int own_value(const struct gl_config *gl, int name)
     case GLX_FBCONFIG_ID: return config->id;
     case GLX_VISUAL_ID: return (int)config->visual;
     case GLX_SCREEN: return config->screen->number;
+    case GLX_FRAMEBUFFER_SRGB_CAPABLE_ARB: return gl_api_version(API_OPENGL) >= 21;
     default: return config->visual_type;
     }
 }
@@ -54,8 +56,9 @@ static const struct config_rule rule_list[] = {
     {GLX_MAX_PBUFFER_WIDTH, MATCH_ANY, ANY, CONFIG_FIXED, PIPE_MAX_IMAGE_SIZE},
     {GLX_MAX_PBUFFER_HEIGHT, MATCH_ANY, ANY, CONFIG_FIXED, PIPE_MAX_IMAGE_SIZE},
     {GLX_MAX_PBUFFER_PIXELS, MATCH_ANY, ANY, CONFIG_FIXED, PIPE_MAX_IMAGE_TEXELS},
+    /* Nothing is converted until GL_FRAMEBUFFER_SRGB is enabled, so a request for False is met too. */
+    {GLX_FRAMEBUFFER_SRGB_CAPABLE_ARB, MATCH_AT_LEAST, False, CONFIG_OWN, 0},
     /* Toolkits name these without checking for their extensions. */
-    {GLX_FRAMEBUFFER_SRGB_CAPABLE_ARB, MATCH_EXACT, ANY, CONFIG_FIXED, False},
     {GLX_FLOAT_COMPONENTS_NV, MATCH_EXACT, ANY, CONFIG_FIXED, False},
     {GLX_BIND_TO_TEXTURE_RGB_EXT, MATCH_EXACT, ANY, CONFIG_FIXED, False},
     {GLX_BIND_TO_TEXTURE_RGBA_EXT, MATCH_EXACT, ANY, CONFIG_FIXED, False},

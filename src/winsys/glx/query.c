@@ -9,11 +9,12 @@
     "GLX_ARB_create_context GLX_ARB_create_context_profile GLX_ARB_get_proc_address GLX_ARB_multisample "    \
     "GLX_EXT_swap_control GLX_EXT_visual_info GLX_EXT_visual_rating GLX_MESA_query_renderer "                \
     "GLX_MESA_swap_control GLX_SGI_swap_control "
+#define OPENGL_2_1_EXTENSIONS                                                                                \
+    "GLX_ARB_framebuffer_sRGB GLX_EXT_create_context_es2_profile GLX_EXT_framebuffer_sRGB "
 
 static const char *extensions(void)
 {
-    return gl_api_version(API_OPENGL_ES) ? COMMON_EXTENSIONS "GLX_EXT_create_context_es2_profile "
-                                         : COMMON_EXTENSIONS;
+    return gl_api_version(API_OPENGL) >= 21 ? COMMON_EXTENSIONS OPENGL_2_1_EXTENSIONS : COMMON_EXTENSIONS;
 }
 
 Bool glx_query_version(UNUSED Display *display, int *major, int *minor)
