@@ -135,8 +135,8 @@ static struct shader *compile(struct parser *parser, struct shader_text text, in
     text.start += blanks;
     text.length -= blanks;
     struct text_error error;
-    if (memmem(text.file + text.start, text.length, "!!ARB", strlen("!!ARB")) &&
-        ascii_is_one_of(text.file[text.start], "!#")) {
+    const char *first = text.file + text.start;
+    if (*first == '!' || (*first == '#' && memmem(first, text.length, "!!ARBfp", strlen("!!ARBfp")))) {
         shader->text = parser_copy(parser, text.file + text.start, text.length);
         if (!(shader->program = program_assemble(PROGRAM_ARB_FRAGMENT, shader->text, text.length, &error)))
             fail(parser, &text, error.position, error.message);

@@ -106,7 +106,7 @@ bool scanner_extend_shader(struct scanner *scanner)
             scanner->next = (int)(at + 1 - text);
             /* A comment may run up to the quotation mark that ends the statement. */
             const char *after = at + 1 + strspn(at + 1, " \t\f\r\n");
-            if (state == CODE || (state == LINE_COMMENT && *after == ';'))
+            if (state == CODE || *after == ';')
                 return state != CODE;
         } else if (state == CODE && (*at == '#' || (at[0] == '/' && ascii_is_one_of(at[1], "/*")))) {
             state = *at == '/' && *++at == '*' ? BLOCK_COMMENT : LINE_COMMENT;

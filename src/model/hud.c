@@ -2,6 +2,7 @@
 
 #include "model/model.h"
 #include "model/profile.h"
+#include "pipe/filter.h"
 #include "pipe/rect.h"
 #include "util/clock.h"
 
@@ -147,9 +148,8 @@ struct pipe_image *hud_draw(struct hud **slot, struct pipe_screen *screen, struc
     if (!hud->image)
         return picture;
     refresh(hud);
-    pipe_blit(pipe,
-              &(struct pipe_blit){
-                  .source.image = picture, .destination.image = hud->image, .from = whole, .to = whole});
+    pipe_filter_images(pipe,
+                       &(struct pipe_filter_step){.sources[0].image = picture, .destination = hud->image}, 1);
 
     int zoom = whole.x1 >= LARGE_WINDOW ? MAX_ZOOM : 1, width = MIN(zoom * HUD_WIDTH, whole.x1),
         height = MIN(zoom * HUD_HEIGHT, whole.y1);

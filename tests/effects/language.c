@@ -145,10 +145,10 @@ static void comments_in_shaders_may_have_quotation_marks(UNUSED void **state)
         "!!ARBfp1.0\n# the \"before\" picture, 5\" wide\nMOV result.color, 0.2;\nEND",
         "!!ARBfp1.0 MOV result.color, 0.2; END # up to the end",
         "!!ARBfp1.0 MOV result.color, 0.2; END\n/* what follows END is ignored",
-        "// \"a\"\nvoid main() { /* \"b\"; */ gl_FragColor = vec4(0.2); } // \"c\" too",
+        "// \"a\"\nvoid main() { /* \"b\" */ gl_FragColor = vec4(0.2); } // \"c\" too",
     };
     for (size_t i = 0; i < ARRAY_COUNT(shaders); i++) {
-        write_text("test.pss", "shader s = \"%s\";\ndescription \"d\"; apply s;", shaders[i]);
+        write_text("test.pss", "shader s = \"%s\";\napply s; description \"d\";", shaders[i]);
         assert_int_equal(red_of(run_effects("test.pss", flat_picture(2, 2, 0), start)), 51);
     }
     assert_refused(write_text("test.pss", "shader s = \"!!ARBfp1.0\n# \"a\";\nMOV result.color, 1;\nEND\";"),

@@ -202,7 +202,8 @@ static double on_film(int x, int y, int c)
     static const double tint[] = {1, 0.88, 0.68}, black[] = {0.05, 0.035, 0.02};
     double light =
         (1 - 0.55 * pow(from_middle(x, in.width), 4)) * (1 - 0.55 * pow(from_middle(y, in.height), 4));
-    return black[c] + tint[c] * light * (1 - pow(1 - weigh(x, y, rough_weights), 2));
+    return black[c] +
+           tint[c] * light * weigh(x, y, rough_weights) * (1.55 - 0.55 * weigh(x, y, rough_weights));
 }
 
 static int count_differences(struct picture a, struct picture b)

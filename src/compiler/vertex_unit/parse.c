@@ -90,8 +90,7 @@ static _Noreturn void fail_unclosed(const struct structure *structure)
 {
     static const char *const messages[] = {
         [BLOCK_MAIN] = "R1: the block that starts at main: must be closed by endmain:",
-        [BLOCK_SUBROUTINE] = "R14: a label outside the main block starts a subroutine, which must be closed "
-                             "by ret or by endNAME:",
+        [BLOCK_SUBROUTINE] = "R14: this label starts a subroutine, which must be closed by ret or endNAME:",
         [BLOCK_IF] = "R13: this if must be closed by endif, inside the block that holds it",
         [BLOCK_ELSE] = "R13: this else must be closed by endif, inside the block that holds it",
         [BLOCK_LOOP] = "R15: this loop must be closed by endloop, inside the block that holds it",
