@@ -155,7 +155,7 @@ void rig_run_engine(int engine, const struct program *program, int first, int la
     }
 }
 
-bool rig_same(float a, float b) { return isnan(a) ? isnan(b) : memcmp(&a, &b, sizeof a) == 0; }
+bool rig_same(float a, float b) { return isnan(a) ? isnan(b) : a == b && !signbit(a) == !signbit(b); }
 
 void rig_compare(const struct program *program, int lanes, const struct rig_results *a,
                  const struct rig_results *b)

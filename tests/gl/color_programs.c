@@ -124,8 +124,8 @@ static void color_code_is_within_one_step_of_floats(UNUSED void **state)
         ref_drop(load("KIL k[4];"));
         rounded_otherwise += compare(quick, draw(0.5F), 1) > 0;
     }
-    assert_true(with_code > PROGRAMS / 2);
-    assert_true(rounded_otherwise > PROGRAMS / 8);
+    assert_true(with_code > PROGRAMS / 3);
+    assert_true(rounded_otherwise > PROGRAMS / 16);
 }
 
 static void texture_times_color_matches_modulation(UNUSED void **state)

@@ -30,10 +30,6 @@ static struct family family_of(const struct ir_builder *ssa, ir_value value)
         return (struct family){COLOR_CONSTANT, 0};
     switch (node->kind) {
     case IR_PART: return (struct family){first->kind == IR_SAMPLE ? COLOR_TEXEL : NONE, node->args[0]};
-    case IR_FBYTE: {
-        bool is_channel = first->kind == IR_INPUT && ir_node(ssa, node->args[1])->value % 8 == 0;
-        return (struct family){is_channel ? COLOR_UNPACK : NONE, first->value};
-    }
     case IR_INPUT:
         if (slot == VARYING_COLOR || slot == VARYING_SECONDARY)
             return (struct family){COLOR_VERTEX, slot};
@@ -70,7 +66,7 @@ static int add(struct finder *finder, struct tuple tuple, struct color_node node
     if (finder->failed)
         return NONE;
     node.channels = node.channels ?: channels_of(tuple);
-    finder->sources += node.kind >= COLOR_TEXEL && node.kind <= COLOR_UNPACK;
+    finder->sources += node.kind >= COLOR_TEXEL && node.kind <= COLOR_VARYINGS;
     finder->tuples[finder->count] = tuple;
     finder->nodes[finder->count] = node;
     return finder->count++;
@@ -96,8 +92,7 @@ static int find_source(struct finder *finder, struct tuple tuple, struct family 
     bool in_order = true;
     FOR_EACH_BIT (c, channels_of(tuple)) {
         const struct ir_node *node = ir_node(finder->ssa, tuple.values[c]);
-        swizzle.values[c] =
-            node->kind == IR_FBYTE ? ir_node(finder->ssa, node->args[1])->value / 8 : node->value % 4;
+        swizzle.values[c] = node->value % 4;
         in_order &= swizzle.values[c] == (int)c;
     }
     return in_order ? source : add(finder, tuple, swizzle);
@@ -107,7 +102,7 @@ static int find(struct finder *finder, struct tuple tuple);
 
 static bool is_operation(const struct finder *finder, int node)
 {
-    return node != NONE && finder->nodes[node].kind >= COLOR_UNPACK;
+    return node != NONE && finder->nodes[node].kind >= COLOR_SWIZZLE;
 }
 
 /* The operand that was computed last goes first, since it is still in registers. A constant goes second. */
@@ -173,8 +168,7 @@ static int find(struct finder *finder, struct tuple tuple)
     case COLOR_CONSTANT: return add_leaf(finder, tuple, family.kind, tuple.values);
     case COLOR_VARYINGS: return add_leaf(finder, tuple, family.kind, ports);
     case COLOR_TEXEL:
-    case COLOR_VERTEX:
-    case COLOR_UNPACK: return find_source(finder, tuple, family);
+    case COLOR_VERTEX: return find_source(finder, tuple, family);
     default: return find_operation(finder, tuple, family.kind);
     }
 }
@@ -219,9 +213,10 @@ struct color_node *find_color_code(const struct ir_builder *ssa, const int ports
         .ssa = ssa,
         .nodes = compilation_allocate(ssa->compilation, COLOR_MAX_NODES, sizeof(struct color_node))};
     find(&finder, color);
-    /* Many swizzles and merges can cost more than floats do, even with the conversions at each end. */
+    /* An operation costs about eight on floats, and saves converting each source and the result. So many
+     * swizzles and merges do not pay. */
     if (finder.failed || finder.sources > COLOR_MAX_SOURCES ||
-        3 * mark_stored(&finder) > scalar_operations + 12 * (finder.sources + 1))
+        8 * mark_stored(&finder) > scalar_operations + 10 * (finder.sources + 1))
         return NULL;
     *count = finder.count;
     return finder.nodes;

@@ -98,7 +98,7 @@ bool plan_color_code(struct color_code code, const uint32_t *scalars, struct col
     bool accurate = true;
     for (int i = 0; i < code.count; i++) {
         const struct color_node *node = &code.nodes[i];
-        const int x = node->x, y = node->y < 0 ? x : node->y;
+        const int x = (int)node->x, y = node->y < 0 ? x : (int)node->y;
         for (int c = 0; c < 4; c++)
             ranges[i][c] = (struct range){0, 1, SOURCE_ERROR};
         plan->nodes[i].doublings = 0;

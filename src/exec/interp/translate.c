@@ -2,6 +2,8 @@
  * reads it. */
 #include "exec/interp/interp.h"
 
+#include <assert.h>
+
 struct translator {
     struct compilation *compilation;
     const struct exec_layout *layout;
@@ -34,6 +36,7 @@ static void store(struct translator *translator)
     if (!translator->unstored)
         return;
     translator->unstored = false;
+    assert(translator->result.ops.items);
     struct interp_op *last = &translator->result.ops.items[translator->result.ops.count - 1];
     int32_t offset = interp_offset(translator->layout, translator->held);
     if (is_common(last->opcode / INTERP_FORMS) && !(last->opcode & FORM_STORE_AFTER)) {

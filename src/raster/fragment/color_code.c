@@ -61,8 +61,8 @@ ALWAYS_INLINE const vs *operand(const struct color_machine *machine, const struc
                                 ptrdiff_t at)
 {
     const int kind = nodes[node].kind;
-    return kind >= COLOR_TEXEL && kind < COLOR_UNPACK ? (const vs *)machine->sources[node] + at
-                                                      : machine->strips[node];
+    return kind >= COLOR_TEXEL && kind < COLOR_SWIZZLE ? (const vs *)machine->sources[node] + at
+                                                       : machine->strips[node];
 }
 
 #define EACH(expression)                                                                                     \
@@ -83,22 +83,11 @@ ALWAYS_INLINE void multiply(vs *x, const vs *y, int vectors, bool is_signed, int
     }
 }
 
-ALWAYS_INLINE void unpack(vs *x, const uint32_t *words, int vectors)
-{
-    UNROLLED
-    for (int k = 0; k < vectors; k += 2) {
-        struct colors colors = colors_unpack(vi_load(words + k / 2 * LANES));
-        x[k] = colors.low;
-        x[k + 1] = colors.high;
-    }
-}
-
 ALWAYS_INLINE void operate(struct color_machine *machine, const struct color_node *nodes, int i, ptrdiff_t at,
                            vs *x, int vectors)
 {
     const vs *y = operand(machine, nodes, MAX(nodes[i].y, 0), at), *choices = machine->choices[i];
     switch (nodes[i].kind) {
-    case COLOR_UNPACK: unpack(x, (const uint32_t *)machine->sources[i] + at / 2 * LANES, vectors); break;
     case COLOR_SWIZZLE: EACH(swizzle(x[k], choices)); break;
     case COLOR_MERGE: EACH(x[k] ^ ((x[k] ^ y[k]) & choices[0])); break;
     case COLOR_ADD: EACH(vs_add_saturated(x[k], y[k])); break;
@@ -118,7 +107,7 @@ ALWAYS_INLINE void run_strip(struct color_machine *machine, struct color_code co
     EACH(vs_splat(0));
     for (int i = 0; i < code.count; i++) {
         const struct color_node *node = &code.nodes[i];
-        if (node->kind < COLOR_UNPACK)
+        if (node->kind < COLOR_SWIZZLE)
             continue;
         if (node->x >= 0 && node->x != held) {
             const vs *from = operand(machine, code.nodes, node->x, at);
@@ -138,48 +127,23 @@ ALWAYS_INLINE void run_strip(struct color_machine *machine, struct color_code co
     }
 }
 
-struct destination {
-    void *pixels;
-    bool packs, swapped;
-    uint32_t set;
-};
-
 ALWAYS_INLINE void put_strip(struct color_machine *machine, struct color_code code, ptrdiff_t at, int vectors,
-                             struct destination to)
+                             vs *out)
 {
     vs x[COLOR_STRIP];
     run_strip(machine, code, at, x, vectors);
     UNROLLED
-    for (int k = 0; k < vectors; k += 2) {
-        if (to.packs) {
-            vi words = colors_pack((struct colors){x[k], x[k + 1]}) | (int32_t)to.set;
-            vi_store((vi *)to.pixels + (at + k) / 2, to.swapped ? pixels_swap_red_and_blue(words) : words);
-        } else {
-            ((vs *)to.pixels)[at + k] = vs_max(x[k], vs_splat(0));
-            ((vs *)to.pixels)[at + k + 1] = vs_max(x[k + 1], vs_splat(0));
-        }
-    }
-}
-
-ALWAYS_INLINE void run(struct color_machine *machine, const struct program *program, int pixels,
-                       struct destination to)
-{
-    const struct color_code code = program->code->colors;
-    ptrdiff_t at = 0, end = 2 * pixels / LANES;
-    for (; at + COLOR_STRIP <= end; at += COLOR_STRIP)
-        put_strip(machine, code, at, COLOR_STRIP, to);
-    for (; (int)BLOCK_STRIP < COLOR_STRIP && at < end; at += BLOCK_STRIP)
-        put_strip(machine, code, at, BLOCK_STRIP, to);
+    for (int k = 0; k < vectors; k++)
+        out[at + k] = vs_max(x[k], vs_splat(0));
 }
 
 void color_machine_run(struct color_machine *machine, const struct program *program, int pixels,
                        struct colors *out)
 {
-    run(machine, program, pixels, (struct destination){.pixels = out});
-}
-
-void color_machine_pack(struct color_machine *machine, const struct program *program, int pixels,
-                        uint32_t *out, bool swapped, uint32_t set)
-{
-    run(machine, program, pixels, (struct destination){out, true, swapped, set});
+    const struct color_code code = program->code->colors;
+    ptrdiff_t at = 0, end = 2 * pixels / LANES;
+    for (; at + COLOR_STRIP <= end; at += COLOR_STRIP)
+        put_strip(machine, code, at, COLOR_STRIP, (vs *)out);
+    for (; (int)BLOCK_STRIP < COLOR_STRIP && at < end; at += BLOCK_STRIP)
+        put_strip(machine, code, at, BLOCK_STRIP, (vs *)out);
 }

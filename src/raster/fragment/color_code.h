@@ -11,7 +11,7 @@ struct color_machine {
     uint64_t planned_for; /* the batch's count of loads */
     bool accurate;
     struct color_plan plan;
-    /* By node. The caller sets those of the sources to their colours, and of COLOR_UNPACK to their words. */
+    /* By node. The caller sets those of the sources to their colours. */
     const void *sources[COLOR_MAX_NODES];
     vs strips[COLOR_MAX_NODES][COLOR_STRIP];
     vs choices[COLOR_MAX_NODES][4]; /* the masks of a swizzle or a merge */
@@ -24,7 +24,3 @@ bool color_machine_load(struct color_machine *machine, const struct program *pro
 /* `pixels` is a multiple of 16. `out` may be one of the sources. */
 void color_machine_run(struct color_machine *machine, const struct program *program, int pixels,
                        struct colors *out);
-
-/* The same, into RGBA8 or, if `swapped`, BGRA8 words at any alignment. The bits of `set` are set in each. */
-void color_machine_pack(struct color_machine *machine, const struct program *program, int pixels,
-                        uint32_t *out, bool swapped, uint32_t set);
