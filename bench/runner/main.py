@@ -50,7 +50,8 @@ def main() -> int:
     arguments, job = parse_arguments()
     script_function("install_packages", "build", "test", "bench", *(["plot"] if arguments.plot else []))
     tables: list[Table] = []
-    for name in SUITES if arguments.suite == "all" else [arguments.suite]:
+    everything = [name for name in SUITES if name != "shortcuts"]  # which takes hours in full
+    for name in everything if arguments.suite == "all" else [arguments.suite]:
         try:
             tables += [table for table in SUITES[name](job) if table.rows]
         except Failure as failure:

@@ -1,4 +1,4 @@
-/* Decides which forms an image has: the one owner of image_acquire and image_release. */
+/* Brings an image's forms up to date for each use. sampling.c decides on the copies for filtering. */
 #include "raster/image/depth_source.h"
 #include "raster/image/forms.h"
 
