@@ -70,7 +70,7 @@ CASES = [
     ("steps.pss", "for (i = 0 to 1e300) {}", "1000000"),
     ("passes.pss", f"shader s = {SHADER}; for (i = 0 to 256) {{ apply s; }}", "256"),
     ("shapes.pss", "for (i = 0 to 16384) { draw_point(i, 0); }", "16384"),
-    ("table.cube", "LUT_3D_SIZE 130\n", "129"),
+    ("table.cube", "LUT_3D_SIZE 257\n", "256"),
     ("curves.cube", "LUT_1D_SIZE 65537\n", "65536"),
     ("wide.png", png(16385, 1), "16384"),
     ("area.png", png(16384, 4097), "67108864"),

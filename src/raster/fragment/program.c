@@ -1,6 +1,7 @@
 /* The stage that runs a fragment program. */
 #include "raster/fragment/depth.h"
 #include "raster/fragment/stages.h"
+#include "raster/sampler/lod.h"
 
 #include <math.h>
 
@@ -77,6 +78,19 @@ static void unify_nans(vf *values, int vectors)
         values[i] = vf_select(vi_unordered(values[i], values[i]), vf_splat(NAN), values[i]);
 }
 
+/* Anisotropic filtering takes its slopes from all four quads of a block. If its coordinates come from another
+ * sample, that must not skip the quads that are not covered. */
+static bool needs_whole_blocks(const struct fragment_batch *batch)
+{
+    const struct program *program = batch->state->pixel->program;
+    FOR_EACH_BIT (unit, program->textures) {
+        const struct pipe_texture *texture = batch->state->pixel->textures[unit];
+        if (texture && sampler_is_anisotropic(&texture->desc))
+            return true;
+    }
+    return false;
+}
+
 static void run_in_floats(struct fragment_batch *batch, const struct stage *stage)
 {
     const struct program *program = batch->state->pixel->program;
@@ -86,11 +100,14 @@ static void run_in_floats(struct fragment_batch *batch, const struct stage *stag
     struct inputs inputs;
     find_inputs(batch, stage, &inputs);
     const struct queued_block *queued = batch->blocks;
-    coverage_bits *coverage = batch->coverage;
+    coverage_bits *coverage = batch->coverage, whole[BATCH_BLOCKS];
+    coverage_bits *shaded = needs_whole_blocks(batch) ? memset(whole, 0xff, sizeof whole) : coverage;
     for (int first = 0; first < count; first += each) {
-        batch_set_blocks(batch, queued + first, coverage + first, MIN(count - first, each));
+        batch_set_blocks(batch, queued + first, shaded + first, MIN(count - first, each));
         run_part(batch, &inputs, first);
     }
+    for (int block = 0; shaded != coverage && block < count; block++)
+        coverage[block] &= shaded[block];
     batch_set_blocks(batch, queued, coverage, count);
 
     const unsigned colors = program->outputs >> RESULT_DATA0;
