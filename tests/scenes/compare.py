@@ -61,14 +61,16 @@ def same_bits(program: str, seeds: range, others: list[str]) -> Iterator[Differe
     if len(set(expected)) < len(expected) * 0.9:
         sys.exit("the scenes are too much alike to prove anything")
     best = instruction_sets()[-1]
-    ways = [([program], simd, "0") for simd in instruction_sets()[1:]]
-    ways += [([program], best, threads) for threads in ("1", "2", "7")]
-    ways += [(shlex.split(other), "baseline", "2") for other in others]
-    for command, simd, threads in ways:
-        scenes = draw(command, "any", seeds, "Firefly", FIREFLY_SIMD=simd, FIREFLY_THREADS=threads)
+    ways = [([program], simd, "0", "") for simd in instruction_sets()[1:]]
+    ways += [([program], best, threads, "") for threads in ("1", "2", "7")]
+    ways += [([program], best, "0", "no-shortcuts")]
+    ways += [(shlex.split(other), "baseline", "2", "") for other in others]
+    for command, simd, threads, debug in ways:
+        scenes = draw(command, "any", seeds, "Firefly", FIREFLY_SIMD=simd, FIREFLY_THREADS=threads,
+                      FIREFLY_DEBUG=debug)
         for seed, ours, wanted in zip(seeds, scenes, expected):
             if ours != wanted:
-                yield seed, f"{command[0]} differs with {simd} and {threads} threads", ours, wanted
+                yield seed, f"{command[0]} differs with {simd} and {threads} threads {debug}", ours, wanted
 
 
 def against_llvmpipe(program: str, seeds: range, others: list[str]) -> Iterator[Difference]:
