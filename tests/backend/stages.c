@@ -36,7 +36,8 @@ static void fill_register(int number)
 
 static double channel_at(int number, int pixel, int channel)
 {
-    return colors_channel(batch.colors[number][pixel / LANES], channel)[pixel % LANES] / (double)COLOR_ONE;
+    const int value = colors_channel(batch.colors[number][pixel / LANES], channel)[pixel % LANES];
+    return value / (double)COLOR_ONE;
 }
 
 static double expected_of(stage_function *run, int pixel, int channel)

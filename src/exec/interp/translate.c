@@ -39,6 +39,7 @@ static void store(struct translator *translator)
     assert(translator->result.ops.items);
     struct interp_op *last = &translator->result.ops.items[translator->result.ops.count - 1];
     int32_t offset = interp_offset(translator->layout, translator->held);
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an operation made the unstored value. */
     if (is_common(last->opcode / INTERP_FORMS) && !(last->opcode & FORM_STORE_AFTER)) {
         last->opcode |= FORM_STORE_AFTER;
         last->stored = offset;

@@ -122,8 +122,9 @@ ALWAYS_INLINE struct channel_choice channel_choice_of(const int from[4])
                                                      : 0x0100 + 0x0202 * from[channel]);
         alpha[channel] = (int16_t) - (from[channel] == 3);
     }
-    vs second_pixel = (vs)vi_repeat_quarter((quarter){0, 0, 0x08080808, 0x08080808});
-    return (struct channel_choice){vs_repeat_four(own) | (LANES == 4 ? vs_splat(0) : second_pixel),
+    const int second_pixel = LANES == 4 ? 0 : 0x08080808;
+    return (struct channel_choice){vs_repeat_four(own) |
+                                       (vs)vi_repeat_quarter((quarter){0, 0, second_pixel, second_pixel}),
                                    vs_repeat_four(alpha)};
 }
 
