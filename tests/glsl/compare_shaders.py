@@ -14,7 +14,7 @@ from pathlib import Path
 
 
 MESA = {"LP_NUM_THREADS": "0", "LD_LIBRARY_PATH": "", "GALLIVM_PERF": "nopt",
-        "MESA_SHADER_CACHE_DISABLE": "true"}
+        "MESA_SHADER_CACHE_DISABLE": "true", "ASAN_OPTIONS": "detect_leaks=0"}
 
 
 def draw(program: str, seeds: range, renderer: str, settings: dict[str, str]) -> list[str]:

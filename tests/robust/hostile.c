@@ -405,9 +405,10 @@ static void draw_instances(void)
     glEnableVertexAttribArray(index);
     if (flag())
         glDrawElementsInstancedBaseVertex(below(GL_POLYGON + 1), below(9), GL_UNSIGNED_BYTE + 2 * flag(),
-                                          NULL, below(6) - 1, integer() - 8);
+                                          NULL, below(6) - 1, (GLint)(integer() - 8U));
     else
-        glDrawElementsBaseVertex(below(GL_POLYGON + 1), below(9), GL_UNSIGNED_BYTE, NULL, integer() - 8);
+        glDrawElementsBaseVertex(below(GL_POLYGON + 1), below(9), GL_UNSIGNED_BYTE, NULL,
+                                 (GLint)(integer() - 8U));
     glDeleteVertexArrays(1, &array_object);
     glPopClientAttrib();
 }

@@ -15,8 +15,9 @@ static void press(KeyCode key)
     XSync(display, False);
     pid_t child;
     int status = -1;
-    assert_int_equal(
-        posix_spawnp(&child, "xdotool", NULL, NULL, (char *[]){"xdotool", "key", number, NULL}, environ), 0);
+    /* A sanitized driver cannot be loaded into a plain program. */
+    char *command[] = {"env", "-u", "LD_PRELOAD", "xdotool", "key", number, NULL};
+    assert_int_equal(posix_spawnp(&child, command[0], NULL, NULL, command, environ), 0);
     waitpid(child, &status, 0);
     assert_int_equal(status, 0);
     usleep(300000);
