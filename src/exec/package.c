@@ -129,7 +129,7 @@ struct part {
 
 #define PART(list)                                                                                           \
     {                                                                                                        \
-        (list).items, (list).count * sizeof *(list).items                                                    \
+        .items = (list).items, .bytes = (list).count * sizeof *(list).items                                  \
     }
 
 static void destroy(void *object)
@@ -189,7 +189,7 @@ static struct program *package(const struct exec_builder *builder, const struct 
     for (int i = 0; i < PARTS; at += parts[i++].bytes)
         parts[i].copy = parts[i].bytes ? memcpy(at, parts[i].items, parts[i].bytes) : at;
 
-    whole->cache = (struct code_cache){0};
+    memset(&whole->cache, 0, sizeof whole->cache);
     whole->code = (struct exec_code){.literals = parts[LITERALS].copy,
                                      .constants = parts[CONSTANTS].copy,
                                      .prologue = parts[PROLOGUE].copy,

@@ -165,7 +165,7 @@ void rig_compare(const struct program *program, int lanes, const struct rig_resu
         FOR_EACH_BIT (c, program->output_masks[slot])
             for (int lane = 0; lane < lanes; lane++)
                 if (!rig_same(a->outputs[slot][c][lane], b->outputs[slot][c][lane]))
-                    fail_msg("output %u.%c of lane %d is %.9g or %.9g", slot, "xyzw"[c], lane,
+                    fail_msg("output %d.%c of lane %d is %.9g or %.9g", (int)slot, "xyzw"[c], lane,
                              a -> outputs[slot][c][lane], b -> outputs[slot][c][lane]);
 }
 

@@ -51,9 +51,7 @@ static void colour_tables_may_be_in_video_range(UNUSED void **state)
         "LUT_1D_SIZE 2\n0 0 0\n1 1 1\n",
         "LUT_3D_SIZE 2\n0 0 0\n1 0 0\n0 1 0\n1 1 0\n0 0 1\n1 0 1\n0 1 1\n1 1 1\n"};
     for (size_t i = 0; i < 2 * ARRAY_COUNT(cases); i++) {
-        char text[200];
-        snprintf(text, sizeof text, "%s%s", cases[i / 2].flags, identities[i % 2]);
-        write_text("video.cube", text);
+        write_text("video.cube", "%s%s", cases[i / 2].flags, identities[i % 2]);
         check_table("lut(table=video.cube)", cases[i / 2].slope, cases[i / 2].offset);
     }
 }

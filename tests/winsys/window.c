@@ -25,6 +25,7 @@ void server_start(int depth, const char *disabled)
         dup2(ends[1], STDOUT_FILENO);
         dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
         unsetenv("LD_PRELOAD");
+        unsetenv("LD_LIBRARY_PATH");
         execlp("Xvfb", "Xvfb", "-displayfd", "1", "-screen", "0", screen, "-nolisten", "tcp", "-noreset",
                disabled ? "-extension" : NULL, disabled, NULL);
         _exit(1);
