@@ -4,6 +4,7 @@
 #include <X11/keysym.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -16,7 +17,8 @@ static void press(KeyCode key)
     pid_t child;
     int status = -1;
     /* A sanitized driver cannot be loaded into a plain program. */
-    char *command[] = {"env", "-u", "LD_PRELOAD", "xdotool", "key", number, NULL};
+    unsetenv("LD_PRELOAD");
+    char *command[] = {"xdotool", "key", number, NULL};
     assert_int_equal(posix_spawnp(&child, command[0], NULL, NULL, command, environ), 0);
     waitpid(child, &status, 0);
     assert_int_equal(status, 0);
