@@ -52,7 +52,7 @@ def script_function(*call: str) -> None:
 
 
 def build(*targets: str) -> None:
-    script_function("configure", str(BUILD))
+    script_function("configure", str(BUILD), "-Dtests=enabled")
     subprocess.run(["ninja", "--quiet", "-C", BUILD, "products", *targets], stdout=2, check=True)
 
 
