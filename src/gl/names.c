@@ -5,7 +5,12 @@
 #include <search.h>
 #include <stdlib.h>
 
-enum { SMALL_NAME_LIMIT = 1 << 20, FIRST_ARRAY_SIZE = 256, MAX_NAMES_AT_ONCE = 1 << 22 };
+enum {
+    SMALL_NAME_LIMIT = 1 << 20,
+    FIRST_ARRAY_SIZE = 256,
+    NAMES_BEFORE_REUSE = 4096,
+    MAX_NAMES_AT_ONCE = 1 << 22
+};
 
 /* An outgrown array is kept until the table goes, because another thread may still be reading it. */
 struct gl_name_array {
@@ -84,6 +89,7 @@ static bool set_small(struct gl_names *names, GLuint name, struct gl_object *obj
             atomic_init(&grown->slots[i], array->slots[i]);
         names->small = array = grown;
     }
+    names->small_used += (object != NULL) - (array->slots[name] != NULL);
     atomic_store_explicit(&array->slots[name], object, memory_order_release);
     return true;
 }
@@ -143,12 +149,22 @@ static GLuint find_free_run(struct gl_names *names, GLuint start, GLuint count)
     return 0;
 }
 
+/* A deleted name is not handed out again soon, since programs often go on using one. But an array that is
+ * mostly free is used again, so that making and deleting objects for ever takes no more memory. */
+static GLuint search_start(const struct gl_names *names, GLuint count)
+{
+    GLuint size = names->small ? names->small->size : 0;
+    bool outgrows = names->next <= size && names->next + count > size;
+    bool has_room = names->small_used < size / 2 || size == SMALL_NAME_LIMIT;
+    return outgrows && size >= NAMES_BEFORE_REUSE && has_room ? 1 : names->next;
+}
+
 GLuint gl_names_reserve(struct gl_names *names, GLsizei count)
 {
     if (count <= 0 || count > MAX_NAMES_AT_ONCE)
         return 0;
     pthread_mutex_lock(&names->lock);
-    GLuint first = find_free_run(names, names->next, count);
+    GLuint first = find_free_run(names, search_start(names, count), count);
     for (GLsizei i = 0; first && i < count; i++) {
         if (!set_slot(names, first + i, &reserved)) {
             while (i-- > 0)
@@ -156,9 +172,8 @@ GLuint gl_names_reserve(struct gl_names *names, GLsizei count)
             first = 0;
         }
     }
-    /* A deleted name is not handed out again soon, since programs often go on using one. */
     if (first)
-        names->next = first < SMALL_NAME_LIMIT && first + count >= SMALL_NAME_LIMIT ? 1 : first + count;
+        names->next = first + count;
     pthread_mutex_unlock(&names->lock);
     return first;
 }

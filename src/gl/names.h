@@ -23,6 +23,7 @@ struct gl_names {
     pthread_mutex_t lock;
     _Atomic(struct gl_name_array *) small; /* indexed by name, and read without the lock */
     void *large;                           /* a tsearch tree of the other names */
+    GLuint small_used;                     /* how many of those in the array are not free */
     GLuint next;                           /* where the search for free names starts */
 };
 

@@ -61,9 +61,25 @@ static void reserved_names_avoid_those_in_use(UNUSED void **state)
     gl_names_finish(&names);
 }
 
+static void deleted_names_come_back_late(UNUSED void **state)
+{
+    struct gl_names names;
+    gl_names_init(&names);
+    assert_int_equal(gl_names_reserve(&names, 10), 1);
+    for (GLuint i = 0; i < 10000; i++) {
+        GLuint name = gl_names_reserve(&names, 1);
+        assert_int_equal(name, 11 + i % (4096 - 11));
+        gl_names_remove(&names, name);
+    }
+    for (int i = 0; i < 10000; i++)
+        assert_in_range(gl_names_reserve(&names, 1), 11, 16384);
+    gl_names_finish(&names);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(random_changes_match_a_model),
-                                       cmocka_unit_test(reserved_names_avoid_those_in_use)};
+                                       cmocka_unit_test(reserved_names_avoid_those_in_use),
+                                       cmocka_unit_test(deleted_names_come_back_late)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
