@@ -59,6 +59,27 @@ static void floating_point_modes_change_nothing_and_are_kept(UNUSED void **state
     }
 }
 
+static void a_huge_double_in_an_array_does_not_trap(UNUSED void **state)
+{
+    harness_open(HARNESS_SIZE, HARNESS_SIZE, NULL);
+    glVertexPointer(2, GL_DOUBLE, 0, (const double[]){1e300, 0, 0, 0});
+    glEnableClientState(GL_VERTEX_ARRAY);
+    feenableexcept(FE_INVALID | FE_OVERFLOW);
+    glNewList(1, GL_COMPILE_AND_EXECUTE);
+    glDrawArrays(GL_POINTS, 0, 1);
+    glEndList();
+    glBegin(GL_POINTS);
+    glArrayElement(0);
+    glArrayElement(1);
+    glEnd();
+    glFinish();
+    fedisableexcept(FE_ALL_EXCEPT);
+    uint32_t *middle = read_pixels(HARNESS_SIZE / 2 - 1, HARNESS_SIZE / 2 - 1, 2, 2);
+    assert_int_equal(middle[0] | middle[1] | middle[2] | middle[3], rgba(255, 255, 255, 255));
+    free(middle);
+    harness_close();
+}
+
 /* Turkish has decimal commas, and its I is not a capital i. */
 static void the_locale_changes_nothing(UNUSED void **state)
 {
@@ -178,6 +199,7 @@ int main(void)
     setenv("FIREFLY_THREADS", "3", true);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(floating_point_modes_change_nothing_and_are_kept),
+        cmocka_unit_test(a_huge_double_in_an_array_does_not_trap),
         cmocka_unit_test(the_locale_changes_nothing),
         cmocka_unit_test(both_sides_of_a_fork_finish_the_work),
         cmocka_unit_test(exit_does_not_wait_for_drawing),

@@ -1,6 +1,7 @@
 /* The commands that read arrays. Each is written once, for drawing and for compiling. */
 #include "gl/vertex/arrays.h"
 #include "gl/vertex/immediate.h"
+#include "util/fpu.h"
 
 enum { RANGES_AT_ONCE = 128 };
 
@@ -46,10 +47,13 @@ ALWAYS_INLINE bool view_arrays(struct gl_context *context, bool compile, uint64_
 /* What a list or glArrayElement reads, since any vertex program may come to run. */
 static const uint64_t every_attrib = ~(1ULL << GL_SLOT_COLOR_INDEX);
 
+/* A double may overflow, and an integer may have to be rounded. */
 NEVER_INLINE gl_vec4 convert_element(const struct pipe_array *array, const uint8_t *address)
 {
     gl_vec4 value;
+    uint64_t mode = fpu_enter_briefly();
     pipe_read_vertex((float *)&value, address, array->size, array->type, array->normalized);
+    fpu_leave(mode);
     return value;
 }
 
