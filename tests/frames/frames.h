@@ -100,6 +100,11 @@ void step_object(const struct step *step);
 void step_query(const struct step *step);
 void step_pixels(const struct step *step);
 
+/* later.c */
+void step_es(const struct step *step);
+void step_several_buffers(const struct step *step);
+void later_finish(void);
+
 /* transfers.c */
 /* Bytes that depend on the step's variant too. They last until the next call. */
 const void *random_bytes(size_t count, int variant);

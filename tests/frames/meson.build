@@ -1,3 +1,3 @@
-frames = executable('frames', 'main.c', 'draws.c', 'looks.c', 'transfers.c', 'world.c', scene_sources,
-  dependencies: harness_dep)
+frames = executable('frames', 'main.c', 'draws.c', 'later.c', 'looks.c', 'transfers.c', 'world.c',
+  scene_sources, dependencies: harness_dep)
 test('frames', frames, suite: 'gl', timeout: 120)

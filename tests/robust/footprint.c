@@ -1,6 +1,8 @@
 /* How much memory the driver holds, and that none of it shows. */
+#include "exec/codegen/pages.h"
 #include "gl/harness.h"
 #include "resources.h"
+#include "util/cpu.h"
 
 #include <malloc.h>
 #include <stdio.h>
@@ -40,17 +42,52 @@ static void cycle_contexts(int count)
     }
 }
 
-static void ten_thousand_contexts_leave_nothing(UNUSED void **state)
+static void assert_cycles_leave_nothing(void (*cycle)(int count))
 {
-    cycle_contexts(500);
-    size_t heap = heap_bytes(), pages = mapped_pages();
+    cycle(500);
+    size_t heap = heap_bytes(), pages = mapped_pages(), code = code_pages_bytes();
     int threads = count_threads(), files = count_descriptors();
-    cycle_contexts(10000);
+    cycle(10000);
     /* Less than the smallest allocation for each cycle. */
     assert_in_range(heap_bytes(), 0, heap + 10000 * (size_t)16);
     assert_in_range(mapped_pages(), 0, pages + 1000);
+    assert_int_equal(code_pages_bytes(), code);
     assert_int_equal(count_threads(), threads);
     assert_int_equal(count_descriptors(), files);
+}
+
+static void ten_thousand_contexts_leave_nothing(UNUSED void **state)
+{
+    assert_cycles_leave_nothing(cycle_contexts);
+}
+
+/* No two programs are alike, so a cache of them would grow. */
+static void cycle_shaders(int count)
+{
+    static int number;
+    while (count--) {
+        char vertex[200], fragment[200];
+        number++;
+        snprintf(vertex, sizeof vertex,
+                 "varying float v; void main() { gl_Position = gl_Vertex; v = gl_Vertex.w * %d.0; }", number);
+        snprintf(fragment, sizeof fragment,
+                 "varying float v; void main() { gl_FragColor = vec4(abs(v - %d.0) < 0.5); }", number);
+        GLuint program = use_program(vertex, fragment);
+        glClear(GL_COLOR_BUFFER_BIT);
+        glRectf(-1, -1, -0.9F, -0.9F);
+        assert_pixel(0, 0, rgba(255, 255, 255, 255));
+        assert_true(code_pages_bytes() > 0 || cpu_simd_level() < SIMD_LEVEL_AVX2);
+        glUseProgram(0);
+        glDeleteProgram(program);
+    }
+    glRectf(-1, -1, 1, 1);
+    glFinish();
+    assert_int_equal(code_pages_bytes(), 0);
+}
+
+static void ten_thousand_shaders_leave_nothing(UNUSED void **state)
+{
+    assert_cycles_leave_nothing(cycle_shaders);
 }
 
 /* Each of these tests asks for more than twice the bound in all. */
@@ -183,8 +220,10 @@ static void new_objects_show_no_old_contents(UNUSED void **state)
 int main(void)
 {
     setenv("FIREFLY_THREADS", "1", true);
+    setenv("FIREFLY_DEBUG", "eager-jit", true);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ten_thousand_contexts_leave_nothing),
+        GL_TEST(ten_thousand_shaders_leave_nothing),
         GL_TEST(replaced_buffers_do_not_pile_up),
         GL_TEST(replaced_textures_do_not_pile_up),
         GL_TEST(draws_do_not_pile_up),

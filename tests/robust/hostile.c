@@ -1,62 +1,14 @@
 #include "robust/hostile.h"
 
-#include "gl/harness.h"
-#include "scenes/scene.h"
+#include "robust/hostile_values.h"
 
 #include <GL/firefly.h>
-#include <float.h>
-#include <limits.h>
-#include <math.h>
-#include <string.h>
 #include <xxhash.h>
 
-enum { WIDTH = 70, HEIGHT = 66, MAX_SIDE = 80, MEMORY_FLOATS = 4 * MAX_SIDE * MAX_SIDE, OBJECTS = 4 };
+enum { WIDTH = 70, HEIGHT = 66 };
 
-typedef const char *text;
-
-static const uint8_t *next_byte, *end_byte;
-static float memory[MEMORY_FLOATS], results[MEMORY_FLOATS];
-
-static unsigned byte(void) { return next_byte < end_byte ? *next_byte++ : 0; }
-static int below(int limit) { return (int)(byte() % limit); }
-static bool flag(void) { return byte() & 1; }
-static GLuint object(void) { return below(OBJECTS); }
-
-#define ANY(type, ...) ((const type[]){__VA_ARGS__})[below(sizeof((type[]){__VA_ARGS__}) / sizeof(type))]
-/* Now and then it is none of them. */
-#define ENUM(...) (byte() < 252 ? ANY(GLenum, __VA_ARGS__) : (GLenum)integer())
-
-static float tame(void) { return (float)((int)byte() - 128) / 64; }
-
-static float real(void)
-{
-    return byte() < 200
-               ? tame()
-               : ANY(float, 0, -0.0F, 1, NAN, -NAN, INFINITY, -INFINITY, FLT_MAX, -FLT_MAX, FLT_MIN, 1e-42F,
-                     1e-20F, 1e-6F, 255, 700, -700, 32768, 0x1p24F, 0x1p31F, -0x1p31F, 1e20F);
-}
-
-static int integer(void)
-{
-    return byte() < 200 ? below(MAX_SIDE)
-                        : ANY(int, -1, -64, 255, 8192, -8193, 16384, 16385, 65536, 1 << 24, 1 << 30, INT_MAX,
-                              INT_MAX - 40, INT_MIN, INT_MIN + 40);
-}
-
-/* Small, or too large to be accepted. A display list copies an image before it looks at its size. */
-static int side(void)
-{
-    GLint list = 0;
-    glGetIntegerv(GL_LIST_INDEX, &list);
-    return byte() < 250 || list ? below(MAX_SIDE) : ANY(int, -1, 16387, INT_MAX, INT_MIN);
-}
-
-static const float *reals(int count)
-{
-    for (int i = 0; i < count; i++)
-        memory[i] = real();
-    return memory;
-}
+const uint8_t *next_byte, *end_byte;
+float memory[MEMORY_FLOATS], results[MEMORY_FLOATS];
 
 static void toggle(void)
 {
@@ -92,7 +44,7 @@ static void change_transform(void)
 static void change_numbers(void)
 {
     GLenum face = ENUM(GL_FRONT, GL_BACK, GL_FRONT_AND_BACK);
-    switch (below(20)) {
+    switch (below(24)) {
     case 0: glPointSize(real()); break;
     case 1: glLineWidth(real()); break;
     case 2: glLineStipple(integer(), byte() * 257); break;
@@ -112,14 +64,24 @@ static void change_numbers(void)
     case 16: glStencilFuncSeparate(face, GL_NEVER + below(9), integer(), integer()); break;
     case 17: glClipControl(GL_LOWER_LEFT + flag(), GL_NEGATIVE_ONE_TO_ONE + below(3)); break;
     case 18: glClampColor(GL_CLAMP_VERTEX_COLOR + below(3), ENUM(GL_TRUE, GL_FALSE, GL_FIXED_ONLY)); break;
+    case 19: glStencilOpSeparate(face, GL_KEEP + below(5), GL_INVERT, GL_INCR_WRAP + flag()); break;
+    case 20: glStencilMaskSeparate(face, integer()); break;
+    case 21: glDepthRangef(real(), real()); break;
+    case 22: glClearDepthf(real()); break;
     default: glTexGenfv(GL_S + below(4), GL_OBJECT_PLANE + flag(), reals(4));
     }
+}
+
+static GLenum color_format(void)
+{
+    return ENUM(GL_RGBA, GL_RGBA, GL_RGBA8, GL_RGB8, GL_INTENSITY8, GL_RG8, GL_SRGB8_ALPHA8, GL_RGBA16,
+                GL_R16F, GL_RGBA16F, GL_RG32F, GL_RGBA32F);
 }
 
 static void define_texture(GLenum target)
 {
     bool depth = !below(4);
-    GLint internal = depth ? GL_DEPTH_COMPONENT24 : ANY(GLint, GL_RGBA, GL_RGB, GL_INTENSITY);
+    GLint internal = depth ? ANY(GLint, GL_DEPTH_COMPONENT24, GL_DEPTH_COMPONENT32F) : (GLint)color_format();
     GLenum format = depth ? GL_DEPTH_COMPONENT : GL_RGBA;
     int border = !below(5), width = side(), height = side();
     glTexParameteri(target, GL_GENERATE_MIPMAP, below(4) != 0);
@@ -132,6 +94,21 @@ static void define_texture(GLenum target)
     for (GLenum face = 0; target == GL_TEXTURE_CUBE_MAP && face < 6; face++)
         glTexImage2D(GL_TEXTURE_CUBE_MAP_POSITIVE_X + face, 0, internal, width % 9, width % 9, border, format,
                      GL_FLOAT, memory);
+    glEnable(target);
+}
+
+static void define_storage(GLenum target)
+{
+    GLenum format = flag() ? color_format() : ENUM(GL_DEPTH24_STENCIL8, GL_COMPRESSED_SRGB_S3TC_DXT1_EXT);
+    int levels = flag() ? 1 + below(4) : integer(), width = side(), height = flag() ? width : side();
+    if (target == GL_TEXTURE_1D)
+        glTexStorage1D(target, levels, format, width);
+    else if (target == GL_TEXTURE_3D)
+        glTexStorage3D(target, levels, format, width, below(9), below(9));
+    else
+        glTexStorage2D(target, levels, format, width, height);
+    glTexSubImage2D(target, below(2), 0, 0, below(9), below(9), ENUM(GL_RGBA, GL_RG), GL_HALF_FLOAT,
+                    reals(8));
     glEnable(target);
 }
 
@@ -170,6 +147,7 @@ static void change_sampler(void)
                         flag() ? GL_LINEAR : GL_NEAREST_MIPMAP_NEAREST + below(4));
     glSamplerParameterfv(name, ENUM(GL_TEXTURE_MIN_LOD, GL_TEXTURE_LOD_BIAS, GL_TEXTURE_BORDER_COLOR),
                          reals(4));
+    glGetSamplerParameteriv(name, ENUM(GL_TEXTURE_MIN_LOD, GL_TEXTURE_BORDER_COLOR), (GLint *)results);
     glBindSampler(ANY(GLuint, 0, 0, 1, 16), name);
     if (flag())
         glDeleteSamplers(1, &name);
@@ -179,7 +157,7 @@ static void change_texture(void)
 {
     GLenum target = ENUM(GL_TEXTURE_2D, GL_TEXTURE_2D, GL_TEXTURE_1D, GL_TEXTURE_3D, GL_TEXTURE_CUBE_MAP,
                          GL_TEXTURE_RECTANGLE);
-    switch (below(16)) {
+    switch (below(20)) {
     case 0: glActiveTexture(GL_TEXTURE0 + ANY(int, 0, 0, 0, 1, 7, 15, 16)); break;
     case 1: glBindTexture(target, object()); break;
     case 2: glDeleteTextures(1, (GLuint[]){object()}); break;
@@ -201,7 +179,9 @@ static void change_texture(void)
         break;
     case 6: glTexParameteri(target, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_R_TO_TEXTURE); break;
     case 7: glTexEnvi(GL_POINT_SPRITE, GL_COORD_REPLACE, flag()); break;
-    case 8: glCopyTexImage2D(target, below(2), GL_RGBA, integer(), integer(), side(), side(), flag()); break;
+    case 8:
+        glCopyTexImage2D(target, below(2), color_format(), integer(), integer(), side(), side(), flag());
+        break;
     case 9:
         glCopyTexSubImage2D(target, 0, integer(), integer(), integer(), integer(), integer(), integer());
         break;
@@ -211,109 +191,62 @@ static void change_texture(void)
     case 11: upload_bytes(target); break;
     case 12: upload_blocks(target); break;
     case 13: change_sampler(); break;
+    case 14: define_storage(target); break;
+    case 15:
+        glTexParameteri(target, GL_TEXTURE_SWIZZLE_R + below(4), (GLint)ENUM(GL_ALPHA, GL_RED, GL_ONE));
+        break;
+    case 16: glGenerateMipmap(target); break;
     default: define_texture(target);
     }
 }
 
-static void change_program(void)
+/* Attaching at random seldom makes a complete framebuffer. */
+static void bind_several_targets(void)
 {
-    static const char *const texts[] = {
-        "!!ARBvp1.0 ADDRESS a; PARAM p[4] = {program.env[0..3]}; ARL a.x, vertex.color.x;"
-        "ADD result.position, vertex.position, p[a.x]; MOV result.pointsize, vertex.normal;"
-        "LIT result.color.back, vertex.color; LOG result.texcoord, vertex.texcoord; END",
-        "!!ARBvp1.0 OPTION ARB_position_invariant; POW result.color, vertex.color.x, program.env[0].y;"
-        "EXP result.texcoord, vertex.texcoord.x; RSQ result.fogcoord, vertex.normal.x; END",
-        "!!ARBfp1.0 TEMP t; TXB t, fragment.texcoord, texture, 2D; MUL t, t, program.env[0];"
-        "TXP result.color, t, texture[1], CUBE; RCP result.depth.z, t.x; END",
-        "!!ARBfp1.0 OPTION ARB_fog_exp; TEMP t; MAD t, fragment.position, program.env[0], fragment.texcoord;"
-        "KIL t; TXB result.color, t, texture, 3D; END",
-    };
-    int which = below(ARRAY_COUNT(texts));
-    GLenum target = which < 2 ? GL_VERTEX_PROGRAM_ARB : GL_FRAGMENT_PROGRAM_ARB;
-    glProgramEnvParameter4fvARB(target, object(), reals(4));
-    glProgramStringARB(target, GL_PROGRAM_FORMAT_ASCII_ARB, (GLsizei)strlen(texts[which]), texts[which]);
-    set_enabled(target, flag());
-}
-
-/* Indices, loop counts and coordinates all come from uniforms and attributes. */
-static void link_shaders(void)
-{
-    static const char *const vertex[] = {
-        NULL,
-        "attribute vec4 position, extra; uniform vec4 u[4]; uniform int n; varying vec4 v;"
-        "void main() { gl_Position = position + u[n] * extra; gl_PointSize = extra.x; v = u[int(extra.y)]; }",
-        "uniform mat4 m; uniform sampler2D s; varying vec4 v; void main() { gl_Position = ftransform();"
-        "gl_ClipVertex = m * gl_Vertex; v = texture2DLod(s, gl_Color.xy, gl_Normal.x); gl_FrontColor = v; }",
-    };
-    static const char *const fragment[] = {
-        NULL,
-        "uniform vec4 u[4]; uniform int n; varying vec4 v; void main() { vec4 sum[3]; sum[0] = sum[1] = "
-        "sum[2] = v;"
-        "for (int i = 0; i < n && i < 9; i++) sum[int(v.x)] += u[i]; if (v.y < -1.0) discard; gl_FragColor = "
-        "sum[n]; }",
-        "uniform samplerCube s; uniform bool b; void main() { vec4 c = textureCube(s, gl_TexCoord[0].xyz, "
-        "gl_Color.a);"
-        "gl_FragData[0] = b ? dFdx(c) : c; gl_FragDepth = gl_FragCoord.z / c.x; }",
-    };
-    const char *vertex_text = vertex[below(ARRAY_COUNT(vertex))];
-    GLuint program = link_program(vertex_text, fragment[below(ARRAY_COUNT(fragment))]);
-    glUseProgram(program);
-    if (flag())
-        glDeleteProgram(program);
-}
-
-static void set_uniform(void)
-{
-    GLint program = 0;
-    glGetIntegerv(GL_CURRENT_PROGRAM, &program);
-    GLint location =
-        byte() < 230 ? glGetUniformLocation(program, ANY(text, "u", "u[3]", "n", "m", "s", "b")) : integer();
-    GLsizei count = ANY(GLsizei, 1, 1, 1, 0, -1, 4, 50);
-    glUniform4fv(location, count, reals(8));
-    glUniform1i(location, flag() ? below(3) : integer());
-    glUniformMatrix4fv(location, count, flag(), memory);
-    glGetUniformiv(program, location, (GLint *)results);
-}
-
-/* Shaders and programs take the first names, so any small number may be either. */
-static void change_shaders(void)
-{
-    GLuint name = below(8), other = below(8);
-    switch (below(16)) {
-    case 0:
-    case 1:
-    case 2: link_shaders(); break;
-    case 3: glUseProgram(0); break;
-    case 4: glUseProgram(name); break;
-    case 5: glDeleteObjectARB(name); break;
-    case 6: (flag() ? glAttachShader : glDetachShader)(name, other); break;
-    case 7: glBindAttribLocation(name, below(17), "extra"); break;
-    case 8: (flag() ? glLinkProgram : glValidateProgram)(name); break;
-    case 9: glGetActiveUniform(name, other, integer() % 64, NULL, NULL, NULL, (GLchar *)results); break;
-    case 10: glVertexAttrib4fv(1 + below(16), reals(4)); break;
-    default: set_uniform();
+    int samples = below(4) ? 0 : 4, width = 1 + below(MAX_SIDE);
+    GLenum buffers[OBJECTS];
+    glBindFramebuffer(GL_FRAMEBUFFER, 1);
+    for (GLuint i = 0; i < OBJECTS; i++) {
+        GLenum format = color_format();
+        glBindRenderbuffer(GL_RENDERBUFFER, 1 + i);
+        glRenderbufferStorage(GL_RENDERBUFFER, format, width, HEIGHT);
+        if (samples)
+            glRenderbufferStorageMultisample(GL_RENDERBUFFER, samples, format, width, HEIGHT);
+        glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0 + i, GL_RENDERBUFFER,
+                                  1 + below(OBJECTS));
+        buffers[i] = ENUM(GL_COLOR_ATTACHMENT0 + i, GL_COLOR_ATTACHMENT0 + i, GL_NONE);
     }
+    glDrawBuffers(below(OBJECTS + 2) - 1, buffers);
 }
 
 static void change_framebuffer(void)
 {
-    GLenum point =
-        ENUM(GL_COLOR_ATTACHMENT0, GL_COLOR_ATTACHMENT0, GL_DEPTH_ATTACHMENT, GL_STENCIL_ATTACHMENT);
+    GLenum point = ENUM(GL_COLOR_ATTACHMENT0, GL_COLOR_ATTACHMENT0, GL_COLOR_ATTACHMENT1, GL_DEPTH_ATTACHMENT,
+                        GL_STENCIL_ATTACHMENT);
     GLuint name = object();
-    switch (below(8)) {
+    switch (below(11)) {
     case 0: glBindFramebufferEXT(ENUM(GL_FRAMEBUFFER, GL_READ_FRAMEBUFFER), name % 2); break;
     case 1: glFramebufferTexture2D(GL_FRAMEBUFFER, point, GL_TEXTURE_2D, name, below(2)); break;
     case 2:
         glBindRenderbufferEXT(GL_RENDERBUFFER, name);
-        glRenderbufferStorageMultisample(GL_RENDERBUFFER, flag() * below(6),
-                                         point == GL_COLOR_ATTACHMENT0 ? GL_RGBA8 : GL_DEPTH24_STENCIL8,
-                                         side(), side());
+        glRenderbufferStorageMultisample(
+            GL_RENDERBUFFER, flag() * below(6),
+            point <= GL_COLOR_ATTACHMENT1 ? color_format() : ENUM(GL_DEPTH24_STENCIL8, GL_DEPTH32F_STENCIL8),
+            side(), side());
         glFramebufferRenderbuffer(GL_FRAMEBUFFER, point, GL_RENDERBUFFER, name);
         break;
     case 3: glDeleteRenderbuffers(1, &name); break;
     case 4: glDrawBuffer(ENUM(GL_NONE, GL_FRONT, GL_BACK, GL_FRONT_AND_BACK, GL_COLOR_ATTACHMENT0)); break;
     case 5: glReadBuffer(ENUM(GL_NONE, GL_FRONT, GL_BACK, GL_COLOR_ATTACHMENT0)); break;
     case 6: harness_swap(); break;
+    case 7: bind_several_targets(); break;
+    case 8:
+        glDrawBuffers(2, (GLenum[]){ENUM(GL_BACK_LEFT, GL_NONE, point), ENUM(GL_FRONT_LEFT, point)});
+        break;
+    case 9:
+        ((PFNGLINVALIDATEFRAMEBUFFERPROC)gl_get_proc_address("glDiscardFramebufferEXT"))(
+            GL_FRAMEBUFFER, below(3) - 1, &point);
+        break;
     default:
         glClear(ENUM(GL_COLOR_BUFFER_BIT, GL_DEPTH_BUFFER_BIT, GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT));
     }
@@ -403,12 +336,20 @@ static void draw_instances(void)
                           flag() ? 0 : integer(), flag() ? NULL : offset());
     glVertexAttribDivisor(index, flag() ? 0 : integer());
     glEnableVertexAttribArray(index);
-    if (flag())
-        glDrawElementsInstancedBaseVertex(below(GL_POLYGON + 1), below(9), GL_UNSIGNED_BYTE + 2 * flag(),
-                                          NULL, below(6) - 1, (GLint)(integer() - 8U));
-    else
-        glDrawElementsBaseVertex(below(GL_POLYGON + 1), below(9), GL_UNSIGNED_BYTE, NULL,
-                                 (GLint)(integer() - 8U));
+    GLenum mode = below(GL_POLYGON + 1), type = GL_UNSIGNED_BYTE + 2 * flag();
+    GLint count = below(9), instances = below(6) - 1, base = (GLint)(integer() - 8U);
+    switch (below(6)) {
+    case 0: glDrawElementsInstancedBaseVertex(mode, count, type, NULL, instances, base); break;
+    case 1: glDrawArraysInstanced(mode, base, count, instances); break;
+    case 2: glDrawElementsBaseVertex(mode, count, type, NULL, base); break;
+    case 3: glDrawRangeElementsBaseVertex(mode, integer(), integer(), count, type, NULL, base); break;
+    case 4:
+        glMultiDrawElementsBaseVertex(mode, (GLsizei[]){count, integer()}, type,
+                                      (const void *[]){NULL, offset()}, 2, (GLint[]){0, base});
+        break;
+    default: glDrawElements(mode, count, type, NULL);
+    }
+    glGetVertexAttribiv(index, GL_CURRENT_VERTEX_ATTRIB, (GLint *)results);
     glDeleteVertexArrays(1, &array_object);
     glPopClientAttrib();
 }
@@ -430,6 +371,8 @@ static void stream_buffers(void)
     glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     GLsync sync = (GLsync)(intptr_t)(flag() ? below(4) : integer());
     glClientWaitSync(sync, flag(), flag());
+    glWaitSync(sync, flag(), GL_TIMEOUT_IGNORED);
+    glGetSynciv(sync, GL_OBJECT_TYPE + below(5), integer(), NULL, (GLint *)results);
     if (flag())
         glDeleteSync(sync);
 }
@@ -509,15 +452,20 @@ static void change_object(void)
 /* Valid state and geometry, which take the hostile values deep into the rasterizer. */
 static void borrow_from_scenes(void)
 {
-    static void (*const parts[])(bool) = {scene_set_vertex_state, scene_set_fragment_state,
-                                          scene_set_textures, scene_draw};
     random_seed(byte() << 8 | (unsigned)(end_byte - next_byte) % 256);
+    GLenum mode = scene_choose_mode(false);
     glPushClientAttrib(GL_CLIENT_VERTEX_ARRAY_BIT);
-    parts[below(ARRAY_COUNT(parts))](false);
+    switch (below(6)) {
+    case 0: scene_set_vertex_state(false); break;
+    case 1: scene_set_fragment_state(false); break;
+    case 2: scene_set_textures(false); break;
+    case 3: scene_set_shaders(mode, 1 + below(OBJECTS), false); break;
+    default: scene_draw(mode, false);
+    }
     glPopClientAttrib();
 }
 
-uint64_t hostile_run(const uint8_t *bytes, size_t size)
+static void take_step(void)
 {
     static void (*const steps[])(void) = {toggle,
                                           toggle,
@@ -541,6 +489,23 @@ uint64_t hostile_run(const uint8_t *bytes, size_t size)
                                           evaluate,
                                           borrow_from_scenes,
                                           change_object};
+    steps[below(ARRAY_COUNT(steps))]();
+}
+
+/* OpenGL ES refuses much of what each step calls. It has no stack that would put the arrays back, so it
+ * leaves out the step that draws any number of vertices. */
+static void take_es_step(void)
+{
+    static void (*const steps[])(void) = {toggle,         change_transform,   change_numbers,
+                                          change_texture, change_shaders,     change_shaders,
+                                          draw_instances, stream_buffers,     change_framebuffer,
+                                          move_pixels,    borrow_from_scenes, borrow_from_scenes,
+                                          change_object};
+    steps[below(ARRAY_COUNT(steps))]();
+}
+
+uint64_t hostile_run(const uint8_t *bytes, size_t size)
+{
     next_byte = bytes;
     end_byte = bytes + size;
     for (int i = 0; i < MEMORY_FLOATS; i++)
@@ -551,9 +516,13 @@ uint64_t hostile_run(const uint8_t *bytes, size_t size)
                                      .stencil = below(4),
                                      .accum = true,
                                      .samples = ANY(int, 1, 1, 2, 4)};
-    harness_open(WIDTH, HEIGHT, &config);
+    bool es = !below(5);
+    if (es)
+        harness_open_es();
+    else
+        harness_open(WIDTH, HEIGHT, &config);
     while (next_byte < end_byte)
-        steps[below(ARRAY_COUNT(steps))]();
+        (es ? take_es_step : take_step)();
 
     glEnd();
     glEndList();

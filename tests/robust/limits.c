@@ -109,6 +109,16 @@ static void a_list_that_calls_itself_ends(UNUSED void **state)
     assert_in_range((int)matrix[12], 64, 2 * 4096);
 }
 
+/* Unchecked, each vertex and pixel would run for ever. */
+static void endless_loops_end(UNUSED void **state)
+{
+#define ENDLESS "varying float v; float grow(float x) { while (x > 0.0) while (x > 0.5) x += x; return x; }"
+    use_program(ENDLESS "void main() { gl_Position = gl_Vertex; v = min(grow(gl_Vertex.w), 1.0); }",
+                ENDLESS "void main() { gl_FragColor = vec4(v, grow(gl_FragCoord.w), 0, 0); }");
+    glRecti(-1, -1, 1, 1);
+    assert_rect(0, 0, HARNESS_SIZE, HARNESS_SIZE, rgba(255, 255, 0, 0));
+}
+
 static void define(GLenum target, int width, int height, int border)
 {
     glTexImage2D(target, 0, GL_RGBA, width, height, border, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
@@ -176,6 +186,7 @@ int main(void)
         GL_TEST(sizes_are_clamped),
         GL_TEST(geometry),
         GL_TEST(a_list_that_calls_itself_ends),
+        GL_TEST(endless_loops_end),
         GL_TEST(images),
         GL_TEST(the_largest_objects_leave_the_context_working),
         GL_TEST(debug_output),

@@ -1,4 +1,5 @@
-robust_library = static_library('robust', 'hostile.c', 'tour.c', scene_sources, dependencies: harness_dep)
+robust_library = static_library('robust', 'hostile.c', 'hostile_programs.c', 'tour.c', scene_sources,
+  dependencies: harness_dep)
 robust_dep = declare_dependency(link_with: robust_library, dependencies: harness_dep)
 
 foreach name : ['hostile_calls', 'independence', 'sharing']

@@ -114,6 +114,7 @@ static void all_that_needed_no_thread(UNUSED void **state) { assert_int_equal(th
 int main(void)
 {
     setenv("FIREFLY_THREADS", "4", true);
+    setenv("FIREFLY_DEBUG", "eager-jit", true);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_context_is_whole_or_is_not_made),
         cmocka_unit_test(each_allocation_may_fail),

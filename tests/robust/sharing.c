@@ -10,6 +10,7 @@ enum { THREADS = 8, ROUNDS = 6, LARGE = 320, LASTING = 1, PASSING = 1 << 20 };
 static const struct gl_config config = {
     .double_buffered = true, .alpha = true, .depth = true, .stencil = true, .accum = true, .samples = 1};
 static struct context *first;
+static GLuint shared_program;
 static atomic_int mistakes;
 
 static void open_shared(int size)
@@ -46,7 +47,11 @@ static void use_shared_objects(void)
     glBindBuffer(GL_ARRAY_BUFFER, LASTING);
     glInterleavedArrays(GL_V2F, 0, NULL);
     glDrawArrays(GL_TRIANGLES, 0, 3);
+    /* This is enough pixels for one thread to make machine code while the others run the program. */
+    glUseProgram(shared_program);
+    glRecti(0, -1, 1, 0);
     harness_swap();
+    mistakes += read_pixel(LARGE - 1, 0) != rgba(30, 20, 10, 255);
     mistakes += read_pixel(LARGE - 1, LARGE - 1) != rgba(10, 20, 30, 255);
     mistakes += read_pixel(0, 0) != rgba(245, 235, 225, 0);
     mistakes += glGetError() != GL_NO_ERROR;
@@ -75,6 +80,9 @@ static void create_lasting_objects(void)
     glBindProgramARB(GL_FRAGMENT_PROGRAM_ARB, LASTING);
     glProgramStringARB(GL_FRAGMENT_PROGRAM_ARB, GL_PROGRAM_FORMAT_ASCII_ARB, (GLsizei)strlen(text), text);
     compile_square(LASTING);
+    shared_program = use_program("void main() { gl_Position = gl_Vertex; }",
+                                 "uniform sampler2D s; void main() {"
+                                 "gl_FragColor = texture2D(s, sin(gl_FragCoord.xy)).bgra; }");
     glFinish();
 }
 

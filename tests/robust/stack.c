@@ -75,7 +75,7 @@ static void draw_scenes(void)
         scene_set_vertex_state(false);
         scene_set_fragment_state(false);
         scene_set_textures(false);
-        scene_draw(false);
+        scene_draw(scene_choose_mode(false), false);
         glFinish();
     }
 }

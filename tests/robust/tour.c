@@ -125,6 +125,34 @@ static void draw_with_shaders(void)
     glDeleteProgram(program);
 }
 
+/* Two draw buffers, of which one is then sampled. */
+static void draw_wide(void)
+{
+    static const GLenum formats[] = {GL_SRGB8_ALPHA8, GL_RGBA16F},
+                        buffers[] = {GL_COLOR_ATTACHMENT0, GL_COLOR_ATTACHMENT1};
+    GLuint textures[2] = {0}, framebuffer = 0, sampler = 0;
+    glGenTextures(2, textures);
+    glGenFramebuffers(1, &framebuffer);
+    glGenSamplers(1, &sampler);
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    for (int i = 0; i < 2; i++) {
+        glBindTexture(GL_TEXTURE_2D, textures[i]);
+        if (glIsTexture(textures[i]))
+            glTexStorage2D(GL_TEXTURE_2D, 1, formats[i], HARNESS_SIZE, HARNESS_SIZE);
+        glFramebufferTexture2D(GL_FRAMEBUFFER, buffers[i], GL_TEXTURE_2D, textures[i], 0);
+    }
+    glDrawBuffers(2, buffers);
+    draw_triangle(GL_TRIANGLES);
+    glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    glBindSampler(0, sampler);
+    glEnable(GL_TEXTURE_2D);
+    draw_triangle(GL_LINE_LOOP);
+    glDisable(GL_TEXTURE_2D);
+    glDeleteSamplers(1, &sampler);
+    glDeleteFramebuffers(1, &framebuffer);
+    glDeleteTextures(2, textures);
+}
+
 /* The second time, the map has been sampled, so its drawing is deferred. */
 static void draw_shadow(void)
 {
@@ -205,9 +233,9 @@ static void note_errors(struct tour *tour)
 
 struct tour tour_draw(void)
 {
-    static void (*const stops[])(void) = {draw_textured,      draw_list,         draw_arrays,
-                                          draw_with_programs, draw_with_shaders, draw_shadow,
-                                          draw_object,        draw_pixels,       ask_questions};
+    static void (*const stops[])(void) = {draw_textured,     draw_list,    draw_arrays, draw_with_programs,
+                                          draw_with_shaders, draw_wide,    draw_shadow, draw_object,
+                                          draw_pixels,       ask_questions};
     struct tour tour = {0};
     glLoadIdentity();
     glClearColor(0.3F, 0.1F, 0.7F, 1);

@@ -2,7 +2,7 @@
 """Draws the same seeded scenes several ways, and compares the pictures.
 
 same-bits: every instruction set and thread count, and any other build that is named, must agree exactly.
-llvmpipe: Firefly must agree with the system's OSMesa within a tolerance.
+llvmpipe: Firefly must agree with the system's driver within a tolerance.
 """
 
 import argparse
@@ -77,7 +77,7 @@ def against_llvmpipe(program: str, seeds: range, others: list[str]) -> Iterator[
     ours = draw([program], "portable", seeds, "Firefly")
     # Each scene has shaders of its own and few pixels, so optimising or caching them only takes time.
     theirs = draw(others[:1], "portable", seeds, "llvmpipe", LP_NUM_THREADS="0", LD_LIBRARY_PATH="",
-                  GALLIVM_PERF="nopt", MESA_SHADER_CACHE_DISABLE="true")
+                  FIREFLY_DISABLE="1", GALLIVM_PERF="nopt", MESA_SHADER_CACHE_DISABLE="true")
     for seed, our_scene, their_scene in zip(seeds, ours, theirs):
         if (share := share_apart(our_scene, their_scene)) > SHARE:
             yield seed, f"{share:.1%} of the pixels differ", our_scene, their_scene

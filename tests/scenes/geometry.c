@@ -26,7 +26,21 @@ static void make_vertices(struct vertex *vertices, int count)
     }
 }
 
-static void point_at(const struct vertex *vertices)
+static void point_attribute_at(GLuint index, int size, const float *values)
+{
+    glEnableVertexAttribArray(index);
+    glVertexAttribPointer(index, size, GL_FLOAT, GL_FALSE, sizeof(struct vertex), values);
+}
+
+static void point_attributes_at(const struct vertex *vertices)
+{
+    point_attribute_at(SCENE_POSITION, 3, vertices->position);
+    point_attribute_at(SCENE_NORMAL, 3, vertices->normal);
+    point_attribute_at(SCENE_COLOR, 4, vertices->color);
+    point_attribute_at(SCENE_COORDS, 3, vertices->texcoords[0]);
+}
+
+static void point_arrays_at(const struct vertex *vertices)
 {
     glEnableClientState(GL_VERTEX_ARRAY);
     glEnableClientState(GL_NORMAL_ARRAY);
@@ -59,19 +73,26 @@ static void draw_pixels(void)
                      pixels);
 }
 
-void scene_draw(bool portable)
+GLenum scene_choose_mode(bool portable)
+{
+    return portable || scene_is_es()
+               ? PICK(GL_POINTS, GL_LINES, GL_LINE_STRIP, GL_LINE_LOOP, GL_TRIANGLES, GL_TRIANGLES,
+                      GL_TRIANGLES, GL_TRIANGLE_STRIP, GL_TRIANGLE_STRIP, GL_TRIANGLE_FAN)
+               : (GLenum)random_int(GL_POINTS, GL_POLYGON);
+}
+
+void scene_draw(GLenum mode, bool portable)
 {
     static struct vertex vertices[MAX_VERTICES];
     static GLushort indices[MAX_VERTICES];
-    GLenum mode = portable ? PICK(GL_TRIANGLES, GL_TRIANGLES, GL_TRIANGLE_STRIP, GL_TRIANGLE_FAN)
-                           : (GLenum)random_int(GL_POINTS, GL_POLYGON);
+    bool es = scene_is_es();
     int count = one_in(3) ? random_int(20, portable ? 60 : MAX_VERTICES) : random_int(3, 12);
     make_vertices(vertices, count);
-    point_at(vertices);
+    (es ? point_attributes_at : point_arrays_at)(vertices);
     for (int i = 0; i < count; i++)
         indices[i] = portable || !one_in(4) ? i : random_int(MAX(i - 5, 0), i);
 
-    bool listed = one_in(3);
+    bool listed = !es && one_in(3);
     if (listed)
         glNewList(1, GL_COMPILE);
     if (one_in(2))
@@ -82,6 +103,6 @@ void scene_draw(bool portable)
         glEndList();
         glCallList(1);
     }
-    if (!portable && one_in(6))
+    if (!portable && !es && one_in(6))
         draw_pixels();
 }

@@ -1,73 +1,58 @@
-/* Draws seeded scenes through OSMesa, and writes the renderer's name, a newline, and their pixels to stdout.
+/* Draws seeded scenes, and writes the renderer's name, a newline, and their pixels to stdout.
  *
  *     scenes any|portable FIRST_SEED COUNT
  *
- * In the first kind, seeds 3, 7, 11 and so on use assembly programs, and 1, 6, 11 and so on a shadow map. */
-#include "scene.h"
+ * Seeds 2, 5, 8 and so on use GLSL, as all do in OpenGL ES. In the first kind, other seeds among 3, 7, 11 and
+ * so on use assembly programs, and 1, 6, 11 and so on have a shadow map. */
+#include "surface.h"
 
-#include <GL/osmesa.h>
 #include <stdio.h>
-#include <string.h>
-
-enum { WIDTH = 150, HEIGHT = 131 };
-
-static void create_multisampled_framebuffer(int samples)
-{
-    const GLenum formats[] = {GL_RGBA8, GL_DEPTH24_STENCIL8},
-                 attachments[] = {GL_COLOR_ATTACHMENT0, GL_DEPTH_STENCIL_ATTACHMENT};
-    GLuint framebuffer, renderbuffers[2];
-    glGenFramebuffers(1, &framebuffer);
-    glGenRenderbuffers(2, renderbuffers);
-    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
-    for (int i = 0; i < 2; i++) {
-        glBindRenderbuffer(GL_RENDERBUFFER, renderbuffers[i]);
-        glRenderbufferStorageMultisample(GL_RENDERBUFFER, samples, formats[i], WIDTH, HEIGHT);
-        glFramebufferRenderbuffer(GL_FRAMEBUFFER, attachments[i], GL_RENDERBUFFER, renderbuffers[i]);
-    }
-}
 
 static void draw_scene(unsigned seed, bool portable)
 {
+    /* Neighbouring seeds start with much the same number. */
     random_seed(seed);
-    bool multisampled = one_in(5), with_programs = !portable && seed % 4 == 3;
-    if (multisampled)
-        create_multisampled_framebuffer(portable || one_in(2) ? 4 : 2);
+    random_seed(random_bits());
+    bool es = scene_is_es(), with_shaders = es || seed % 3 == 2,
+         with_programs = !with_shaders && !portable && seed % 4 == 3;
+    int buffers = targets_choose(portable);
     glClearColor(0.2F, 0.4F, 0.6F, 0.8F);
-    glClearDepth(0.9);
+    if (!es)
+        glClearDepth(0.9);
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
     for (int draws = portable ? 2 : 8; draws; draws--) {
+        GLenum mode = scene_choose_mode(portable);
         scene_set_vertex_state(portable);
         scene_set_fragment_state(portable);
-        scene_set_textures(portable);
+        if (with_shaders)
+            scene_set_shaders(mode, buffers, portable);
+        else
+            scene_set_textures(portable);
         if (with_programs)
             scene_set_programs();
-        scene_draw(portable);
+        scene_draw(mode, portable);
     }
-    if (!portable && seed % 5 == 1)
+    glUseProgram(0);
+    if (!portable && !es && seed % 5 == 1)
         scene_draw_shadows(with_programs);
-    if (multisampled) {
-        glDisable(GL_SCISSOR_TEST);
-        glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
-        glBlitFramebuffer(0, 0, WIDTH, HEIGHT, 0, 0, WIDTH, HEIGHT, GL_COLOR_BUFFER_BIT, GL_NEAREST);
-    }
-    glFinish();
 }
 
 int main(int argc, char **argv)
 {
-    static GLubyte pixels[WIDTH * HEIGHT * 4];
+    static GLubyte pixels[SCENE_HEIGHT][4 * SCENE_WIDTH];
     if (argc != 4)
         return 2;
+    bool portable = strcmp(argv[1], "portable") == 0;
     unsigned first = strtoul(argv[2], NULL, 10), count = strtoul(argv[3], NULL, 10);
     for (unsigned seed = first; seed < first + count; seed++) {
-        OSMesaContext context = OSMesaCreateContextExt(OSMESA_RGBA, 24, 8, 0, NULL);
-        if (!context || !OSMesaMakeCurrent(context, pixels, GL_UNSIGNED_BYTE, WIDTH, HEIGHT))
+        if (!surface_open())
             return 1;
         if (seed == first)
             puts((const char *)glGetString(GL_RENDERER));
-        draw_scene(seed, strcmp(argv[1], "portable") == 0);
+        draw_scene(seed, portable);
+        targets_read(pixels, portable);
         GLenum error = glGetError();
-        OSMesaDestroyContext(context);
+        surface_close();
         if (error) {
             fprintf(stderr, "seed %u left GL error %#x\n", seed, error);
             return 1;

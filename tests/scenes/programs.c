@@ -1,29 +1,5 @@
 /* Random ARB programs, in the shapes that real ones have: direct and dependent reads, and some arithmetic. */
-#include "scene.h"
-
-#include <stdio.h>
-
-struct text {
-    char bytes[2048];
-    int length;
-};
-
-__attribute__((format(printf, 2, 3))) static void add(struct text *text, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    text->length +=
-        vsnprintf(text->bytes + text->length, sizeof text->bytes - text->length, format, arguments);
-    va_end(arguments);
-}
-
-static const char *pick(const char *const *words, size_t count)
-{
-    return words[random_int(0, (int)count - 1)];
-}
-
-#define PICK_TEXT(...)                                                                                       \
-    pick((const char *const[]){__VA_ARGS__}, ARRAY_COUNT(((const char *const[]){__VA_ARGS__})))
+#include "text.h"
 
 static void load(GLenum target, struct text *text)
 {

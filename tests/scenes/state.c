@@ -35,7 +35,7 @@ static void set_lighting(bool portable)
     glLightModeli(GL_LIGHT_MODEL_COLOR_CONTROL, (GLint)PICK(GL_SINGLE_COLOR, GL_SEPARATE_SPECULAR_COLOR));
 }
 
-void scene_set_vertex_state(bool portable)
+static void set_fixed_vertex_state(bool portable)
 {
     float values[4];
     glMatrixMode(GL_PROJECTION);
@@ -59,13 +59,8 @@ void scene_set_vertex_state(bool portable)
     if (lit)
         set_lighting(portable);
     glShadeModel(one_in(5) ? GL_FLAT : GL_SMOOTH);
-    set_enabled(GL_CULL_FACE, one_in(4));
-    glFrontFace(PICK(GL_CW, GL_CCW));
-    glLineWidth(portable || one_in(2) ? 1 : random_float(0.5F, 9));
-    glPointSize(portable ? 3 : random_float(0.5F, 12));
+    glPointSize(portable ? (float)random_int(1, 12) : random_float(0.5F, 12));
     glLineStipple(2, 0x3f15);
-    glPolygonOffset(random_float(-1, 1), 4);
-    set_enabled(GL_POLYGON_OFFSET_FILL, one_in(6));
 
     const GLenum loose[] = {
         GL_POINT_SMOOTH, GL_LINE_SMOOTH,         GL_POLYGON_SMOOTH,          GL_LINE_STIPPLE,
@@ -76,6 +71,20 @@ void scene_set_vertex_state(bool portable)
         glPolygonMode(face, !portable && one_in(6) ? PICK(GL_LINE, GL_POINT) : GL_FILL);
 }
 
+void scene_set_vertex_state(bool portable)
+{
+    set_enabled(GL_CULL_FACE, one_in(4));
+    glFrontFace(PICK(GL_CW, GL_CCW));
+    /* With multisampling, llvmpipe's values along a line are half a pixel out. */
+    glLineWidth(one_in(2) || (portable && scene_is_multisampled()) ? 1
+                : portable                                         ? (float)random_int(2, 5)
+                                                                   : random_float(0.5F, 9));
+    glPolygonOffset(random_float(-1, 1), 4);
+    set_enabled(GL_POLYGON_OFFSET_FILL, one_in(6));
+    if (!scene_is_es())
+        set_fixed_vertex_state(portable);
+}
+
 static GLenum random_factor(void)
 {
     return one_in(2)
@@ -84,7 +93,7 @@ static GLenum random_factor(void)
                       GL_DST_ALPHA, GL_ONE_MINUS_DST_ALPHA, GL_CONSTANT_COLOR, GL_ONE_MINUS_CONSTANT_ALPHA);
 }
 
-static void set_blending(bool portable)
+static void set_blending(void)
 {
     float values[4];
     GLenum factors[4];
@@ -92,15 +101,39 @@ static void set_blending(bool portable)
         factors[i] = i < 2 || one_in(6) ? random_factor() : factors[i - 2];
     set_enabled(GL_BLEND, one_in(2));
     glBlendFuncSeparate(factors[0], factors[1], factors[2], factors[3]);
-    glBlendEquation(one_in(5) ? PICK(GL_FUNC_SUBTRACT, GL_FUNC_REVERSE_SUBTRACT, GL_MIN, GL_MAX)
-                              : GL_FUNC_ADD);
+    glBlendEquation(one_in(5) ? PICK(GL_FUNC_SUBTRACT, GL_FUNC_REVERSE_SUBTRACT) : GL_FUNC_ADD);
+    if (!scene_is_es() && one_in(10))
+        glBlendEquation(PICK(GL_MIN, GL_MAX));
     random_floats(values, 4, 0, 1);
     glBlendColor(values[0], values[1], values[2], values[3]);
+    int mask = one_in(6) ? random_int(0, 15) : 15;
+    glColorMask(mask & 1, mask >> 1 & 1, mask >> 2 & 1, mask >> 3);
+}
+
+static void set_fixed_fragment_state(bool portable)
+{
+    float values[4];
+    set_enabled(GL_ALPHA_TEST, one_in(5));
+    /* With these references, it makes no difference whether alpha is rounded to 8 bits first. */
+    if (one_in(2))
+        glAlphaFunc(PICK(GL_LESS, GL_GEQUAL), 109.51F / 255);
+    else
+        glAlphaFunc(PICK(GL_LEQUAL, GL_GREATER), 110.49F / 255);
+    set_enabled(GL_FOG, one_in(5));
+    glFogi(GL_FOG_MODE, (GLint)PICK(GL_LINEAR, GL_EXP, GL_EXP2));
+    random_floats(values, 4, 0, 1);
+    glFogfv(GL_FOG_COLOR, values);
+    glFogf(GL_FOG_DENSITY, values[3] / 2);
+    glFogf(GL_FOG_END, 4);
+    set_enabled(GL_COLOR_SUM, one_in(8));
+    /* Mesa leaves out the clamp between the colour sum and fog. */
+    GLint control;
+    glGetIntegerv(GL_LIGHT_MODEL_COLOR_CONTROL, &control);
+    if (portable && (glIsEnabled(GL_COLOR_SUM) || control == GL_SEPARATE_SPECULAR_COLOR))
+        glDisable(GL_FOG);
     /* Logic turns a difference in the last bit into a large one. */
     set_enabled(GL_COLOR_LOGIC_OP, !portable && one_in(12));
     glLogicOp(random_int(GL_CLEAR, GL_SET));
-    int mask = one_in(6) ? random_int(0, 15) : 15;
-    glColorMask(mask & 1, mask >> 1 & 1, mask >> 2 & 1, mask >> 3);
 }
 
 void scene_set_fragment_state(bool portable)
@@ -109,8 +142,6 @@ void scene_set_fragment_state(bool portable)
     set_enabled(GL_DEPTH_TEST, !one_in(4));
     glDepthFunc(one_in(4) ? PICK(GL_GREATER, GL_GEQUAL, GL_ALWAYS, GL_NOTEQUAL) : PICK(GL_LESS, GL_LEQUAL));
     glDepthMask(!one_in(4));
-    set_enabled(GL_ALPHA_TEST, one_in(5));
-    glAlphaFunc(PICK(GL_LESS, GL_LEQUAL, GL_GREATER, GL_GEQUAL), 0.43F);
 
     GLenum operations[3];
     for (int i = 0; i < 3; i++)
@@ -122,23 +153,11 @@ void scene_set_fragment_state(bool portable)
     glStencilOp(operations[0], operations[1], operations[2]);
     glStencilMask(one_in(3) ? 0x0e : 0xff);
 
-    set_enabled(GL_FOG, one_in(5));
-    glFogi(GL_FOG_MODE, (GLint)PICK(GL_LINEAR, GL_EXP, GL_EXP2));
-    random_floats(values, 4, 0, 1);
-    glFogfv(GL_FOG_COLOR, values);
-    glFogf(GL_FOG_DENSITY, values[3] / 2);
-    glFogf(GL_FOG_END, 4);
     /* llvmpipe writes samples of the pixels to the left of the box, and below it. */
-    GLint multisampled;
-    glGetIntegerv(GL_SAMPLE_BUFFERS, &multisampled);
-    set_enabled(GL_SCISSOR_TEST, one_in(6) && !(portable && multisampled));
+    set_enabled(GL_SCISSOR_TEST, one_in(6) && !(portable && scene_is_multisampled()));
     random_floats(values, 4, 0, 60);
     glScissor((int)values[0], (int)values[1], (int)values[2] + 40, (int)values[3] + 40);
-    set_enabled(GL_COLOR_SUM, one_in(8));
-    /* Mesa leaves out the clamp between the colour sum and fog. */
-    GLint control;
-    glGetIntegerv(GL_LIGHT_MODEL_COLOR_CONTROL, &control);
-    if (portable && (glIsEnabled(GL_COLOR_SUM) || control == GL_SEPARATE_SPECULAR_COLOR))
-        glDisable(GL_FOG);
-    set_blending(portable);
+    set_blending();
+    if (!scene_is_es())
+        set_fixed_fragment_state(portable);
 }

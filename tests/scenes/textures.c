@@ -1,7 +1,6 @@
 #include "scene.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { MAX_TEXELS = 34 * 34 * 18 };
 
@@ -74,15 +73,17 @@ static struct shape choose_shape(GLenum target, bool portable)
         shape.size[2] = 16;
     shape.format =
         PICK(GL_RGBA8, GL_RGBA8, GL_RGB8, GL_LUMINANCE8, GL_LUMINANCE8_ALPHA8, GL_ALPHA8, GL_INTENSITY8);
-    if (portable)
+    if (one_in(5) && strstr((const char *)glGetString(GL_EXTENSIONS), "GL_ARB_texture_float"))
+        shape.format = PICK(GL_SRGB8_ALPHA8, GL_SLUMINANCE8, GL_RG8, GL_RGBA16, GL_R16F, GL_RGBA16F, GL_RG32F,
+                            GL_RGB32F);
+    if (scene_is_es())
+        shape.format = GL_RGBA;
+    if (portable || scene_is_es())
         return shape;
     if (flat && one_in(4))
         shape.format = random_int(GL_COMPRESSED_RGB_S3TC_DXT1_EXT, GL_COMPRESSED_RGBA_S3TC_DXT5_EXT);
     else if (target != GL_TEXTURE_3D && target != GL_TEXTURE_CUBE_MAP && one_in(5))
         shape.format = GL_DEPTH_COMPONENT24;
-    else if (one_in(4) && strstr((const char *)glGetString(GL_EXTENSIONS), "GL_ARB_texture_float"))
-        shape.format = PICK(GL_SRGB8_ALPHA8, GL_SLUMINANCE8, GL_RG8, GL_RGBA16, GL_R16F, GL_RGBA16F, GL_RG32F,
-                            GL_RGB32F);
     shape.border = !is_s3tc(shape.format) && target != GL_TEXTURE_RECTANGLE && one_in(10);
     return shape;
 }
@@ -105,6 +106,20 @@ static void set_rectangle_sampling(void)
         glTexParameteri(target, axis, (GLint)PICK(GL_CLAMP_TO_EDGE, GL_CLAMP, GL_CLAMP_TO_BORDER));
 }
 
+/* OpenGL ES 2.0 cannot leave out the smallest levels, which are unlike the others. Mesa's contexts have
+ * version 3, which filters across the edges of a cube. */
+static void set_es_sampling(GLenum target, bool portable)
+{
+    GLint filter = one_in(2) || (portable && target == GL_TEXTURE_CUBE_MAP) ? GL_NEAREST : GL_LINEAR;
+    glTexParameteri(target, GL_TEXTURE_MAG_FILTER, filter);
+    glTexParameteri(target, GL_TEXTURE_MIN_FILTER, portable || one_in(2) ? filter : GL_LINEAR_MIPMAP_LINEAR);
+    for (GLenum axis = GL_TEXTURE_WRAP_S; axis <= GL_TEXTURE_WRAP_T; axis++)
+        glTexParameteri(target, axis,
+                        target == GL_TEXTURE_CUBE_MAP
+                            ? GL_CLAMP_TO_EDGE
+                            : (GLint)PICK(GL_REPEAT, GL_CLAMP_TO_EDGE, GL_MIRRORED_REPEAT));
+}
+
 static void create_texture(GLenum target, bool portable)
 {
     float values[4];
@@ -114,10 +129,10 @@ static void create_texture(GLenum target, bool portable)
                portable);
     if (shape.format == GL_DEPTH_COMPONENT24)
         scene_set_comparison(target, one_in(2));
-    if (target == GL_TEXTURE_RECTANGLE) {
-        set_rectangle_sampling();
-        return;
-    }
+    if (target == GL_TEXTURE_RECTANGLE)
+        return set_rectangle_sampling();
+    if (scene_is_es())
+        return set_es_sampling(target, portable);
     if (!portable && one_in(4)) {
         glTexParameterf(target, GL_TEXTURE_LOD_BIAS, random_float(-1, 3));
         glTexParameterf(target, GL_TEXTURE_MIN_LOD, random_float(-2, 1));
@@ -194,8 +209,19 @@ static void set_coordinates(float scale)
 const GLenum scene_targets[SCENE_TARGETS] = {GL_TEXTURE_1D, GL_TEXTURE_3D, GL_TEXTURE_CUBE_MAP, GL_TEXTURE_2D,
                                              GL_TEXTURE_RECTANGLE};
 
+void scene_bind_texture(int unit, GLenum target, bool portable)
+{
+    GLuint name = 1 + SCENE_TARGETS * unit;
+    for (const GLenum *other = scene_targets; *other != target; other++)
+        name++;
+    glDeleteTextures(1, &name);
+    glBindTexture(target, name);
+    create_texture(target, portable);
+}
+
 void scene_set_textures(bool portable)
 {
+    bool textured = false;
     for (GLenum unit = 0; unit < SCENE_UNITS; unit++) {
         glActiveTexture(GL_TEXTURE0 + unit);
         int drawn = random_int(0, 9), chosen = one_in(2 + 2 * (int)unit) ? MIN(drawn, 3) : -1;
@@ -206,11 +232,12 @@ void scene_set_textures(bool portable)
         if (chosen < 0)
             continue;
         GLenum target = scene_targets[chosen];
-        GLuint name = 1 + SCENE_TARGETS * unit + chosen;
-        glDeleteTextures(1, &name);
-        glBindTexture(target, name);
-        create_texture(target, portable);
+        scene_bind_texture((int)unit, target, portable);
+        textured = true;
         set_environment();
         set_coordinates(target == GL_TEXTURE_RECTANGLE ? 25 : portable ? 1 : (float)PICK(1, 1, 1, 4, 20));
     }
+    /* Mesa clamps what an environment makes even for a float target. */
+    if (portable)
+        glClampColor(GL_CLAMP_FRAGMENT_COLOR, textured ? GL_TRUE : GL_FIXED_ONLY);
 }
