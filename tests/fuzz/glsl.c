@@ -1,5 +1,6 @@
-/* Compiles the input as GLSL, and runs what links. The first byte chooses the API and the first shader's
- * stage, and each form feed starts another shader, of the other stage unless a second one follows it.
+/* Compiles the input as GLSL, and runs what links on every engine. The first byte chooses the API and the
+ * first shader's stage, and each form feed starts another shader, of the other stage unless a second one
+ * follows it.
  *
  * With PREPROCESS, the input is only preprocessed. With SHADERS=1, form feeds are just white space. */
 #include "compiler/glsl/preprocess/preprocessor.h"
@@ -46,7 +47,6 @@ static int split(const char *text, const char *end, enum program_stage stage, st
 /* Every uniform is set, so that the sanitizer checks its offsets. */
 static void run(const struct glsl_program *program)
 {
-    static struct runner_results results;
     static union glsl_word words[GLSL_MAX_UNIFORM_COMPONENTS];
     struct runner_constants constants = runner_constants(program);
     for (int i = 0; i < program->uniform_count; i++) {
@@ -56,7 +56,8 @@ static void run(const struct glsl_program *program)
         words[0].i = uniform->shape.base == GLSL_FLOAT ? 0x40490fdb : 1 + i * i * i;
         runner_set_uniform(program, constants, uniform->name, words, sizeof words);
     }
-    runner_run(program, constants, 0, &results);
+    if (!runner_run(program, constants))
+        abort();
     runner_free_constants(constants);
 }
 

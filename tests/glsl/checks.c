@@ -93,20 +93,12 @@ void refuse_text(const char *text, const char *reason)
         fail_msg("expected \"%s...%s\", but got \"%s\" for\n%.3000s", place, reason, log, text);
 }
 
-static bool same(float a, float b) { return isnan(a) ? isnan(b) : a == b && signbit(a) == signbit(b); }
-
 const struct runner_results *run_everywhere(const struct glsl_program *program,
                                             struct runner_constants constants)
 {
-    static struct runner_results first, other;
-    runner_run(program, constants, 0, &first);
-    for (int engine = 1; engine < runner_engine_count(); engine++) {
-        runner_run(program, constants, engine, &other);
-        assert_memory_equal(first.discarded, other.discarded, sizeof first.discarded);
-        for (size_t i = 0; i < sizeof first.outputs / sizeof(float); i++)
-            assert_true(same(((const float *)first.outputs)[i], ((const float *)other.outputs)[i]));
-    }
-    return &first;
+    const struct runner_results *results = runner_run(program, constants);
+    assert_non_null(results);
+    return results;
 }
 
 void expect_color(const struct runner_results *results, const char *text, float r, float g, float b, float a)

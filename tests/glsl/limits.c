@@ -1,10 +1,13 @@
-/* Shaders past the limits are refused, on a small stack and in little memory. Large ones below them work. */
+/* Shaders past the limits are refused, on a small stack, in 1 GB and in 10 seconds. Large ones below them
+ * work. */
 #include "glsl/checks.h"
 
 #include <fenv.h>
 #include <locale.h>
+#include <math.h>
 #include <pthread.h>
 #include <sys/resource.h>
+#include <time.h>
 
 enum { DEEP = 200000, DOUBLINGS = 40 };
 
@@ -84,6 +87,79 @@ static void large_arrays_and_texts(UNUSED void **state)
                 20000, 20000, 20000, 20000);
 }
 
+/* All the values are made before any is used, since each use needs the last of them. */
+static const char *many_values(int count, const char *between)
+{
+    text_start("uniform sampler2D s; void main() { float v0 = gl_FragCoord.x - 0.5;");
+    for (int i = 1; i <= count; i++)
+        text_append("float v%d = abs(v%d) + 1.0;", i, i - 1);
+    text_append("float x = %svec2(v%d)).x;", between, count);
+    for (int i = count; i > 0; i--)
+        text_append("x = min(abs(x), v%d);", i);
+    return text_append("gl_FragColor = vec4(x); }");
+}
+
+static void values_alive_at_once(UNUSED void **state)
+{
+    expect_text(many_values(3500, "("), 1, 1, 1, 1);
+    refuse_text(many_values(4000, "("), "too many values at once");
+    expect_text(many_values(15000, "texture2D(s, "), 1, 1, 1, 1);
+    refuse_text(many_values(17000, "texture2D(s, "), "too many values at once");
+}
+
+/* The process's clock only counts ticks once it has a limit. */
+static double thread_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* The least of a few tries, in CPU time, so that a busy machine does not count. */
+static double seconds_to_build(const char *declaration, const char *statement, int count)
+{
+    text_start("uniform vec4 u[8]; uniform sampler2D s; varying vec4 v; vec4 a[4];");
+    for (int i = 0; i < count; i++)
+        text_append(declaration, i);
+    text_append("void main() { vec4 x = v;");
+    for (int i = 0; i < count; i++)
+        text_append(statement, i);
+    const char *text = text_append("gl_FragColor = x; }");
+    double least = INFINITY;
+    for (int try = 0; try < 3; try++) {
+        double start = thread_seconds();
+        struct glsl_program *program = link_text(text);
+        struct runner_constants constants = runner_constants(program);
+        run_everywhere(program, constants);
+        least = fmin(least, thread_seconds() - start);
+        runner_free_constants(constants);
+        ref_drop(program);
+    }
+    return least;
+}
+
+/* Time that grew with the square of the size would give a ratio of 100. */
+static void time_grows_with_size(UNUSED void **state)
+{
+    static const char *const shapes[][2] = {
+        {"", "x = x.yzwx * u[1] + %d.0;"},
+        {"", "vec4 t%1$d = x * v; x = t%1$d.wxyz - x;"},
+        {"", "if (x.x > %d.0) x = sqrt(x.yzwx); else x.y += v.x;"},
+        {"", "for (float i = 0.0; i < min(x.x, 2.0); i++) x = x.yzwx * %d.0;"},
+        {"", "x += texture2D(s, x.xy + %d.0);"},
+        {"", "a[int(x.y)] = x; x = a[int(x.x)] + u[int(x.z) + %d];"},
+        {"uniform vec4 u%d;", "x = x.yzwx * u%d;"},
+        {"vec4 f%1$d(vec4 p) { if (p.x < %1$d.0) return p.yzwx; return p * v; }", "x = f%d(x);"},
+        {"\n#define M%1$d(p) (p.yzwx * v + %1$d.0)\n", "x = M%d(x);"},
+    };
+    for (size_t i = 0; i < ARRAY_COUNT(shapes); i++) {
+        double usual = seconds_to_build(shapes[i][0], shapes[i][1], 100),
+               large = seconds_to_build(shapes[i][0], shapes[i][1], 1000);
+        print_message("%.1f times as long as %.2f ms: %s\n", large / usual, 1000 * usual, shapes[i][1]);
+        assert_true(large < 25 * usual);
+    }
+}
+
 static void the_locale_and_the_rounding_mode_change_nothing(UNUSED void **state)
 {
     const char *text =
@@ -109,6 +185,8 @@ static void *run_all(void *failures)
         cmocka_unit_test(deep_nesting),
         cmocka_unit_test(doubling),
         cmocka_unit_test(large_arrays_and_texts),
+        cmocka_unit_test(values_alive_at_once),
+        cmocka_unit_test(time_grows_with_size),
         cmocka_unit_test(the_locale_and_the_rounding_mode_change_nothing),
     };
     *(int *)failures = cmocka_run_group_tests(tests, NULL, NULL);
@@ -124,7 +202,8 @@ int main(void)
     pthread_attr_init(&attributes);
     if (!SANITIZED) {
         pthread_attr_setstacksize(&attributes, 64 << 10);
-        setrlimit(RLIMIT_AS, &(struct rlimit){1 << 30, 1 << 30});
+        setrlimit(RLIMIT_AS, &(struct rlimit){1000000000, 1000000000});
+        setrlimit(RLIMIT_CPU, &(struct rlimit){10, 10});
     }
     if (pthread_create(&thread, &attributes, run_all, &failures) == 0)
         pthread_join(thread, NULL);

@@ -4,6 +4,7 @@
 #include "util/fpu.h"
 #include "util/macros.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -17,8 +18,6 @@ static run_function *const engines[] = {
     exec_run_avx512,
 #endif
 };
-
-int runner_engine_count(void) { return MIN((int)ARRAY_COUNT(engines), (int)cpu_simd_level() + 1); }
 
 struct glsl_program *runner_link(struct glsl_link_request request, const struct runner_text *texts, int count,
                                  char log[RUNNER_LOG_BYTES])
@@ -121,12 +120,13 @@ static float input(const struct glsl_program *program, enum program_stage stage,
     return slot == VARYING_FACING ? 1 : results->outputs[PROGRAM_VERTEX][slot][component][lane];
 }
 
-void runner_run(const struct glsl_program *program, struct runner_constants constants, int engine,
-                struct runner_results *results)
+static void run(const struct glsl_program *program, struct runner_constants constants, int level,
+                enum exec_engine engine, struct runner_results *results)
 {
     static struct exec_batch batches[ARRAY_COUNT(engines)];
     static _Alignas(EXEC_ALIGNMENT) float inputs[PROGRAM_MAX_SLOTS][4][RUNNER_LANES];
-    struct exec_batch *batch = &batches[engine];
+    struct exec_batch *batch = &batches[level];
+    batch->engine = engine;
     memset(results, 0, sizeof *results);
     for (int stage = 0; stage < PROGRAM_STAGE_COUNT; stage++) {
         const struct program *code = program->stages[stage].program;
@@ -147,9 +147,33 @@ void runner_run(const struct glsl_program *program, struct runner_constants cons
                 batch->outputs[slot][c] = results->outputs[stage][slot][c];
         }
         uint64_t mode = fpu_enter();
-        engines[engine](code, batch);
+        engines[level](code, batch);
         fpu_leave(mode);
         for (int lane = 0; code->kills && lane < RUNNER_LANES; lane++)
             results->discarded[lane] = batch->discarded[lane];
     }
+}
+
+/* Which NaN comes out is left open. */
+static bool same(float a, float b) { return isnan(a) ? isnan(b) : a == b && signbit(a) == signbit(b); }
+
+static bool agree(const struct runner_results *a, const struct runner_results *b)
+{
+    for (size_t i = 0; i < sizeof a->outputs / sizeof(float); i++)
+        if (!same(((const float *)a->outputs)[i], ((const float *)b->outputs)[i]))
+            return false;
+    return !memcmp(a->discarded, b->discarded, sizeof a->discarded);
+}
+
+const struct runner_results *runner_run(const struct glsl_program *program, struct runner_constants constants)
+{
+    static struct runner_results first, other;
+    const int levels = MIN((int)ARRAY_COUNT(engines), (int)cpu_simd_level() + 1);
+    run(program, constants, 0, EXEC_INTERPRETER, &first);
+    for (int way = 1; way < 2 * levels; way++) {
+        run(program, constants, way / 2, way % 2 ? EXEC_GENERATED_CODE : EXEC_INTERPRETER, &other);
+        if (!agree(&first, &other))
+            return NULL;
+    }
+    return &first;
 }

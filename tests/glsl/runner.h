@@ -42,6 +42,7 @@ void runner_set_uniform(const struct glsl_program *program, struct runner_consta
 float runner_attribute(enum glsl_source source, int component, int lane);
 float runner_state(const struct program_binding *binding, int component);
 
-int runner_engine_count(void);
-void runner_run(const struct glsl_program *program, struct runner_constants constants, int engine,
-                struct runner_results *results);
+/* Runs it in the interpreter and as generated code, on each instruction set that the CPU has. Returns NULL if
+ * they disagree. The results last until the next call. */
+const struct runner_results *runner_run(const struct glsl_program *program,
+                                        struct runner_constants constants);
