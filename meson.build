@@ -1,5 +1,5 @@
 project('firefly', 'c',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'MIT',
   meson_version: '>= 1.0',
   default_options: ['c_std=c17', 'warning_level=2', 'werror=true', 'optimization=2', 'debug=true',
@@ -69,6 +69,8 @@ alias_target('products', products)
 
 install_headers('include/GL/firefly.h', subdir: 'GL')
 install_subdir('shaders/vertex', install_dir: get_option('datadir') / 'firefly')
+install_data('examples/mujoco_dask.py', install_dir: get_option('datadir') / 'firefly/examples')
+install_data('CHANGELOG.md', install_dir: get_option('datadir') / 'doc/firefly')
 install_man('docs/firefly.1')
 install_subdir('docs', install_dir: get_option('datadir') / 'doc/firefly', strip_directory: true,
   exclude_files: 'firefly.1')

@@ -39,7 +39,7 @@ int command_info(int argc, char **argv)
         bool asked = is_help_flag(argv[1]);
         fputs(
             "Usage: firefly info [PROGRAM]\n\n"
-            "Shows the version, instruction set and threads, and tries each front door as a program would.\n"
+            "Shows the version, instruction set and threads, and tries GLX, EGL and OSMesa.\n"
             "With PROGRAM, also says whether it can load Firefly. Fails if something is in the way.\n",
             asked ? stdout : stderr);
         return asked ? EXIT_SUCCESS : EXIT_USAGE;
