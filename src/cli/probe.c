@@ -108,7 +108,8 @@ static const struct door {
 } doors[] = {
     {"GLX", "libGLX.so.0", probe_glx, "the driver did not load"},
     {"EGL", "libEGL.so.1", probe_egl, "this libEGL is not libglvnd's, or the driver did not load"},
-    {"OSMesa", "libOSMesa.so.8", probe_osmesa, "Firefly's libOSMesa.so.8 is not beside libfirefly.so"},
+    {"OSMesa", "libOSMesa.so.8", probe_osmesa,
+     "another libOSMesa.so.8 was found first, as in a conda environment with mesalib"},
 };
 
 bool probe_front_doors(void)

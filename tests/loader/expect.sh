@@ -9,7 +9,7 @@ built=$PWD
 preload=(env "LD_PRELOAD=$built/libfirefly.so")
 work=$built/tests/loader/${0##*/}.work
 rm -rf "$work"
-mkdir "$work"
+mkdir -p "$work"
 failures=0
 # Meson puts the build folder on the library path, which would choose Firefly by itself.
 unset LD_LIBRARY_PATH

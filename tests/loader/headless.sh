@@ -38,6 +38,9 @@ check_folder() {
   expect '^Firefly$' "$2" run "$egl"
   expect '^Firefly$' "$2" run env LD_PRELOAD= LD_LIBRARY_PATH= "$egl"
   expect '^Firefly$' "$2" run "$osmesa"
+  expect '^Firefly$' env "LD_LIBRARY_PATH=$1" "$osmesa"
+  # The manual warns of this.
+  expect '^llvmpipe' env "LD_PRELOAD=$1/libfirefly.so" "$osmesa"
   expect '^sepia ' "$2" effects sepia
   expect "^$1/libfirefly.so$" readlink -f "$1/libGLX_firefly.so.0"
 
