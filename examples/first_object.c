@@ -11,10 +11,10 @@ int main(void)
     glEnable(GL_DEPTH_TEST);
     for (int frame = 0; frame < 120 && !SDL_QuitRequested(); frame++) {
         glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
-        firefly.BeginObj(GL_STATIC_OBJ_FIREFLY, 1); /* drawn once, and composed from then on */
+        firefly.BeginObj(GL_STATIC_OBJ_FIREFLY, 1); /* drawn once, and reused from then on */
         glRectf(-0.5F, -0.5F, 0.5F, 0.5F);
         firefly.EndObj();
         SDL_GL_SwapWindow(window);
-        firefly.Halt(); /* the workers sleep until the next frame */
+        firefly.Halt(); /* the threads that draw sleep until the next frame */
     }
 }

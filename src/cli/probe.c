@@ -73,7 +73,8 @@ static void probe_egl(void *library, struct answer *answer)
 {
     EGLDisplay display = CALL(eglGetPlatformDisplay)(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL);
     if (!display || !CALL(eglInitialize)(display, NULL, NULL)) {
-        answer->problem = "libEGL found no vendor; firefly.json must be beside libfirefly.so";
+        answer->problem = "libEGL found no driver; check the path in firefly.json, which must be absolute "
+                          "before libglvnd 1.5";
         return;
     }
     CALL(eglBindAPI)(EGL_OPENGL_API);

@@ -39,8 +39,6 @@ check_folder() {
   expect '^Firefly$' "$2" run env LD_PRELOAD= LD_LIBRARY_PATH= "$egl"
   expect '^Firefly$' "$2" run "$osmesa"
   expect '^Firefly$' env "LD_LIBRARY_PATH=$1" "$osmesa"
-  # The manual warns of this.
-  expect '^llvmpipe' env "LD_PRELOAD=$1/libfirefly.so" "$osmesa"
   expect '^sepia ' "$2" effects sepia
   expect "^$1/libfirefly.so$" readlink -f "$1/libGLX_firefly.so.0"
 
@@ -53,6 +51,8 @@ check_folder() {
 }
 check_folder "$built" ./firefly
 expect '^Firefly$' "${preload[@]}" env LD_PRELOAD= "$egl"
+# The manual warns that a preload does not reach OSMesa.
+expect '^llvmpipe' "${preload[@]}" "$osmesa"
 expect 'asked for .* FIREFLY_DISABLE=1' ./firefly run "$egl" 4
 expect '^mine.json$' "${preload[@]}" FIREFLY_DISABLE=1 "__EGL_VENDOR_LIBRARY_FILENAMES=$built/firefly.json:mine.json" \
   printenv __EGL_VENDOR_LIBRARY_FILENAMES
