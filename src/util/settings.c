@@ -32,11 +32,17 @@ static const struct word modifier_words[] = {{"shift", KEY_SHIFT},     {"ctrl", 
                                              {"super", KEY_SUPER},     {0}};
 
 static const struct word debug_words[] = {
-    {"errors", DEBUG_ERRORS},     {"flushes", DEBUG_FLUSHES},
-    {"commands", DEBUG_COMMANDS}, {"shortcuts", DEBUG_SHORTCUTS},
-    {"shaders", DEBUG_SHADERS},   {"eager-jit", DEBUG_EAGER_JIT},
-    {"perf-map", DEBUG_PERF_MAP}, {"no-shm", DEBUG_NO_SHM},
-    {"fps", DEBUG_FPS},           {0},
+    {"errors", DEBUG_ERRORS},
+    {"flushes", DEBUG_FLUSHES},
+    {"commands", DEBUG_COMMANDS},
+    {"shortcuts", DEBUG_SHORTCUTS},
+    {"shaders", DEBUG_SHADERS},
+    {"eager-jit", DEBUG_EAGER_JIT},
+    {"perf-map", DEBUG_PERF_MAP},
+    {"no-shm", DEBUG_NO_SHM},
+    {"fps", DEBUG_FPS},
+    {"parallelism", DEBUG_PARALLELISM},
+    {0},
 };
 
 static const struct word *find_word(const struct word *words, const char *text, size_t length)
@@ -244,7 +250,7 @@ const struct setting setting_table[] = {
     {"FIREFLY_DISABLE", "disable", "ON", "gives programs the system's driver instead of Firefly", "0 or 1",
      parse_disable},
     {"FIREFLY_DEBUG", "debug", "WORDS", "diagnostics, joined by commas",
-     "any of errors, flushes, commands, fps, shaders, eager-jit, perf-map, no-shm, shortcuts, "
+     "any of errors, flushes, commands, fps, parallelism, shaders, eager-jit, perf-map, no-shm, shortcuts, "
      "no-shortcuts, and no- before a short cut's name, as in no-tile-reuse",
      parse_debug},
     {0},

@@ -12,6 +12,7 @@ enum debug_flag {
     DEBUG_SHORTCUTS = 1 << 3,
     DEBUG_NO_SHM = 1 << 4,
     DEBUG_FPS = 1 << 5,
+    DEBUG_PARALLELISM = 1 << 6,
     DEBUG_SHADERS = 1 << 8,
     DEBUG_EAGER_JIT = 1 << 9,
     DEBUG_PERF_MAP = 1 << 10,

@@ -1,5 +1,6 @@
 #include "raster/screen.h"
 
+#include "raster/sched/chain.h"
 #include "raster/sched/sched.h"
 #include "util/settings.h"
 
@@ -52,6 +53,8 @@ static void create_screen(void)
                                                  .image_initial_texels = find_initial_texels,
                                                  .wants_whole_passes = wants_whole_passes},
                                         .kernels = choose_kernels()};
+    if (settings_get()->debug & DEBUG_PARALLELISM)
+        chains_measure();
     sched_init(&the_screen.base, the_screen.kernels, settings_get()->threads, settings_get()->cpus);
 }
 

@@ -1,4 +1,5 @@
 /* Shares the items of a loop among the threads that are free. */
+#include "raster/sched/chain.h"
 #include "raster/sched/queue.h"
 #include "raster/sched/workers.h"
 
@@ -98,7 +99,7 @@ static void share_loop(struct pipe_queue *queue, struct scratch *scratch, struct
     sched_unlock();
 }
 
-void workers_for(struct scratch *scratch, int count, int64_t pixels, workers_item *item, void *data)
+static void run_loop(struct scratch *scratch, int count, int64_t pixels, workers_item *item, void *data)
 {
     /* A worker that is still spinning costs nothing to wake. */
     int64_t spinning = MIN(pixels / PIXELS_IN_A_RANGE,
@@ -120,6 +121,14 @@ void workers_for(struct scratch *scratch, int count, int64_t pixels, workers_ite
         atomic_init(&loop.shares[share].items,
                     share * count / loop.share_count | (share + 1) * count / loop.share_count << 32);
     share_loop(current_queue, scratch, &loop, wanted);
+}
+
+void workers_for(struct scratch *scratch, int count, int64_t pixels, workers_item *item, void *data)
+{
+    if (UNLIKELY(chains_are_measured) && pixels >= PIXELS_IN_A_RANGE)
+        chain_run_loop(run_loop, scratch, count, pixels, item, data);
+    else
+        run_loop(scratch, count, pixels, item, data);
 }
 
 struct filling {

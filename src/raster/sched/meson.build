@@ -1,1 +1,1 @@
-core_sources += files('loop.c', 'pool.c', 'queue.c')
+core_sources += files('chain.c', 'loop.c', 'pool.c', 'queue.c')

@@ -1,5 +1,6 @@
 #include "raster/sched/queue.h"
 
+#include "raster/sched/chain.h"
 #include "raster/sched/sched.h"
 #include "util/fpu.h"
 #include "util/pool.h"
@@ -83,6 +84,8 @@ static bool run_pass(struct pipe_queue *queue, struct scratch *scratch)
     struct queued_pass *pass = STAILQ_FIRST(&queue->passes);
     STAILQ_REMOVE_HEAD(&queue->passes, link);
     queue->pass_running = true;
+    if (UNLIKELY(chains_are_measured))
+        chain_resume(MAX(pass->chain, MAX(chain_of_fence(pass->fence - 1), chain_of_fence(pass->after))));
     sched_unlock();
 
     worker_pool.kernels->run_pass(scratch, &pass->base);
@@ -94,6 +97,8 @@ static bool run_pass(struct pipe_queue *queue, struct scratch *scratch)
     pipe_pass_destroy(&pass->base);
 
     sched_lock();
+    if (UNLIKELY(chains_are_measured))
+        chain_note_fence(fence, chain_pause());
     queue->queued_bytes -= bytes;
     worker_pool.halted = halts && fence == queue->submitted && !queue->queued_segments;
     signal_fence(queue, fence, !presenter);
@@ -109,6 +114,8 @@ static bool run_pass(struct pipe_queue *queue, struct scratch *scratch)
     return true;
 }
 
+static void lengthen_chain(struct queued_pass *pass, int64_t chain) { pass->chain = MAX(pass->chain, chain); }
+
 static bool run_segment(struct pipe_queue *queue, struct scratch *scratch)
 {
     struct queued_segment *segment = STAILQ_FIRST(&queue->segments);
@@ -117,9 +124,14 @@ static bool run_segment(struct pipe_queue *queue, struct scratch *scratch)
     STAILQ_REMOVE_HEAD(&queue->segments, link);
     queue->queued_segments--;
     sched_unlock();
+    if (UNLIKELY(chains_are_measured))
+        chain_resume(segment->chain);
     worker_pool.kernels->run_segment(scratch, &segment->base);
     sched_lock();
-    ((struct queued_pass *)segment->base.pass)->unfinished_segments--;
+    struct queued_pass *pass = (struct queued_pass *)segment->base.pass;
+    if (UNLIKELY(chains_are_measured))
+        lengthen_chain(pass, chain_pause());
+    pass->unfinished_segments--;
     queue->unfinished_jobs--;
     queue_announce(queue, 0);
     return true;
@@ -198,6 +210,7 @@ static void help_until(struct pipe_queue *queue, uint64_t fence, int jobs_left)
 {
     if (has_reached(queue, fence, jobs_left))
         return;
+    const int64_t chain = UNLIKELY(chains_are_measured) ? chain_pause() : 0;
     struct interruptions interruptions;
     sched_unlock();
     interruptions_hold(&interruptions);
@@ -220,6 +233,8 @@ static void help_until(struct pipe_queue *queue, uint64_t fence, int jobs_left)
         leave(queue);
     sched_unlock();
     fpu_leave(fpu);
+    if (UNLIKELY(chains_are_measured))
+        chain_resume(chain);
     interruptions_allow(&interruptions);
     sched_lock();
 }
@@ -272,6 +287,8 @@ static void wait_for_forks(void)
 
 static void submit_segment(struct pipe_queue *queue, struct pipe_segment *segment, bool wait_follows)
 {
+    if (UNLIKELY(chains_are_measured))
+        ((struct queued_segment *)segment)->chain = chain_join(0);
     sched_lock();
     wait_for_forks();
     STAILQ_INSERT_TAIL(&queue->segments, (struct queued_segment *)segment, link);
@@ -324,6 +341,8 @@ static uint64_t submit_pass(struct pipe_queue *queue, struct pipe_pass *base, bo
 {
     struct queued_pass *pass = (struct queued_pass *)base;
     sched_lock();
+    if (UNLIKELY(chains_are_measured))
+        lengthen_chain(pass, chain_join(0));
     pass->after = find_dependency(queue, base);
     if (pass->after)
         queue_of(pass->after)->has_dependents = true;
@@ -342,6 +361,8 @@ static uint64_t submit_pass(struct pipe_queue *queue, struct pipe_pass *base, bo
     while (queue->finished + 1 < fence &&
            (fence - queue->finished > MAX_QUEUED_PASSES || queue->queued_bytes > MAX_QUEUED_BYTES))
         help_until(queue, queue->finished + 1, ANY_JOBS);
+    if (UNLIKELY(chains_are_measured) && wait_follows)
+        chain_join(chain_of_fence(fence));
     sched_unlock();
     return fence;
 }
@@ -350,10 +371,12 @@ static bool fence_done(UNUSED struct pipe_screen *screen, uint64_t fence) { retu
 
 static void fence_wait(UNUSED struct pipe_screen *screen, uint64_t fence)
 {
-    if (is_done(fence))
+    if (is_done(fence) && !chains_are_measured)
         return;
     sched_lock();
     help_until(queue_of(fence), fence, ANY_JOBS);
+    if (UNLIKELY(chains_are_measured))
+        chain_join(chain_of_fence(fence));
     sched_unlock();
 }
 
@@ -364,6 +387,8 @@ static uint64_t begin_on_the_spot(struct pipe_queue *queue, struct pipe_image *i
     uint64_t fence = 0;
     sched_lock();
     if (is_idle(queue) && is_done(image->last_use) && !forks) {
+        if (UNLIKELY(chains_are_measured))
+            chain_join(chain_of_fence(queue->finished));
         queue->pass_running = true;
         fence = image->last_use = ++queue->submitted;
     }

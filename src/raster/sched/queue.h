@@ -15,6 +15,7 @@
 struct queued_segment {
     struct pipe_segment base;
     STAILQ_ENTRY(queued_segment) link;
+    int64_t chain; /* that it continues, as in chain.h */
 };
 
 struct queued_pass {
@@ -24,6 +25,7 @@ struct queued_pass {
     uint64_t after; /* a fence of another queue, or 0 */
     int unfinished_segments;
     size_t bytes;
+    int64_t chain; /* the longest of its segments' and its submitter's */
 };
 
 struct pipe_queue {
