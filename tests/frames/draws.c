@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { MAX_VERTICES = 96, MAX_PIXELS_SIDE = 70 };
+enum { MAX_VERTICES = 96, MAX_PIXELS_SIDE = 70, CROWD_VERTICES = 2000 };
 
 enum source { FROM_CALLS, FROM_ARRAYS, FROM_INDICES, FROM_LIST, FROM_BUFFER };
 
@@ -176,10 +176,32 @@ void step_draw(const struct step *step)
     end_look();
 }
 
+/* Many small copies close together, so that one or two tiles have most of the pass's work. */
+void step_crowd(const struct step *step)
+{
+    struct shape shape;
+    make_shape(&shape, step);
+    const struct look *look = begin_look(step);
+    const float scale = random_float(0.05F, 0.4F);
+    glScalef(scale, scale, 1);
+    for (int layer = 0; layer < look->layers; layer++) {
+        if (layer)
+            look->set(layer);
+        glPushMatrix();
+        for (int copy = 0; copy < CROWD_VERTICES / shape.count; copy++) {
+            glRotatef(7, 0, 0, 1);
+            glTranslatef(0.1F, 0, 0);
+            draw_shape(&shape);
+        }
+        glPopMatrix();
+    }
+    end_look();
+}
+
 void step_query(const struct step *step)
 {
     glBeginQuery(GL_SAMPLES_PASSED, random_int(1, QUERIES));
-    (one_in(4) ? step_object : step_draw)(step);
+    (one_in(4) ? step_object : one_in(4) ? step_crowd : step_draw)(step);
     glEndQuery(GL_SAMPLES_PASSED);
 }
 

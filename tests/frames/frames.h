@@ -96,6 +96,7 @@ void look_reset(void);
 /* draws.c */
 void make_vertices(struct frame_vertex *vertices, int count, float size);
 void step_draw(const struct step *step);
+void step_crowd(const struct step *step);
 void step_object(const struct step *step);
 void step_query(const struct step *step);
 void step_pixels(const struct step *step);

@@ -22,7 +22,7 @@ static const struct step_kind {
     {step_draw, 20},         {step_object, 10}, {step_query, 2},           {step_pixels, 4},
     {step_clear, 2},         {step_flush, 2},   {step_update_texture, 4},  {step_copy_to_texture, 1},
     {step_update_buffer, 2}, {step_blit, 2},    {step_read_target, 2},     {step_read_display, 1},
-    {step_read_query, 1},    {step_es, 1},      {step_several_buffers, 2},
+    {step_read_query, 1},    {step_es, 1},      {step_several_buffers, 2}, {step_crowd, 4},
 };
 
 struct script {
@@ -205,6 +205,7 @@ static int read_settings(void **state) { return harness_setup(state) || harness_
 int main(int argc, char **argv)
 {
     setenv("FIREFLY_GL_VERSION", "2.1", true);
+    setenv("FIREFLY_THREADS", "3", false); /* or a machine with one core would draw no bands */
     if (argc == 3) {
         first_seed = strtoul(argv[1], NULL, 10);
         seed_count = strtoul(argv[2], NULL, 10);

@@ -184,15 +184,9 @@ static struct bins *build_bins(struct binner *binner)
     if (binner->failed)
         return NULL;
     sort_entries(binner, rect_area(tiles), starts, entries);
-    *bins = (struct bins){*arena,
-                          tiles,
-                          binner->work + (int64_t)count * ENTRY_WORK,
-                          starts,
-                          entries,
-                          words,
-                          groups,
-                          (int)binner->groups.count,
-                          binner->targets_used,
+    const int64_t work = binner->work + (int64_t)count * ENTRY_WORK;
+    *bins = (struct bins){*arena,        tiles, work,   (float)work / (float)count, starts,
+                          entries,       words, groups, (int)binner->groups.count,  binner->targets_used,
                           binner->hashes};
     *arena = (struct arena){0};
     return bins;

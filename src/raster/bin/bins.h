@@ -21,8 +21,32 @@ struct screen_vertex {
 enum entry_flag {
     ENTRY_EDGES = 7,       /* triangles: as CLUSTER_EDGES */
     ENTRY_STIPPLE = 0xfff, /* lines: the count at the start */
+    ENTRY_ROWS = 1 << 14,  /* it has rows, as below, in place of those two */
     ENTRY_BACK = 1 << 15,  /* lines and points: the outline of a back face */
 };
+
+/* Some rows of blocks in a tile. */
+struct band {
+    int first, end;
+};
+
+/* An entry's rows are the first and last row of blocks that it may touch. It lies in at most two tiles, so
+ * they are kept modulo the rows of two. */
+enum { ENTRY_ROW_MASK = 2 * TILE_BLOCKS_ACROSS - 1, ENTRY_FIRST_ROW_SHIFT = 3, ENTRY_LAST_ROW_SHIFT = 8 };
+
+ALWAYS_INLINE vi entry_flags_of_rows(vi first, vi last)
+{
+    return (first & ENTRY_ROW_MASK) << ENTRY_FIRST_ROW_SHIFT |
+           (last & ENTRY_ROW_MASK) << ENTRY_LAST_ROW_SHIFT | ENTRY_ROWS;
+}
+
+ALWAYS_INLINE bool entry_may_touch(unsigned flags, int tile_y, struct band band)
+{
+    const unsigned first = flags >> ENTRY_FIRST_ROW_SHIFT, last = flags >> ENTRY_LAST_ROW_SHIFT,
+                   band_first = tile_y * TILE_BLOCKS_ACROSS + band.first, band_rows = band.end - band.first;
+    return !(flags & ENTRY_ROWS) | (((first - band_first) & ENTRY_ROW_MASK) < band_rows) |
+           (((band_first - first) & ENTRY_ROW_MASK) <= ((last - first) & ENTRY_ROW_MASK));
+}
 
 /* The first vertex gives the flat colour. A line runs from the second to the third, and a point is the
  * second. */
@@ -50,8 +74,9 @@ struct bin_group {
 struct bins {
     struct arena arena;
     struct pipe_rect tiles;
-    int64_t work;           /* a rough cost, as pixels to copy */
-    const uint32_t *starts; /* of each tile's entries, row by row, and the end of the last */
+    int64_t work;            /* a rough cost, as pixels to copy */
+    float work_for_an_entry; /* on average */
+    const uint32_t *starts;  /* of each tile's entries, row by row, and the end of the last */
     const struct bin_entry *entries;
     const uint32_t *words;
     struct bin_group *groups;

@@ -65,9 +65,10 @@ ALWAYS_INLINE vi misses(struct corner a, struct corner b, struct corner c, vi x,
     return (vf_min(vf_min(first, second), third) < 0) & (vf_max(vf_max(first, second), third) > 0);
 }
 
-/* Stores the primitives' tiles, and returns those that may cover a sample. */
-ALWAYS_INLINE vi find_tiles(uint32_t *tiles, struct corner a, struct corner b, struct corner c, vi clipped,
-                            int reach, int samples, struct pipe_rect bounds, bool triangles)
+/* Stores the primitives' tiles and rows, and returns those that may cover a sample. */
+ALWAYS_INLINE vi find_tiles(struct geometry *geometry, ptrdiff_t at, struct corner a, struct corner b,
+                            struct corner c, vi clipped, int reach, int samples, struct pipe_rect bounds,
+                            bool triangles)
 {
     int grid_shift = PIPE_SUBPIXEL_BITS - samples / 2, tile_shift = TILE_SHIFT + samples / 2;
     struct lines across = find_lines(a.x >> 8, b.x >> 8, c.x >> 8, reach, grid_shift, bounds.x0, bounds.x1);
@@ -75,7 +76,9 @@ ALWAYS_INLINE vi find_tiles(uint32_t *tiles, struct corner a, struct corner b, s
     vi first = across.first >> tile_shift | up.first >> tile_shift << 8,
        last = across.last >> tile_shift | up.last >> tile_shift << 8;
     vi many = ((last - first > 1) & (last - first != 1 << 8)) | clipped;
-    vi_store(tiles, vi_select(many, vi_splat(MANY_TILES), first | last << 16));
+    vi_store(geometry->tiles + at, vi_select(many, vi_splat(MANY_TILES), first | last << 16));
+    const int row_shift = __builtin_ctz(BLOCK_SIZE) + samples / 2;
+    vi_store(geometry->rows + at, entry_flags_of_rows(up.first >> row_shift, up.last >> row_shift));
     vi empty = (across.first > across.last) | (up.first > up.last),
        single = (across.first == across.last) & (up.first == up.last);
     /* In a dense mesh, most boxes that hold one pixel miss it. */
@@ -123,7 +126,7 @@ static void cull_triangles(struct geometry *geometry)
         if (!vi_signs(keep))
             continue;
         if (filled)
-            keep &= find_tiles(geometry->tiles + i, a, b, c, codes.clipped, 0, samples, bounds, true);
+            keep &= find_tiles(geometry, i, a, b, c, codes.clipped, 0, samples, bounds, true);
         any_positive |= positive & keep;
         any_negative |= negative & keep;
         count = add_survivors(geometry->survivors, count, i, cluster->primitive_count, keep, codes.clipped);
@@ -144,8 +147,7 @@ static void cull_lines_and_points(struct geometry *geometry, enum shape shape)
                       b = load_corner(geometry->screen, cluster->corners[1] + i);
         struct codes codes = classify(a, b, b, geometry->clips_to_view);
         if (geometry->has_tiles)
-            codes.in_view &=
-                find_tiles(geometry->tiles + i, a, b, b, codes.clipped, reach, samples, bounds, false);
+            codes.in_view &= find_tiles(geometry, i, a, b, b, codes.clipped, reach, samples, bounds, false);
         count = add_survivors(geometry->survivors, count, i, cluster->primitive_count, codes.in_view,
                               codes.clipped);
     }

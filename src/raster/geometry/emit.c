@@ -271,8 +271,10 @@ ALWAYS_INLINE int bin_small_ones(struct geometry *geometry, enum shape shape, co
             break;
         uint32_t a = records[corners[0][primitive]],
                  b = shape == SHAPE_POINT ? a : records[corners[1][primitive]];
-        quarter entry = shape == SHAPE_TRIANGLE ? bin_entry_of(a, b, records[corners[2][primitive]], group, 0)
-                                                : bin_entry_of(b, a, b, group, 0);
+        const unsigned rows = geometry->rows[primitive];
+        quarter entry = shape == SHAPE_TRIANGLE
+                            ? bin_entry_of(a, b, records[corners[2][primitive]], group, rows)
+                            : bin_entry_of(b, a, b, group, rows);
         memcpy(space.entries + added, &entry, sizeof entry);
         memcpy(space.entries + added + 1, &entry, sizeof entry);
         memcpy(space.tiles + added, &tiles, sizeof tiles);

@@ -107,6 +107,7 @@ struct geometry {
     uint16_t survivors[CLUSTER_PRIMITIVES + 16];
     /* The first and last tile's x and y bytes, or MANY_TILES. */
     _Alignas(64) uint32_t tiles[CLUSTER_PRIMITIVES];
+    uint32_t rows[CLUSTER_PRIMITIVES]; /* as an entry's flags, unless there are MANY_TILES */
 
     /* The vertices that are shaded: all, or those of the survivors. */
     int count;

@@ -1,2 +1,2 @@
 core_sources += files('screen.c')
-kernel_sources += files('kernels.c', 'pass.c', 'segment.c')
+kernel_sources += files('bands.c', 'kernels.c', 'pass.c', 'segment.c')

@@ -6,6 +6,7 @@
 #include "raster/count/count.h"
 #include "raster/lazy/depth.h"
 #include "raster/lazy/reuse.h"
+#include "raster/pass/bands.h"
 #include "raster/postfx/filter.h"
 #include "raster/present/present.h"
 #include "raster/sched/workers.h"
@@ -70,8 +71,11 @@ static enum tile_outcome draw_or_reuse(struct scratch *scratch, const struct run
     struct tile_inputs inputs;
     if (run->reuses_tiles && reuse_tile(targets, run->pass, &inputs))
         return TILE_REUSED;
-    rasterizer_begin(scratch->rasterizer, targets, scratch->batch);
-    bool shaded = rasterizer_draw_pass(scratch->rasterizer, run->pass);
+    bool shaded = bands_draw(scratch, targets, run->pass, run->cost);
+    if (!shaded) {
+        rasterizer_begin(scratch->rasterizer, targets, scratch->batch);
+        shaded = rasterizer_draw_pass(scratch->rasterizer, run->pass);
+    }
     if (run->reuses_tiles && hash_is_known(inputs.hash))
         reuse_remember(targets, &inputs);
     return shaded ? TILE_SHADED : TILE_UNTOUCHED;

@@ -17,6 +17,7 @@ enum {
  * last frame. A thread takes its own share from the front, and then the others' from the back. */
 struct loop {
     struct loop *next;
+    const struct loop *outer; /* the one whose item started it */
     workers_item *item;
     void *data;
     int share_count, helpers;
@@ -25,6 +26,8 @@ struct loop {
         _Alignas(64) _Atomic uint64_t items; /* the first in the low half, and the end in the high */
     } shares[MAX_SHARES];
 };
+
+static _Thread_local const struct loop *current_loop __attribute__((tls_model("initial-exec")));
 
 struct taken {
     uint32_t first, end;
@@ -46,6 +49,8 @@ static struct taken take_items(struct share *share, bool own)
 /* Without the lock. */
 static void run_items(struct scratch *scratch, struct loop *loop)
 {
+    const struct loop *outer = current_loop;
+    current_loop = loop;
     unsigned home = (unsigned)sched_getcpu() % loop->share_count;
     for (int step = 0; step < loop->share_count; step++) {
         struct share *share = &loop->shares[(home + step) % loop->share_count];
@@ -53,21 +58,22 @@ static void run_items(struct scratch *scratch, struct loop *loop)
             for (uint32_t index = taken.first; index < taken.end; index++)
                 loop->item(scratch, loop->data, (int)index);
     }
+    current_loop = outer;
 }
 
-static struct loop *find_loop(const struct pipe_queue *queue)
+/* Any loop, or else one that an item of `outer` has started. */
+static struct loop *find_loop(const struct pipe_queue *queue, const struct loop *outer)
 {
     struct loop *loop = queue->loops;
-    while (loop && loop->drained)
+    while (loop && (loop->drained || (outer && loop->outer != outer)))
         loop = loop->next;
     return loop;
 }
 
-bool loop_has_items(const struct pipe_queue *queue) { return find_loop(queue); }
+bool loop_has_items(const struct pipe_queue *queue) { return find_loop(queue, NULL); }
 
-bool loop_help(struct pipe_queue *queue, struct scratch *scratch)
+static bool help_with(struct pipe_queue *queue, struct scratch *scratch, struct loop *loop)
 {
-    struct loop *loop = find_loop(queue);
     if (!loop)
         return false;
     loop->helpers++;
@@ -80,12 +86,19 @@ bool loop_help(struct pipe_queue *queue, struct scratch *scratch)
     return true;
 }
 
+bool loop_help(struct pipe_queue *queue, struct scratch *scratch)
+{
+    return help_with(queue, scratch, find_loop(queue, NULL));
+}
+
 static void share_loop(struct pipe_queue *queue, struct scratch *scratch, struct loop *loop, int wanted)
 {
     sched_lock();
     loop->next = queue->loops;
     queue->loops = loop;
     queue_announce(queue, wanted);
+    if (loop->outer)
+        wake_all(&queue->loop_owners);
     sched_unlock();
     run_items(scratch, loop);
     sched_lock();
@@ -93,11 +106,14 @@ static void share_loop(struct pipe_queue *queue, struct scratch *scratch, struct
     while (*link != loop)
         link = &(*link)->next;
     *link = loop->next;
-    /* As this thread will take no new work, it must not count as one of the queue's waiters. */
+    /* As this thread takes only its own loop's work, it must not count as one of the queue's waiters. */
     while (loop->helpers)
-        wait_on(&queue->loop_owners, (struct wait_options){0});
+        if (!help_with(queue, scratch, find_loop(queue, loop)))
+            wait_on(&queue->loop_owners, (struct wait_options){0});
     sched_unlock();
 }
+
+int workers_count(void) { return worker_pool.workers + 1; }
 
 static void run_loop(struct scratch *scratch, int count, int64_t pixels, workers_item *item, void *data)
 {
@@ -105,13 +121,14 @@ static void run_loop(struct scratch *scratch, int count, int64_t pixels, workers
     int64_t spinning = MIN(pixels / PIXELS_IN_A_RANGE,
                            atomic_load_explicit(&worker_pool.idle.spinning, memory_order_relaxed));
     int wanted = (int)MIN(count - 1, MAX(pixels / PIXELS_WORTH_A_THREAD, spinning));
-    if (wanted <= 0 || !worker_pool.has_workers || !current_queue) {
+    if (wanted <= 0 || !worker_pool.workers || !current_queue) {
         for (int index = 0; index < count; index++)
             item(scratch, data, index);
         return;
     }
     /* Not all of it is initialised, since few of the shares are used. */
     struct loop loop;
+    loop.outer = current_loop;
     loop.item = item;
     loop.data = data;
     loop.share_count = MIN(MIN(worker_pool.cpus, count), MAX_SHARES);
@@ -156,7 +173,7 @@ void loop_fill(const struct pipe_writer *writer, int rows, struct pipe_memory to
 
 void sched_fill(struct pipe_queue *queue, const struct pipe_writer *writer, int rows, struct pipe_memory to)
 {
-    if (writer->effort < PIXELS_WORTH_A_THREAD || worker_pool.cpus == 1 || !worker_pool.has_workers) {
+    if (writer->effort < PIXELS_WORTH_A_THREAD || worker_pool.cpus == 1 || !worker_pool.workers) {
         writer->fill(writer->data, 0, rows, to);
         return;
     }

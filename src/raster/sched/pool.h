@@ -20,7 +20,7 @@ struct worker_pool {
     const struct kernels *kernels;
     int cpus;
     void (*work)(struct scratch *scratch); /* what a worker runs; it never returns */
-    bool has_workers;                      /* by the settings */
+    int workers;                           /* by the settings */
 
     _Alignas(64) pthread_mutex_t lock;
     int threads, max_threads;

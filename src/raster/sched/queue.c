@@ -490,8 +490,7 @@ void sched_init(struct pipe_screen *screen, const struct kernels *kernels, int t
     worker_pool.kernels = kernels;
     worker_pool.cpus = cpus;
     worker_pool.work = work_for_ever;
-    worker_pool.has_workers = threads > 0;
-    worker_pool.max_threads = threads;
+    worker_pool.workers = worker_pool.max_threads = threads;
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 
     screen->pass_size = sizeof(struct queued_pass);

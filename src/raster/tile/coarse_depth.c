@@ -5,9 +5,9 @@
 #include "util/shortcuts.h"
 
 static void find_farthest(struct coarse_depth *restrict coarse, const uint32_t *restrict depths,
-                          bool is_float)
+                          bool is_float, struct band band)
 {
-    for (int row = 0; row < TILE_BLOCKS_ACROSS; row++)
+    for (int row = band.first; row < band.end; row++)
         for (int first = 0; first < TILE_BLOCKS_ACROSS; first += LANES) {
             const uint32_t *blocks = depths + (row * TILE_BLOCKS_ACROSS + first) * BLOCK_PIXELS;
             vi columns[4];
@@ -43,8 +43,9 @@ void coarse_depth_update(struct rasterizer *rasterizer)
     bool applies = keeps_nearer && range.high >= PIPE_MAX_DEPTH && variant->early.depth &&
                    !variant->early.stencil && variant->key.samples == 1 &&
                    shortcut_is_on(SHORTCUT_COARSE_DEPTH);
-    if (applies && coarse->blocks_written >= TILE_BLOCKS) {
-        find_farthest(coarse, rasterizer->targets->depth, range.is_float);
+    const struct band band = rasterizer->band;
+    if (applies && coarse->blocks_written >= (band.end - band.first) * TILE_BLOCKS_ACROSS) {
+        find_farthest(coarse, rasterizer->targets->depth, range.is_float, band);
         coarse->known = true;
         coarse->blocks_written = 0;
     }

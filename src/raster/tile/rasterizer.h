@@ -47,6 +47,9 @@ struct rasterizer {
     struct tile_targets *targets;
     struct fragment_batch *batch;
     const uint32_t *colors_ahead; /* the scan prefetches these for the shading */
+    /* Other threads may be drawing the other rows. Unless this is the whole tile, the targets must be open
+     * already, and clears are passed over. */
+    struct band band;
 
     /* What is being drawn. */
     const struct fragment_state *state;
@@ -63,7 +66,7 @@ struct rasterizer {
 };
 
 /* tile.c */
-/* Starts on a tile. `batch` may be NULL if nothing that is drawn has stages. */
+/* Starts on all of a tile. `batch` may be NULL if nothing that is drawn has stages. */
 void rasterizer_begin(struct rasterizer *rasterizer, struct tile_targets *targets,
                       struct fragment_batch *batch);
 /* Runs the pass's commands on that tile. Returns false if it had no primitives there. */

@@ -9,6 +9,7 @@ void rasterizer_begin(struct rasterizer *rasterizer, struct tile_targets *target
     assert(!rasterizer->state && !rasterizer->queue.count);
     rasterizer->targets = targets;
     rasterizer->batch = batch;
+    rasterizer->band = (struct band){0, TILE_BLOCKS_ACROSS};
     rasterizer->colors_ahead = (const uint32_t *)&rasterizer->primitives;
     if (targets->all->present & 1 << TARGET_COLOR)
         rasterizer->colors_ahead =
@@ -60,6 +61,23 @@ static void start_state(struct rasterizer *rasterizer, const struct fragment_sta
     rasterizer->targets->stencil = use_target(rasterizer, TARGET_STENCIL);
 }
 
+static bool has_whole_tile(const struct rasterizer *rasterizer)
+{
+    return rasterizer->band.end - rasterizer->band.first == TILE_BLOCKS_ACROSS;
+}
+
+/* Returns the lanes whose boxes are not empty then. Set-up must not see the band, since its planes depend on
+ * the bounds. */
+static unsigned cut_boxes_to_band(struct outlines *outlines, struct band band)
+{
+    const vi boxes = vi_load(outlines->boxes), row = boxes >> 4 & 15,
+             first = vi_max(row, vi_splat(band.first)),
+             last = vi_min(row + (boxes >> 16), vi_splat(band.end - 1));
+    vi_store(outlines->boxes,
+             vi_select(last - first, boxes, (boxes & 0xff0f) | first << 4 | (last - first) << 16));
+    return vi_signs(last >= first);
+}
+
 /* Sets up and scans a vector of entries with the selected state. */
 static void queue_entries(struct rasterizer *rasterizer, const struct bins *bins,
                           const struct bin_entry *entries, int count)
@@ -74,8 +92,11 @@ static void queue_entries(struct rasterizer *rasterizer, const struct bins *bins
                                           vi_splat(rasterizer->targets->x)};
     struct setup setup;
     const int first = rasterizer->queue.count;
-    scan_primitives(rasterizer, setup_primitives(&setup, &request, &rasterizer->outlines,
-                                                 &rasterizer->primitives, rasterizer->slots_used));
+    unsigned lanes = setup_primitives(&setup, &request, &rasterizer->outlines, &rasterizer->primitives,
+                                      rasterizer->slots_used);
+    if (!has_whole_tile(rasterizer))
+        lanes &= cut_boxes_to_band(&rasterizer->outlines, rasterizer->band);
+    scan_primitives(rasterizer, lanes);
     if (!rasterizer->variant->stage_count)
         rasterizer->queue.count = first;
     if (rasterizer->queue.count == first)
@@ -149,6 +170,26 @@ static bool draw_entries(struct rasterizer *rasterizer, const struct bins *bins,
     return drew;
 }
 
+/* Draws those entries that may touch the band. */
+static bool draw_entries_in_band(struct rasterizer *rasterizer, const struct bins *bins,
+                                 struct bin_range range)
+{
+    while (range.first < range.end && bins->groups[range.first->group].clear)
+        range.first++;
+    const struct band band = rasterizer->band;
+    const int tile_y = rasterizer->targets->y;
+    bool drew = false;
+    while (range.first < range.end) {
+        struct bin_entry kept[32 * LANES], *end = kept;
+        for (; range.first < range.end && end < kept + ARRAY_COUNT(kept); range.first++) {
+            *end = *range.first;
+            end += entry_may_touch(range.first->flags, tile_y, band);
+        }
+        drew |= draw_entries(rasterizer, bins, (struct bin_range){kept, end});
+    }
+    return drew;
+}
+
 /* One segment's entries in the tile. */
 struct part {
     const struct bins *bins; /* NULL after the last */
@@ -180,7 +221,8 @@ bool rasterizer_draw_pass(struct rasterizer *rasterizer, const struct pipe_pass 
          part.bins || next.bins; part = next, next = after, after = next_part(targets, &segment)) {
         if (next.bins)
             prefetch_vertices(next.bins, next.range.first, next.range.end);
-        drew |= draw_entries(rasterizer, part.bins, part.range);
+        drew |= (has_whole_tile(rasterizer) ? draw_entries : draw_entries_in_band)(rasterizer, part.bins,
+                                                                                   part.range);
     }
     finish_state(rasterizer);
     queue_shade(rasterizer);
