@@ -99,12 +99,21 @@ static const char *many_values(int count, const char *between)
     return text_append("gl_FragColor = vec4(x); }");
 }
 
+static const char *indexed_array(int length)
+{
+    return text_start("void main() { float a[%d]; int i = int(gl_FragCoord.x);"
+                      "a[i] = 1.0; gl_FragColor = vec4(a[i * i]); }",
+                      length);
+}
+
 static void values_alive_at_once(UNUSED void **state)
 {
     expect_text(many_values(3500, "("), 1, 1, 1, 1);
     refuse_text(many_values(4000, "("), "too many values at once");
     expect_text(many_values(15000, "texture2D(s, "), 1, 1, 1, 1);
     refuse_text(many_values(17000, "texture2D(s, "), "too many values at once");
+    expect_text(indexed_array(32000), 1, 1, 1, 1);
+    refuse_text(indexed_array(33000), "too many values at once");
 }
 
 /* The process's clock only counts ticks once it has a limit. */
@@ -118,10 +127,10 @@ static double thread_seconds(void)
 /* The least of a few tries, in CPU time, so that a busy machine does not count. */
 static double seconds_to_build(const char *declaration, const char *statement, int count)
 {
-    text_start("uniform vec4 u[8]; uniform sampler2D s; varying vec4 v; vec4 a[4];");
+    text_start("uniform vec4 u[8]; uniform sampler2D s; vec4 v, a[4];");
     for (int i = 0; i < count; i++)
         text_append(declaration, i);
-    text_append("void main() { vec4 x = v;");
+    text_append("void main() { vec4 x = v = gl_FragCoord;");
     for (int i = 0; i < count; i++)
         text_append(statement, i);
     const char *text = text_append("gl_FragColor = x; }");
@@ -201,7 +210,7 @@ int main(void)
     int failures = 1;
     pthread_attr_init(&attributes);
     if (!SANITIZED) {
-        pthread_attr_setstacksize(&attributes, 64 << 10);
+        pthread_attr_setstacksize(&attributes, 256 << 10);
         setrlimit(RLIMIT_AS, &(struct rlimit){1000000000, 1000000000});
         setrlimit(RLIMIT_CPU, &(struct rlimit){10, 10});
     }

@@ -68,6 +68,21 @@ static void nest_lists(void)
 
 static void the_deepest_lists_fit(UNUSED void **state) { assert_fits(nest_lists); }
 
+/* Some of the compiler's passes recurse along a chain of operations, as far as limits of their own. */
+static void compile_long_chain(void)
+{
+    static char text[40000];
+    char *end = stpcpy(text, "uniform vec4 u; void main() { vec4 x = gl_Color;");
+    for (int i = 0; i < 1000; i++)
+        end = stpcpy(end, "x = x.yzwx * u + 0.5;");
+    stpcpy(end, "gl_FragColor = x; }");
+    use_program(NULL, text);
+    glRecti(-1, -1, 1, 1);
+    glFinish();
+}
+
+static void a_long_shader_fits(UNUSED void **state) { assert_fits(compile_long_chain); }
+
 static void draw_scenes(void)
 {
     for (unsigned seed = 1; seed <= 300; seed++) {
@@ -85,8 +100,9 @@ static void random_scenes_fit(UNUSED void **state) { assert_fits(draw_scenes); }
 int main(void)
 {
     setenv("FIREFLY_THREADS", "0", true);
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_kind_of_drawing_fits),
-                                       cmocka_unit_test(the_deepest_lists_fit),
-                                       cmocka_unit_test(random_scenes_fit)};
+    setenv("FIREFLY_DEBUG", "eager-jit", true);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_kind_of_drawing_fits), cmocka_unit_test(the_deepest_lists_fit),
+        cmocka_unit_test(a_long_shader_fits), cmocka_unit_test(random_scenes_fit)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
