@@ -44,6 +44,12 @@ ALWAYS_INLINE vs vs_repeat_four(const void *at)
 
 ALWAYS_INLINE vi vi_load(const void *at) { return *(const unaligned_vi *)at; }
 ALWAYS_INLINE vf vf_load(const void *at) { return (vf)vi_load(at); }
+/* An unsigned 16-bit number for each lane. */
+ALWAYS_INLINE vi vi_load_halves(const void *at)
+{
+    typedef uint16_t halves __attribute__((vector_size(2 * LANES), aligned(1)));
+    return __builtin_convertvector(*(const halves *)at, vi);
+}
 ALWAYS_INLINE void vi_store(void *at, vi v) { *(unaligned_vi *)at = v; }
 ALWAYS_INLINE void vf_store(void *at, vf v) { vi_store(at, (vi)v); }
 

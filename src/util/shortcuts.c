@@ -11,6 +11,7 @@ const struct shortcut_description shortcut_table[SHORTCUT_COUNT] = {
     [SHORTCUT_OVERDRAW] = {"overdraw", "painted-over blocks not shaded"},
     [SHORTCUT_LATE_DEPTH] = {"late-depth", "blocks not tested twice"},
     [SHORTCUT_BLACK_LIGHT] = {"black-light", "black blocks not added"},
+    [SHORTCUT_COMPACTION] = {"compaction", "uncovered pixels not shaded"},
     [SHORTCUT_PLAIN_CELLS] = {"plain-cells", "cells not filled or copied again"},
     [SHORTCUT_DAMAGE] = {"damage", "tiles not sent again"},
     [SHORTCUT_PACKED_TEXELS] = {"packed-texels", "uploads not expanded"},

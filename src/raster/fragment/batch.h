@@ -2,6 +2,7 @@
  * fragment stage is given. Its arrays have a lane for each pixel, block after block. */
 #pragma once
 
+#include "raster/fragment/compaction.h"
 #include "raster/fragment/primitives.h"
 #include "raster/fragment/state.h"
 #include "raster/image/color.h"
@@ -29,6 +30,7 @@ struct fragment_batch {
     vf floats[PIPE_MAX_COLOR_TARGETS][4][BATCH_VECTORS]; /* the registers, when colours are floats */
     vi replaced[BATCH_VECTORS]; /* depths or stencil references that are not the primitive's */
     struct sampler sampler;
+    struct compaction compaction;
     vf program_inputs[VARYING_SLOTS * 4 * BATCH_VECTORS], program_depths[BATCH_VECTORS];
 };
 

@@ -10,14 +10,18 @@ void stage_clamp_floats(struct fragment_batch *batch, const struct stage *stage)
     }
 }
 
+void batch_pack_floats(const struct fragment_batch *restrict batch, int number, int vectors,
+                       struct colors *restrict out)
+{
+    const vf(*floats)[BATCH_VECTORS] = batch->floats[number];
+    for (int i = 0; i < vectors; i++)
+        out[i] = colors_from_channels(channels_from_floats(floats[0][i]), channels_from_floats(floats[1][i]),
+                                      channels_from_floats(floats[2][i]), channels_from_floats(floats[3][i]));
+}
+
 void stage_pack_floats(struct fragment_batch *batch, const struct stage *stage)
 {
-    vf(*floats)[BATCH_VECTORS] = batch->floats[stage->in[0]];
-    struct colors *colors = batch->colors[stage->out];
-    for (int i = 0, count = batch->count * BLOCK_VECTORS; i < count; i++)
-        colors[i] =
-            colors_from_channels(channels_from_floats(floats[0][i]), channels_from_floats(floats[1][i]),
-                                 channels_from_floats(floats[2][i]), channels_from_floats(floats[3][i]));
+    batch_pack_floats(batch, stage->in[0], batch->count * BLOCK_VECTORS, batch->colors[stage->out]);
 }
 
 void stage_scale_alpha(struct fragment_batch *batch, const struct stage *stage)

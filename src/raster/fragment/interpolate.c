@@ -124,6 +124,35 @@ void batch_interpolate_planes(struct fragment_batch *restrict batch,
     }
 }
 
+void batch_interpolate_compacted(const struct fragment_batch *restrict batch,
+                                 const struct plane_input *restrict inputs, int count)
+{
+    const struct compaction *compaction = &batch->compaction;
+    const ptrdiff_t runs = count ? compaction->run_count : 0;
+    struct {
+        vf x, y, w;
+    } places[ARRAY_COUNT(compaction->runs)];
+    for (ptrdiff_t i = 0; i < runs; i++) {
+        const struct queued_block queued = batch->blocks[compaction->runs[i].block];
+        const vi pixels = vi_load_halves(compaction->pixels + compaction->runs[i].first_lane);
+        const vf x = vf_from_int(pixels & 3) + tile_columns[block_x(queued.index)],
+                 y = vf_from_int(pixels >> 2 & 3) + tile_columns[block_y(queued.index)];
+        places[i].x = x;
+        places[i].y = y;
+        places[i].w = 1 / plane_over_lanes(&batch->primitives->perspective[queued.slot].inv_w, x, y);
+    }
+    for (ptrdiff_t i = 0; i < runs; i++) {
+        const struct pixel_run run = compaction->runs[i];
+        const ptrdiff_t slot = batch->blocks[run.block].slot;
+        const vf x = places[i].x, y = places[i].y, w = places[i].w;
+        for (const struct plane_input *input = inputs; input < inputs + count; input++) {
+            const struct varying_plane *plane = &input->planes[slot];
+            vf_store((float *)input->out + run.first_lane,
+                     plane->first + plane_over_lanes(&plane->change, x, y) * w);
+        }
+    }
+}
+
 void batch_interpolate(struct fragment_batch *restrict batch, int varying, int component, vf *restrict out)
 {
     const struct varying_plane *planes = batch_find_planes(batch, varying, component);

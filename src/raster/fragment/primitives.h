@@ -123,12 +123,17 @@ ALWAYS_INLINE struct block_pixels block_pixels(unsigned index)
     return pixels;
 }
 
+ALWAYS_INLINE vf plane_over_lanes(const struct plane_equation *plane, vf x, vf y)
+{
+    return plane->ddx * x + plane->constant + plane->ddy * y;
+}
+
 ALWAYS_INLINE void plane_over_pixels(vf values[BLOCK_VECTORS], const struct plane_equation *plane,
                                      struct block_pixels pixels)
 {
-    vf along_row = plane->ddx * pixels.x + plane->constant, ddy = vf_splat(plane->ddy);
+    const struct plane_equation loaded = *plane;
     FOR_EACH_VECTOR (h)
-        values[h] = along_row + ddy * pixels.y[h];
+        values[h] = plane_over_lanes(&loaded, pixels.x, pixels.y[h]);
 }
 
 ALWAYS_INLINE void plane_over_block(vf values[BLOCK_VECTORS], const struct plane_equation *plane,

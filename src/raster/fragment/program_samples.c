@@ -32,34 +32,39 @@ void batch_find_affine(struct fragment_batch *batch, const struct exec_sample *s
     }
 }
 
-static void sample_pixels(struct fragment_batch *batch, const struct pipe_texture_desc *texture,
-                          const struct exec_request *given)
+/* The lanes whose results matter, or NULL for all. `active` is room for them. */
+static const coverage_bits *find_mask(const struct fragment_batch *batch, const int32_t *given,
+                                      coverage_bits active[BATCH_BLOCKS])
+{
+    const bool compacted = batch->compaction.lanes;
+    if (!given)
+        return compacted ? NULL : batch->coverage;
+    for (int block = 0; block < batch_program_lanes(batch) / BLOCK_PIXELS; block++)
+        active[block] = compacted || coverage_pixels(batch->coverage[block])
+                            ? pixels_of_signs((const vi *)given + block * BLOCK_VECTORS)
+                            : 0;
+    return active;
+}
+
+static void sample_computed(struct fragment_batch *batch, const struct pipe_texture_desc *texture,
+                            const struct exec_request *given)
 {
     static const enum lod_mode modes[] = {[EXEC_LOD_IMPLICIT] = LOD_BY_QUAD,
                                           [EXEC_LOD_EXPLICIT] = LOD_EXPLICIT,
-                                          [EXEC_LOD_GRADIENTS] = LOD_GRADIENTS,
-                                          [EXEC_LOD_AFFINE] = LOD_BY_BLOCK};
-    const struct exec_sample *sample = given->sample;
-    const bool affine = sample->lod == EXEC_LOD_AFFINE;
+                                          [EXEC_LOD_GRADIENTS] = LOD_GRADIENTS};
     coverage_bits active[BATCH_BLOCKS];
-    for (int block = 0; given->mask && block < batch->count; block++)
-        active[block] = coverage_pixels(batch->coverage[block])
-                            ? pixels_of_signs((const vi *)given->mask + block * BLOCK_VECTORS)
-                            : 0;
-    if (affine)
-        batch_find_affine(batch, sample);
     struct sample_request request = {
         .texture = texture,
-        .unit = sample->sampler,
-        .blocks = batch->count,
-        .mask = given->mask ? active : batch->coverage,
+        .unit = given->sample->sampler,
+        .blocks = batch_program_lanes(batch) / BLOCK_PIXELS,
+        .mask = find_mask(batch, given->mask, active),
         .whole_quads = true,
-        .lod_mode = modes[sample->lod],
-        .lod = affine ? NULL : (const vf *)given->lod,
+        .lod_mode = modes[given->sample->lod],
+        .lod = (const vf *)given->lod,
         .scratch = batch->scratch,
     };
     for (int axis = 0; axis < 3; axis++) {
-        request.coords[axis] = affine ? batch->coords[axis] : (const vf *)given->coords[axis];
+        request.coords[axis] = (const vf *)given->coords[axis];
         request.ddx[axis] = (const vf *)given->ddx[axis];
         request.ddy[axis] = (const vf *)given->ddy[axis];
     }
@@ -68,15 +73,44 @@ static void sample_pixels(struct fragment_batch *batch, const struct pipe_textur
     sampler_sample(&batch->sampler, &request);
 }
 
+/* An affine sample is always taken in whole blocks. A compacted program has one result, so the second float
+ * register is free to hold them. */
+static void sample_affine_floats(struct fragment_batch *batch, const struct pipe_texture_desc *texture,
+                                 const struct exec_request *given)
+{
+    const bool compacted = batch->compaction.lanes;
+    coverage_bits active[BATCH_BLOCKS];
+    batch_find_affine(batch, given->sample);
+    struct sample_request request = {
+        .texture = texture,
+        .unit = given->sample->sampler,
+        .blocks = batch->count,
+        .mask = compacted ? batch->coverage : find_mask(batch, given->mask, active),
+        .whole_quads = true,
+        .coords = {batch->coords[0], batch->coords[1], batch->coords[2]},
+        .scratch = batch->scratch,
+    };
+    for (int channel = 0; channel < 4; channel++)
+        if (given->results[channel])
+            request.floats[channel] = compacted ? batch->floats[1][channel] : (vf *)given->results[channel];
+    sampler_sample(&batch->sampler, &request);
+    for (int channel = 0; compacted && channel < 4; channel++)
+        if (given->results[channel])
+            compaction_gather(&batch->compaction, (float *)request.floats[channel], given->results[channel]);
+}
+
 void batch_run_request(void *user, const struct exec_request *request)
 {
     struct fragment_batch *batch = user;
-    const struct pipe_texture *texture = batch->state->pixel->textures[request->sample->sampler];
-    if (request->sample->lod != EXEC_LOD_AFFINE || !texture || !sampler_fits_colors(&texture->desc)) {
-        sample_pixels(batch, texture ? &texture->desc : NULL, request);
-        return;
+    const struct pipe_texture *bound = batch->state->pixel->textures[request->sample->sampler];
+    const struct pipe_texture_desc *texture = bound ? &bound->desc : NULL;
+    if (request->sample->lod != EXEC_LOD_AFFINE) {
+        sample_computed(batch, texture, request);
+    } else if (!texture || !sampler_fits_colors(texture)) {
+        sample_affine_floats(batch, texture, request);
+    } else {
+        batch_sample_affine(batch, request->sample, batch->colors[PROGRAM_TEXELS]);
+        sampler_colors_to_floats(texture, batch_program_colors(batch, batch->colors[PROGRAM_TEXELS]),
+                                 batch_program_lanes(batch) / LANES, (vf *const *)request->results);
     }
-    batch_sample_affine(batch, request->sample, batch->colors[PROGRAM_TEXELS]);
-    sampler_colors_to_floats(&texture->desc, batch->colors[PROGRAM_TEXELS], batch->count * BLOCK_VECTORS,
-                             (vf *const *)request->results);
 }

@@ -34,6 +34,9 @@ struct plane_input {
     vf *out;
 };
 void batch_interpolate_planes(struct fragment_batch *batch, const struct plane_input *inputs, int count);
+/* The same for the lanes of the batch's compaction. It may write a vector past them. */
+void batch_interpolate_compacted(const struct fragment_batch *batch, const struct plane_input *inputs,
+                                 int count);
 /* Fills `coords`, divided by the fourth component if that has an offset. */
 void batch_find_coordinates(struct fragment_batch *batch, int varying, const uint8_t offsets[4]);
 bool batch_has_sprite_coordinate(const struct fragment_batch *batch, int varying);
@@ -67,6 +70,21 @@ void batch_read_pixel_channel(const struct fragment_batch *batch, int channel, v
 /* program.c. It leaves colour n in register n: among `floats` when colours are floats. */
 stage_function stage_program;
 
+/* The lanes that the program is running on. */
+static inline int batch_program_lanes(const struct fragment_batch *batch)
+{
+    return batch->compaction.lanes ?: batch->count * BLOCK_PIXELS;
+}
+/* Those lanes of some colours. It may use `leftover`. */
+static inline const struct colors *batch_program_colors(struct fragment_batch *batch,
+                                                        const struct colors *colors)
+{
+    if (!batch->compaction.lanes)
+        return colors;
+    compaction_gather_colors(&batch->compaction, colors, batch->leftover);
+    return batch->leftover;
+}
+
 /* program_samples.c. This fills `coords` for an affine sample. */
 void batch_find_affine(struct fragment_batch *batch, const struct exec_sample *sample);
 /* The callback of a struct exec_batch. It uses colour register PROGRAM_TEXELS. */
@@ -80,6 +98,7 @@ void batch_run_color_code(struct fragment_batch *batch, const struct stage *stag
  * stage_scale_alpha multiplies by the alpha of colour register `in[0]`. */
 stage_function stage_clamp_floats, stage_pack_floats, stage_scale_alpha, stage_float_alpha_to_one;
 stage_function stage_float_alpha_test;
+void batch_pack_floats(const struct fragment_batch *batch, int number, int vectors, struct colors *out);
 
 /* float_output.c. It takes a `target`, and reads float register `in[0]`. */
 stage_function stage_float_output;

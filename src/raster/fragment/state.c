@@ -1,6 +1,6 @@
 #include "raster/fragment/state.h"
 
-#include "exec/code.h"
+#include "raster/fragment/compaction.h"
 #include "raster/sampler/sampler.h"
 
 #include <math.h>
@@ -141,6 +141,7 @@ struct fragment_state *fragment_state_create(struct arena *arena, const struct f
     state->reach = shape_reach(pixel->rasterizer, inputs->shape);
     state->line_width = line_width(pixel->rasterizer, key.exact_shape);
     state->layout = *inputs->layout;
+    state->compaction_limit = compaction_limit(state);
     find_unscaled_units(state);
     return state;
 }

@@ -27,6 +27,7 @@ struct fragment_state {
     struct texture_hint hint; /* for the first texture */
     int reach;                /* as shape_reach gives it */
     float line_width;
+    int compaction_limit;
 
     uint8_t unscaled_units; /* the textures that some primitives may show at their own size */
     struct vertex_layout layout;

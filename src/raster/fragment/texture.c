@@ -43,8 +43,7 @@ ALWAYS_INLINE struct blocks find_parts(struct block_coords *out, const struct qu
 {
     if (whole_quads)
         boxes = (boxes & ~0x00010001) | 0x01000100;
-    typedef uint16_t halves __attribute__((vector_size(2 * LANES), aligned(1)));
-    vi indices = __builtin_convertvector(*(const halves *)queued, vi);
+    const vi indices = vi_load_halves(queued);
     vs corner = (vs)((indices << 2 | indices << 14) & 0x003c003c), first = vs_max((vs)boxes & 255, corner),
        last = vs_min((vs)boxes >> 8, corner + 3);
     vi twice_middle = (vi)(first + last), size = (vi)(last - first);
