@@ -8,15 +8,15 @@
 #include "compiler/ir/ir.h"
 
 enum { COLOR_UNITS = 32767, COLOR_MAX_NODES = 96, COLOR_MAX_SOURCES = 16 };
+enum { COLOR_VARYING_ERROR = 18 }; /* the most units by which an interpolated COLOR_VARYINGS may be off */
 
 enum color_kind {
     COLOR_CONSTANT, /* `values` are uniform, or 0 for the number 0. Each has one user */
     /* The sources, which lie between 0 and 1. */
     COLOR_TEXEL,    /* values[0] is a sample with affine coordinates */
     COLOR_VERTEX,   /* values[0] is VARYING_COLOR or VARYING_SECONDARY */
-    COLOR_VARYINGS, /* `values` are ports. Only primitives that have one colour for them can use the code */
+    COLOR_VARYINGS, /* `values` are ports. Only primitives in which they are in that range use the code */
     /* The operations. */
-    COLOR_UNPACK,  /* values[0] is the port of some RGBA8 words */
     COLOR_SWIZZLE, /* `values` are channels of x */
     COLOR_MERGE,   /* x, but y in the channels that values[0] has bits for */
     COLOR_ADD,

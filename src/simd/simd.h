@@ -83,6 +83,7 @@ ALWAYS_INLINE vi vi_truncate(vf v) { return (vi)NATIVE(cvttps_epi32)((native_flo
 SIMD_INTEGER_OPERATION(vi, vi_min, min_epi32)
 SIMD_INTEGER_OPERATION(vi, vi_max, max_epi32)
 SIMD_INTEGER_OPERATION(vu, vu_min, min_epu32)
+SIMD_INTEGER_OPERATION(vu, vu_max, max_epu32)
 ALWAYS_INLINE vi vi_clamp(vi v, int32_t low, int32_t high)
 {
     return vi_min(vi_max(v, vi_splat(low)), vi_splat(high));

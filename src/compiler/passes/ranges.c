@@ -100,7 +100,8 @@ bool plan_color_code(struct color_code code, const uint32_t *scalars, struct col
         const struct color_node *node = &code.nodes[i];
         const int x = (int)node->x, y = node->y < 0 ? x : (int)node->y;
         for (int c = 0; c < 4; c++)
-            ranges[i][c] = (struct range){0, 1, SOURCE_ERROR};
+            ranges[i][c] =
+                (struct range){0, 1, node->kind == COLOR_VARYINGS ? COLOR_VARYING_ERROR : SOURCE_ERROR};
         plan->nodes[i].doublings = 0;
         plan->nodes[i].is_signed = false;
         if (node->kind == COLOR_CONSTANT)

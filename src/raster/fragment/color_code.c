@@ -56,13 +56,48 @@ bool color_machine_load(struct color_machine *machine, const struct program *pro
     return machine->accurate;
 }
 
-/* `at` counts vectors. */
-ALWAYS_INLINE const vs *operand(const struct color_machine *machine, const struct color_node *nodes, int node,
-                                ptrdiff_t at)
+/* A source has a strip for each part of the batch, and any other node only one. */
+struct operand {
+    const vs *first;
+    ptrdiff_t moves; /* all ones for a source */
+};
+
+/* An operation, with all that is the same for every strip worked out. */
+struct step {
+    int kind;
+    bool is_signed, is_constant;
+    int doublings;
+    struct operand x, y; /* x is NULL if it is the last result */
+    const vs *choices;
+    vs *stored; /* or NULL */
+};
+
+static struct operand find_operand(const struct color_machine *machine, struct color_code code, int node)
 {
-    const int kind = nodes[node].kind;
-    return kind >= COLOR_TEXEL && kind < COLOR_SWIZZLE ? (const vs *)machine->sources[node] + at
-                                                       : machine->strips[node];
+    const int kind = code.nodes[node].kind;
+    return kind >= COLOR_TEXEL && kind < COLOR_SWIZZLE ? (struct operand){machine->sources[node], -1}
+                                                       : (struct operand){machine->strips[node], 0};
+}
+
+/* Returns the end. Code with no operation gets one that only loads. */
+static struct step *list_steps(struct color_machine *machine, struct color_code code, struct step *step)
+{
+    for (int i = 0, held = -1; i < code.count; i++) {
+        const struct color_node *node = &code.nodes[i];
+        if (node->kind < COLOR_SWIZZLE && i + 1 < code.count)
+            continue;
+        const int x = node->kind < COLOR_SWIZZLE ? i : node->x, y = MAX(node->y, 0);
+        *step++ = (struct step){.kind = node->kind < COLOR_SWIZZLE ? COLOR_SATURATE : node->kind,
+                                .is_signed = machine->plan.nodes[i].is_signed,
+                                .is_constant = code.nodes[y].kind == COLOR_CONSTANT,
+                                .doublings = machine->plan.nodes[i].doublings,
+                                .x = x == held ? (struct operand){0} : find_operand(machine, code, x),
+                                .y = find_operand(machine, code, y),
+                                .choices = machine->choices[i],
+                                .stored = node->is_stored ? machine->strips[i] : NULL};
+        held = i;
+    }
+    return step;
 }
 
 #define EACH(expression)                                                                                     \
@@ -70,68 +105,63 @@ ALWAYS_INLINE const vs *operand(const struct color_machine *machine, const struc
     for (int k = 0; k < vectors; k++)                                                                        \
     x[k] = (expression)
 
-ALWAYS_INLINE void multiply(vs *x, const vs *y, int vectors, bool is_signed, int doublings)
+ALWAYS_INLINE void multiply(const struct step *step, vs *x, const vs *y, int vectors)
 {
-    /* The second form is exact where y is one. Rounding may leave y just below zero, hence the saturation. */
-    if (is_signed) {
+    /* The later forms are exact where y is one. Rounding may leave y just below zero, hence the saturation.
+     */
+    if (step->is_signed) {
         EACH(vs_scale(vs_max(x[k], vs_splat(-COLOR_ONE)), y[k]));
+    } else if (step->is_constant) {
+        const vs rest = COLOR_ONE - y[0];
+        EACH(x[k] - vs_scale(x[k], rest));
     } else {
         EACH(x[k] - vs_scale(x[k], vs_subtract_saturated(vs_splat(COLOR_ONE), y[k])));
     }
-    for (; doublings; doublings--) {
+    for (int doublings = step->doublings; doublings; doublings--) {
         EACH(vs_add_saturated(x[k], x[k]));
     }
 }
 
-ALWAYS_INLINE void operate(struct color_machine *machine, const struct color_node *nodes, int i, ptrdiff_t at,
-                           vs *x, int vectors)
+ALWAYS_INLINE void operate(const struct step *step, vs *x, const vs *y, int vectors)
 {
-    const vs *y = operand(machine, nodes, MAX(nodes[i].y, 0), at), *choices = machine->choices[i];
-    switch (nodes[i].kind) {
-    case COLOR_SWIZZLE: EACH(swizzle(x[k], choices)); break;
-    case COLOR_MERGE: EACH(x[k] ^ ((x[k] ^ y[k]) & choices[0])); break;
-    case COLOR_ADD: EACH(vs_add_saturated(x[k], y[k])); break;
+    /* Two tests find the usual operations sooner than a table of jumps would. */
+    if (step->kind == COLOR_MULTIPLY) {
+        multiply(step, x, y, vectors);
+        return;
+    }
+    if (step->kind == COLOR_ADD) {
+        EACH(vs_add_saturated(x[k], y[k]));
+        return;
+    }
+    switch (step->kind) {
+    case COLOR_SWIZZLE: EACH(swizzle(x[k], step->choices)); break;
+    case COLOR_MERGE: EACH(x[k] ^ ((x[k] ^ y[k]) & step->choices[0])); break;
     case COLOR_SUBTRACT: EACH(vs_subtract_saturated(x[k], y[k])); break;
     case COLOR_SUBTRACT_FROM: EACH(vs_subtract_saturated(y[k], x[k])); break;
     case COLOR_MIN: EACH(vs_min(x[k], y[k])); break;
     case COLOR_MAX: EACH(vs_max(x[k], y[k])); break;
-    case COLOR_SATURATE: EACH(vs_max(x[k], vs_splat(0))); break;
-    default: multiply(x, y, vectors, machine->plan.nodes[i].is_signed, machine->plan.nodes[i].doublings);
+    default: EACH(vs_max(x[k], vs_splat(0)));
     }
 }
 
-ALWAYS_INLINE void run_strip(struct color_machine *machine, struct color_code code, ptrdiff_t at, vs *x,
-                             int vectors)
+/* `at` counts vectors. */
+ALWAYS_INLINE void run_strip(const struct step *step, const struct step *end, ptrdiff_t at, int vectors,
+                             vs *out)
 {
-    int held = -1;
-    EACH(vs_splat(0));
-    for (int i = 0; i < code.count; i++) {
-        const struct color_node *node = &code.nodes[i];
-        if (node->kind < COLOR_SWIZZLE)
-            continue;
-        if (node->x >= 0 && node->x != held) {
-            const vs *from = operand(machine, code.nodes, node->x, at);
+    vs x[COLOR_STRIP] = {0};
+    for (; step < end; step++) {
+        if (step->x.first) {
+            const vs *from = step->x.first + (at & step->x.moves);
             EACH(from[k]);
         }
-        operate(machine, code.nodes, i, at, x, vectors);
-        held = i;
-        if (!node->is_stored)
+        operate(step, x, step->y.first + (at & step->y.moves), vectors);
+        vs *stored = step->stored;
+        if (!stored)
             continue;
         UNROLLED
         for (int k = 0; k < vectors; k++)
-            machine->strips[i][k] = x[k];
+            stored[k] = x[k];
     }
-    if (held < 0) {
-        const vs *from = operand(machine, code.nodes, code.count - 1, at);
-        EACH(from[k]);
-    }
-}
-
-ALWAYS_INLINE void put_strip(struct color_machine *machine, struct color_code code, ptrdiff_t at, int vectors,
-                             vs *out)
-{
-    vs x[COLOR_STRIP];
-    run_strip(machine, code, at, x, vectors);
     UNROLLED
     for (int k = 0; k < vectors; k++)
         out[at + k] = vs_max(x[k], vs_splat(0));
@@ -140,10 +170,11 @@ ALWAYS_INLINE void put_strip(struct color_machine *machine, struct color_code co
 void color_machine_run(struct color_machine *machine, const struct program *program, int pixels,
                        struct colors *out)
 {
-    const struct color_code code = program->code->colors;
+    struct step steps[COLOR_MAX_NODES];
+    const struct step *last = list_steps(machine, program->code->colors, steps);
     ptrdiff_t at = 0, end = 2 * pixels / LANES;
     for (; at + COLOR_STRIP <= end; at += COLOR_STRIP)
-        put_strip(machine, code, at, COLOR_STRIP, (vs *)out);
+        run_strip(steps, last, at, COLOR_STRIP, (vs *)out);
     for (; (int)BLOCK_STRIP < COLOR_STRIP && at < end; at += BLOCK_STRIP)
-        put_strip(machine, code, at, BLOCK_STRIP, (vs *)out);
+        run_strip(steps, last, at, BLOCK_STRIP, (vs *)out);
 }

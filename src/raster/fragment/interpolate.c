@@ -255,22 +255,15 @@ void stage_flat_color(struct fragment_batch *batch, const struct stage *stage)
         flat_color(batch, stage, false);
 }
 
-ALWAYS_INLINE vs clamp_and_double(vs half) { return vs_max(vs_add_saturated(half, half), vs_splat(0)); }
-
 ALWAYS_INLINE void color_from_plane(struct colors *out, const struct color_planes *planes,
                                     struct queued_block block, bool modulates)
 {
-    vs start = vs_repeat_four(planes->starts[block.slot].constant);
-    vs ddx = vs_repeat_four(planes->slopes[block.slot].ddx),
-       ddy = vs_repeat_four(planes->slopes[block.slot].ddy);
-    vs low = start +
-             ddx * (vs)vi_repeat_quarter(*(const quarter *)(tile_column_channels + 4 * block_x(block.index))),
-       high = low + ddx + ddx;
-    FOR_EACH_VECTOR (h) {
-        vs rise = ddy * (vs)vi_load(tile_row_channels + 8 * (block_y(block.index) + h * QUARTERS));
-        put_color(out + h, (struct colors){clamp_and_double(low + rise), clamp_and_double(high + rise)},
-                  modulates);
-    }
+    struct colors colors[BLOCK_VECTORS];
+    colors_of_plane(colors, vs_repeat_four(planes->starts[block.slot].constant),
+                    vs_repeat_four(planes->slopes[block.slot].ddx),
+                    vs_repeat_four(planes->slopes[block.slot].ddy), block.index);
+    FOR_EACH_VECTOR (h)
+        put_color(out + h, colors[h], modulates);
 }
 
 /* With multisampling a pixel's centre may lie well outside a small triangle, so weights need `headroom` bits.

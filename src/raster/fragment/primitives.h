@@ -79,6 +79,7 @@ struct primitives {
     const struct pipe_pixels_command *pixels[SLOT_STRIDE];
 
     struct varying_plane varyings[MAX_VERTEX_WORDS][SLOT_STRIDE]; /* by the offset in the vertex */
+    int32_t holds_colors[SLOT_STRIDE]; /* true if the state's `color_words` are from 0 to 1 at every corner */
 
     bool colors_vary;  /* some primitive's corners differ in colour */
     bool has_unscaled; /* some primitive shows a texture at its own size */
@@ -147,6 +148,20 @@ ALWAYS_INLINE void slot_over_block(vf values[BLOCK_VECTORS], const struct slot_p
                                    struct queued_block block)
 {
     plane_over_block(values, &planes[block.slot].plane, block.index);
+}
+
+ALWAYS_INLINE vs clamp_and_double(vs half) { return vs_max(vs_add_saturated(half, half), vs_splat(0)); }
+
+/* A plane of four channels at half scale, which has `start` at the tile's first pixel. */
+ALWAYS_INLINE void colors_of_plane(struct colors out[BLOCK_VECTORS], vs start, vs ddx, vs ddy, unsigned index)
+{
+    const vs low = start +
+                   ddx * (vs)vi_repeat_quarter(*(const quarter *)(tile_column_channels + 4 * block_x(index))),
+             high = low + ddx + ddx;
+    FOR_EACH_VECTOR (h) {
+        const vs rise = ddy * (vs)vi_load(tile_row_channels + 8 * (block_y(index) + h * QUARTERS));
+        out[h] = (struct colors){clamp_and_double(low + rise), clamp_and_double(high + rise)};
+    }
 }
 
 /* The lanes of vector `h` of the block at x, y that are inside the rectangle. */

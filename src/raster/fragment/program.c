@@ -182,7 +182,7 @@ static void run_in_floats(struct fragment_batch *batch, const struct stage *stag
         run_blocks(batch, &inputs);
 }
 
-/* Whether a block takes the colour code depends only on its primitive, so a batch may need both. */
+/* Whether a block takes the colour code does not depend on the others, so a batch may need both. */
 void stage_program(struct fragment_batch *batch, const struct stage *stage)
 {
     batch->program->constants = batch->state->pixel->constants;

@@ -99,12 +99,28 @@ static void sample_affine_floats(struct fragment_batch *batch, const struct pipe
             compaction_gather(&batch->compaction, (float *)request.floats[channel], given->results[channel]);
 }
 
+static void give_solid(const struct pipe_texture_desc *texture, struct colors color, int vectors,
+                       float *const results[4])
+{
+    vf values[4];
+    sampler_colors_to_floats(texture, &color, 1,
+                             (vf *const[4]){&values[0], &values[1], &values[2], &values[3]});
+    for (int channel = 0; channel < 4; channel++) {
+        vf *result = (vf *)results[channel], value = values[channel];
+        for (int i = 0; result && i < vectors; i++)
+            result[i] = value;
+    }
+}
+
 void batch_run_request(void *user, const struct exec_request *request)
 {
     struct fragment_batch *batch = user;
     const struct pipe_texture *bound = batch->state->pixel->textures[request->sample->sampler];
     const struct pipe_texture_desc *texture = bound ? &bound->desc : NULL;
-    if (request->sample->lod != EXEC_LOD_AFFINE) {
+    struct colors solid;
+    if (texture && batch_find_solid(batch, request->sample->sampler, &solid)) {
+        give_solid(texture, solid, batch_program_lanes(batch) / LANES, request->results);
+    } else if (request->sample->lod != EXEC_LOD_AFFINE) {
         sample_computed(batch, texture, request);
     } else if (!texture || !sampler_fits_colors(texture)) {
         sample_affine_floats(batch, texture, request);

@@ -51,6 +51,9 @@ void batch_sample_affine(struct fragment_batch *batch, const struct exec_sample 
 uint32_t batch_find_unscaled(const struct fragment_batch *batch, int unit);
 void batch_load_unscaled(const struct fragment_batch *batch, int unit, struct colors *out);
 
+/* solid.c. Returns whether every sample of the unit's texture is known to be one colour. */
+bool batch_find_solid(const struct fragment_batch *batch, int unit, struct colors *color);
+
 /* combine.c. stage_constant takes a `combiner`, and stage_scale a `shift`. */
 stage_function stage_constant, stage_black, stage_invert, stage_alpha, stage_alpha_to_one, stage_merge;
 stage_function stage_modulate, stage_add, stage_add_rgb, stage_add_signed, stage_subtract, stage_mix;
@@ -89,6 +92,10 @@ static inline const struct colors *batch_program_colors(struct fragment_batch *b
 void batch_find_affine(struct fragment_batch *batch, const struct exec_sample *sample);
 /* The callback of a struct exec_batch. It uses colour register PROGRAM_TEXELS. */
 void batch_run_request(void *user, const struct exec_request *request);
+
+/* color_varyings.c. Returns a bit for each block that it has filled. */
+uint32_t batch_interpolate_color(const struct fragment_batch *batch, const struct color_node *node,
+                                 struct colors *out);
 
 /* program_colors.c. Returns a bit for each block that can take the program's colour code. */
 uint32_t batch_prepare_color_code(struct fragment_batch *batch);

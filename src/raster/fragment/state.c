@@ -124,6 +124,24 @@ static void find_unscaled_units(struct fragment_state *state)
     }
 }
 
+static void find_color_words(struct fragment_state *state)
+{
+    const struct fragment_key *key = &state->variant->key;
+    const struct color_code code =
+        key->program && !key->float_colors ? state->pixel->program->code->colors : (struct color_code){0};
+    state->has_color_words = false;
+    for (int i = 0; i < code.count; i++)
+        FOR_EACH_BIT (c, code.nodes[i].kind == COLOR_VARYINGS ? code.nodes[i].channels : 0) {
+            const int port = code.nodes[i].values[c],
+                      word = state->layout.offsets[port / 4][port % 4] - state->layout.first_float;
+            if (!state->has_color_words)
+                memset(state->color_words, 0, sizeof state->color_words);
+            state->has_color_words = true;
+            if (word >= 0)
+                state->color_words[word / 4] |= 1 << word % 4;
+        }
+}
+
 struct fragment_state *fragment_state_create(struct arena *arena, const struct fragment_inputs *inputs)
 {
     const struct pipe_pixel_state *pixel = inputs->pixel;
@@ -142,6 +160,7 @@ struct fragment_state *fragment_state_create(struct arena *arena, const struct f
     state->line_width = line_width(pixel->rasterizer, key.exact_shape);
     state->layout = *inputs->layout;
     state->compaction_limit = compaction_limit(state);
+    find_color_words(state);
     find_unscaled_units(state);
     return state;
 }

@@ -31,6 +31,8 @@ struct fragment_state {
 
     uint8_t unscaled_units; /* the textures that some primitives may show at their own size */
     struct vertex_layout layout;
+    uint8_t color_words[MAX_VERTEX_WORDS / 4]; /* a bit for each float that colour code takes as a colour */
+    bool has_color_words;
     struct unscaled_rule { /* what set-up needs of each of those textures */
         uint16_t sizes[2];
         bool in_texels, filters;

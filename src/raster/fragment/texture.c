@@ -1,40 +1,8 @@
 /* The stage that samples a texture. Each block takes the quickest route that suits it. The route never
  * depends on the other blocks of the batch, so the result does not either. */
+#include "raster/fragment/block_planes.h"
 #include "raster/fragment/stages.h"
-#include "raster/sampler/blocks.h"
 #include "raster/sampler/cube.h"
-
-/* Each lane is a block. */
-struct blocks {
-    const struct queued_block *queued;
-    vf x, y; /* of the middle */
-};
-
-/* For any of the records in primitives.h that are a plane equation and one more word. */
-ALWAYS_INLINE void load_records(vi words[4], const void *records, const struct queued_block *queued)
-{
-    const void *at[LANES];
-    UNROLLED
-    for (int lane = 0; lane < LANES; lane++)
-        at[lane] = (const struct slot_plane *)records + queued[lane].slot;
-    vi_load_for_lanes(words, at);
-    vi_transpose(words);
-}
-
-ALWAYS_INLINE struct block_axis evaluate(const vi words[4], const struct blocks *blocks)
-{
-    return (struct block_axis){(vf)words[0] * blocks->x + (vf)words[2] + (vf)words[1] * blocks->y,
-                               (vf)words[0], (vf)words[1]};
-}
-
-ALWAYS_INLINE struct block_axis load_plane(const struct varying_plane *planes, const struct blocks *blocks,
-                                           vf *first)
-{
-    vi words[4];
-    load_records(words, planes, blocks->queued);
-    *first = (vf)words[3];
-    return evaluate(words, blocks);
-}
 
 /* Finds the part of each block that its primitive's box holds. Far outside a small triangle, its planes mean
  * little. */
@@ -79,12 +47,8 @@ ALWAYS_INLINE void divide(struct block_coords *out, int count, const struct bloc
     out->perspective_x = below.ddx * scale;
     out->perspective_y = below.ddy * scale;
     UNROLLED
-    for (int axis = 0; axis < count; axis++) {
-        vf ratio = above[axis].middle * scale;
-        out->axes[axis] =
-            (struct block_axis){first[axis] + ratio, (above[axis].ddx - ratio * below.ddx) * scale,
-                                (above[axis].ddy - ratio * below.ddy) * scale};
-    }
+    for (int axis = 0; axis < count; axis++)
+        out->axes[axis] = divide_planes(first[axis], above[axis], below, scale);
 }
 
 static void find_on_face(struct block_coords *out, const struct block_axis given[3], vf inv_w)
@@ -268,6 +232,12 @@ static void sample(struct fragment_batch *batch, const struct source *source, st
     const int unit = source->unit;
     const struct pipe_texture_desc *texture = &batch->state->pixel->textures[unit]->desc;
 
+    struct colors solid;
+    if (batch_find_solid(batch, unit, &solid)) {
+        for (int i = 0; i < batch->count * BLOCK_VECTORS; i++)
+            out[i] = solid;
+        return;
+    }
     const uint32_t all = UINT32_MAX >> (32 - batch->count);
     uint32_t left = all;
     if (batch->primitives->has_unscaled && source->may_be_unscaled) {

@@ -11,11 +11,7 @@
  * 2^-15, is off by 2.25 in the same way, which adds 0.07 for each texel of D. So for a block that spans up to
  * 8 texels, an offset is off by under 6, and for the steepest by about 7. The filter's weights have steps of
  * 4 in s, and 8 in t. */
-#include "raster/sampler/blocks.h"
-
-#include "raster/sampler/wrap.h"
-
-enum { OFFSET_BITS = 10, OFFSET_TEXEL = 1 << OFFSET_BITS };
+#include "raster/sampler/block_plan.h"
 
 /* What 16 bits hold. A slope for two pixels stays under 32 texels. So does an offset: MAX_REACH texels, times
  * 1 + 1/4 + 1/16 for the series, plus the middle's fraction. The perspective term for two pixels stays
@@ -23,30 +19,6 @@ enum { OFFSET_BITS = 10, OFFSET_TEXEL = 1 << OFFSET_BITS };
 enum { MAX_STEP = 15, MAX_REACH = 23 };
 #define MAX_PERSPECTIVE_STEP 0.499F
 #define MAX_PERSPECTIVE 0.25F
-
-/* Each lane is a block. */
-struct group {
-    vf middle[2], probe_step[2], size[2];
-    vi first_image, probes, probe_weight;
-    struct levels levels;
-};
-
-struct plan {
-    const struct pipe_texture_desc *texture;
-    float size[2];
-    enum pipe_wrap wrap[2];
-    bool masks[2]; /* the axis repeats, and its size is a power of two */
-    bool divides;
-    uint32_t linear, two_levels;
-    struct level_rule rule;
-    struct group groups[BLOCK_GROUPS];
-    /* Slopes, for two pixels. */
-    _Alignas(64) int32_t ddx[BATCH_BLOCKS], ddy[BATCH_BLOCKS], perspective_x[BATCH_BLOCKS],
-        perspective_y[BATCH_BLOCKS];
-    int32_t middle_x[BATCH_BLOCKS],
-        middle_y[BATCH_BLOCKS];       /* from the block's first pixel; 2^15 is two pixels */
-    vs back_to_middle[BATCH_VECTORS]; /* from each pixel, in its block's first level */
-};
 
 /* One probe of one level, for each block. */
 struct layer {
@@ -171,6 +143,7 @@ ALWAYS_INLINE vi plan_group(struct plan *restrict plan, const struct block_coord
     store_steps(plan, first, coords, ddx, ddy, divides);
     plan->divides |= (vi_signs(divides & usable) & wanted) != 0;
     plan->linear |= vi_signs(group->levels.filter == PIPE_FILTER_LINEAR) << first;
+    plan->unit_steps |= vi_signs(ddx[0] == 2 * OFFSET_TEXEL) << first;
     plan->two_levels |= vi_signs(group->levels.next_weight > 0) << first;
     return usable;
 }
@@ -196,10 +169,7 @@ ALWAYS_INLINE void locate_group(struct layer *restrict layer, const struct plan 
            middle = group->middle[axis];
         if (key.anisotropic)
             middle += group->probe_step[axis] * (vf_from_int(2 * probe + 1 - group->probes) * 0.5F);
-        /* A filter's footprint starts half a texel back. Shifting the offset down to a weight truncates, so
-         * the rest is added to make that round, as wrap.h requires. */
-        vf position = middle * size + (linear ? -0.5F + (axis ? 0.875F : 0.375F) / TEXEL : 0.5F / TEXEL),
-           whole = vf_floor(position);
+        vf position = footprint_position(middle, size, axis, key.filter), whole = vf_floor(position);
         bool clamps = key.clamps && !plan->masks[axis];
         if (clamps)
             whole = vf_min(vf_max(whole, vf_splat(0)), size - 1);
@@ -288,8 +258,7 @@ ALWAYS_INLINE void add_jobs(struct sampler *restrict sampler, struct plan *restr
                      vi_multiply_halves((vi)texels, strides));
 
             if (linear)
-                sampler->fractions[number * BLOCK_VECTORS + h] =
-                    filter_weights((vi)vs_multiply_high(offset, (vs)vi_splat(1 << 29 | 1 << 14)));
+                sampler->fractions[number * BLOCK_VECTORS + h] = weights_of_offsets(offset);
         }
         number++;
     }
@@ -350,8 +319,11 @@ ALWAYS_INLINE uint32_t run_blocks(struct sampler *sampler, struct plan *plan,
     for (int number = 0; number < BLOCK_GROUPS && blocks >> number * LANES; number++)
         usable |= vi_signs(plan_group(plan, &coords[number], number, blocks >> number * LANES, anisotropic))
                   << number * LANES;
-    run_filter(sampler, plan, blocks & usable & plan->linear, PIPE_FILTER_LINEAR, anisotropic);
-    run_filter(sampler, plan, blocks & usable & ~plan->linear, PIPE_FILTER_NEAREST, anisotropic);
+    uint32_t wanted = blocks & usable;
+    if (wanted & plan->unit_steps)
+        wanted &= ~sampler_run_shifted(plan, wanted & plan->unit_steps, sampler->request.colors);
+    run_filter(sampler, plan, wanted & plan->linear, PIPE_FILTER_LINEAR, anisotropic);
+    run_filter(sampler, plan, wanted & ~plan->linear, PIPE_FILTER_NEAREST, anisotropic);
     return blocks & ~usable;
 }
 
@@ -364,7 +336,7 @@ uint32_t sampler_run_blocks(struct sampler *sampler, const struct pipe_texture_d
     plan.texture = sampler->request.texture = texture;
     plan.rule = level_rule_of(texture);
     plan.divides = false;
-    plan.linear = plan.two_levels = 0;
+    plan.linear = plan.two_levels = plan.unit_steps = 0;
     for (int axis = 0; axis < 2; axis++) {
         plan.size[axis] = (float)sizes[axis];
         plan.wrap[axis] = axis < sampler_axes(texture) ? texture->sampler.wrap[axis] : PIPE_WRAP_REPEAT;

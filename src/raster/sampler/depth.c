@@ -9,11 +9,11 @@ enum {
     DENSE_STEP = 9
 }; /* texels from pixel to pixel, below which a tile of a depth source is worth drawing at once */
 
-/* What is the same for every job. The steps are specialised for plain comparisons. */
+/* What is the same for every job. The steps are specialised for plain textures. */
 struct depth_key {
     enum pipe_filter filter;
     enum job_kind job;
-    bool plain; /* see sampler_is_plain_comparison */
+    bool plain; /* see sampler_is_plain_depth */
     bool bordered, compares, is_float;
     struct comparison comparison;
     vf *results;
@@ -34,8 +34,9 @@ ALWAYS_INLINE void find_footprints(struct lookups *lookups, struct sampler *samp
             ptrdiff_t i = number * BLOCK_VECTORS + h;
             struct footprint at;
             find_footprint(&at, sampler, &extent, &job, h, key.filter, key.plain, bordered);
-            lookups->references[i] =
-                depth_reference(sampler->request.coords[2][job.block * BLOCK_VECTORS + h], key.is_float);
+            if (key.compares)
+                lookups->references[i] =
+                    depth_reference(sampler->request.coords[2][job.block * BLOCK_VECTORS + h], key.is_float);
             lookups->firsts[i] = at.s.first | at.t.first << 16;
             if (key.filter == PIPE_FILTER_LINEAR) {
                 lookups->seconds[i] = at.s.second | at.t.second << 16;
@@ -280,7 +281,8 @@ ALWAYS_INLINE void run_jobs(struct sampler *sampler, struct lookups *lookups, st
     for (int number = 0; number < queue->count; number++)
         lookups->open[number] =
             (struct open_job){number, sampler_live_lanes(&sampler->request, queue->jobs[number].block)};
-    const struct depth_bounds *bounds = key.plain ? image_depth_bounds(queue->jobs->image) : NULL;
+    const struct depth_bounds *bounds =
+        key.plain && key.compares ? image_depth_bounds(queue->jobs->image) : NULL;
     if (bounds)
         classify_by_bounds(lookups, queue->jobs->image, bounds, key);
     read_open_jobs(lookups, sampler, key);
@@ -288,27 +290,33 @@ ALWAYS_INLINE void run_jobs(struct sampler *sampler, struct lookups *lookups, st
         add_results(sampler, lookups, key);
 }
 
-void sampler_run_depth_jobs(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)
+ALWAYS_INLINE void run_plain_jobs(struct sampler *sampler, struct depth_key key, bool compares)
 {
-    const struct pipe_texture_desc *texture = sampler->request.texture;
-    const bool is_float = image_has_float_depth(image_of(texture->images[0][0]));
-    struct depth_key key = {.filter = PIPE_FILTER_LINEAR,
-                            .job = JOB_FIRST,
-                            .plain = true,
-                            .bordered = sampler->bordered,
-                            .compares = true,
-                            .is_float = is_float,
-                            .comparison = comparison_of(texture->sampler.compare_func)};
-    if (kind != JOB_FIRST || !sampler_is_plain_comparison(texture)) {
-        key.filter = filter;
-        key.job = kind;
-        key.plain = false;
-        key.compares = texture->sampler.compare;
-        run_jobs(sampler, &sampler->lookups, key);
-    } else if (filter == PIPE_FILTER_LINEAR) {
+    key.plain = true;
+    key.job = JOB_FIRST;
+    key.compares = compares;
+    if (key.filter == PIPE_FILTER_LINEAR) {
+        key.filter = PIPE_FILTER_LINEAR;
         run_jobs(sampler, &sampler->lookups, key);
     } else {
         key.filter = PIPE_FILTER_NEAREST;
         run_jobs(sampler, &sampler->lookups, key);
     }
+}
+
+void sampler_run_depth_jobs(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)
+{
+    const struct pipe_texture_desc *texture = sampler->request.texture;
+    const struct depth_key key = {.filter = filter,
+                                  .job = kind,
+                                  .bordered = sampler->bordered,
+                                  .compares = texture->sampler.compare,
+                                  .is_float = image_has_float_depth(image_of(texture->images[0][0])),
+                                  .comparison = comparison_of(texture->sampler.compare_func)};
+    if (kind != JOB_FIRST || !sampler_is_plain_depth(texture))
+        run_jobs(sampler, &sampler->lookups, key);
+    else if (key.compares)
+        run_plain_jobs(sampler, key, true);
+    else
+        run_plain_jobs(sampler, key, false);
 }

@@ -53,15 +53,6 @@ ALWAYS_INLINE void find_addresses(struct sampler *restrict sampler, const struct
     }
 }
 
-ALWAYS_INLINE struct colors fetch_linear(const uint64_t *pairs, const uint32_t *addresses, vi fractions)
-{
-    vi footprints[4];
-    UNROLLED
-    for (int k = 0; k < 4; k++)
-        footprints[k] = vi_load_scattered(pairs, addresses + k, sizeof *pairs);
-    return filter_footprints(footprints, fractions);
-}
-
 /* Without the linear copy, this gives the same bits from each footprint's bytes. */
 NEVER_INLINE struct colors decode_srgb(const struct image *image, const uint32_t *addresses, vi weights)
 {
@@ -192,8 +183,17 @@ static int request_pairs(struct sampler *sampler, const struct job_queue *queue,
 
 static void find_pairs(struct sampler *sampler, const struct job_queue *queue)
 {
-    const bool srgb = sampler->request.texture->srgb;
-    for (ptrdiff_t number = 0, count = queue->count; number < count;) {
+    enum { NEAR_BYTES = 16 << 10 }; /* so few stay in the nearest cache */
+    const struct pipe_texture_desc *texture = sampler->request.texture;
+    const bool srgb = texture->srgb;
+    const struct image *base = image_of(texture->images[0][0]);
+    const uint64_t *only =
+        texture->levels == 1 && texture->target != PIPE_TEXTURE_CUBE && image_pair_bytes(base) <= NEAR_BYTES
+            ? image_ready_pairs(base, srgb)
+            : NULL;
+    for (ptrdiff_t number = 0, count = only ? queue->count : 0; number < count; number++)
+        sampler->pairs[number] = only;
+    for (ptrdiff_t number = 0, count = only ? 0 : queue->count; number < count;) {
         const uint64_t *pairs = image_ready_pairs(queue->jobs[number].image, srgb);
         if (UNLIKELY(!pairs)) {
             number = request_pairs(sampler, queue, number);

@@ -23,11 +23,18 @@ ALWAYS_INLINE vu address_of_fixed(vu x, vu y, vi strides, enum pipe_filter filte
 
 ALWAYS_INLINE vi weights_of_fixed(vu x, vu y) { return filter_weights(vi_join_halves((vi)x, (vi)(y << 16))); }
 
+/* Each quarter has the left, or the right, entries of two footprints. */
+ALWAYS_INLINE vs filter_columns(vi left, vi right, vs row_weights, vs right_weight)
+{
+    vs minus_left = vs_weigh_bytes((vs)left, row_weights),
+       minus_right = vs_weigh_bytes((vs)right, row_weights);
+    return vs_scale(minus_left - minus_right, right_weight) - minus_left;
+}
+
 ALWAYS_INLINE vs filter_two(vi first, vi second, vs row_weights, vs right_weight)
 {
-    vs minus_left = vs_weigh_bytes((vs)vi_zip_low_pairs(first, second), row_weights),
-       minus_right = vs_weigh_bytes((vs)vi_zip_high_pairs(first, second), row_weights);
-    return vs_scale(minus_left - minus_right, right_weight) - minus_left;
+    return filter_columns(vi_zip_low_pairs(first, second), vi_zip_high_pairs(first, second), row_weights,
+                          right_weight);
 }
 
 /* Quarter q of vector k is the footprint of lane 4 * q + k. */
@@ -36,6 +43,15 @@ ALWAYS_INLINE struct colors filter_footprints(const vi footprints[4], vi weights
     return (struct colors){
         filter_two(footprints[0], footprints[1], vs_spread(weights, 1, 3), vs_spread(weights, 0, 2)),
         filter_two(footprints[2], footprints[3], vs_spread(weights, 5, 7), vs_spread(weights, 4, 6))};
+}
+
+ALWAYS_INLINE struct colors fetch_linear(const uint64_t *pairs, const uint32_t *addresses, vi fractions)
+{
+    vi footprints[4];
+    UNROLLED
+    for (int k = 0; k < 4; k++)
+        footprints[k] = vi_load_scattered(pairs, addresses + k, sizeof *pairs);
+    return filter_footprints(footprints, fractions);
 }
 
 /* From filter_weights, where the lower row's byte is the fraction plus 128. */

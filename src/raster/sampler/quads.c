@@ -7,7 +7,8 @@
 typedef quarter by_rows[2];
 
 struct wants {
-    _Alignas(64) by_rows squares[BATCH_BLOCKS]; /* of the footprints' lengths */
+    /* For each quad. With a bias, the square of its footprint's length. Without, its key and weight. */
+    _Alignas(64) by_rows quads[BATCH_BLOCKS];
     vi keys[BATCH_VECTORS], next_weights[BATCH_VECTORS];
 };
 
@@ -64,21 +65,28 @@ ALWAYS_INLINE void find_size(const struct pipe_texture_desc *texture, float size
         size[axis] = (float)(pipe_image_extent(texture->images[0][0], axis) - 2 * texture->border);
 }
 
-ALWAYS_INLINE void find_squares(struct wants *restrict wants, const struct sample_request *given, bool cube,
-                                int axes)
+ALWAYS_INLINE vi key_of(struct levels levels) { return levels.level << KEY_LEVEL_SHIFT | levels.filter; }
+
+ALWAYS_INLINE void measure_quads(struct wants *restrict wants, const struct sample_request *given, bool cube,
+                                 int axes)
 {
     float size[3];
     find_size(given->texture, size);
+    const struct level_rule rule = level_rule_of(given->texture);
     for (int block = 0; block < given->blocks; block += QUARTERS) {
-        vi square = (vi)find_square(load_quads(given, axes, block), size, cube, axes);
-        vi_store_strided(&wants->squares[block][0], sizeof(by_rows), vi_zip_low(square, square));
-        vi_store_strided(&wants->squares[block][1], sizeof(by_rows), vi_zip_high(square, square));
+        vi found = (vi)find_square(load_quads(given, axes, block), size, cube, axes);
+        if (!given->lod) {
+            const struct levels levels = choose_levels(&rule, (vf)found, vf_splat(0));
+            found = levels.next_weight << 16 | key_of(levels);
+        }
+        vi_store_strided(&wants->quads[block][0], sizeof(by_rows), vi_zip_low(found, found));
+        vi_store_strided(&wants->quads[block][1], sizeof(by_rows), vi_zip_high(found, found));
     }
 }
 
 ALWAYS_INLINE void want_levels(struct wants *wants, size_t i, struct levels levels)
 {
-    wants->keys[i] = levels.level << KEY_LEVEL_SHIFT | levels.filter;
+    wants->keys[i] = key_of(levels);
     wants->next_weights[i] = levels.next_weight;
 }
 
@@ -115,10 +123,15 @@ static void find_levels(struct wants *restrict wants, const struct sample_reques
             const void *rows[QUARTERS];
             UNROLLED
             for (int q = 0; q < QUARTERS; q++)
-                rows[q] = &wants->squares[block][(h * QUARTERS + q) / 2];
+                rows[q] = &wants->quads[block][(h * QUARTERS + q) / 2];
             size_t i = (size_t)block * BLOCK_VECTORS + h;
-            want_levels(wants, i,
-                        choose_levels(&rule, (vf)vi_from_quarters(rows), bias ? bias[i] : vf_splat(0)));
+            const vi found = vi_from_quarters(rows);
+            if (bias) {
+                want_levels(wants, i, choose_levels(&rule, (vf)found, bias[i]));
+            } else {
+                wants->keys[i] = found & 0xffff;
+                wants->next_weights[i] = found >> 16;
+            }
         }
     }
 }
@@ -214,11 +227,11 @@ void sampler_plan_quads(struct sampler *sampler, const struct sample_request *gi
         find_lane_levels(&wants, given);
     } else {
         if (texture->target == PIPE_TEXTURE_CUBE)
-            find_squares(&wants, given, true, 3);
+            measure_quads(&wants, given, true, 3);
         else if (texture->target == PIPE_TEXTURE_3D)
-            find_squares(&wants, given, false, 3);
+            measure_quads(&wants, given, false, 3);
         else
-            find_squares(&wants, given, false, 2);
+            measure_quads(&wants, given, false, 2);
         find_levels(&wants, given);
     }
     if (texture->target == PIPE_TEXTURE_CUBE)

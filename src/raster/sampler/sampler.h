@@ -108,11 +108,11 @@ void sampler_run_depth_jobs(struct sampler *sampler, enum pipe_filter filter, en
 void sampler_run_float_jobs(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind);
 void sampler_run_taps(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind);
 
-/* As most shadow maps are: compared in one level that has no border texels, and clamped along both axes. */
-static inline bool sampler_is_plain_comparison(const struct pipe_texture_desc *texture)
+/* As most depth textures are: read in one level that has no border texels, and clamped along both axes. */
+static inline bool sampler_is_plain_depth(const struct pipe_texture_desc *texture)
 {
-    bool plain = !texture->border && texture->sampler.compare && !sampler_needs_lod(texture) &&
-                 texture->target != PIPE_TEXTURE_CUBE && !sampler_is_anisotropic(texture);
+    bool plain = !texture->border && !sampler_needs_lod(texture) && texture->target != PIPE_TEXTURE_CUBE &&
+                 !sampler_is_anisotropic(texture);
     for (int axis = 0; axis < MIN(sampler_axes(texture), 2); axis++)
         plain &= texture->sampler.wrap[axis] != PIPE_WRAP_REPEAT &&
                  texture->sampler.wrap[axis] != PIPE_WRAP_MIRROR;

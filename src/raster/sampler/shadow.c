@@ -40,8 +40,9 @@ struct ranges {
 
 bool sampler_classifies_blocks(const struct pipe_texture_desc *texture)
 {
-    return texture->target == PIPE_TEXTURE_2D && sampler_is_plain_comparison(texture) &&
-           texture->sampler.compare_func != PIPE_EQUAL && texture->sampler.compare_func != PIPE_NOTEQUAL &&
+    return texture->target == PIPE_TEXTURE_2D && texture->sampler.compare &&
+           sampler_is_plain_depth(texture) && texture->sampler.compare_func != PIPE_EQUAL &&
+           texture->sampler.compare_func != PIPE_NOTEQUAL &&
            image_depth_bounds(image_of(texture->images[0][0]));
 }
 

@@ -168,3 +168,10 @@ ALWAYS_INLINE void add_to_sum(struct colors *sum, struct colors texels, struct c
     }
     *sum = kind == JOB_FIRST ? part : COLORS_EACH(vs_add_saturated, *sum, part);
 }
+
+/* For texels that are the whole sum. */
+ALWAYS_INLINE void add_alone(struct colors *sum, struct colors texels)
+{
+    const vs full = vs_splat((int16_t)FULL_WEIGHT);
+    add_to_sum(sum, texels, (struct colors){full, full}, JOB_FIRST);
+}

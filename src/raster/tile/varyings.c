@@ -35,12 +35,22 @@ ALWAYS_INLINE void store_varyings(const struct setup *setup, const struct plane 
 
 static void set_up_floats(const struct setup *setup, const struct plane weights[2])
 {
-    const struct vertex_layout *layout = &setup->state->layout;
+    const struct fragment_state *state = setup->state;
+    const struct vertex_layout *layout = &state->layout;
+    vu largest = {0}; /* as bits, among which negative numbers come after the others */
     for (int offset = layout->first_float; offset < layout->end; offset += 4) {
         vi words[3][4];
         load_corners(setup, offset, words);
         store_varyings(setup, weights, offset, words, layout->end - offset);
+        const unsigned colors =
+            state->has_color_words ? state->color_words[(offset - layout->first_float) / 4] : 0;
+        UNROLLED
+        for (int k = 0; k < 4; k++)
+            if (colors >> k & 1)
+                largest = vu_max(vu_max(largest, (vu)words[0][k]), vu_max((vu)words[1][k], (vu)words[2][k]));
     }
+    if (state->has_color_words)
+        vi_store(setup->primitives->holds_colors + setup->slot, (vi)(largest <= (vu)vf_splat(1)));
 }
 
 /* A colour in floats is a varying like any other, once its side is chosen and flat shading is applied. */
