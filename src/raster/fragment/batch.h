@@ -25,7 +25,8 @@ struct fragment_batch {
     bool has_w;
     vf w[BATCH_VECTORS];
     vf coords[3][BATCH_VECTORS];
-    struct colors colors[COLOR_REGISTERS][BATCH_VECTORS];
+    /* The padding spreads the registers over the cache's sets. */
+    struct colors colors[COLOR_REGISTERS][BATCH_VECTORS + 5 * BLOCK_VECTORS];
     struct colors leftover[BATCH_VECTORS]; /* for the blocks that the sampler takes pixel by pixel */
     vf floats[PIPE_MAX_COLOR_TARGETS][4][BATCH_VECTORS]; /* the registers, when colours are floats */
     vi replaced[BATCH_VECTORS]; /* depths or stencil references that are not the primitive's */

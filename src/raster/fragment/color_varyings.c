@@ -30,30 +30,39 @@ ALWAYS_INLINE void store_channels(int64_t *to, const vf channels[4])
     vi_store_strided(to + 2, 4 * sizeof *to, vi_zip_high(low, high));
 }
 
-/* Returns the lanes that are taken. */
-ALWAYS_INLINE vi find_tangents(struct tangents *restrict tangents, const struct fragment_batch *batch,
-                               const uint8_t offsets[4], int first_block, bool may_vary)
+/* For blocks of primitives that have one colour. */
+ALWAYS_INLINE void find_flat(struct tangents *restrict tangents, const struct primitives *primitives,
+                             const struct queued_block *queued, const uint8_t offsets[4], int first_block)
 {
-    const struct queued_block *queued = batch->blocks + first_block;
+    vf firsts[4] = {0};
+    UNROLLED
+    for (int c = 0; c < 4; c++)
+        if (offsets[c])
+            load_plane(primitives->varyings[offsets[c]], &(struct blocks){.queued = queued}, &firsts[c]);
+    store_channels(tangents->first + first_block, firsts);
+}
+
+/* Returns the lanes in which the tangents are near enough. Those in `flat` get what find_flat would give. */
+ALWAYS_INLINE vi find_tangents(struct tangents *restrict tangents, const struct primitives *primitives,
+                               const struct queued_block *queued, const uint8_t offsets[4], int first_block, vi flat)
+{
     const vi numbers = vi_load_halves(queued);
-    const struct blocks blocks = {queued, vf_from_int(numbers << 2 & 60) + 1.5F,
-                                  vf_from_int(numbers >> 2 & 60) + 1.5F};
+    const struct blocks blocks = {queued, vf_from_int(numbers << 2 & 60) + 1.5F, vf_from_int(numbers >> 2 & 60) + 1.5F};
     vi words[4];
-    load_records(words, batch->primitives->perspective, queued);
+    load_records(words, primitives->perspective, queued);
     const struct block_axis inv_w = evaluate(words, &blocks);
-    const vf scale = 1 / inv_w.middle,
-             perspective = (vf_abs(inv_w.ddx) + vf_abs(inv_w.ddy)) * 1.5F * vf_abs(scale);
+    const vf scale = 1 / inv_w.middle, perspective = (vf_abs(inv_w.ddx) + vf_abs(inv_w.ddy)) * 1.5F * vf_abs(scale);
     vf firsts[4], ddx[4], ddy[4];
     vi change = {0}; /* as bits, among which NaN is the largest */
     UNROLLED
     for (int c = 0; c < 4; c++) {
-        vf first;
+        vf first = {0};
         struct block_axis channel = {0};
         if (offsets[c]) {
-            channel = load_plane(batch->primitives->varyings[offsets[c]], &blocks, &first);
+            channel = load_plane(primitives->varyings[offsets[c]], &blocks, &first);
             channel = divide_planes(first, channel, inv_w, scale);
         }
-        firsts[c] = channel.middle - (channel.ddx + channel.ddy) * 1.5F;
+        firsts[c] = vf_select(flat, first, channel.middle - (channel.ddx + channel.ddy) * 1.5F);
         ddx[c] = channel.ddx;
         ddy[c] = channel.ddy;
         change = vi_max(change, (vi)vf_abs(vf_abs(channel.ddx) + vf_abs(channel.ddy)));
@@ -61,10 +70,7 @@ ALWAYS_INLINE vi find_tangents(struct tangents *restrict tangents, const struct 
     store_channels(tangents->first + first_block, firsts);
     store_channels(tangents->ddx + first_block, ddx);
     store_channels(tangents->ddy + first_block, ddy);
-    const vi straight = ((vf)change * (1.5F * COLOR_ONE) * perspective <= CURVE_ERROR * (1 - perspective)) &
-                        ((vf)change < MOST_CHANGE);
-    return vi_gather(batch->primitives->holds_colors, numbers >> 8) &
-           ((change == 0) | (straight & -may_vary));
+    return ((vf)change * (1.5F * COLOR_ONE) * perspective <= CURVE_ERROR * (1 - perspective)) & ((vf)change < MOST_CHANGE);
 }
 
 uint32_t batch_interpolate_color(const struct fragment_batch *batch, const struct color_node *node,
@@ -80,12 +86,26 @@ uint32_t batch_interpolate_color(const struct fragment_batch *batch, const struc
     const struct fragment_key *key = &batch->variant->key;
     const bool may_vary = key->shape == SHAPE_TRIANGLE && !key->exact_shape;
     struct tangents tangents;
-    uint32_t taken = 0;
-    for (int block = 0; block < batch->count; block += LANES)
-        taken |= vi_signs(find_tangents(&tangents, batch, offsets, block, may_vary)) << block;
-    taken &= UINT32_MAX >> (32 - batch->count);
-    FOR_EACH_BIT (block, taken)
+    const uint32_t all = UINT32_MAX >> (32 - batch->count);
+    uint32_t flat = 0, smooth = 0;
+    for (int block = 0; block < batch->count; block += LANES) {
+        const struct queued_block *queued = batch->blocks + block;
+        const vi held = vi_gather(batch->primitives->holds_colors, vi_load_halves(queued) >> 8),
+                 one_color = held == HOLDS_ONE_COLOR;
+        const uint32_t varying = may_vary ? vi_signs(held == HOLDS_COLORS) << block & all : 0;
+        flat |= vi_signs(one_color) << block & all;
+        if (varying)
+            smooth |= vi_signs(find_tangents(&tangents, batch->primitives, queued, offsets, block, one_color)) << block & varying;
+        else if (flat >> block)
+            find_flat(&tangents, batch->primitives, queued, offsets, block);
+    }
+    FOR_EACH_BIT (block, flat) {
+        const vs color = clamp_and_double(vs_repeat_four(&tangents.first[block]));
+        FOR_EACH_VECTOR (h)
+            out[block * BLOCK_VECTORS + h] = (struct colors){color, color};
+    }
+    FOR_EACH_BIT (block, smooth)
         colors_of_plane(out + block * BLOCK_VECTORS, vs_repeat_four(&tangents.first[block]),
                         vs_repeat_four(&tangents.ddx[block]), vs_repeat_four(&tangents.ddy[block]), 0);
-    return taken;
+    return flat | smooth;
 }

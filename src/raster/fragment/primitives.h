@@ -56,6 +56,9 @@ struct color_planes {
     } changes[SLOT_STRIDE]; /* from the first corner, where the colour is no plane */
 };
 
+/* Whether some varyings are from 0 to 1 at every corner, and whether they are the same at each. */
+enum held_colors { HOLDS_NO_COLOR = 0, HOLDS_COLORS = INT32_MIN, HOLDS_ONE_COLOR = -1 };
+
 struct primitives {
     _Alignas(64) struct slot_plane depth[SLOT_STRIDE];
     struct perspective_plane perspective[SLOT_STRIDE];
@@ -79,7 +82,7 @@ struct primitives {
     const struct pipe_pixels_command *pixels[SLOT_STRIDE];
 
     struct varying_plane varyings[MAX_VERTEX_WORDS][SLOT_STRIDE]; /* by the offset in the vertex */
-    int32_t holds_colors[SLOT_STRIDE]; /* true if the state's `color_words` are from 0 to 1 at every corner */
+    int32_t holds_colors[SLOT_STRIDE]; /* enum held_colors, of the state's `color_words` */
 
     bool colors_vary;  /* some primitive's corners differ in colour */
     bool has_unscaled; /* some primitive shows a texture at its own size */

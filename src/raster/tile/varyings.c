@@ -38,6 +38,7 @@ static void set_up_floats(const struct setup *setup, const struct plane weights[
     const struct fragment_state *state = setup->state;
     const struct vertex_layout *layout = &state->layout;
     vu largest = {0}; /* as bits, among which negative numbers come after the others */
+    vi differences = {0};
     for (int offset = layout->first_float; offset < layout->end; offset += 4) {
         vi words[3][4];
         load_corners(setup, offset, words);
@@ -45,12 +46,16 @@ static void set_up_floats(const struct setup *setup, const struct plane weights[
         const unsigned colors =
             state->has_color_words ? state->color_words[(offset - layout->first_float) / 4] : 0;
         UNROLLED
-        for (int k = 0; k < 4; k++)
-            if (colors >> k & 1)
-                largest = vu_max(vu_max(largest, (vu)words[0][k]), vu_max((vu)words[1][k], (vu)words[2][k]));
+        for (int k = 0; k < 4; k++) {
+            if (!(colors >> k & 1))
+                continue;
+            largest = vu_max(vu_max(largest, (vu)words[0][k]), vu_max((vu)words[1][k], (vu)words[2][k]));
+            differences |= (words[0][k] ^ words[1][k]) | (words[0][k] ^ words[2][k]);
+        }
     }
     if (state->has_color_words)
-        vi_store(setup->primitives->holds_colors + setup->slot, (vi)(largest <= (vu)vf_splat(1)));
+        vi_store(setup->primitives->holds_colors + setup->slot,
+                 (largest <= (vu)vf_splat(1)) & ((differences == 0) | HOLDS_COLORS));
 }
 
 /* A colour in floats is a varying like any other, once its side is chosen and flat shading is applied. */
