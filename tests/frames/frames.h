@@ -106,6 +106,9 @@ void step_es(const struct step *step);
 void step_several_buffers(const struct step *step);
 void later_finish(void);
 
+/* sprites.c */
+void step_sprite(const struct step *step);
+
 /* transfers.c */
 /* Bytes that depend on the step's variant too. They last until the next call. */
 const void *random_bytes(size_t count, int variant);

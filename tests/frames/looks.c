@@ -29,6 +29,12 @@ static const struct glsl_source {
      "void main() { shade = texture2DLod(image, gl_MultiTexCoord0.xy, 0.);"
      "  gl_Position = gl_ModelViewProjectionMatrix * (gl_Vertex + vec4(shade.xyz / 5., 0)); }",
      "uniform vec4 bias; varying vec4 shade; void main() { gl_FragColor = shade + bias; }", false},
+    {PLAIN_VERTEX_SHADER,
+     "uniform sampler2D image; uniform vec4 bias;"
+     "void main() { vec4 texel = texture2D(image, gl_TexCoord[0].xy);"
+     "  if (texel.r < bias.x) discard;"
+     "  gl_FragColor = pow(gl_Color, texel) * fract(gl_FragCoord / 9.) + sin(gl_TexCoord[0]) * bias; }",
+     false},
 };
 
 /* Each is linked when a program first uses it, which most never do. */

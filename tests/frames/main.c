@@ -19,10 +19,11 @@ static const struct step_kind {
     void (*run)(const struct step *step);
     int weight;
 } step_kinds[] = {
-    {step_draw, 20},         {step_object, 10}, {step_query, 2},           {step_pixels, 4},
-    {step_clear, 2},         {step_flush, 2},   {step_update_texture, 4},  {step_copy_to_texture, 1},
-    {step_update_buffer, 2}, {step_blit, 2},    {step_read_target, 2},     {step_read_display, 1},
-    {step_read_query, 1},    {step_es, 1},      {step_several_buffers, 2}, {step_crowd, 4},
+    {step_draw, 20},         {step_object, 10}, {step_query, 2},          {step_pixels, 4},
+    {step_clear, 2},         {step_flush, 2},   {step_update_texture, 4}, {step_copy_to_texture, 1},
+    {step_update_buffer, 2}, {step_blit, 2},    {step_read_target, 2},    {step_read_display, 1},
+    {step_read_query, 1},    {step_es, 1},      {step_sprite, 3},         {step_several_buffers, 2},
+    {step_crowd, 4},
 };
 
 struct script {

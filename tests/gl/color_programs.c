@@ -128,6 +128,45 @@ static void color_code_is_within_one_step_of_floats(UNUSED void **state)
     assert_true(rounded_otherwise > PROGRAMS / 16);
 }
 
+/* Of any size and perspective, with colours that are flat, smooth or out of range. */
+static uint32_t *draw_colored_triangles(unsigned seed)
+{
+    random_seed(seed);
+    glClear(GL_COLOR_BUFFER_BIT);
+    glBegin(GL_TRIANGLES);
+    for (int triangle = 0; triangle < 12; triangle++) {
+        const float size = (float[]){0.05F, 0.3F, 2}[random_int(0, 2)],
+                    depth = (float[]){0, 0, 0.01F, 3}[random_int(0, 3)], excess = random_int(0, 5) ? 0 : 0.5F,
+                    x = random_float(-1, 1), y = random_float(-1, 1);
+        const bool flat = !random_int(0, 3);
+        float color[4];
+        for (int corner = 0; corner < 3; corner++) {
+            for (int c = 0; c < 4 && !(flat && corner); c++)
+                color[c] = random_int(0, 2) ? random_float(-excess, 1 + excess) : (float)random_int(0, 1);
+            const float w = 1 + random_float(0, depth), right = random_float(-size, size),
+                        up = random_float(-size, size);
+            glMultiTexCoord4fv(GL_TEXTURE1, color);
+            glVertex4f((x + right) * w, (y + up) * w, 0, w);
+        }
+    }
+    glEnd();
+    return read_pixels(0, 0, HARNESS_SIZE, HARNESS_SIZE);
+}
+
+static void a_varying_as_a_color_is_within_one_step_of_floats(UNUSED void **state)
+{
+    enum { PICTURES = 300 };
+    int rounded_otherwise = 0;
+    for (unsigned seed = 1; seed <= PICTURES; seed++) {
+        sprintf(body, "MAD result.color, fragment.texcoord[1], %s;", seed % 2 ? "0.5, 0.25" : "3, 0");
+        ref_drop(load(""));
+        uint32_t *quick = draw_colored_triangles(seed);
+        ref_drop(load("KIL k[4];"));
+        rounded_otherwise += compare(quick, draw_colored_triangles(seed), 1) > 0;
+    }
+    assert_true(rounded_otherwise > PICTURES / 2);
+}
+
 static void texture_times_color_matches_modulation(UNUSED void **state)
 {
     make_texture(false, GL_LINEAR);
@@ -184,6 +223,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         GL_TEST(color_code_is_within_one_step_of_floats),
+        GL_TEST(a_varying_as_a_color_is_within_one_step_of_floats),
         GL_TEST(texture_times_color_matches_modulation),
         GL_TEST(affine_coordinates_sample_what_computed_ones_do),
         GL_TEST(an_unfiltered_texel_is_exactly_its_byte),

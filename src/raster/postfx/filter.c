@@ -70,11 +70,13 @@ static enum result_place choose_place(const struct group *group, const struct pi
     return shown && step == last ? RESULT_IN_FRAME : RESULT_IN_IMAGE;
 }
 
-static bool prepare_source(struct scratch *scratch, const struct step_plan *plan, unsigned unit)
+static bool prepare_source(struct scratch *scratch, struct step_plan *plan, unsigned unit)
 {
     const struct pipe_filter_source *source = &plan->step->sources[unit];
     struct image *image = image_of(source->image);
-    if (!plan->split)
+    if (plan->split && !plan->untiled && image->blocks && !(plan->scattered_units >> unit & 1))
+        plan->untiled = image;
+    if (!plan->split || (image == plan->untiled && !(plan->scattered_units >> unit & 1)))
         return image_acquire(scratch, image, IMAGE_READ);
     bool filtered = plan->split->pixels->textures >> unit & 1 && source->filter == PIPE_FILTER_LINEAR &&
                     !pipe_format_is_wide(source->image->desc.format);
@@ -93,6 +95,8 @@ static bool prepare_step(struct scratch *scratch, struct group *group, struct st
         int producer = plan->producers[plan->split->tap_units[tap]];
         plan->taps[tap].band =
             producer >= 0 && group->plans[producer]->place == RESULT_IN_BAND ? producer : -1;
+        if (plan->taps[tap].image == plan->untiled && plan->taps[tap].own_pixel)
+            plan->taps[tap].band = UNTILED_BAND;
     }
     if (plan->place == RESULT_IN_IMAGE && !image_acquire(scratch, plan->destination, IMAGE_WRITE_ROWS))
         return false;
@@ -143,8 +147,7 @@ static struct pipe_memory find_memory(struct scratch *scratch, const struct grou
     if (plan->place == RESULT_IN_FRAME)
         return memory_at(group->presentation->frame.memory, rect.x0, rect.y0);
     if (plan->place == RESULT_IN_BAND)
-        return (struct pipe_memory){scratch->filter->bands[index], sizeof(uint32_t[SPAN_PIXELS]),
-                                    PIPE_LAYOUT_NATIVE};
+        return filter_band(scratch->filter, index);
     const struct image *image = plan->destination;
     return (struct pipe_memory){image_row(image, 0, rect.y0) + rect.x0 * image->words,
                                 image->base.desc.width * image->words * (ptrdiff_t)sizeof(uint32_t),

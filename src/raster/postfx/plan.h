@@ -18,6 +18,7 @@ enum {
     SPAN_VECTORS = SPAN_PIXELS / LANES,
     BAND_ROWS = 16,
     MAX_GROUP = 8,
+    UNTILED_BAND = MAX_GROUP,
     LANE_MULTIPLE = 16, /* of a program's batch; the tables are padded to it */
 };
 
@@ -34,7 +35,7 @@ struct tap {
     uint8_t *strides[2];
     bool blends_columns;
     bool own_pixel;
-    int band; /* the step of the group whose band holds the source, or -1 if the image does */
+    int band; /* the step of the group whose band holds the source, or UNTILED_BAND; -1 if its rows do */
 };
 
 enum result_place { RESULT_IN_IMAGE, RESULT_IN_BAND, RESULT_IN_FRAME };
@@ -46,7 +47,8 @@ struct step_plan {
     enum result_place place;
     float *values[SPLIT_AXES][SPLIT_MAX_VALUES];
     struct tap taps[SPLIT_MAX_TAPS];
-    uint32_t scattered_units; /* those that are read anywhere but at the pixel itself */
+    uint32_t scattered_units;    /* those that are read anywhere but at the pixel itself */
+    const struct image *untiled; /* a source that goes from its tiles to a band, and needs no rows; or NULL */
 
     /* A tile's hash comes from this, and from the tiles of each unit that it can reach. */
     struct hash hash;
@@ -68,7 +70,7 @@ struct tap_cache {
 
 struct filter_work {
     union {
-        _Alignas(64) uint32_t bands[MAX_GROUP][BAND_ROWS][SPAN_PIXELS];
+        _Alignas(64) uint32_t bands[MAX_GROUP + 1][BAND_ROWS][SPAN_PIXELS];
         float inputs[4 * VARYING_SLOTS][SPAN_PIXELS]; /* while planning */
     };
     _Alignas(64) float outputs[4][SPAN_PIXELS];
@@ -78,6 +80,11 @@ struct filter_work {
     struct tap_cache caches[SPLIT_MAX_TAPS];
     float constants[4 * PROGRAM_MAX_PARAMETERS + SPLIT_MAX_VALUES];
 };
+
+static inline struct pipe_memory filter_band(struct filter_work *work, unsigned index)
+{
+    return (struct pipe_memory){work->bands[index], sizeof(uint32_t[SPAN_PIXELS]), PIPE_LAYOUT_NATIVE};
+}
 
 /* plan.c. Returns false when memory runs out. */
 bool filter_plan(struct scratch *scratch, struct arena *arena, const struct pipe_filter_step *step,

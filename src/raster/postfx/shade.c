@@ -81,12 +81,17 @@ static void copy_words(uint32_t *to, const uint32_t *from, int lanes, bool opaqu
     }
 }
 
-static void copy_image(const struct step_plan *plan, struct pipe_rect rect, struct pipe_memory to)
+static void untile(const struct image *source, struct pipe_rect rect, struct pipe_memory to)
 {
-    const struct image *source = image_of(plan->step->sources[0].image);
     for (int x = rect.x0; x < rect.x1; x += TILE_SIZE)
         image_read(source, 0, (struct pipe_rect){x, rect.y0, MIN(x + TILE_SIZE, rect.x1), rect.y1},
                    ALL_SAMPLES, memory_at(to, x - rect.x0, 0));
+}
+
+static void copy_image(const struct step_plan *plan, struct pipe_rect rect, struct pipe_memory to)
+{
+    const struct image *source = image_of(plan->step->sources[0].image);
+    untile(source, rect, to);
     if (plan->step->destination->desc.format != PIPE_FORMAT_RGBX8 ||
         source->base.desc.format == PIPE_FORMAT_RGBX8)
         return;
@@ -130,6 +135,8 @@ void filter_shade(struct scratch *scratch, const struct step_plan *plan, struct 
     struct exec_batch *batch = scratch->program;
     batch->lanes = lanes;
     begin_batch(&shading, plan, rect.x0);
+    if (plan->untiled)
+        untile(plan->untiled, rect, filter_band(work, UNTILED_BAND));
 
     for (int y = rect.y0; y < rect.y1; y++, to = memory_at(to, 0, 1)) {
         for (int i = 0; i < split->tap_count; i++) {
