@@ -280,19 +280,31 @@ static void draw_effect(const struct row *row, int frame)
         errx(EXIT_FAILURE, "%s failed", row->name);
 }
 
+static void reveal_shown(const struct row *row)
+{
+    if (!on_firefly && row->draw == draw_effect)
+        return;
+    glWindowPos2i(0, 0);
+    glDrawPixels(WIDTH, HEIGHT, GL_BGRA, GL_UNSIGNED_BYTE, shown);
+}
+
 static void copy_frame(UNUSED const struct row *row, UNUSED int frame) { memcpy(shown, scene, sizeof shown); }
 
 int main(int argc, char **argv)
 {
     /* The scene never changes. */
     setenv("FIREFLY_DEBUG", "no-tile-reuse", 1);
-    static struct row rows[MAX_OBJECTS] = {{"pixels-memcpy", .prepare = make_scene, .draw = copy_frame}};
+    static struct row rows[MAX_OBJECTS] = {
+        {"pixels-memcpy", .prepare = make_scene, .draw = copy_frame, .reveal = reveal_shown}};
     static char **names;
     names = effect_list_names();
     struct row *row = rows + 1;
     for (int i = 0; names && names[i] && i < MAX_OBJECTS - 4; i++)
-        *row++ = (struct row){names[i], .prepare = prepare_effect, .draw = draw_effect};
-    *row++ = (struct row){"sharpen-in-glsl", .prepare = prepare_effect, .draw = draw_effect};
-    *row = (struct row){"vibrance-in-glsl", .prepare = prepare_effect, .draw = draw_effect};
+        *row++ =
+            (struct row){names[i], .prepare = prepare_effect, .draw = draw_effect, .reveal = reveal_shown};
+    *row++ = (struct row){"sharpen-in-glsl", .prepare = prepare_effect, .draw = draw_effect,
+                          .reveal = reveal_shown};
+    *row = (struct row){"vibrance-in-glsl", .prepare = prepare_effect, .draw = draw_effect,
+                        .reveal = reveal_shown};
     return bench_main(argc, argv, (const struct row *const[]){rows, NULL});
 }

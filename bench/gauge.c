@@ -2,12 +2,13 @@
  * measured by the same code and offers the same features. runner/programs.py sets its variables:
  *
  *   GAUGE_DRIVER       the real vendor's library
- *   GAUGE_VERSION      GL_VERSION, which must be below 2
- *   GAUGE_EXTENSIONS   GL_EXTENSIONS
+ *   GAUGE_GL           three lines: GL_VERSION, GL_SHADING_LANGUAGE_VERSION (or nothing) and GL_EXTENSIONS
+ *   GAUGE_ES           the same for OpenGL ES, which is refused if this is not set
  *   GAUGE_UNIT         "frames" or "seconds", the unit of the next two
  *   GAUGE_WARM_UP      how long to let the program run first
  *   GAUGE_LENGTH       how long to measure, before printing the figures and ending the program
  *   GAUGE_NO_DRAWING   if set, nothing is drawn or presented
+ *   GAUGE_EXIT_HANDLERS  if set, those run at the end, so that the driver can print its reports
  */
 #include "util/clock.h"
 #include "util/macros.h"
@@ -27,7 +28,8 @@
 
 static const char drawing_commands[] =
     "^gl(Begin|End|Clear|Accum|Bitmap|CallLists?|ArrayElement|CopyPixels|"
-    "(Multi)?Draw(Arrays|Elements|RangeElements|Pixels)|Eval(Mesh|Coord|Point).*|Rect.v?|"
+    "(Multi)?Draw(Arrays|Elements|RangeElements|Pixels)(Instanced)?(BaseVertex)?|BlitFramebuffer|"
+    "Eval(Mesh|Coord|Point).*|Rect.v?|"
     "(Vertex|Color|Normal|TexCoord|MultiTexCoord)[1-4].*)(ARB|EXT)?$";
 
 static struct {
@@ -39,8 +41,14 @@ static struct {
     PFNGLXCREATECONTEXTATTRIBSARBPROC create_context;
 } driver;
 
+/* What a context of one API says of itself. */
+struct identity {
+    const char *version, *language, *extensions; /* NULL if there is none */
+    int major, minor;
+};
+
 static struct {
-    const char *version, *extensions;
+    struct identity gl, es;
     bool in_frames, drawing;
     double warm_up, length;
     regex_t dropped;
@@ -56,11 +64,17 @@ static struct stretch {
 
 static const GLubyte *capped_get_string(GLenum name)
 {
+    const char *version = (const char *)driver.get_string(GL_VERSION);
+    if (!version)
+        return NULL;
+    const struct identity *identity = strstr(version, "OpenGL ES") == version ? &plan.es : &plan.gl;
+    switch (name) {
+    case GL_VERSION: return (const GLubyte *)identity->version;
+    case GL_EXTENSIONS: return (const GLubyte *)identity->extensions;
     /* Name 0 gets the GL_INVALID_ENUM that a driver with no GLSL gives. */
-    const GLubyte *answer = driver.get_string(name == GL_SHADING_LANGUAGE_VERSION ? 0 : name);
-    if (answer && (name == GL_VERSION || name == GL_EXTENSIONS))
-        return (const GLubyte *)(name == GL_VERSION ? plan.version : plan.extensions);
-    return answer;
+    case GL_SHADING_LANGUAGE_VERSION: return (const GLubyte *)identity->language ?: driver.get_string(0);
+    default: return driver.get_string(name);
+    }
 }
 
 static void capped_get_integers(GLenum name, GLint *values)
@@ -72,12 +86,16 @@ static void capped_get_integers(GLenum name, GLint *values)
 static GLXContext capped_create_context(Display *display, GLXFBConfig config, GLXContext share, Bool direct,
                                         const int *attributes)
 {
-    int major = 1, profile = 0;
+    int major = 1, minor = 0, profile = 0;
     for (const int *pair = attributes; pair && pair[0] != None; pair += 2) {
         major = pair[0] == GLX_CONTEXT_MAJOR_VERSION_ARB ? pair[1] : major;
+        minor = pair[0] == GLX_CONTEXT_MINOR_VERSION_ARB ? pair[1] : minor;
         profile = pair[0] == GLX_CONTEXT_PROFILE_MASK_ARB ? pair[1] : profile;
     }
-    bool allowed = major == 1 && !(profile & GLX_CONTEXT_ES_PROFILE_BIT_EXT);
+    bool es = profile & GLX_CONTEXT_ES_PROFILE_BIT_EXT;
+    const struct identity *shown = es ? &plan.es : &plan.gl;
+    /* A later OpenGL can stand in for an earlier one, but ES 2 cannot for ES 1. */
+    bool allowed = major == shown->major ? minor <= shown->minor : !es && major < shown->major;
     return allowed ? driver.create_context(display, config, share, direct, attributes) : NULL;
 }
 
@@ -96,7 +114,8 @@ static _Noreturn void report(void)
     dprintf(STDOUT_FILENO, "\ngauge\t%.0fe-6\t%.0fe-6\t%llde-6\t%s\n",
             1e6 * stretch.frames / stretch_seconds(), 1e9 * cpu_seconds / stretch.frames,
             (long long)stretch.worst_frame, driver.get_string(GL_RENDERER));
-    _exit(EXIT_SUCCESS);
+    /* Not every program's handlers expect to run in the middle of a swap. */
+    (getenv("GAUGE_EXIT_HANDLERS") ? exit : _exit)(EXIT_SUCCESS);
 }
 
 static void timed_swap(Display *display, GLXDrawable drawable)
@@ -147,11 +166,22 @@ static const char *required(const char *variable)
     return value;
 }
 
+static struct identity read_identity(const char *variable)
+{
+    char *lines = strdup(required(variable));
+    const char *version = strsep(&lines, "\n"), *language = strsep(&lines, "\n");
+    const char *number = lines ? strpbrk(version, "123456789") : NULL;
+    if (!number || number[1] != '.')
+        errx(EXIT_FAILURE, "gauge: %s must have three lines, with a version in the first", variable);
+    return (struct identity){version, *language ? language : NULL, lines, number[0] - '0', number[2] - '0'};
+}
+
 EXPORTED Bool __glx_Main(uint32_t version, const __GLXapiExports *exports, __GLXvendorInfo *vendor,
                          __GLXapiImports *imports)
 {
-    plan.version = required("GAUGE_VERSION");
-    plan.extensions = required("GAUGE_EXTENSIONS");
+    plan.gl = read_identity("GAUGE_GL");
+    if (getenv("GAUGE_ES"))
+        plan.es = read_identity("GAUGE_ES");
     plan.in_frames = strcmp(required("GAUGE_UNIT"), "frames") == 0;
     plan.warm_up = strtod(required("GAUGE_WARM_UP"), NULL);
     plan.length = strtod(required("GAUGE_LENGTH"), NULL);

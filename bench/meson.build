@@ -3,13 +3,13 @@ bench_harness_dep = declare_dependency(include_directories: [src_include, '.'], 
   link_with: static_library('harness', 'harness/harness.c', 'harness/pbuffer.c', 'harness/window.c',
     include_directories: src_include, dependencies: harness_deps))
 
-wide = executable('wide', 'wide/calls.c', 'wide/fill.c', 'wide/geometry.c', 'wide/main.c', 'wide/pixels.c',
-  'wide/props.c', 'wide/sizes.c', 'wide/textures.c', dependencies: bench_harness_dep)
+wide = executable('wide', 'wide/calls.c', 'wide/draws.c', 'wide/fill.c', 'wide/geometry.c', 'wide/glsl.c',
+  'wide/grid.c', 'wide/main.c', 'wide/pixels.c', 'wide/props.c', 'wide/shaders.c', 'wide/shadows.c',
+  'wide/sizes.c', 'wide/targets.c', 'wide/textures.c', 'wide/vertex_shaders.c', dependencies: bench_harness_dep)
 executable('effects', 'effects.c', dependencies: [bench_harness_dep, effects_dep])
 executable('compile', 'compile.c', dependencies: bench_harness_dep)
 executable('contexts', 'contexts.c', dependencies: [bench_harness_dep, dependency('threads')])
 executable('programs', 'programs.c', dependencies: [bench_harness_dep, vertex_samples_dep])
-executable('shaders', 'shaders.c', dependencies: bench_harness_dep)
 
 # Without libGL, which would bring in Xlib: a headless program does not pay for that.
 startup = executable('startup', 'startup.c', 'harness/pbuffer.c', include_directories: src_include,

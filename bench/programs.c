@@ -114,11 +114,11 @@ static void write_fragment_program(const struct recipe *recipe)
     }
     end = stpcpy(end, "MUL a, fragment.color, k[0]; ADD b, fragment.texcoord, k[4];");
     const char *const *next = recipe->run;
-    for (int i = 3; i < recipe->instructions; i++) {
+    for (int i = 4; i < recipe->instructions; i++) {
         end = stpcpy(stpcpy(end, *next), ";");
         next = next[1] ? next + 1 : recipe->run;
     }
-    stpcpy(end, "MAD result.color, b, k[3], a; END");
+    stpcpy(end, "MAD a, b, k[3], a; MUL result.color, a, fragment.color; END");
 }
 
 static void load_program(GLenum target, GLenum format)

@@ -14,13 +14,23 @@ enum row_surface {
     ROW_ACCUMULATING_WINDOW,
 };
 
-/* Each row gets a new context, whose projection has one unit a pixel and depths from -1000 to 1000. */
+enum row_apis {
+    GL_ALONE,
+    GL_AND_ES, /* the row also runs on an OpenGL ES 2.0 pbuffer, as NAME-es */
+};
+
+/* Each row gets a new context. On desktop GL, its projection has one unit a pixel and depths from -1000 to
+ * 1000. */
 struct row {
     const char *name; /* NULL ends a table */
     void (*prepare)(const struct row *row);
     /* The picture depends on `frame` alone, and differs from the frame before. */
     void (*draw)(const struct row *row, int frame);
     const void *data;
+    /* For --shots, after the last frame: draws a result that the frames leave elsewhere than on the surface.
+     */
+    void (*reveal)(const struct row *row);
+    enum row_apis apis;
     enum row_surface surface;
     int width, height;     /* 0 for the defaults */
     const char *extension; /* the row is left out on a driver that lacks it */

@@ -1,6 +1,7 @@
 """Packages, builds, the X server and the two drivers: all that a measurement needs around it."""
 
 import os
+import re
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -45,6 +46,7 @@ class Figures:
     megabytes: float
     cpu_milliseconds: float | None = None
     worst_milliseconds: float | None = None
+    parallelism: float | None = None
 
 
 def script_function(*call: str) -> None:
@@ -102,16 +104,22 @@ def run(driver: Driver, command: Sequence[str], files: Variables | None = None) 
         return output, int((home / "peak").read_text()) / 1024
 
 
+def check_renderer(driver: Driver, renderer: str) -> None:
+    if not renderer.startswith(driver.name):
+        raise Failure(f"{renderer} answered in place of {driver.name}")
+
+
 def measure(driver: Driver, command: Sequence[str], files: Variables | None = None) -> dict[str, Figures]:
     """Reads lines of a name, frames per second, perhaps CPU time and the worst frame, and the renderer."""
     output, megabytes = run(driver, command, files)
+    parallelism = re.search(r"^firefly: parallelism (\S+)", output, re.MULTILINE)
     found = {}
     for line in output.splitlines():
         try:
             name, rate, *times, renderer = line.split("\t")
-            found[name] = Figures(float(rate), megabytes, *map(float, times[:2]))
+            figures = Figures(float(rate), megabytes, *map(float, times[:2]))
         except ValueError:
             continue
-        if not renderer.startswith(driver.name):
-            raise Failure(f"{renderer} answered in place of {driver.name}")
+        check_renderer(driver, renderer)
+        found[name] = replace(figures, parallelism=float(parallelism[1])) if parallelism else figures
     return found

@@ -5,6 +5,7 @@ needs and starts its own X server. FIREFLY_SIMD and the other settings are passe
 import argparse
 import os
 import re
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -50,8 +51,7 @@ def main() -> int:
     arguments, job = parse_arguments()
     script_function("install_packages", "build", "test", "bench", *(["plot"] if arguments.plot else []))
     tables: list[Table] = []
-    everything = [name for name in SUITES if name != "shortcuts"]  # which takes hours in full
-    for name in everything if arguments.suite == "all" else [arguments.suite]:
+    for name in SUITES if arguments.suite == "all" else [arguments.suite]:
         try:
             tables += [table for table in SUITES[name](job) if table.rows]
         except Failure as failure:
@@ -71,6 +71,8 @@ def main() -> int:
 
 
 if __name__ == "__main__":
+    # So that the program being measured, which has a session of its own, is ended too.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         sys.exit(main())
     except subprocess.CalledProcessError:

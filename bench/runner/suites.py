@@ -10,17 +10,35 @@ from functools import partial
 
 from machine import (BUILD, FIREFLY, LLVMPIPE, ROOT, Driver, Failure, Figures, build, measure, run,
                      script_function, x_server)
+from pictures import check_picture
 from programs import GAUGE_TARGET, PROGRAMS, SCREEN, Program, measure_program
 from report import Table, number, pair
 
 LARGEST_WINDOW = "3840x2160"
 STARTS = 9
-SCALING_ROWS = ["fill-units-2", "triangles-10-buffer", "calls-state-changes", "pbuffer-1280x720"]
+SCALING_ROWS = ["wide:fill-units-2", "wide:triangles-10-buffer", "wide:calls-state-changes",
+                "wide:pbuffer-84x84", "wide:pbuffer-1280x720"]
+
+# What gains most from each short cut. A row of a benchmark stands in where no program here uses it.
+SHOWCASES = {
+    "tile-reuse": "pymol",
+    "lazy-depth": "wide:shadow-map",
+    "coarse-depth": "lattice",
+    "overdraw": "openarena",
+    "late-depth": "lattice",
+    "black-light": "neverball",
+    "plain-cells": "glxgears",
+    "damage": "glxgears",
+    "packed-texels": "wide:pixels-upload-luminance-as-luminance",
+    "lazy-front": "glxgears",
+    "object-reuse": "objects:translating-list-static",
+}
 
 EVERY_TILE = FIREFLY.with_variables(FIREFLY_DEBUG="no-tile-reuse")
 PAIRS = "Pairs are Firefly / llvmpipe."
 
 Measurement = Callable[[], Figures | None]
+Subject = Callable[[Driver], Figures | None]
 Pair = tuple[Figures, Figures | None]  # llvmpipe has no figures for Firefly's own extensions
 
 
@@ -44,7 +62,7 @@ class Job:
             runs.append((figures, other))
         return runs
 
-    def against_llvmpipe(self, subject: Callable[[Driver], Figures | None], ours: Driver) -> list[Pair]:
+    def against_llvmpipe(self, subject: Subject, ours: Driver) -> list[Pair]:
         """llvmpipe compiles some shaders many frames in. A first run puts them in its cache."""
         subject(LLVMPIPE)
         return self.in_turn(partial(subject, ours), partial(subject, LLVMPIPE))
@@ -87,7 +105,7 @@ def compare(table: Table, name: str, runs: list[Pair], by_cpu_time: bool = False
 
 def ready_programs(job: Job, names: Iterable[str]) -> dict[str, Program]:
     chosen = {name: PROGRAMS[name].shortened(job.seconds) for name in names}
-    script_function("install_named", *(program.package for program in chosen.values()))
+    script_function("install_named", *(name for each in chosen.values() for name in each.packages.split()))
     build(GAUGE_TARGET)
     return chosen
 
@@ -102,6 +120,7 @@ def programs(job: Job) -> list[Table]:
                 limit = measure_program(program, FIREFLY.with_variables(GAUGE_NO_DRAWING="1"))
                 ours, theirs = compare(table, name, runs, program.paced)
                 assert theirs
+                table.kinds[name] = "shaders" if program.shaders else "fixed function"
                 table.rows[-1].update({
                     "Worst frame, ms": pair(ours.worst_milliseconds, theirs.worst_milliseconds),
                     "Peak MB": pair(ours.megabytes, theirs.megabytes),
@@ -133,16 +152,12 @@ def harness_rows(title: str, executable: str, job: Job) -> list[Table]:
     with x_server(LARGEST_WINDOW):
         for name in job.chosen(run(FIREFLY, [str(BUILD / executable), "--list"])[0].split()):
             with job.attempt(name):
+                check_picture(executable, name)
                 runs = job.against_llvmpipe(partial(measure_row, job, executable, name), EVERY_TILE)
                 results[name], _ = compare(table, name, runs)
     # This row times no driver: it shows how fast the other pixel rows could be.
     table.ratios.pop("pixels-memcpy", None)
     return [table, growth(results)]
-
-
-def shaders(job: Job) -> list[Table]:
-    return [*harness_rows("GLSL shaders", "bench/shaders", job),
-            *harness_rows("Assembly programs", "bench/programs", job)]
 
 
 def startup(job: Job) -> list[Table]:
@@ -164,23 +179,40 @@ def startup(job: Job) -> list[Table]:
     return [table]
 
 
-def shortcut_names() -> list[str]:
-    return re.findall(r'\] = \{"([a-z-]+)"', (ROOT / "src/util/shortcuts.c").read_text())
+def ready_subjects(job: Job, names: Iterable[str]) -> dict[str, Subject]:
+    """A name is that of a program, or of a benchmark and its row, as in wide:fill-flat."""
+    rows = {name: name.split(":") for name in names}
+    chosen = ready_programs(job, [name for name, parts in rows.items() if len(parts) == 1])
+    build(*(f"bench/{parts[0]}" for name, parts in rows.items() if name not in chosen))
+    subjects: dict[str, Subject] = {name: partial(measure_program, chosen[name]) for name in chosen}
+    for name, parts in rows.items():
+        if name not in chosen:
+            subjects[name] = partial(measure_row, job, f"bench/{parts[0]}", parts[1])
+    return subjects
+
+
+def is_paced(subject: str) -> bool:
+    return subject in PROGRAMS and PROGRAMS[subject].paced
 
 
 def shortcuts(job: Job) -> list[Table]:
-    """A row is a program and a short cut, as in openarena/overdraw."""
-    rows = job.chosen(f"{program}/{shortcut}" for program in PROGRAMS for shortcut in shortcut_names())
-    chosen = ready_programs(job, {row.split("/")[0] for row in rows})
-    table = Table("Short cuts", note="A ratio is the speed with the short cut over the speed without it.")
+    """A row is a short cut and a subject, as in overdraw/openarena. A pattern may choose any program."""
+    names = re.findall(r'\] = \{"([a-z-]+)"', (ROOT / "src/util/shortcuts.c").read_text())
+    job.failures += [f"{name}: SHOWCASES lacks it" for name in job.chosen(names) if name not in SHOWCASES]
+    rows = [f"{name}/{subject}" for name, subject in SHOWCASES.items()]
+    if job.pattern.pattern:
+        rows = job.chosen(dict.fromkeys(rows + [f"{name}/{each}" for name in names for each in PROGRAMS]))
+    subjects = ready_subjects(job, [row.split("/")[1] for row in rows])
+    table = Table("Short cuts", note="Pairs are with the short cut / without it.", has_mean=False)
     with x_server(SCREEN):
         for row in rows:
-            name, shortcut = row.split("/")
-            subject = partial(measure_program, chosen[name])
-            without = FIREFLY.with_variables(FIREFLY_DEBUG=f"no-{shortcut}")
+            name, subject = row.split("/")
+            # A benchmark's row may repeat frames, which would hide the other short cuts.
+            rest = "no-tile-reuse," if ":" in subject else ""
+            on, off = (partial(subjects[subject], FIREFLY.with_variables(FIREFLY_DEBUG=flags))
+                       for flags in (rest, f"{rest}no-{name}"))
             with job.attempt(row):
-                compare(table, row, job.in_turn(partial(subject, FIREFLY), partial(subject, without)),
-                        chosen[name].paced)
+                compare(table, row, job.in_turn(on, off), is_paced(subject))
     return [table]
 
 
@@ -188,25 +220,28 @@ def scaling(job: Job) -> list[Table]:
     cores = sorted(os.sched_getaffinity(0))
     if len(cores) < 2:
         raise Failure("it needs two cores or more")
-    build("bench/wide")
-    subjects: dict[str, Callable[[Driver], Figures | None]] = {
-        **{name: partial(measure_program, program)
-           for name, program in ready_programs(job, job.chosen(PROGRAMS)).items()},
-        **{name: partial(measure_row, job, "bench/wide", name) for name in job.chosen(SCALING_ROWS)}}
+    subjects = ready_subjects(job, job.chosen([*PROGRAMS, *SCALING_ROWS]))
     one_core = ("taskset", "--cpu-list", str(cores[0]))
     pinned = replace(EVERY_TILE.with_variables(FIREFLY_THREADS="0"), launcher=one_core)
-    table = Table("Scaling", note=f"Pairs are {len(cores)} cores / one core. Tile reuse is off.")
+    # Timing each tile slows the driver, so that has a run of its own.
+    timed = FIREFLY.with_variables(FIREFLY_DEBUG="no-tile-reuse,parallelism", GAUGE_EXIT_HANDLERS="1")
+    table = Table("Scaling", note=f"Pairs are {len(cores)} cores / one core. Parallelism is the total work "
+                  "over the critical path, which no number of cores can pass. Tile reuse is off.")
     with x_server(SCREEN):
         for name, subject in subjects.items():
             with job.attempt(name):
+                figures = subject(timed)
+                if not figures or not figures.parallelism:
+                    raise Failure("Firefly did not print its parallelism")
                 compare(table, name, job.in_turn(partial(subject, EVERY_TILE), partial(subject, pinned)))
+                table.rows[-1]["Parallelism"] = number(figures.parallelism)
     return [table]
 
 
 SUITES: dict[str, Callable[[Job], list[Table]]] = {
     "programs": programs,
     "wide": partial(harness_rows, "Wide benchmark", "bench/wide"),
-    "shaders": shaders,
+    "assembly": partial(harness_rows, "Assembly programs", "bench/programs"),
     "objects": partial(harness_rows, "Object buffers", "bench/objects"),
     "effects": partial(harness_rows, "Effects", "bench/effects"),
     "startup": startup,

@@ -7,7 +7,7 @@ import os
 
 WIDTH, HEIGHT, SPRITES = 1280, 720, 400
 
-os.environ["SDL_RENDER_DRIVER"] = "opengl"
+os.environ.setdefault("SDL_RENDER_DRIVER", "opengl")
 os.environ["SDL_RENDER_SCALE_QUALITY"] = "linear"
 # By name, because pygame is installed only for those who run this.
 pygame, video = map(importlib.import_module, ["pygame", "pygame._sdl2.video"])

@@ -14,6 +14,10 @@ static const float corners[4][2] = {{0, 0}, {8, 0}, {8, 8}, {0, 8}};
 static const float coordinates[4][2] = {{0, 0}, {0.4F, 0}, {0.4F, 0.4F}, {0, 0.4F}};
 static int texture_count;
 
+static GLuint hits[4 * SQUARES];
+static float feedback[32 * SQUARES];
+static GLint returned; /* by glRenderMode */
+
 static void immediate_square(UNUSED int index)
 {
     glBegin(GL_QUADS);
@@ -126,8 +130,6 @@ static void prepare(const struct row *row)
 
 static void draw(const struct row *row, int frame)
 {
-    static GLuint hits[4 * SQUARES];
-    static float feedback[32 * SQUARES];
     const struct calls *calls = row->data;
     if (calls->selecting) {
         glSelectBuffer(ARRAY_COUNT(hits), hits);
@@ -155,13 +157,39 @@ static void draw(const struct row *row, int frame)
         glCallList(FRAME_LIST);
     }
     if (calls->selecting || calls->feeding_back)
-        glRenderMode(GL_RENDER);
+        returned = glRenderMode(GL_RENDER);
 }
 
-#define CALLS(title, ...)                                                                                    \
-    {                                                                                                        \
-        .name = (title), .prepare = prepare, .draw = draw, .data = &(struct calls) { __VA_ARGS__ }           \
+/* A square for each hit, in a place for its name, and coloured by its depths. */
+static void reveal_hits(UNUSED const struct row *row)
+{
+    clear_frame(0, 0);
+    for (const GLuint *hit = hits; hit < hits + 4 * returned; hit += 4) {
+        int x = hit[3] % 80 * 16, y = hit[3] / 80 * 16;
+        glColor3ui(UINT32_MAX, hit[1], hit[2]);
+        glRecti(x, y, x + 12, y + 12);
     }
+}
+
+static void reveal_feedback(UNUSED const struct row *row)
+{
+    clear_frame(0, 0);
+    glColor3f(1, 1, 1);
+    glDisableClientState(GL_TEXTURE_COORD_ARRAY);
+    for (const float *token = feedback; token < feedback + returned; token += 2 + 3 * (int)token[1]) {
+        glVertexPointer(2, GL_FLOAT, sizeof(float[3]), token + 2);
+        glDrawArrays(GL_POLYGON, 0, (int)token[1]);
+    }
+}
+
+#define ROW(title, shown, ...)                                                                               \
+    {                                                                                                        \
+        .name = (title), .prepare = prepare, .draw = draw, .reveal = (shown), .data = &(struct calls)        \
+        {                                                                                                    \
+            __VA_ARGS__                                                                                      \
+        }                                                                                                    \
+    }
+#define CALLS(title, ...) ROW(title, NULL, __VA_ARGS__)
 
 const struct row call_rows[] = {
     CALLS("calls-tiny-immediate", .square = immediate_square),
@@ -178,8 +206,8 @@ const struct row call_rows[] = {
     CALLS("calls-occlusion-queries", .square = counted_square, .squares = 300),
     CALLS("calls-evaluators", .square = evaluated_square, .squares = 100, .lit = true),
     CALLS("calls-list-compiling", .square = immediate_square, .compiled = true),
-    CALLS("calls-select", .square = named_square, .selecting = true),
-    CALLS("calls-feedback", .square = immediate_square, .feeding_back = true),
+    ROW("calls-select", reveal_hits, .square = named_square, .selecting = true),
+    ROW("calls-feedback", reveal_feedback, .square = immediate_square, .feeding_back = true),
     CALLS("scale-draws-1x", .square = changing_square, .squares = 3000),
     CALLS("scale-draws-10x", .square = changing_square, .squares = 30000),
     CALLS("scale-textures-1x", .square = textured_square, .squares = 1000, .textures = 1000),

@@ -6,7 +6,10 @@ enum { LAYERS = 4, CELLS = 4, TEXTURE_SIZE = 256, VOLUME_SIZE = 64, TEXTURE_REPE
 
 struct fill {
     bool flat, overdrawn, front_to_back, no_depth, depth_only, alpha_test, stencil, specular, shadow;
+    bool reversed_depth, depth_clamp;
     int units, samples;
+    GLenum color_format,
+        depth_format; /* of a framebuffer object; 0 for RGBA8, and for 24 bits with stencil */
     GLenum target, format, filter, wrap; /* 0 for 2D, RGBA8, trilinear and repeat */
     float texel_scale;                   /* 0 for about a texel a pixel */
     float anisotropy, tilt;
@@ -64,36 +67,52 @@ static void prepare_unit(const struct fill *fill, int unit)
     }
 }
 
-static void prepare_samples(const struct row *row, int samples)
+static GLuint framebuffer; /* 0 if the row draws straight to the surface */
+
+static void prepare_framebuffer(const struct row *row)
 {
-    GLuint framebuffer, buffers[2];
+    const struct fill *fill = row->data;
+    const GLenum formats[2] = {fill->color_format ?: GL_RGBA8, fill->depth_format ?: GL_DEPTH24_STENCIL8};
+    GLuint buffers[2];
     glGenFramebuffers(1, &framebuffer);
     glGenRenderbuffers(2, buffers);
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
     for (int i = 0; i < 2; i++) {
         glBindRenderbuffer(GL_RENDERBUFFER, buffers[i]);
-        glRenderbufferStorageMultisample(GL_RENDERBUFFER, samples, i ? GL_DEPTH24_STENCIL8 : GL_RGBA8,
-                                         row->width, row->height);
+        glRenderbufferStorageMultisample(GL_RENDERBUFFER, fill->samples, formats[i], row->width, row->height);
         glFramebufferRenderbuffer(GL_FRAMEBUFFER, i ? GL_DEPTH_STENCIL_ATTACHMENT : GL_COLOR_ATTACHMENT0,
                                   GL_RENDERBUFFER, buffers[i]);
     }
 }
 
-static GLint multisample_framebuffer;
+static void prepare_projection(const struct fill *fill)
+{
+    glMatrixMode(GL_PROJECTION);
+    glLoadIdentity();
+    if (fill->reversed_depth) {
+        glClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
+        glTranslatef(0, 0, 0.5F);
+        glScalef(1, 1, -0.5F);
+        glClearDepth(0);
+        glDepthFunc(GL_GREATER);
+    }
+    /* With depth clamping, the near plane passes through the nearest layer. */
+    const double near = fill->depth_clamp ? 4 : 1;
+    if (fill->depth_clamp)
+        glEnable(GL_DEPTH_CLAMP);
+    glFrustum(-0.64 * near, 0.64 * near, -0.36 * near, 0.36 * near, near, 100);
+    glMatrixMode(GL_MODELVIEW);
+}
 
 static void prepare(const struct row *row)
 {
     const struct fill *fill = row->data;
     for (int unit = 0; unit < fill->units; unit++)
         prepare_unit(fill, unit);
-    if (fill->samples) {
-        prepare_samples(row, fill->samples);
-        glGetIntegerv(GL_FRAMEBUFFER_BINDING, &multisample_framebuffer);
-    }
-    glMatrixMode(GL_PROJECTION);
-    glLoadIdentity();
-    glFrustum(-0.64, 0.64, -0.36, 0.36, 1, 100);
-    glMatrixMode(GL_MODELVIEW);
+    framebuffer = 0;
+    if (fill->samples || fill->color_format || fill->depth_format)
+        prepare_framebuffer(row);
+    prepare_projection(fill);
     glShadeModel(fill->flat ? GL_FLAT : GL_SMOOTH);
     if (!fill->no_depth)
         glEnable(GL_DEPTH_TEST);
@@ -145,8 +164,10 @@ static void emit_vertex(const struct fill *fill, float x, float y, int layer, fl
 static void draw(const struct row *row, int frame)
 {
     const struct fill *fill = row->data;
-    if (fill->samples)
-        glBindFramebuffer(GL_FRAMEBUFFER, multisample_framebuffer);
+    if (framebuffer)
+        glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    if (fill->color_format == GL_SRGB8_ALPHA8)
+        glEnable(GL_FRAMEBUFFER_SRGB);
     clear_frame(frame, GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
     glColorMask(!fill->depth_only, !fill->depth_only, !fill->depth_only, !fill->depth_only);
     for (int i = 0; i < LAYERS; i++) {
@@ -169,7 +190,8 @@ static void draw(const struct row *row, int frame)
         }
     }
     glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
-    if (fill->samples) {
+    if (framebuffer) {
+        glDisable(GL_FRAMEBUFFER_SRGB);
         glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
         glBlitFramebuffer(0, 0, row->width, row->height, 0, 0, row->width, row->height, GL_COLOR_BUFFER_BIT,
                           GL_NEAREST);
@@ -177,27 +199,44 @@ static void draw(const struct row *row, int frame)
     }
 }
 
+/* A row that draws no colour shows its stencil or its depths. */
+static void reveal(const struct row *row)
+{
+    static GLushort depths[DEFAULT_WIDTH * DEFAULT_HEIGHT];
+    const struct fill *fill = row->data;
+    if (!fill->depth_only)
+        return;
+    glDisable(GL_DEPTH_TEST);
+    if (fill->stencil) {
+        glStencilFunc(GL_EQUAL, LAYERS, 0xFF);
+        glRectf(-0.3F, -0.2F, 0.3F, 0.2F);
+    } else {
+        glReadPixels(0, 0, row->width, row->height, GL_DEPTH_COMPONENT, GL_UNSIGNED_SHORT, depths);
+        show_pixels(GL_DEPTH_COMPONENT, GL_UNSIGNED_SHORT, depths);
+    }
+}
+
 #define FILL(title, ...)                                                                                     \
     {                                                                                                        \
-        .name = "fill-" title, .prepare = prepare, .draw = draw, .data = &(struct fill) { __VA_ARGS__ }      \
-    }
-#define FORMAT(title, internal_format, needed)                                                               \
-    {                                                                                                        \
-        .name = "fill-format-" title, .prepare = prepare, .draw = draw, .extension = (needed),               \
-        .data = &(struct fill)                                                                               \
+        .name = "fill-" title, .prepare = prepare, .draw = draw, .reveal = reveal, .data = &(struct fill)    \
         {                                                                                                    \
-            .units = 1, .format = (internal_format)                                                          \
+            __VA_ARGS__                                                                                      \
         }                                                                                                    \
     }
+#define FORMAT(title, internal_format) FILL("format-" title, .units = 1, .format = (internal_format))
 /* A quarter of the layer lies inside the texture, so that both sides of its edge are timed. */
 #define WRAP(title, mode) FILL("wrap-" title, .units = 1, .wrap = (mode), .texel_scale = 0.3F)
+#define ALPHA_BLEND                                                                                          \
+    {                                                                                                        \
+        GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA                                                                 \
+    }
 #define BLEND(title, ...) FILL("blend-" title, .units = 1, .filter = GL_LINEAR, .blend = __VA_ARGS__)
 
 const struct row fill_rows[] = {
     FILL("flat", .flat = true),
     FILL("smooth", .flat = false),
     FILL("smooth-no-depth", .no_depth = true),
-    FILL("smooth-blended", .blend = {GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA}),
+    FILL("smooth-blended", .blend = ALPHA_BLEND),
     FILL("depth-only", .depth_only = true),
     FILL("overdrawn", .units = 1, .overdrawn = true),
     FILL("hidden", .units = 1, .front_to_back = true),
@@ -219,15 +258,15 @@ const struct row fill_rows[] = {
     FILL("units-2", .units = 2),
     FILL("units-3", .units = 3),
     FILL("units-4", .units = 4),
-    FILL("format-rgb", .units = 1, .format = GL_RGB8),
-    FILL("format-luminance", .units = 1, .format = GL_LUMINANCE8),
-    FILL("format-dxt1", .units = 1, .format = GL_COMPRESSED_RGB_S3TC_DXT1_EXT),
-    FORMAT("srgb", GL_SRGB8_ALPHA8, "GL_EXT_texture_sRGB"),
-    FORMAT("rg", GL_RG8, "GL_ARB_texture_rg"),
-    FORMAT("16-bit", GL_RGBA16, NULL),
-    FORMAT("half", GL_RGBA16F, "GL_ARB_texture_float"),
-    FORMAT("float", GL_RGBA32F, "GL_ARB_texture_float"),
-    FORMAT("red-float", GL_R32F, "GL_ARB_texture_rg"),
+    FORMAT("rgb", GL_RGB8),
+    FORMAT("luminance", GL_LUMINANCE8),
+    FORMAT("dxt1", GL_COMPRESSED_RGB_S3TC_DXT1_EXT),
+    FORMAT("srgb", GL_SRGB8_ALPHA8),
+    FORMAT("rg", GL_RG8),
+    FORMAT("16-bit", GL_RGBA16),
+    FORMAT("half", GL_RGBA16F),
+    FORMAT("float", GL_RGBA32F),
+    FORMAT("red-float", GL_R32F),
     FILL("environment-replace", .units = 1, .environment = GL_REPLACE),
     FILL("environment-decal", .units = 1, .environment = GL_DECAL),
     FILL("environment-blend", .units = 1, .environment = GL_BLEND),
@@ -252,18 +291,26 @@ const struct row fill_rows[] = {
     FILL("fog-linear", .units = 1, .fog = GL_LINEAR),
     FILL("fog-exp", .units = 1, .fog = GL_EXP),
     FILL("fog-exp2", .units = 1, .fog = GL_EXP2),
-    BLEND("alpha", {GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA}),
+    BLEND("alpha", ALPHA_BLEND),
     BLEND("premultiplied", {GL_ONE, GL_ONE_MINUS_SRC_ALPHA}),
     BLEND("add", {GL_ONE, GL_ONE}),
     BLEND("alpha-add", {GL_SRC_ALPHA, GL_ONE}),
     BLEND("multiply", {GL_DST_COLOR, GL_ZERO}),
     BLEND("multiply-2x", {GL_DST_COLOR, GL_SRC_COLOR}),
     BLEND("max", {GL_ONE, GL_ONE}, .blend_equation = GL_MAX),
-    FILL("logic-xor", .logic_operation = GL_XOR),
+    FILL("logic-xor", .flat = true, .logic_operation = GL_XOR),
     FILL("alpha-test", .units = 1, .alpha_test = true),
     FILL("stencil", .stencil = true),
     FILL("stencil-only", .stencil = true, .depth_only = true),
     FILL("multisample-4", .samples = 4),
-    FILL("multisample-4-blended", .samples = 4, .units = 1, .blend = {GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA}),
+    FILL("multisample-4-blended", .samples = 4, .units = 1, .blend = ALPHA_BLEND),
+    BLEND("srgb", ALPHA_BLEND, .color_format = GL_SRGB8_ALPHA8),
+    BLEND("half", ALPHA_BLEND, .color_format = GL_RGBA16F),
+    BLEND("float", ALPHA_BLEND, .color_format = GL_RGBA32F),
+    FILL("depth-float", .depth_format = GL_DEPTH32F_STENCIL8),
+    FILL("depth-clamp", .depth_clamp = true),
+    FILL("clip-control", .depth_format = GL_DEPTH32F_STENCIL8, .reversed_depth = true),
+    FILL("clip-control-multisample-4", .depth_format = GL_DEPTH32F_STENCIL8, .reversed_depth = true,
+         .samples = 4),
     {0},
 };

@@ -1,14 +1,13 @@
 /* The cost of a vertex and of a primitive: copies of a bumpy grid, turning a little each frame. */
-#include "wide.h"
+#include "grid.h"
 
-enum { COLUMNS = 80, ROWS = 48, VERTICES = (COLUMNS + 1) * (ROWS + 1), MOST_INDICES = COLUMNS * ROWS * 6 };
 enum { GRID_LIST = 1 };
 
 enum path { ARRAYS, IMMEDIATE, LIST, BUFFER };
 
 struct geometry {
     enum path path;
-    enum { TRIANGLES, LINES, POINTS } shape;
+    enum shape shape;
     float area; /* of half a cell, in pixels; 0 for 10 */
     int copies; /* 0 for 8 */
     int lights, clip_planes;
@@ -17,46 +16,14 @@ struct geometry {
     float width;
 };
 
-static struct vertex {
-    float position[3], normal[3], coordinates[2];
-    GLubyte color[4];
-} vertices[VERTICES];
-static GLushort indices[MOST_INDICES];
-static int index_count;
-
-static void make_grid(const struct geometry *geometry)
-{
-    static const struct {
-        int count, steps[6];
-    } cells[] = {[TRIANGLES] = {6, {0, 1, COLUMNS + 1, COLUMNS + 1, 1, COLUMNS + 2}},
-                 [LINES] = {4, {0, 1, 0, COLUMNS + 1}},
-                 [POINTS] = {1, {0}}};
-    float side = sqrtf(2 * (geometry->area ?: 10));
-    index_count = 0;
-    for (int y = 0, i = 0; y <= ROWS; y++) {
-        for (int x = 0; x <= COLUMNS; x++, i++) {
-            float slope_x = 0.6F * cosf(x / 4.0F), slope_y = -0.6F * sinf(y / 3.0F);
-            float scale = 1 / sqrtf(slope_x * slope_x + slope_y * slope_y + 1);
-            vertices[i] = (struct vertex){{side * (x - 0.5F * COLUMNS), side * (y - 0.5F * ROWS),
-                                           4 * sinf(x / 4.0F) + 3 * cosf(y / 3.0F)},
-                                          {-slope_x * scale, -slope_y * scale, scale},
-                                          {x * side / 200, y * side / 200},
-                                          {90 + 2 * x, 110 + 3 * y, 250 - 2 * x, 255}};
-            for (int k = 0; k < cells[geometry->shape].count && x < COLUMNS && y < ROWS; k++)
-                indices[index_count++] = i + cells[geometry->shape].steps[k];
-        }
-    }
-}
-
 static void submit(const struct geometry *geometry, enum path path)
 {
-    static const GLenum modes[] = {[TRIANGLES] = GL_TRIANGLES, [LINES] = GL_LINES, [POINTS] = GL_POINTS};
     if (path == LIST) {
         glCallList(GRID_LIST);
     } else if (path == IMMEDIATE) {
-        glBegin(modes[geometry->shape]);
-        for (int i = 0; i < index_count; i++) {
-            const struct vertex *vertex = &vertices[indices[i]];
+        glBegin(grid.mode);
+        for (int i = 0; i < grid.index_count; i++) {
+            const struct vertex *vertex = &grid.vertices[grid.indices[i]];
             glColor4ubv(vertex->color);
             if (geometry->lights)
                 glNormal3fv(vertex->normal);
@@ -66,27 +33,15 @@ static void submit(const struct geometry *geometry, enum path path)
         }
         glEnd();
     } else {
-        glDrawElements(modes[geometry->shape], index_count, GL_UNSIGNED_SHORT,
-                       path == BUFFER ? NULL : indices);
+        glDrawElements(grid.mode, grid.index_count, GL_UNSIGNED_SHORT, path == BUFFER ? NULL : grid.indices);
     }
 }
 
 static void prepare_arrays(const struct geometry *geometry)
 {
-    uintptr_t base = (uintptr_t)vertices;
-    if (geometry->path == BUFFER) {
-        glBindBuffer(GL_ARRAY_BUFFER, 1);
-        glBufferData(GL_ARRAY_BUFFER, sizeof vertices, vertices, GL_STATIC_DRAW);
-        glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, 2);
-        glBufferData(GL_ELEMENT_ARRAY_BUFFER, sizeof indices, indices, GL_STATIC_DRAW);
-        base = 0;
-    }
-    glVertexPointer(3, GL_FLOAT, sizeof *vertices, (void *)base);
-    glNormalPointer(GL_FLOAT, sizeof *vertices, (void *)(base + offsetof(struct vertex, normal)));
-    glTexCoordPointer(2, GL_FLOAT, sizeof *vertices, (void *)(base + offsetof(struct vertex, coordinates)));
-    glColorPointer(4, GL_UNSIGNED_BYTE, sizeof *vertices, (void *)(base + offsetof(struct vertex, color)));
-    glEnableClientState(GL_VERTEX_ARRAY);
-    glEnableClientState(GL_COLOR_ARRAY);
+    if (geometry->path == BUFFER)
+        grid_fill_buffers();
+    grid_point_arrays(geometry->path == BUFFER ? 0 : (uintptr_t)grid.vertices);
     if (geometry->lights || geometry->generation)
         glEnableClientState(GL_NORMAL_ARRAY);
     if (geometry->textured)
@@ -113,7 +68,7 @@ static void prepare_texture(const struct geometry *geometry)
 static void prepare(const struct row *row)
 {
     const struct geometry *geometry = row->data;
-    make_grid(geometry);
+    grid_make(geometry->shape, geometry->area ?: 10);
     prepare_arrays(geometry);
     if (geometry->path == LIST) {
         glNewList(GRID_LIST, GL_COMPILE);
@@ -154,16 +109,12 @@ static void draw(const struct row *row, int frame)
 {
     const struct geometry *geometry = row->data;
     int copies = geometry->copies ?: 8;
-    float spare_x = MAX(row->width - 2 * vertices[VERTICES - 1].position[0] - 40, 0);
-    float spare_y = MAX(row->height - 2 * vertices[VERTICES - 1].position[1] - 40, 0);
     clear_frame(frame, GL_DEPTH_BUFFER_BIT);
     for (int i = 0; i < copies; i++) {
-        glLoadIdentity();
-        /* These two irrational steps spread any number of copies evenly. */
-        glTranslatef(0.5F * row->width + spare_x * (fmodf(0.7549F * i, 1) - 0.5F),
-                     0.5F * row->height + spare_y * (fmodf(0.5698F * i, 1) - 0.5F),
-                     geometry->crosses_near_plane ? 998 : 900.0F * i / copies - 900);
-        glRotatef(5 * swing(frame + i), 0, 0, 1);
+        struct placement place = grid_placement(row, i, copies, frame);
+        if (geometry->crosses_near_plane)
+            place.z = 998;
+        load_placement(place);
         submit(geometry, geometry->path);
     }
 }

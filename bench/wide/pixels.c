@@ -26,6 +26,21 @@ static GLenum type_of(const struct row *row)
     return ((const struct pixels *)row->data)->type ?: GL_UNSIGNED_BYTE;
 }
 
+/* Gives the rows that read depth and stencil something to see, and leaves the rest as it was cleared. */
+static void draw_slope(void)
+{
+    glPushAttrib(GL_ENABLE_BIT | GL_STENCIL_BUFFER_BIT);
+    glEnable(GL_DEPTH_TEST);
+    glEnable(GL_STENCIL_TEST);
+    glStencilOp(GL_KEEP, GL_KEEP, GL_INVERT);
+    glBegin(GL_TRIANGLES);
+    glVertex3f(0, 0, 900);
+    glVertex3f(WIDTH, 0, 0);
+    glVertex3f(0.5F * WIDTH, HEIGHT, -900);
+    glEnd();
+    glPopAttrib();
+}
+
 static void prepare(const struct row *row)
 {
     const struct pixels *pixels = row->data;
@@ -34,7 +49,13 @@ static void prepare(const struct row *row)
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
     glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, WIDTH, HEIGHT, 0, GL_RGBA, GL_UNSIGNED_BYTE, source);
     clear_frame(0, GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
+    /* Luminance is read as the sum of the channels, which would be white everywhere. */
+    if (pixels->format == GL_LUMINANCE)
+        glColorMask(GL_FALSE, GL_TRUE, GL_FALSE, GL_TRUE);
     glDrawPixels(WIDTH, HEIGHT, GL_RGBA, GL_UNSIGNED_BYTE, source);
+    glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
+    if (pixels->format == GL_DEPTH_COMPONENT || pixels->format == GL_STENCIL_INDEX)
+        draw_slope();
     glPixelZoom(pixels->zoom ?: 1, pixels->zoom ?: 1);
     glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
     if (pixels->blended)
@@ -168,16 +189,37 @@ static void accumulate(UNUSED const struct row *row, int frame)
     glAccum(GL_RETURN, 1);
 }
 
-#define PIXELS(title, function, ...)                                                                         \
+static void reveal_destination(const struct row *row)
+{
+    if (((const struct pixels *)row->data)->through_buffer) {
+        glBindBuffer(GL_COPY_READ_BUFFER, 1);
+        glGetBufferSubData(GL_COPY_READ_BUFFER, 0, sizeof destination, destination);
+    }
+    show_pixels(format_of(row), type_of(row), destination);
+}
+
+/* A cleared frame is one colour, so this draws a shape that the cleared depth must let through. */
+static void reveal_cleared(const struct row *row)
+{
+    glDisable(GL_SCISSOR_TEST);
+    if (((const struct pixels *)row->data)->buffers & GL_DEPTH_BUFFER_BIT)
+        glEnable(GL_DEPTH_TEST);
+    scribble(0);
+}
+
+#define ROW(title, function, shown, ...)                                                                     \
     {                                                                                                        \
-        .name = "pixels-" title, .prepare = prepare, .draw = (function), .data = &(struct pixels)            \
+        .name = "pixels-" title, .prepare = prepare, .draw = (function), .reveal = (shown),                  \
+        .data = &(struct pixels)                                                                             \
         {                                                                                                    \
             __VA_ARGS__                                                                                      \
         }                                                                                                    \
     }
+#define PIXELS(title, function, ...) ROW(title, function, NULL, __VA_ARGS__)
+#define READ(title, ...) ROW("read-" title, read_frame, reveal_destination, __VA_ARGS__)
 
 const struct row pixel_rows[] = {
-    PIXELS("memcpy", copy_memory, 0),
+    ROW("memcpy", copy_memory, reveal_destination, 0),
     PIXELS("copy-to-texture", copy_to_texture, 0),
     PIXELS("copy-pixels", copy_pixels, 0),
     PIXELS("blit", blit, 0),
@@ -192,19 +234,19 @@ const struct row pixel_rows[] = {
     PIXELS("bitmap-large", draw_large_bitmap, 0),
     PIXELS("read-one", read_single_pixels, 0),
     PIXELS("read-one-depth", read_single_pixels, .format = GL_DEPTH_COMPONENT, .type = GL_FLOAT),
-    PIXELS("read-rgba", read_frame, 0),
-    PIXELS("read-bgra", read_frame, .format = GL_BGRA),
-    PIXELS("read-rgb", read_frame, .format = GL_RGB),
-    PIXELS("read-depth", read_frame, .format = GL_DEPTH_COMPONENT, .type = GL_FLOAT),
-    PIXELS("read-depth-integers", read_frame, .format = GL_DEPTH_COMPONENT, .type = GL_UNSIGNED_INT),
-    PIXELS("read-depth-shorts", read_frame, .format = GL_DEPTH_COMPONENT, .type = GL_UNSIGNED_SHORT),
-    PIXELS("read-stencil", read_frame, .format = GL_STENCIL_INDEX),
-    PIXELS("read-luminance", read_frame, .format = GL_LUMINANCE),
-    PIXELS("read-565", read_frame, .format = GL_RGB, .type = GL_UNSIGNED_SHORT_5_6_5),
-    PIXELS("read-buffer", read_frame, .through_buffer = true),
-    PIXELS("clear-color", clear, 0),
-    PIXELS("clear-all", clear, .buffers = GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT),
-    PIXELS("clear-scissored", clear_panels, .buffers = GL_DEPTH_BUFFER_BIT),
+    READ("rgba", 0),
+    READ("bgra", .format = GL_BGRA),
+    READ("rgb", .format = GL_RGB),
+    READ("depth", .format = GL_DEPTH_COMPONENT, .type = GL_FLOAT),
+    READ("depth-integers", .format = GL_DEPTH_COMPONENT, .type = GL_UNSIGNED_INT),
+    READ("depth-shorts", .format = GL_DEPTH_COMPONENT, .type = GL_UNSIGNED_SHORT),
+    READ("stencil", .format = GL_STENCIL_INDEX),
+    READ("luminance", .format = GL_LUMINANCE),
+    READ("565", .format = GL_RGB, .type = GL_UNSIGNED_SHORT_5_6_5),
+    READ("buffer", .through_buffer = true),
+    ROW("clear-color", clear, reveal_cleared, 0),
+    ROW("clear-all", clear, reveal_cleared, .buffers = GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT),
+    ROW("clear-scissored", clear_panels, reveal_cleared, .buffers = GL_DEPTH_BUFFER_BIT),
     /* EGL has no accumulation buffers. */
     {.name = "pixels-accumulation", .draw = accumulate, .surface = ROW_ACCUMULATING_WINDOW},
     {0},

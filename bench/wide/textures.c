@@ -2,8 +2,6 @@
  * a driver puts off is timed too. */
 #include "wide.h"
 
-#include "util/half.h"
-
 #include <string.h>
 
 enum { WIDTH = DEFAULT_WIDTH, HEIGHT = DEFAULT_HEIGHT, SLACK = 64, BLOCK = 4 };
@@ -34,8 +32,8 @@ static void define_level(const struct texels *texels, int level, int width, int 
         glCompressedTexImage2D(GL_TEXTURE_2D, level, texels->internal_format, width, height, 0,
                                compressed_size(texels, width, height), scrolled_source(frame));
     else
-        glTexImage2D(GL_TEXTURE_2D, level, texels->internal_format ?: GL_RGBA8, width, height, 0,
-                     texels->format ?: GL_RGBA, texels->type ?: GL_UNSIGNED_BYTE, scrolled_source(frame));
+        define_image(level, texels->internal_format ?: GL_RGBA8, width, height, texels->format ?: GL_RGBA,
+                     texels->type ?: GL_UNSIGNED_BYTE, scrolled_source(frame));
 }
 
 static void change_part(const struct texels *texels, int x, int y, int width, int height, int frame)
@@ -45,7 +43,7 @@ static void change_part(const struct texels *texels, int x, int y, int width, in
                                   compressed_size(texels, width, height), scrolled_source(frame));
     else
         glTexSubImage2D(GL_TEXTURE_2D, 0, x, y, width, height, texels->format ?: GL_RGBA,
-                        texels->type ?: GL_UNSIGNED_BYTE, scrolled_source(frame));
+                        pixel_type(texels->type ?: GL_UNSIGNED_BYTE), scrolled_source(frame));
 }
 
 static void prepare(const struct row *row)
@@ -53,14 +51,8 @@ static void prepare(const struct row *row)
     const struct texels *texels = row->data;
     const uint32_t *pattern = make_pattern(WIDTH, HEIGHT + SLACK, 0);
     memcpy(source, pattern, sizeof source / 4);
-    for (size_t i = 0; (texels->type == GL_FLOAT || texels->type == GL_HALF_FLOAT) && i < ARRAY_COUNT(source);
-         i++) {
-        float value = (float)((const uint8_t *)pattern)[i] / 255;
-        if (texels->type == GL_FLOAT)
-            ((float *)source)[i] = value;
-        else
-            ((uint16_t *)source)[i] = float_to_half(value);
-    }
+    if (texels->type == GL_FLOAT || texels->type == GL_HALF_FLOAT)
+        widen_bytes(texels->type, pattern, ARRAY_COUNT(source), source);
     glBindTexture(GL_TEXTURE_2D, 1);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, texels->filter ?: GL_LINEAR);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, texels->filter ?: GL_LINEAR);
@@ -149,31 +141,38 @@ static void get(const struct row *row, int frame)
                       destination);
 }
 
-#define TEXELS(title, function, ...)                                                                         \
-    {                                                                                                        \
-        .name = "pixels-" title, .prepare = prepare, .draw = (function), .data = &(struct texels)            \
-        {                                                                                                    \
-            __VA_ARGS__                                                                                      \
-        }                                                                                                    \
+static void reveal_gotten(const struct row *row)
+{
+    const struct texels *texels = row->data;
+    if (texels->block_bytes && !texels->format) {
+        glCompressedTexImage2D(GL_TEXTURE_2D, 0, texels->internal_format, WIDTH, HEIGHT, 0,
+                               compressed_size(texels, WIDTH, HEIGHT), destination);
+        show_texture(0, 0, WIDTH, HEIGHT);
+    } else {
+        show_pixels(texels->format ?: GL_RGBA, texels->type ?: GL_UNSIGNED_BYTE, destination);
     }
-#define NEWER(title, function, needed, ...)                                                                  \
+}
+
+#define ROW(title, function, shown, where, ...)                                                              \
     {                                                                                                        \
-        .name = "pixels-" title, .prepare = prepare, .draw = (function), .extension = (needed),              \
+        .name = "pixels-" title, .prepare = prepare, .draw = (function), .reveal = (shown), .apis = (where), \
         .data = &(struct texels)                                                                             \
         {                                                                                                    \
             __VA_ARGS__                                                                                      \
         }                                                                                                    \
     }
-#define FLOATS(title, function, stored, given)                                                               \
-    NEWER(title, function, "GL_ARB_texture_float", .internal_format = (stored), .type = (given))
-#define SRGB(title, function)                                                                                \
-    NEWER(title, function, "GL_EXT_texture_sRGB", .internal_format = GL_SRGB8_ALPHA8)
+#define TEXELS(title, function, ...) ROW(title, function, NULL, GL_ALONE, __VA_ARGS__)
+#define TEXELS_AND_ES(title, function, ...) ROW(title, function, NULL, GL_AND_ES, __VA_ARGS__)
+#define GET(title, ...) ROW("get-" title, get, reveal_gotten, GL_ALONE, __VA_ARGS__)
+#define HALVES .internal_format = GL_RGBA16F, .type = GL_HALF_FLOAT
+#define FLOATS_AS(stored) .internal_format = (stored), .type = GL_FLOAT
+#define SRGB .internal_format = GL_SRGB8_ALPHA8
 #define AS(base) .internal_format = (base), .format = (base)
 #define DXT1 .internal_format = GL_COMPRESSED_RGB_S3TC_DXT1_EXT, .block_bytes = 8
 #define DXT5 .internal_format = GL_COMPRESSED_RGBA_S3TC_DXT5_EXT, .block_bytes = 16
 
 const struct row texture_rows[] = {
-    TEXELS("upload-rgba", upload, 0),
+    TEXELS_AND_ES("upload-rgba", upload, 0),
     TEXELS("upload-bgra", upload, .format = GL_BGRA),
     TEXELS("upload-rgb", upload, .format = GL_RGB),
     TEXELS("upload-rgb-as-rgb", upload, AS(GL_RGB)),
@@ -186,7 +185,7 @@ const struct row texture_rows[] = {
     TEXELS("upload-alpha", upload, AS(GL_ALPHA)),
     TEXELS("upload-luminance-alpha", upload, AS(GL_LUMINANCE_ALPHA)),
     TEXELS("upload-depth", upload, AS(GL_DEPTH_COMPONENT), .type = GL_UNSIGNED_INT),
-    TEXELS("upload-dxt1", upload, DXT1),
+    TEXELS_AND_ES("upload-dxt1", upload, DXT1),
     TEXELS("upload-dxt5", upload, DXT5),
     TEXELS("upload-compressing", upload, .internal_format = GL_COMPRESSED_RGBA_S3TC_DXT5_EXT),
     TEXELS("upload-anew", upload_anew, 0),
@@ -201,29 +200,29 @@ const struct row texture_rows[] = {
     TEXELS("upload-video-luminance", upload, AS(GL_LUMINANCE), .full_size = true),
     TEXELS("upload-video-dxt1", upload, DXT1, .full_size = true),
     TEXELS("upload-magnified", upload_magnified, .filter = GL_NEAREST),
-    NEWER("upload-video-red", upload, "GL_ARB_texture_rg", AS(GL_RED), .full_size = true),
-    SRGB("upload-srgb", upload),
-    FLOATS("upload-half", upload, GL_RGBA16F, GL_HALF_FLOAT),
-    FLOATS("upload-float", upload, GL_RGBA32F, GL_FLOAT),
-    FLOATS("upload-float-as-half", upload, GL_RGBA16F, GL_FLOAT),
+    TEXELS_AND_ES("upload-video-red", upload, AS(GL_RED), .full_size = true),
+    TEXELS("upload-srgb", upload, SRGB),
+    TEXELS_AND_ES("upload-half", upload, HALVES),
+    TEXELS_AND_ES("upload-float", upload, FLOATS_AS(GL_RGBA32F)),
+    TEXELS("upload-float-as-half", upload, FLOATS_AS(GL_RGBA16F)),
     TEXELS("load-rgba", load, .size = 256),
     TEXELS("load-rgba-small", load, .size = 32),
     TEXELS("load-rgb", load, AS(GL_RGB), .size = 256),
     TEXELS("load-luminance", load, AS(GL_LUMINANCE), .size = 256),
     TEXELS("load-dxt1", load, DXT1, .size = 256),
     TEXELS("load-dxt5-close", load, DXT5, .size = 256, .full_size = true),
-    TEXELS("mipmap-generation", make_mipmaps, 0),
+    TEXELS_AND_ES("mipmap-generation", make_mipmaps, 0),
     TEXELS("mipmap-generation-luminance", make_mipmaps, AS(GL_LUMINANCE)),
-    SRGB("mipmap-generation-srgb", make_mipmaps),
-    FLOATS("mipmap-generation-half", make_mipmaps, GL_RGBA16F, GL_HALF_FLOAT),
-    FLOATS("get-half-as-float", get, GL_RGBA16F, GL_FLOAT),
-    TEXELS("get-rgba", get, 0),
-    TEXELS("get-bgra", get, .format = GL_BGRA),
-    TEXELS("get-rgb", get, AS(GL_RGB)),
-    TEXELS("get-luminance", get, AS(GL_LUMINANCE)),
-    TEXELS("get-luminance-alpha", get, AS(GL_LUMINANCE_ALPHA)),
-    TEXELS("get-depth", get, AS(GL_DEPTH_COMPONENT), .type = GL_FLOAT),
-    TEXELS("get-dxt1", get, DXT1),
-    TEXELS("get-dxt5-as-rgba", get, DXT5, .format = GL_RGBA),
+    TEXELS("mipmap-generation-srgb", make_mipmaps, SRGB),
+    TEXELS("mipmap-generation-half", make_mipmaps, HALVES),
+    GET("half-as-float", FLOATS_AS(GL_RGBA16F)),
+    GET("rgba", 0),
+    GET("bgra", .format = GL_BGRA),
+    GET("rgb", AS(GL_RGB)),
+    GET("luminance", AS(GL_LUMINANCE)),
+    GET("luminance-alpha", AS(GL_LUMINANCE_ALPHA)),
+    GET("depth", AS(GL_DEPTH_COMPONENT), .type = GL_FLOAT),
+    GET("dxt1", DXT1),
+    GET("dxt5-as-rgba", DXT5, .format = GL_RGBA),
     {0},
 };
