@@ -25,12 +25,14 @@ ALWAYS_INLINE vf vf_log2(vf x)
            t * (2.8853900818F + square * (0.9617966939F + square * (0.5770780164F + square * 0.4342559F)));
 }
 
-/* For base >= 0. Zero to the power of zero is 1, and to any other power 0. */
-ALWAYS_INLINE vf vf_pow(vf base, vf exponent)
+/* The second half of vf_pow. */
+ALWAYS_INLINE vf vf_pow_from_log2(vf base, vf logarithm, vf exponent)
 {
-    vf power = vf_exp2(vf_log2(base) * exponent);
-    return (vf)((vi)power & ((base > 0) | (exponent == 0)));
+    return (vf)((vi)vf_exp2(logarithm * exponent) & ((base > 0) | (exponent == 0)));
 }
+
+/* For base >= 0. Zero to the power of zero is 1, and to any other power 0. */
+ALWAYS_INLINE vf vf_pow(vf base, vf exponent) { return vf_pow_from_log2(base, vf_log2(base), exponent); }
 
 /* The sine of x + phase * pi, for a phase of 0 or 0.5. Absolute error under 3e-7 for x within 10^4. */
 ALWAYS_INLINE vf vf_sine(vf x, float phase)
