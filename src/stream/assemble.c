@@ -67,6 +67,21 @@ ALWAYS_INLINE void add_indexed(struct assembler *assembler, uint32_t first, int 
     assembler->cluster.vertex_count = (int)known;
 }
 
+typedef uint8_t sixteen_bytes __attribute__((vector_size(16), aligned(1)));
+
+ALWAYS_INLINE void add_consecutive(struct assembler *assembler, uint32_t first, int count)
+{
+    typedef uint32_t four_words __attribute__((vector_size(16), aligned(4)));
+    four_words *vertices = (four_words *)(assembler->vertices + assembler->cluster.vertex_count),
+               next = (four_words){0, 1, 2, 3} + first;
+    for (int group = 0; group < count; group += 16) {
+        UNROLLED
+        for (int i = 0; i < 4; i++, next += 4)
+            *vertices++ = next;
+    }
+    assembler->cluster.vertex_count += count;
+}
+
 /* Gives `count` elements of the draw their places among the cluster's vertices. */
 static void add_elements(struct assembler *assembler, uint32_t first, int count, uint8_t *restrict local)
 {
@@ -74,17 +89,12 @@ static void add_elements(struct assembler *assembler, uint32_t first, int count,
     case 1: add_indexed(assembler, first, count, local, 1); break;
     case 2: add_indexed(assembler, first, count, local, 2); break;
     case 4: add_indexed(assembler, first, count, local, 4); break;
-    default: {
-        int known = assembler->cluster.vertex_count;
-        uint32_t *restrict vertices = assembler->vertices + known;
-        /* Whole groups, which the compiler turns into vector stores. */
-        for (int group = 0; group < count; group += 16)
-            for (int i = 0; i < 16; i++) {
-                vertices[group + i] = first + group + i;
-                local[group + i] = known + group + i;
-            }
-        assembler->cluster.vertex_count += count;
-    }
+    default:
+        for (int group = 0, known = assembler->cluster.vertex_count; group < count; group += 16)
+            *(sixteen_bytes *)(local + group) =
+                (sixteen_bytes){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} +
+                (uint8_t)(known + group);
+        add_consecutive(assembler, first, count);
     }
 }
 
@@ -154,10 +164,45 @@ static void put_primitives(struct writer to, enum pipe_primitive mode, const uin
     }
 }
 
+static const struct pattern *find_pattern(struct assembler *assembler, enum pipe_primitive mode)
+{
+    struct pattern *pattern = &assembler->patterns[mode];
+    if (UNLIKELY(!(assembler->patterns_made >> mode & 1))) {
+        uint8_t numbers[CLUSTER_VERTICES];
+        for (int i = 0; i < CLUSTER_VERTICES; i++)
+            numbers[i] = i;
+        put_primitives(
+            (struct writer){pattern->corners[0], pattern->corners[1], pattern->corners[2], pattern->flags},
+            mode, numbers, PATTERN_SHAPES / modes[mode].parts, 0, UINT32_MAX);
+        assembler->patterns_made |= 1U << mode;
+    }
+    return pattern;
+}
+
+/* Immediate mode makes many short ranges, each of another length. Whatever that is, a whole pattern is
+ * copied, so that no branch depends on it. */
+static void add_by_pattern(struct assembler *assembler, const struct pipe_range *range, int count)
+{
+    typedef uint8_t bytes __attribute__((vector_size(PATTERN_SHAPES), aligned(1)));
+    const struct mode *mode = &modes[range->mode];
+    const struct pattern *pattern = find_pattern(assembler, range->mode);
+    const int at = assembler->cluster.primitive_count;
+    const uint8_t known = assembler->cluster.vertex_count;
+    UNROLLED
+    for (int corner = 0; corner < 3; corner++)
+        *(bytes *)(assembler->corners[corner] + at) = *(const bytes *)pattern->corners[corner] + known;
+    *(bytes *)(assembler->flags + at) = *(const bytes *)pattern->flags;
+    add_consecutive(assembler, range->start, (count - 1) * mode->step + mode->span);
+    assembler->cluster.primitive_count += count * mode->parts;
+}
+
 static void add_primitives(struct assembler *assembler, const struct pipe_range *range, uint32_t done,
                            int count, uint32_t total)
 {
     const struct mode *mode = &modes[range->mode];
+    const bool ends_alike = range->mode != PIPE_LINE_LOOP && range->mode != PIPE_POLYGON;
+    if (!assembler->indices && !done && ends_alike && count * mode->parts <= PATTERN_SHAPES)
+        return add_by_pattern(assembler, range, count);
     uint8_t local[CLUSTER_VERTICES + 32];
     uint32_t first = range->start + done * mode->step;
     int elements = (count - 1) * mode->step + mode->span;

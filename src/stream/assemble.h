@@ -3,7 +3,7 @@
 
 #include "stream/stream.h"
 
-enum { CLUSTER_VERTICES = 256, CLUSTER_PRIMITIVES = 512, RECENT_BITS = 9 };
+enum { CLUSTER_VERTICES = 256, CLUSTER_PRIMITIVES = 512, RECENT_BITS = 9, PATTERN_SHAPES = 64 };
 
 /* The value is the number of corners. */
 enum pipe_shape { PIPE_SHAPE_POINT = 1, PIPE_SHAPE_LINE, PIPE_SHAPE_TRIANGLE };
@@ -34,8 +34,13 @@ struct assembler {
 
     struct pipe_cluster cluster;
     uint32_t vertices[CLUSTER_VERTICES + 16];
-    uint8_t corners[3][CLUSTER_PRIMITIVES + 16];
-    uint8_t flags[CLUSTER_PRIMITIVES];
+    uint8_t corners[3][CLUSTER_PRIMITIVES + PATTERN_SHAPES];
+    uint8_t flags[CLUSTER_PRIMITIVES + PATTERN_SHAPES];
+    /* For each mode, the first shapes of a range whose vertices start at 0. Each is made when first used. */
+    struct pattern {
+        uint8_t corners[3][PATTERN_SHAPES], flags[PATTERN_SHAPES];
+    } patterns[PIPE_POLYGON + 1];
+    unsigned patterns_made;
     /* By a hash of an index: the low 24 bits of a cluster's number, the index, and its place in that cluster.
      */
     uint64_t recent[1 << RECENT_BITS];
