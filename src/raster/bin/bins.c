@@ -5,6 +5,7 @@
 enum {
     TILE_SUBPIXELS = TILE_SIZE * SUBPIXELS,
     ENTRY_WORK = 64,
+    SORTED_RUNS = 4,
     MAX_KEPT_BYTES = 4 << 20,
     MAX_ITEMS = 1 << 30,
 };
@@ -148,24 +149,45 @@ static struct pipe_rect number_tiles(uint16_t *tiles, size_t count)
     return rect;
 }
 
-/* A counting sort by tile, which keeps each tile's entries in order. */
+/* A counting sort by tile, which keeps each tile's entries in order. Neighbours mostly share their tile, so
+ * each would wait for the count that the one before has stored. So the entries are taken from several runs in
+ * turn, each with counts of its own. */
 static void sort_entries(const struct binner *binner, size_t tile_count, uint32_t *restrict starts,
                          struct bin_entry *restrict sorted)
 {
     const struct bin_entry *entries = binner->entries.items;
     const uint16_t *tiles = binner->tiles.items;
-    const size_t count = binner->entries.count;
-    memset(starts, 0, (tile_count + 2) * sizeof *starts);
-    for (size_t i = 0; i < count; i++) {
-        starts[(size_t)tiles[i] + 2]++;
+    const size_t count = binner->entries.count, length = count / SORTED_RUNS, last = SORTED_RUNS - 1;
+    uint32_t(*restrict places)[SORTED_RUNS] = memset(binner->places.items, 0, tile_count * sizeof *places);
+    for (size_t i = 0; i < length; i++) {
+        UNROLLED
+        for (size_t run = 0; run < SORTED_RUNS; run++)
+            places[tiles[run * length + i]][run]++;
         /* Fetched in order now, since the writes below jump about. */
-        __builtin_prefetch(sorted + i, 1);
+        __builtin_prefetch(sorted + i * SORTED_RUNS, 1);
     }
+    for (size_t i = SORTED_RUNS * length; i < count; i++)
+        places[tiles[i]][last]++;
+
     uint32_t sum = 0;
-    for (size_t tile = 2; tile <= tile_count; tile++)
-        starts[tile] = sum += starts[tile];
-    for (size_t i = 0; i < count; i++)
-        sorted[starts[(size_t)tiles[i] + 1]++] = entries[i];
+    for (size_t tile = 0; tile < tile_count; tile++) {
+        starts[tile] = sum;
+        UNROLLED
+        for (size_t run = 0; run < SORTED_RUNS; run++) {
+            const uint32_t here = places[tile][run];
+            places[tile][run] = sum;
+            sum += here;
+        }
+    }
+    starts[tile_count] = sum;
+
+    for (size_t i = 0; i < length; i++) {
+        UNROLLED
+        for (size_t run = 0; run < SORTED_RUNS; run++)
+            sorted[places[tiles[run * length + i]][run]++] = entries[run * length + i];
+    }
+    for (size_t i = SORTED_RUNS * length; i < count; i++)
+        sorted[places[tiles[i]][last]++] = entries[i];
 }
 
 static struct bins *build_bins(struct binner *binner)
@@ -174,13 +196,15 @@ static struct bins *build_bins(struct binner *binner)
     struct pipe_rect tiles = number_tiles(binner->tiles.items, count);
     struct arena *arena = &binner->arena;
     struct bins *bins = arena_allocate(arena, sizeof *bins);
-    uint32_t *starts = arena_allocate(arena, (rect_area(tiles) + 2) * sizeof *starts);
+    uint32_t *starts = arena_allocate(arena, (rect_area(tiles) + 1) * sizeof *starts);
     struct bin_group *groups = arena_copy(arena, binner->groups.items, binner->groups.count * sizeof *groups);
     struct bin_entry *entries = arena_allocate(arena, count * sizeof *entries);
     const uint32_t *words = binner->words.count
                                 ? arena_copy(arena, binner->words.items, binner->words.count * sizeof *words)
                                 : NULL;
-    binner->failed = !bins || !starts || !groups || !entries || (binner->words.count && !words);
+    binner->failed =
+        !bins || !starts || !groups || !entries || (binner->words.count && !words) ||
+        !binner_reserve(binner, &binner->places, rect_area(tiles), sizeof(uint32_t[SORTED_RUNS]));
     if (binner->failed)
         return NULL;
     sort_entries(binner, rect_area(tiles), starts, entries);

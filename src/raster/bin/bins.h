@@ -123,6 +123,7 @@ struct binner {
     struct arena arena; /* passes to the bins */
     struct growing words, groups;
     struct growing entries, tiles; /* side by side; a tile is 16 bits, with x in the low byte */
+    struct growing places;         /* for sorting */
     int64_t work;
     unsigned targets_used;
     bool hashes, failed;

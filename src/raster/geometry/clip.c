@@ -157,12 +157,14 @@ void geometry_interpolate(const struct geometry *geometry, int primitive, const 
         float value = column_value(column, geometry_shaded(geometry, cluster->corners[source][primitive]));
         values[corner] = color && !geometry->rasterizer->unclamped_colors ? CLAMP(value, 0, 1) : value;
     }
+    /* A corner with no weight must add nothing, even if it is infinite. */
+    const bool finite = __builtin_isfinite(values[0] + values[1] + values[2]);
     for (int i = 0; i < polygon->count; i++) {
         const double *weights = polygon->vertices[i].weights;
         double sum = 0;
         UNROLLED
         for (int corner = 0; corner < 3; corner++)
-            sum += weights[corner] != 0 ? weights[corner] * values[corner] : 0;
+            sum += weights[corner] * (finite || weights[corner] != 0 ? values[corner] : 0);
         out[i] = (float)sum;
     }
 }

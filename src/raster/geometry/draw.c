@@ -38,19 +38,24 @@ static bool indices_are_valid(const struct geometry *geometry)
 static void compact_vertices(struct geometry *geometry)
 {
     const struct pipe_cluster *cluster = geometry->cluster;
-    uint8_t used[CLUSTER_VERTICES];
-    memset(used, 0, sizeof used);
+    _Alignas(64) int32_t used[CLUSTER_VERTICES];
+    for (int vertex = 0; vertex < cluster->vertex_count; vertex += LANES)
+        vi_store(used + vertex, vi_splat(0));
     const uint8_t *first = cluster->corners[0], *second = cluster->corners[1], *third = cluster->corners[2];
     for (int i = 0, count = geometry->survivor_count; i < count; i++) {
         int primitive = geometry->survivors[i] & SURVIVOR_NUMBER;
-        used[first[primitive]] = used[second[primitive]] = used[third[primitive]] = 1;
+        used[first[primitive]] = used[second[primitive]] = used[third[primitive]] = -1;
     }
+    uint16_t listed[CLUSTER_VERTICES + LANES];
     int count = 0;
-    for (int vertex = 0, total = cluster->vertex_count; vertex < total; vertex++) {
-        geometry->shaded_as[vertex] = count;
-        geometry->shaded_from[count] = vertex;
-        geometry->indices[count] = geometry->indices[vertex];
-        count += used[vertex];
+    for (int vertex = 0; vertex < cluster->vertex_count; vertex += LANES)
+        count += list_bits(listed + count, vi_signs(vi_load(used + vertex)), vertex);
+    const uint32_t *indices = cluster->vertices;
+    for (ptrdiff_t i = 0; i < count; i++) {
+        const size_t vertex = listed[i];
+        geometry->shaded_as[vertex] = i;
+        geometry->shaded_from[i] = vertex;
+        geometry->indices[i] = indices[vertex];
     }
     geometry_begin_vertices(geometry, count);
 }
