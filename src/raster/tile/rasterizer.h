@@ -57,6 +57,8 @@ struct rasterizer {
     scan_function *scan;
     struct pipe_rect bounds; /* the state's, in the tile's pixels */
     bool bounds_cut_blocks;
+    coverage_bits in_columns[TILE_BLOCKS_ACROSS],
+        in_rows[TILE_BLOCKS_ACROSS]; /* if so, what they leave of each */
 
     struct coarse_depth coarse;
     struct outlines outlines;
@@ -89,6 +91,7 @@ void coarse_depth_update(struct rasterizer *rasterizer);
 void coarse_depth_forget(struct coarse_depth *coarse);
 
 /* scan.c */
-scan_function *scan_choose(const struct fragment_variant *variant, bool bounds_cut_blocks);
+/* For a new variant and bounds. */
+void scan_prepare(struct rasterizer *rasterizer);
 /* Scans the outlines whose bits are set. Their slots start at `slots_used`. */
 void scan_primitives(struct rasterizer *rasterizer, unsigned lanes);

@@ -233,13 +233,41 @@ static void note_touched(struct rasterizer *rasterizer, const struct queued_bloc
     rasterizer->targets->touched = touched;
 }
 
+static bool only_reads(struct tests tests) { return !tests.depth_write && !tests.stencil && !tests.counts; }
+
+/* The bits of a block's four pixels that lie in [low, high), from its first. */
+static unsigned pixels_between(int low, int high)
+{
+    return (1U << CLAMP(high, 0, BLOCK_SIZE)) - (1U << CLAMP(low, 0, BLOCK_SIZE));
+}
+
+/* Tests that change nothing may ignore the bounds, if this follows for the blocks that they have queued. */
+static void cut_to_bounds(struct rasterizer *rasterizer, size_t first)
+{
+    struct queue *queue = &rasterizer->queue;
+    size_t count = first;
+    for (size_t i = first, end = queue->count; i < end; i++) {
+        const struct queued_block block = queue->blocks[i];
+        const coverage_bits coverage = queue->coverage[i] &
+                                       rasterizer->in_columns[block.index % TILE_BLOCKS_ACROSS] &
+                                       rasterizer->in_rows[block.index / TILE_BLOCKS_ACROSS];
+        queue->blocks[count] = block;
+        queue->coverage[count] = coverage;
+        count += coverage != 0;
+    }
+    queue->count = (int)count;
+}
+
 static void test_list(struct rasterizer *rasterizer, enum scan_list list, const struct queued_block *first,
                       const struct queued_block *end)
 {
     if (first == end)
         return;
     note_touched(rasterizer, first, end);
+    const int queued = rasterizer->queue.count;
     rasterizer->scan(rasterizer, list, first, end);
+    if (UNLIKELY(rasterizer->bounds_cut_blocks) && only_reads(rasterizer->variant->early))
+        cut_to_bounds(rasterizer, queued);
     rasterizer->coarse.blocks_written += rasterizer->variant->early.depth_write ? (int)(end - first) : 0;
 }
 
@@ -359,7 +387,8 @@ DEFINE_SCAN(others_4x_general, .edges = 4, .samples = 4, .depth = true, .general
 static enum scan_kind choose_kind(const struct fragment_variant *variant, bool bounds_cut_blocks)
 {
     struct tests tests = variant->early;
-    if (tests.counts || bounds_cut_blocks || (tests.depth && variant->key.depth_func == PIPE_NEVER) ||
+    if (tests.counts || (bounds_cut_blocks && !only_reads(tests)) ||
+        (tests.depth && variant->key.depth_func == PIPE_NEVER) ||
         variant->stencil[PIPE_FRONT].operation_count > 2 || variant->stencil[PIPE_BACK].operation_count > 2)
         return GENERAL;
     if (tests.stencil)
@@ -369,7 +398,7 @@ static enum scan_kind choose_kind(const struct fragment_variant *variant, bool b
     return !tests.depth ? UNTESTED : variant->late.depth_write ? TESTED_AHEAD : TESTED;
 }
 
-scan_function *scan_choose(const struct fragment_variant *variant, bool bounds_cut_blocks)
+static scan_function *choose_scan(const struct fragment_variant *variant, bool bounds_cut_blocks)
 {
     /* By whether the shape is a triangle, and by the samples. Where there is a gap, the general scan serves.
      */
@@ -402,4 +431,20 @@ scan_function *scan_choose(const struct fragment_variant *variant, bool bounds_c
     };
     scan_function *const *kinds = scans[variant->key.shape == SHAPE_TRIANGLE][variant->key.samples];
     return kinds[choose_kind(variant, bounds_cut_blocks)] ?: kinds[GENERAL];
+}
+
+void scan_prepare(struct rasterizer *rasterizer)
+{
+    const struct pipe_rect bounds = rasterizer->bounds;
+    rasterizer->bounds_cut_blocks = (bounds.x0 | bounds.y0 | bounds.x1 | bounds.y1) % BLOCK_SIZE;
+    rasterizer->scan = choose_scan(rasterizer->variant, rasterizer->bounds_cut_blocks);
+    if (!rasterizer->bounds_cut_blocks)
+        return;
+    for (int line = 0, at = 0; line < TILE_BLOCKS_ACROSS; line++, at += BLOCK_SIZE) {
+        const unsigned columns = pixels_between(bounds.x0 - at, bounds.x1 - at),
+                       rows = (1U << BLOCK_SIZE * CLAMP(bounds.y1 - at, 0, BLOCK_SIZE)) -
+                              (1U << BLOCK_SIZE * CLAMP(bounds.y0 - at, 0, BLOCK_SIZE));
+        rasterizer->in_columns[line] = coverage_of_pixels(columns * 0x1111 & ALL_PIXELS, MAX_SAMPLES);
+        rasterizer->in_rows[line] = coverage_of_pixels(rows & ALL_PIXELS, MAX_SAMPLES);
+    }
 }

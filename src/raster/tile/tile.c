@@ -33,10 +33,8 @@ static void select_state(struct rasterizer *rasterizer, const struct fragment_st
 {
     rasterizer->state = state;
     rasterizer->variant = state->variant;
-    struct pipe_rect bounds = rasterizer->bounds =
-        bounds_in_tile(state, rasterizer->targets->x, rasterizer->targets->y);
-    rasterizer->bounds_cut_blocks = (bounds.x0 | bounds.y0 | bounds.x1 | bounds.y1) % BLOCK_SIZE;
-    rasterizer->scan = scan_choose(state->variant, rasterizer->bounds_cut_blocks);
+    rasterizer->bounds = bounds_in_tile(state, rasterizer->targets->x, rasterizer->targets->y);
+    scan_prepare(rasterizer);
 }
 
 static void finish_state(struct rasterizer *rasterizer)
