@@ -84,7 +84,14 @@ static double from_srgb(double value)
     return value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4);
 }
 
-static void check_blend(GLenum format, double tolerance)
+struct target {
+    GLenum format;
+    unsigned channels; /* bit 0 is red */
+    bool is_float;
+    double tolerance;
+};
+
+static void check_blend(const struct target *target)
 {
     static const GLenum equations[] = {GL_FUNC_ADD, GL_FUNC_ADD, GL_FUNC_SUBTRACT, GL_FUNC_REVERSE_SUBTRACT,
                                        GL_MIN,      GL_MAX};
@@ -96,7 +103,7 @@ static void check_blend(GLenum format, double tolerance)
                                      GL_DST_ALPHA,
                                      GL_CONSTANT_COLOR,
                                      GL_ONE_MINUS_CONSTANT_ALPHA};
-    const bool is_float = format == GL_RGBA32F || format == GL_RGBA16F, srgb = format == GL_SRGB8_ALPHA8;
+    const bool is_float = target->is_float, srgb = target->format == GL_SRGB8_ALPHA8;
     struct blending blending = {
         .equation = PICK(equations),
         .factors = {random_int(0, 8) ? PICK(factors) : GL_SRC_ALPHA_SATURATE, PICK(factors)}};
@@ -113,7 +120,7 @@ static void check_blend(GLenum format, double tolerance)
         memcpy(blending.factors, PICK(common), sizeof blending.factors);
     }
     const unsigned mask = random_int(0, 1) ? 15 : random_int(0, 15);
-    float before[4], after[4];
+    float before[4], after[4], beside[4];
     random_color(blending.source, is_float ? -2 : 0, is_float ? 2 : 1);
     random_color(blending.constant, is_float ? -2 : 0, is_float ? 2 : 1);
     random_color(before, is_float ? -2 : 0, is_float ? 2 : 1);
@@ -130,23 +137,36 @@ static void check_blend(GLenum format, double tolerance)
     glBlendFunc(blending.factors[0], blending.factors[1]);
     glBlendColor(blending.constant[0], blending.constant[1], blending.constant[2], blending.constant[3]);
     glColor4fv(blending.source);
-    glRectf(-1, -1, 1, 1);
-    read_floats(3, after);
+    /* Its right edge may cut the block, just beside the pixel that is read. */
+    const bool whole = random_int(0, 1);
+    glRectf(-1, -1, whole ? 1 : -0.25F, 1);
+    read_floats(2, after);
+    read_floats(3, beside);
+    assert_memory_equal(beside, whole ? after : before, sizeof beside);
     for (int channel = 0; channel < 4; channel++) {
         double expected =
             is_float ? blended(&blending, channel) : saturate((float)blended(&blending, channel));
         expected = srgb && channel < 3 ? to_srgb(expected) : expected;
-        expected = mask >> channel & 1 ? expected : before[channel];
-        assert_float_equal(after[channel], expected, tolerance);
+        expected = (mask & target->channels) >> channel & 1 ? expected : before[channel];
+        assert_float_equal(after[channel], expected, target->tolerance);
     }
 }
 
 static void blending_follows_its_formula_in_every_format(UNUSED void **state)
 {
-    static const struct {
-        GLenum format;
-        double tolerance;
-    } targets[] = {{GL_RGBA32F, 1e-5}, {GL_RGBA16F, 1e-2}, {GL_RGBA16, 2e-5}, {GL_SRGB8_ALPHA8, 0.55 / 255}};
+    static const struct target targets[] = {{GL_RGBA32F, 15, true, 1e-5},
+                                            {GL_RGB32F, 7, true, 1e-5},
+                                            {GL_RG32F, 3, true, 1e-5},
+                                            {GL_R32F, 1, true, 1e-5},
+                                            {GL_RGBA16F, 15, true, 1e-2},
+                                            {GL_RGB16F, 7, true, 1e-2},
+                                            {GL_RG16F, 3, true, 1e-2},
+                                            {GL_R16F, 1, true, 1e-2},
+                                            {GL_RGBA16, 15, false, 2e-5},
+                                            {GL_RGB16, 7, false, 2e-5},
+                                            {GL_RG16, 3, false, 2e-5},
+                                            {GL_R16, 1, false, 2e-5},
+                                            {GL_SRGB8_ALPHA8, 15, false, 0.55 / 255}};
     random_seed(1);
     glClampColor(GL_CLAMP_VERTEX_COLOR, GL_FALSE);
     glEnable(GL_FRAMEBUFFER_SRGB);
@@ -154,7 +174,7 @@ static void blending_follows_its_formula_in_every_format(UNUSED void **state)
     for (size_t k = 0; k < ARRAY_COUNT(targets); k++) {
         bind_target(targets[k].format, 0, 0);
         for (int round = 0; round < 200; round++)
-            check_blend(targets[k].format, targets[k].tolerance);
+            check_blend(&targets[k]);
     }
 }
 

@@ -165,36 +165,57 @@ ALWAYS_INLINE vf weigh_commonly(const vf values[4], enum pipe_factor factor, con
     }
 }
 
-/* One sample, every channel, and the same two factors in each. Eight bits are sRGB here. */
+ALWAYS_INLINE void blend_commonly(struct texel_layout layout, enum pipe_factor first, enum pipe_factor second,
+                                  const vf (*colors)[BATCH_VECTORS], ptrdiff_t i, const vi stored[],
+                                  vi words[])
+{
+    vf source[4], destination[4], result[4];
+    texel_decode(layout, true, stored, destination);
+    UNROLLED
+    for (int channel = 0; channel < 4; channel++) {
+        /* Encoding clamps too, which is enough for a copy. */
+        const bool copies = first == PIPE_FACTOR_ONE && second == PIPE_FACTOR_ZERO;
+        source[channel] = copies ? colors[channel][i] : blend_input(layout, colors[channel][i]);
+    }
+    UNROLLED
+    for (int channel = 0; channel < 4; channel++)
+        result[channel] = weigh_commonly(source, first, source, destination, channel) +
+                          weigh_commonly(destination, second, source, destination, channel);
+    texel_encode(layout, true, result, words);
+}
+
+/* One sample, and the same two factors in each channel. Eight bits are sRGB here. */
 ALWAYS_INLINE void write_commonly(const struct fragment_batch *restrict batch, const struct stage *stage,
                                   struct texel_layout layout, enum pipe_factor first, enum pipe_factor second)
 {
-    const enum target target = TARGET_COLOR + stage->target;
+    const struct fragment_key *key = &batch->variant->key;
+    const enum pipe_format format = key->formats[stage->target];
+    const unsigned all = (1U << texel_channels(layout)) - 1;
+    const bool masked = (key->color_mask & pipe_format_info(format)->channels) != all;
+    const struct texel mask = masked ? texel_write_mask(format, key->color_mask) : (struct texel){0};
     const vf(*colors)[BATCH_VECTORS] = batch->floats[stage->in[0]];
-    const vi has_alpha = vi_splat(-key_keeps_alpha(&batch->variant->key, stage->target));
-    vi *blocks = (vi *)targets_open(batch->targets, target);
+    vi *blocks = (vi *)targets_open(batch->targets, TARGET_COLOR + stage->target);
     FOR_EACH_BLOCK (block, batch) {
+        const bool whole = !masked && batch->coverage[block] == ALL_PIXELS;
+        vi *vectors = blocks + batch->blocks[block].index * BLOCK_VECTORS;
         for (int h = 0; h < BLOCK_VECTORS; h++) {
-            vi *at = blocks + batch->blocks[block].index * BLOCK_VECTORS + h;
-            vi stored[PIPE_MAX_TEXEL_WORDS], words[PIPE_MAX_TEXEL_WORDS];
-            vf source[4], destination[4], result[4];
+            vi *at = vectors + h, stored[PIPE_MAX_TEXEL_WORDS], words[PIPE_MAX_TEXEL_WORDS];
             UNROLLED
             for (int k = 0; k < layout.words; k++)
                 stored[k] = at[k * (TILE_PIXELS / LANES)];
-            texel_decode(layout, true, stored, destination);
-            UNROLLED
-            for (int channel = 0; channel < 4; channel++)
-                source[channel] = blend_input(layout, colors[channel][block * BLOCK_VECTORS + h]);
-            UNROLLED
-            for (int channel = 0; channel < 4; channel++)
-                result[channel] = weigh_commonly(source, first, source, destination, channel) +
-                                  weigh_commonly(destination, second, source, destination, channel);
-            result[3] = vf_select(has_alpha, result[3], vf_splat(1));
-            texel_encode(layout, true, result, words);
+            blend_commonly(layout, first, second, colors, block * BLOCK_VECTORS + h, stored, words);
+            if (!whole) {
+                const vi covered = coverage_signs(batch->coverage + block, 0, h);
+                UNROLLED
+                for (int k = 0; k < layout.words; k++) {
+                    if (masked)
+                        words[k] = stored[k] ^ ((stored[k] ^ words[k]) & (int32_t)mask.words[k]);
+                    words[k] = vi_select(covered, words[k], stored[k]);
+                }
+            }
             UNROLLED
             for (int k = 0; k < layout.words; k++)
-                at[k * (TILE_PIXELS / LANES)] =
-                    vi_select(coverage_signs(batch->coverage + block, 0, h), words[k], stored[k]);
+                at[k * (TILE_PIXELS / LANES)] = words[k];
         }
     }
 }
@@ -202,17 +223,8 @@ ALWAYS_INLINE void write_commonly(const struct fragment_batch *restrict batch, c
 #define DEFINE_BLEND(first, second)                                                                          \
     static void blend_##first##_##second(struct fragment_batch *batch, const struct stage *stage)            \
     {                                                                                                        \
-        const enum pipe_channel_type type =                                                                  \
-            pipe_format_info(batch->variant->key.formats[stage->target])->type;                              \
-        if (type == PIPE_UNORM8)                                                                             \
-            write_commonly(batch, stage, (struct texel_layout){PIPE_UNORM8, 1}, PIPE_FACTOR_##first,         \
-                           PIPE_FACTOR_##second);                                                            \
-        else if (type == PIPE_FLOAT16)                                                                       \
-            write_commonly(batch, stage, (struct texel_layout){PIPE_FLOAT16, 2}, PIPE_FACTOR_##first,        \
-                           PIPE_FACTOR_##second);                                                            \
-        else                                                                                                 \
-            write_commonly(batch, stage, (struct texel_layout){PIPE_FLOAT32, 4}, PIPE_FACTOR_##first,        \
-                           PIPE_FACTOR_##second);                                                            \
+        WITH_TEXEL_LAYOUT(batch->variant->key.formats[stage->target],                                        \
+                          write_commonly(batch, stage, layout, PIPE_FACTOR_##first, PIPE_FACTOR_##second))   \
     }
 
 COMMON_BLENDS(DEFINE_BLEND)
@@ -220,13 +232,10 @@ COMMON_BLENDS(DEFINE_BLEND)
 static stage_function *choose_loop(const struct fragment_key *key, int target)
 {
     static const blend_table common = {COMMON_BLENDS(LIST_BLEND)};
-    const struct pipe_format_info *format = pipe_format_info(key->formats[target]);
-    const bool usual_format =
-        (format->channels & PIPE_MASK_RGB) == PIPE_MASK_RGB &&
-        (format->type == PIPE_UNORM8 ? key->srgb >> target & 1 : format->type != PIPE_UNORM16);
+    const bool linear_bytes =
+        pipe_format_info(key->formats[target])->type == PIPE_UNORM8 && !(key->srgb >> target & 1);
     const bool alike = !key_keeps_alpha(key, target) || memcmp(&key->rgb, &key->alpha, sizeof key->rgb) == 0;
-    if (!usual_format || !alike || key->samples > 1 || key->logic || key->rgb.equation != PIPE_ADD ||
-        (key->color_mask & format->channels) != format->channels)
+    if (linear_bytes || !alike || key->samples > 1 || key->logic || key->rgb.equation != PIPE_ADD)
         return write_generally;
     return common[key->rgb.source][key->rgb.destination] ?: write_generally;
 }
