@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SIZE = 16, RUNS = 7 };
+enum { SIZE = 16, RUNS = 7, PATIENCE_SECONDS = 2 };
 
 static const char *const vertex_text = "attribute vec4 position; attribute vec3 normal; uniform mat4 view, "
                                        "projection; varying vec3 eye, facing;\n"
@@ -85,7 +85,8 @@ int main(void)
     printf("%s\nlights\tlinked, ms\tdrawn, ms\n", glGetString(GL_RENDERER));
     for (int lights = 2; lights <= 200; lights *= 10) {
         double least[2] = {INFINITY, INFINITY}, times[2];
-        for (int run = 0; run < RUNS; run++) {
+        const int64_t end = clock_now() + PATIENCE_SECONDS * (int64_t)NANOSECONDS_PER_SECOND;
+        for (int run = 0; run < RUNS && clock_now() < end; run++) {
             char *text = fragment_text(lights);
             measure(text, times);
             free(text);
@@ -93,6 +94,7 @@ int main(void)
                 least[i] = MIN(least[i], times[i]);
         }
         printf("%d\t%.3f\t%.3f\n", lights, least[0], least[1]);
+        fflush(stdout);
     }
     return EXIT_SUCCESS;
 }

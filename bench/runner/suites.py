@@ -19,19 +19,23 @@ STARTS = 9
 SCALING_ROWS = ["wide:fill-units-2", "wide:triangles-10-buffer", "wide:calls-state-changes",
                 "wide:pbuffer-84x84", "wide:pbuffer-1280x720"]
 
-# What gains most from each short cut. A row of a benchmark stands in where no program here uses it.
+# Of the programs tried, the one that gains most from each short cut. Where none gains, a benchmark's row.
 SHOWCASES = {
     "tile-reuse": "pymol",
-    "lazy-depth": "wide:shadow-map",
-    "coarse-depth": "lattice",
-    "overdraw": "openarena",
-    "late-depth": "lattice",
-    "black-light": "neverball",
-    "plain-cells": "glxgears",
-    "damage": "glxgears",
+    "lazy-depth": "wide:shadow-map-84x84",
+    "coarse-depth": "openarena",
+    "overdraw": "lattice",
+    "late-depth": "openarena-gl2",
+    "black-light": "wide:lights-1-added",
+    "compaction": "glmark2-phong",
+    "shifted-texels": "glmark2-desktop",
+    "solid-textures": "openarena-gl2",
+    "plain-cells": "fieldlines",
+    "damage": "pymol",
     "packed-texels": "wide:pixels-upload-luminance-as-luminance",
     "lazy-front": "glxgears",
     "object-reuse": "objects:translating-list-static",
+    "tile-bands": "wide:pbuffer-84x84",
 }
 
 EVERY_TILE = FIREFLY.with_variables(FIREFLY_DEBUG="no-tile-reuse")

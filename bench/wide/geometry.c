@@ -12,6 +12,7 @@ struct geometry {
     int copies; /* 0 for 8 */
     int lights, clip_planes;
     bool spots, two_sided, textured, culled, wireframe, smooth, stippled, sprites, crosses_near_plane;
+    bool added; /* as a pass for one more light is: most of it is outside a narrow spot, and black */
     GLenum generation;
     float width;
 };
@@ -78,6 +79,12 @@ static void prepare(const struct row *row)
     glEnable(GL_DEPTH_TEST);
     if (geometry->lights)
         make_lights(geometry->lights, geometry->spots);
+    if (geometry->added) {
+        glLightModelfv(GL_LIGHT_MODEL_AMBIENT, (float[]){0, 0, 0, 1});
+        glLightf(GL_LIGHT0, GL_SPOT_CUTOFF, 12);
+        glEnable(GL_BLEND);
+        glBlendFunc(GL_ONE, GL_ONE);
+    }
     glLightModeli(GL_LIGHT_MODEL_TWO_SIDE, geometry->two_sided);
     glLightModeli(GL_LIGHT_MODEL_LOCAL_VIEWER, geometry->spots);
     if (geometry->textured || geometry->generation || geometry->sprites)
@@ -143,6 +150,8 @@ const struct row geometry_rows[] = {
     GEOMETRY("lights-8", .lights = 8),
     GEOMETRY("lights-8-spots", .lights = 8, .spots = true),
     GEOMETRY("lights-2-two-sided", .lights = 2, .two_sided = true),
+    GEOMETRY("lights-1-added", .lights = 1, .spots = true, .added = true, .textured = true, .area = 100,
+             .copies = 3),
     GEOMETRY("texgen-object", .generation = GL_OBJECT_LINEAR),
     GEOMETRY("texgen-eye", .generation = GL_EYE_LINEAR),
     GEOMETRY("texgen-sphere", .generation = GL_SPHERE_MAP),

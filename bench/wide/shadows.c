@@ -52,6 +52,7 @@ static void prepare(const struct row *row)
 
 static void draw(const struct row *row, int frame)
 {
+    static const struct row light = {.width = DEFAULT_WIDTH, .height = DEFAULT_HEIGHT};
     static const float floor[4][2] = {{-1, -1}, {1, -1}, {-1, 1}, {1, 1}};
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
     glViewport(0, 0, MAP_SIZE, MAP_SIZE);
@@ -61,7 +62,7 @@ static void draw(const struct row *row, int frame)
     set_attribute(POSITION, 3, sizeof(struct vertex), grid.vertices);
     for (int i = 0; i < COPIES; i++) {
         float matrix[16];
-        place_matrix(row, grid_placement(row, i, COPIES, frame), matrix);
+        place_matrix(&light, grid_placement(&light, i, COPIES, frame), matrix);
         glUniformMatrix4fv(glGetUniformLocation(caster, "matrix"), 1, GL_FALSE, matrix);
         glDrawElements(grid.mode, grid.index_count, GL_UNSIGNED_SHORT, grid.indices);
     }
@@ -73,17 +74,20 @@ static void draw(const struct row *row, int frame)
     glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
 }
 
-#define ROW(title, where, ...)                                                                               \
+#define ROW(title, where, size, ...)                                                                         \
     {                                                                                                        \
-        .name = (title), .prepare = prepare, .draw = draw, .apis = (where), .data = &(struct shadows)        \
+        .name = (title), .prepare = prepare, .draw = draw, .apis = (where), .width = (size),                 \
+        .height = (size), .data = &(struct shadows)                                                          \
         {                                                                                                    \
             __VA_ARGS__                                                                                      \
         }                                                                                                    \
     }
 
 const struct row shadow_rows[] = {
-    ROW("shadow-map", GL_ALONE, by_sampler, GL_DEPTH_COMPONENT24, true),
-    ROW("shadow-map-float", GL_ALONE, by_sampler, GL_DEPTH_COMPONENT32F, true),
-    ROW("shadow-map-by-shader", GL_AND_ES, by_shader, GL_DEPTH_COMPONENT24, false),
+    ROW("shadow-map", GL_ALONE, 0, by_sampler, GL_DEPTH_COMPONENT24, true),
+    ROW("shadow-map-float", GL_ALONE, 0, by_sampler, GL_DEPTH_COMPONENT32F, true),
+    ROW("shadow-map-by-shader", GL_AND_ES, 0, by_shader, GL_DEPTH_COMPONENT24, false),
+    /* As a simulator's camera has: few of the map's texels are ever sampled. */
+    ROW("shadow-map-84x84", GL_ALONE, 84, by_sampler, GL_DEPTH_COMPONENT24, true),
     {0},
 };
