@@ -20,6 +20,7 @@ const struct shortcut_description shortcut_table[SHORTCUT_COUNT] = {
     [SHORTCUT_LAZY_DEPTH] = {"lazy-depth", "depth passes kept and not run"},
     [SHORTCUT_LAZY_FRONT] = {"lazy-front", "frames not copied to the front buffer"},
     [SHORTCUT_OBJECT_REUSE] = {"object-reuse", "objects composed and not drawn"},
+    [SHORTCUT_TILE_STASH] = {"tile-stash", "tiles copied back and not drawn"},
     [SHORTCUT_TILE_BANDS] = {"tile-bands", "tiles shared between threads"},
 };
 

@@ -431,9 +431,56 @@ static void an_identical_frame_shades_and_sends_nothing(UNUSED void **state)
     }
 }
 
+static void attachments_that_change_places_are_drawn_again(UNUSED void **state)
+{
+    shortcuts.off = 0;
+    GLuint framebuffer, buffers[2];
+    glGenFramebuffers(1, &framebuffer);
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    glGenRenderbuffers(2, buffers);
+    for (int i = 0; i < 2; i++) {
+        glBindRenderbuffer(GL_RENDERBUFFER, buffers[i]);
+        glRenderbufferStorage(GL_RENDERBUFFER, GL_RGBA8, HARNESS_SIZE, HARNESS_SIZE);
+    }
+    glDrawBuffers(2, (GLenum[]){GL_COLOR_ATTACHMENT0, GL_COLOR_ATTACHMENT1});
+    use_program(NULL,
+                "void main() { gl_FragData[0] = vec4(1, 0, 0, 1); gl_FragData[1] = vec4(0, 1, 0, 1); }");
+    for (int frame = 0; frame < 2; frame++) {
+        for (int i = 0; i < 2; i++)
+            glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0 + i, GL_RENDERBUFFER,
+                                      buffers[i ^ frame]);
+        glClear(GL_COLOR_BUFFER_BIT);
+        glRecti(-1, -1, 1, 1);
+        assert_pixel(1, 1, rgba(255, 0, 0, 255));
+    }
+}
+
+static void a_first_pass_that_is_drawn_over_is_copied_back(UNUSED void **state)
+{
+    shortcuts.off = 0;
+    const struct pipe_statistics *statistics = pipe_statistics(gl_current_pipe());
+    use_window_coordinates();
+    /* The first frame makes the stash, the second is noted, and the third is copied. */
+    const int reused[] = {0, 0, 0, 1, 1};
+    for (int frame = 0; frame < (int)ARRAY_COUNT(reused); frame++) {
+        const uint64_t before = statistics->tiles_reused;
+        glClear(GL_COLOR_BUFFER_BIT);
+        glColor3ub(255, 0, 0);
+        glRecti(0, 0, 20, 20);
+        glFinish();
+        glColor3ub(0, 255, 0);
+        glRecti(frame, 0, frame + 1, 20);
+        assert_rect(0, 0, frame, 20, rgba(255, 0, 0, 255));
+        assert_pixel(frame, 0, rgba(0, 255, 0, 255));
+        assert_int_equal(statistics->tiles_reused - before, reused[frame]);
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {GL_TEST(reuse_changes_no_bit),
+    const struct CMUnitTest tests[] = {GL_TEST(attachments_that_change_places_are_drawn_again),
+                                       GL_TEST(a_first_pass_that_is_drawn_over_is_copied_back),
+                                       GL_TEST(reuse_changes_no_bit),
                                        GL_TEST(an_identical_frame_shades_and_sends_nothing)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

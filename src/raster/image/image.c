@@ -29,6 +29,7 @@ static void destroy(void *object)
 {
     struct image *image = object;
     image_discard(image);
+    ref_drop(image->stash);
     if (image->blocks)
         munmap(image->blocks, block_bytes(image));
     pool_free_exact(image->rows, row_bytes(image));

@@ -108,6 +108,7 @@ struct image {
     atomic_uint frames_without_reuse;
 
     struct depth_source *depth_source;
+    struct pipe_image *stash; /* copies of earlier tiles, for lazy/stash.c */
 
     /* The contents are really those of a frame that was presented. */
     struct {

@@ -1,1 +1,1 @@
-kernel_sources += files('bounds.c', 'depth.c', 'list.c', 'reuse.c')
+kernel_sources += files('bounds.c', 'depth.c', 'list.c', 'reuse.c', 'stash.c')

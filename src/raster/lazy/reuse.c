@@ -1,5 +1,6 @@
 #include "raster/lazy/reuse.h"
 
+#include "raster/lazy/stash.h"
 #include "raster/tile/clear.h"
 #include "util/shortcuts.h"
 
@@ -201,6 +202,14 @@ static bool add_groups(struct walk *walk, const struct bins *bins, struct bin_ra
     return true;
 }
 
+static bool holds_result(const struct tile_targets *targets, const struct tile_inputs *inputs)
+{
+    FOR_EACH_BIT (target, inputs->written)
+        if (!hash_equal(targets_tile(targets, target)->input_hash, reuse_hash_for(inputs, target)))
+            return false;
+    return true;
+}
+
 bool reuse_tile(const struct tile_targets *targets, const struct pipe_pass *pass, struct tile_inputs *inputs)
 {
     struct walk walk;
@@ -227,10 +236,10 @@ bool reuse_tile(const struct tile_targets *targets, const struct pipe_pass *pass
         HASHER_ADD(&walk.hasher, before);
     }
     inputs->hash = hasher_finish(&walk.hasher);
+    inputs->from_clear = !(walk.used & present & ~inputs->cleared);
 
-    FOR_EACH_BIT (target, inputs->written)
-        if (!hash_equal(targets_tile(targets, target)->input_hash, inputs->hash))
-            return false;
+    if (!holds_result(targets, inputs) && !stash_restore(targets, inputs))
+        return false;
     FOR_EACH_BIT (target, inputs->cleared & ~inputs->written)
         image_clear_tile(targets_image(targets, target), targets_index(targets, target),
                          inputs->values[target]);
@@ -241,8 +250,8 @@ void reuse_remember(const struct tile_targets *targets, const struct tile_inputs
 {
     FOR_EACH_BIT (target, inputs->written) {
         struct tile *tile = targets_tile(targets, target);
-        tile->input_hash = inputs->hash;
+        tile->input_hash = reuse_hash_for(inputs, target);
         if (targets->blocks[target])
-            tile->hash = (struct hash){inputs->hash.low + target, inputs->hash.high};
+            tile->hash = tile->input_hash;
     }
 }

@@ -23,7 +23,14 @@ struct tile_inputs {
     /* What the other targets hold afterwards, if the tile's first entries clear them. */
     unsigned cleared;
     struct texel values[TARGET_COUNT];
+    bool from_clear; /* nothing that the targets held before matters */
 };
+
+/* Each target has its own, since two images may change places. */
+static inline struct hash reuse_hash_for(const struct tile_inputs *inputs, enum target target)
+{
+    return (struct hash){inputs->hash.low + target, inputs->hash.high};
+}
 
 /* Returns true if the tile needs no drawing, having done the clears that it does need. */
 bool reuse_tile(const struct tile_targets *targets, const struct pipe_pass *pass, struct tile_inputs *inputs);

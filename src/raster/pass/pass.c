@@ -6,6 +6,7 @@
 #include "raster/count/count.h"
 #include "raster/lazy/depth.h"
 #include "raster/lazy/reuse.h"
+#include "raster/lazy/stash.h"
 #include "raster/pass/bands.h"
 #include "raster/postfx/filter.h"
 #include "raster/present/present.h"
@@ -76,8 +77,12 @@ static enum tile_outcome draw_or_reuse(struct scratch *scratch, const struct run
         rasterizer_begin(scratch->rasterizer, targets, scratch->batch);
         shaded = rasterizer_draw_pass(scratch->rasterizer, run->pass);
     }
-    if (run->reuses_tiles && hash_is_known(inputs.hash))
+    const bool is_hashed = run->reuses_tiles && hash_is_known(inputs.hash);
+    if (is_hashed)
         reuse_remember(targets, &inputs);
+    targets_end(targets);
+    if (is_hashed)
+        stash_offer(targets, &inputs);
     return shaded ? TILE_SHADED : TILE_UNTOUCHED;
 }
 
@@ -89,7 +94,6 @@ static enum tile_outcome draw_tile(struct scratch *scratch, struct run *run, int
     FOR_EACH_BIT (target, run->targets.present)
         before[target] = targets_tile(&targets, target)->hash;
     enum tile_outcome outcome = draw_or_reuse(scratch, run, &targets);
-    targets_end(&targets);
     FOR_EACH_BIT (target, run->targets.present & ~run->changed)
         if (!hash_equal(before[target], targets_tile(&targets, target)->hash))
             run->changed |= 1U << target;
@@ -206,6 +210,8 @@ void pass_run(struct scratch *scratch, struct pipe_pass *pass)
          segment = segment->next)
         if (segment->result)
             reuse_hash_contents(segment->result);
+    if (run.reuses_tiles && !rect_is_empty(run.drawn))
+        stash_prepare(scratch, &run.targets, pass);
     if (pass->output.kind == PIPE_OUTPUT_PRESENT && !run.presentation.image)
         present_begin(&run.presentation, &pass->output);
     bool by_rows = pass->output.kind == PIPE_OUTPUT_READ && !rect_is_empty(pass->output.rect) &&
