@@ -2,8 +2,6 @@
 
 #include "model/model.h"
 #include "model/profile.h"
-#include "pipe/filter.h"
-#include "pipe/rect.h"
 #include "util/clock.h"
 
 #include <stb/stb_easy_font.h>
@@ -16,9 +14,9 @@ enum {
     LARGE_WINDOW = 1000
 };
 
-#define PAPER 0xff201810U
-#define INK 0xff80f0ffU
-#define RULE 0xff504840U
+#define PAPER 0xff101820U
+#define INK 0xfffff080U
+#define RULE 0xff404850U
 #define BAR 0xff70d070U
 #define COUNTED_BAR 0xff909090U
 
@@ -34,7 +32,7 @@ enum {
 
 struct hud {
     struct ref ref;
-    struct pipe_image *image;
+    struct pipe_overlay *overlay;
     int64_t since, last_frame;
     int frames; /* since then */
     bool counting;
@@ -103,7 +101,8 @@ static void draw_graph(struct hud *hud)
     }
 }
 
-static void refresh(struct hud *hud)
+/* Returns whether the panel has changed. */
+static bool refresh(struct hud *hud)
 {
     int64_t now = clock_now();
     if (hud->last_frame)
@@ -112,7 +111,7 @@ static void refresh(struct hud *hud)
     hud->counting = tally_is_on();
     hud->frames++;
     if (hud->since && now - hud->since < REFRESH_NANOSECONDS)
-        return;
+        return false;
     scale_graph(hud);
     struct surroundings saved;
     const struct profile *profile = model_enter(&saved);
@@ -123,41 +122,38 @@ static void refresh(struct hud *hud)
     draw_graph(hud);
     hud->since = now;
     hud->frames = 0;
+    return true;
 }
 
 static void destroy(void *object)
 {
-    ref_drop(((struct hud *)object)->image);
+    ref_drop(((struct hud *)object)->overlay);
     free(object);
 }
 
-struct pipe_image *hud_draw(struct hud **slot, struct pipe_screen *screen, struct pipe_context *pipe,
-                            struct pipe_image *picture)
+static struct pipe_overlay *make_overlay(const struct hud *hud, int zoom)
+{
+    struct pipe_overlay *overlay = malloc(sizeof *overlay + sizeof hud->panel * zoom * zoom);
+    if (!overlay)
+        return NULL;
+    ref_init(&overlay->ref, free);
+    overlay->width = zoom * HUD_WIDTH;
+    overlay->height = zoom * HUD_HEIGHT;
+    uint32_t *words = overlay->words;
+    for (int y = 0; y < overlay->height; y++)
+        for (int x = 0; x < overlay->width; x++)
+            *words++ = hud->panel[y / zoom][x / zoom];
+    return overlay;
+}
+
+struct pipe_overlay *hud_update(struct hud **slot, int window_width)
 {
     if (!*slot && (*slot = calloc(1, sizeof **slot)))
         ref_init(&(*slot)->ref, destroy);
     struct hud *hud = *slot;
-    if (!hud)
-        return picture;
-    struct pipe_rect whole = rect_of_image(picture);
-    if (!hud->image || !rect_equal(rect_of_image(hud->image), whole)) {
-        ref_drop(hud->image);
-        hud->image = pipe_image_create(
-            screen, &(struct pipe_image_desc){picture->desc.format, whole.x1, whole.y1, 1, 1});
+    if (hud && refresh(hud)) {
+        ref_drop(hud->overlay);
+        hud->overlay = make_overlay(hud, window_width >= LARGE_WINDOW ? MAX_ZOOM : 1);
     }
-    if (!hud->image)
-        return picture;
-    refresh(hud);
-    pipe_filter_images(pipe,
-                       &(struct pipe_filter_step){.sources[0].image = picture, .destination = hud->image}, 1);
-
-    int zoom = whole.x1 >= LARGE_WINDOW ? MAX_ZOOM : 1, width = MIN(zoom * HUD_WIDTH, whole.x1),
-        height = MIN(zoom * HUD_HEIGHT, whole.y1);
-    uint32_t *words =
-        pipe_upload(pipe, hud->image,
-                    &(struct pipe_box){.y = whole.y1 - height, .width = width, .height = height, .depth = 1});
-    for (int y = height - 1; words && y >= 0; y--)
-        for (int x = 0; x < width; x++)
-            *words++ = hud->panel[y / zoom][zoom == 1 ? x : x / MAX_ZOOM];
-    return hud->image;
+    return hud ? hud->overlay : NULL;
 }

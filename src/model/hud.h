@@ -1,12 +1,11 @@
 /* The figures that FIREFLY_HUD shows over a window's picture. */
 #pragma once
 
-#include "pipe/context.h"
+#include "pipe/presenter.h"
 
 /* Reference-counted. */
 struct hud;
 
-/* Returns a copy of the picture with the figures on it, or the picture itself when memory runs out. The
- * first call fills the slot. */
-struct pipe_image *hud_draw(struct hud **slot, struct pipe_screen *screen, struct pipe_context *pipe,
-                            struct pipe_image *picture);
+/* Call it once for each frame. Returns the figures for a window of that width, which last until the next
+ * call, or NULL when memory runs out. The first call fills the slot. */
+struct pipe_overlay *hud_update(struct hud **slot, int window_width);

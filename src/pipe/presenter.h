@@ -13,6 +13,13 @@ struct pipe_frame {
     bool slot_is_new; /* false if the buffer still holds what was last written to this slot */
 };
 
+/* Pixels that are shown over a frame's top left corner, and are in no image. Immutable. */
+struct pipe_overlay {
+    struct ref ref;
+    int width, height;
+    uint32_t words[]; /* PIPE_LAYOUT_BGRA, top row first */
+};
+
 struct pipe_presenter {
     struct ref ref;
     /* Gives a buffer of frame->width by frame->height that the display is not reading. Returning false drops
@@ -26,6 +33,7 @@ struct pipe_presenter {
     /* NULL, or the rest of `show`: waking the display's process, which often takes the caller's CPU. So that
      * rendering can go on meanwhile, this alone may overlap the calls for later frames. */
     void (*send)(struct pipe_presenter *presenter);
-    uint64_t last_use; /* the fence of the last pass that presents to it; starts as 0 */
-    void *history;     /* the back end's; starts as NULL, and the presenter frees it with free() */
+    struct pipe_overlay *overlay; /* NULL, or for the next pipe_present, which takes a reference of its own */
+    uint64_t last_use;            /* the fence of the last pass that presents to it; starts as 0 */
+    void *history;                /* the back end's; starts as NULL, and the presenter frees it with free() */
 };

@@ -173,6 +173,7 @@ struct pipe_output {
     bool *was_packed;          /* the answer to pipe_read_packed */
     struct pipe_image *copy;
     struct pipe_presenter *presenter;
+    struct pipe_overlay *overlay;
     /* Feedback whose vertices sample textures. The caller waits. */
     const struct pipe_command *command;
     struct pipe_feedback *feedback;

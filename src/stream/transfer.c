@@ -210,7 +210,8 @@ static bool set_output(struct pipe_context *context, const struct pipe_output *o
     struct pipe_pass *pass = encoder_open_pass(context);
     if (!pass || !encoder_hold(context, &pass->others, output->source.image) ||
         !encoder_hold(context, &pass->others, output->copy) ||
-        !encoder_hold(context, &pass->others, output->presenter))
+        !encoder_hold(context, &pass->others, output->presenter) ||
+        !encoder_hold(context, &pass->others, output->overlay))
         return false;
     pipe_image_mark_used(output->source.image);
     pipe_image_mark_used(output->copy);
@@ -263,7 +264,8 @@ void pipe_present(struct pipe_context *context, struct pipe_image *image, struct
                                  .source.image = image,
                                  .rect = rect_of_image(image),
                                  .copy = copy,
-                                 .presenter = presenter};
+                                 .presenter = presenter,
+                                 .overlay = presenter ? presenter->overlay : NULL};
     if (!set_output(context, &output))
         return;
     uint64_t previous = context->last_frame_fence;

@@ -171,12 +171,8 @@ static void present(struct drawable *drawable, struct pipe_context *pipe, struct
     struct target *target = drawable->target;
     if (settings_get()->debug & DEBUG_FPS)
         count_frame(drawable);
-    if (settings_get()->hud && !target->fetch) {
-        if (copy)
-            drawable_copy_to_front(&drawable->base, image, pipe);
-        copy = NULL;
-        image = hud_draw(&drawable->hud, raster_screen(), pipe, image);
-    }
+    if (settings_get()->hud && !target->fetch)
+        target->presenter.overlay = hud_update(&drawable->hud, image->desc.width);
     struct effect_chain *effects = find_effects(drawable);
     if (effects) {
         pipe_flush(pipe, "effects follow");

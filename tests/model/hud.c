@@ -24,15 +24,12 @@ static void draw_frame(void)
 
 static int count_columns_with_bars(struct hud **hud)
 {
-    static uint32_t shown[SIZE][SIZE];
-    struct pipe_image *image =
-        hud_draw(hud, raster_screen(), gl_current_pipe(), context_current()->draw->base.back);
-    pipe_read(gl_current_pipe(), (struct pipe_surface){.image = image}, &(struct pipe_rect){0, 0, SIZE, SIZE},
-              &(struct pipe_memory){.pixels = shown, .stride = sizeof *shown});
-    enum { FOOT_OF_GRAPH = SIZE - 110 };
+    enum { FOOT_OF_GRAPH = 109 };
+    const struct pipe_overlay *overlay = hud_update(hud, SIZE);
+    const uint32_t *foot = overlay->words + FOOT_OF_GRAPH * overlay->width;
     int count = 0;
     for (int x = 4; x < 196; x++)
-        count += shown[FOOT_OF_GRAPH][x] != shown[FOOT_OF_GRAPH][4];
+        count += foot[x] != foot[4];
     return count;
 }
 

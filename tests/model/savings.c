@@ -101,22 +101,41 @@ static void a_coarse_level_shades_fewer_vertices(UNUSED void **state)
 
 enum { SIZE = 256 };
 
-static void show_hud(uint32_t shown[SIZE][SIZE])
+static uint32_t on_display[SIZE][SIZE];
+static bool corner_was_sent;
+
+static bool lend_frame(UNUSED struct pipe_presenter *presenter, struct pipe_frame *frame)
 {
-    struct hud *hud = NULL;
-    struct pipe_image *image =
-        hud_draw(&hud, raster_screen(), gl_current_pipe(), context_current()->draw->base.back);
-    pipe_read(gl_current_pipe(), (struct pipe_surface){.image = image}, &(struct pipe_rect){0, 0, SIZE, SIZE},
-              &(struct pipe_memory){.pixels = shown, .stride = sizeof *shown});
-    ref_drop(hud);
+    frame->memory = (struct pipe_memory){on_display, sizeof *on_display, PIPE_LAYOUT_BGRA};
+    return true;
 }
 
-static void the_hud_draws_on_a_copy_in_any_locale(UNUSED void **state)
+static void show_frame(UNUSED struct pipe_presenter *presenter, UNUSED const struct pipe_frame *frame,
+                       const struct pipe_rect *damage, int damage_count)
+{
+    corner_was_sent =
+        damage_count > 0 && damage[damage_count - 1].x0 == 0 && damage[damage_count - 1].y1 == SIZE;
+}
+
+static void show_hud(uint32_t shown[SIZE][SIZE])
+{
+    static struct pipe_presenter presenter = {.ref.count = 1, .acquire = lend_frame, .show = show_frame};
+    const struct gl_drawable *window = &context_current()->draw->base;
+    struct hud *hud = NULL;
+    presenter.overlay = hud_update(&hud, SIZE);
+    pipe_present(gl_current_pipe(), window->back, window->front, &presenter);
+    ref_drop(hud);
+    pipe_finish(gl_current_pipe(), "the test looks");
+    assert_true(corner_was_sent);
+    memcpy(shown, on_display, sizeof on_display);
+}
+
+static void the_hud_is_only_on_the_display_in_any_locale(UNUSED void **state)
 {
     static uint32_t shown[SIZE][SIZE], localized[SIZE][SIZE];
-    const uint32_t red = rgba(255, 0, 0, 255);
+    const uint32_t green = rgba(0, 255, 0, 255);
     harness_open(SIZE, SIZE, NULL);
-    glClearColor(1, 0, 0, 1);
+    glClearColor(0, 1, 0, 1);
     glClear(GL_COLOR_BUFFER_BIT);
     show_hud(shown);
     /* Set only now, because glibc's newlocale leaks a copy of it, and the model calls that as it starts. */
@@ -128,10 +147,12 @@ static void the_hud_draws_on_a_copy_in_any_locale(UNUSED void **state)
     int lettered = 0;
     for (int y = 0; y < SIZE; y++)
         for (int x = 0; x < SIZE; x++)
-            lettered += shown[y][x] != red && shown[y][x] != shown[SIZE - 1][0];
+            lettered += shown[y][x] != green && shown[y][x] != shown[SIZE - 1][0];
     assert_in_range(lettered, 7000, 12000);
-    assert_int_equal(shown[0][0], red);
-    assert_rect(0, 0, SIZE, SIZE, red);
+    assert_int_equal(shown[0][0], green);
+    assert_rect(0, 0, SIZE, SIZE, green);
+    glReadBuffer(GL_FRONT);
+    assert_rect(0, 0, SIZE, SIZE, green);
 }
 
 int main(void)
@@ -139,7 +160,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         GL_TEST(advice_is_ranked_by_energy), /* first, since advice is for the whole run */
         GL_TEST(halting_gates_the_idle_cycles),        GL_TEST(a_static_object_is_not_shaded_again),
-        GL_TEST(a_coarse_level_shades_fewer_vertices), GL_TEST(the_hud_draws_on_a_copy_in_any_locale),
+        GL_TEST(a_coarse_level_shades_fewer_vertices), GL_TEST(the_hud_is_only_on_the_display_in_any_locale),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -21,8 +21,9 @@ struct background {
 
 struct history {
     int width, height;
-    uint64_t frame;       /* names the last one acquired */
-    struct hash hashes[]; /* of the tiles in each slot, then of those on display; zeros match none */
+    uint64_t frame;           /* names the last one acquired */
+    struct pipe_rect covered; /* its tiles that have some of an overlay */
+    struct hash hashes[];     /* of the tiles in each slot, then of those on display; zeros match none */
     /* Then the backgrounds of the tiles in each slot. */
 };
 
@@ -49,6 +50,7 @@ void present_begin(struct presentation *presentation, const struct pipe_output *
     *presentation =
         (struct presentation){.image = image,
                               .presenter = output->presenter,
+                              .overlay = output->overlay,
                               .frame = {.width = image->base.desc.width, .height = image->base.desc.height}};
     struct history *history = output->presenter ? find_history(output->presenter, image) : NULL;
     if (!history || !output->presenter->acquire(output->presenter, &presentation->frame))
@@ -123,6 +125,66 @@ static int find_damage(const struct image *image, struct hash *on_display, struc
     return count;
 }
 
+struct settling {
+    struct image *image;
+    struct pipe_memory frame;
+    struct pipe_rect skipped;
+    struct hash hash;
+};
+
+static void settle_part(void *data, int layer, struct pipe_rect part)
+{
+    const struct settling *settling = data;
+    if (!rect_is_empty(rect_intersect(part, settling->skipped)))
+        return;
+    _Alignas(64) uint32_t words[TILE_PIXELS];
+    for (int y = part.y0; y < part.y1; y++) {
+        uint32_t *row = words + (y - part.y0) * TILE_SIZE;
+        memcpy(row, memory_at(settling->frame, part.x0, y).pixels, (part.x1 - part.x0) * sizeof *row);
+        for (int x = 0; x < TILE_SIZE; x += LANES)
+            vi_store(row + x, pixels_swap_red_and_blue(vi_load(row + x)));
+    }
+    image_write(settling->image, layer, part, ALL_SAMPLES, words, TILE_SIZE, settling->hash);
+}
+
+/* Copies part of a frame back to an image that has been acquired. `skipped` is whole tiles. */
+static void settle_rect(struct scratch *scratch, struct image *image, struct pipe_memory frame,
+                        struct pipe_rect rect, struct pipe_rect skipped)
+{
+    rect = rect_intersect(rect, rect_of_image(&image->base));
+    image_for_each_tile(scratch, rect, 0, 1, settle_part,
+                        &(struct settling){image, frame, skipped, image_unique_hash()});
+    image_release(image, rect, 0, 1, true);
+}
+
+/* The copy cannot get the covered tiles from the frame later, so it takes them now. */
+static void draw_overlay(struct scratch *scratch, const struct presentation *presentation, struct image *copy)
+{
+    const struct pipe_overlay *overlay = presentation->overlay;
+    const struct image *image = presentation->image;
+    const struct pipe_frame *frame = &presentation->frame;
+    struct history *history = presentation->presenter->history;
+    if (!overlay || (copy && !image_acquire(scratch, copy, IMAGE_DRAW)))
+        return;
+    const struct pipe_rect rect = {0, MAX(frame->height - overlay->height, 0),
+                                   MIN(overlay->width, frame->width), frame->height},
+                           tiles = tiles_of(rect);
+    history->covered =
+        rect_intersect(rect_union(tile_rect(tiles.x0, tiles.y0), tile_rect(tiles.x1 - 1, tiles.y1 - 1)),
+                       rect_of_image(&image->base));
+    if (copy)
+        settle_rect(scratch, copy, frame->memory, history->covered, (struct pipe_rect){0});
+    for (int y = rect.y0; y < rect.y1; y++)
+        memcpy(memory_at(frame->memory, 0, y).pixels, overlay->words + (rect.y1 - 1 - y) * overlay->width,
+               rect.x1 * sizeof *overlay->words);
+    for (int y = tiles.y0; y < tiles.y1; y++)
+        for (int x = tiles.x0; x < tiles.x1; x++) {
+            const int index = image_tile_index(image, 0, x, y);
+            presentation->in_buffer[index] = history->hashes[ON_DISPLAY * image_tile_count(image) + index] =
+                (struct hash){0};
+        }
+}
+
 bool present_end(struct scratch *scratch, struct presentation *presentation, struct image *copy)
 {
     struct pipe_presenter *presenter = presentation->presenter;
@@ -141,6 +203,8 @@ bool present_end(struct scratch *scratch, struct presentation *presentation, str
     }
 
     struct history *history = presenter->history;
+    history->covered = (struct pipe_rect){0};
+    draw_overlay(scratch, presentation, copy);
     struct pipe_rect damage[MAX_DAMAGE] = {0};
     int count = find_damage(image, history->hashes + ON_DISPLAY * image_tile_count(image), damage);
     presenter->show(presenter, &presentation->frame, damage, count);
@@ -158,25 +222,6 @@ bool present_end(struct scratch *scratch, struct presentation *presentation, str
     return true;
 }
 
-struct settling {
-    struct image *image;
-    struct hash hash;
-};
-
-static void settle_part(void *data, int layer, struct pipe_rect part)
-{
-    const struct settling *settling = data;
-    _Alignas(64) uint32_t words[TILE_PIXELS];
-    for (int y = part.y0; y < part.y1; y++) {
-        uint32_t *row = words + (y - part.y0) * TILE_SIZE;
-        memcpy(row, memory_at(settling->image->mirror.memory, part.x0, y).pixels,
-               (part.x1 - part.x0) * sizeof *row);
-        for (int x = 0; x < TILE_SIZE; x += LANES)
-            vi_store(row + x, pixels_swap_red_and_blue(vi_load(row + x)));
-    }
-    image_write(settling->image, layer, part, ALL_SAMPLES, words, TILE_SIZE, settling->hash);
-}
-
 bool present_settle(struct scratch *scratch, struct image *image)
 {
     /* It is set aside, or acquiring the image would come back here. */
@@ -187,12 +232,9 @@ bool present_settle(struct scratch *scratch, struct image *image)
         return false;
     }
     const struct history *history = presenter->history;
-    if (history && history->frame == image->mirror.frame) {
-        struct pipe_rect rect = rect_intersect(rect_of_image(&image->base),
-                                               (struct pipe_rect){0, 0, history->width, history->height});
-        image_for_each_tile(scratch, rect, 0, 1, settle_part, &(struct settling){image, image_unique_hash()});
-        image_release(image, rect, 0, 1, true);
-    }
+    if (history && history->frame == image->mirror.frame)
+        settle_rect(scratch, image, image->mirror.memory,
+                    (struct pipe_rect){0, 0, history->width, history->height}, history->covered);
     ref_drop(presenter);
     return true;
 }

@@ -6,6 +6,7 @@
 struct presentation {
     struct image *image;
     struct pipe_presenter *presenter;
+    const struct pipe_overlay *overlay;
     struct pipe_frame frame;
     struct hash *in_buffer; /* for each tile; NULL if the frame is dropped */
     struct background *backgrounds;
