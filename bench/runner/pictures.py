@@ -19,7 +19,6 @@ UNMATCHED_ROWS = {
     "old-movie",  # OpenGL cannot repeat a rectangle texture
     "clock",  # its face, a smooth point, comes out opaque
     "ascii", "green-ascii",  # a difference in the last bit chooses another glyph
-    "bloom", "matrix", "stylize",  # load_average counts on temporaries that start at zero
 }
 SQUARES = ["-scale", "6.25%"]
 

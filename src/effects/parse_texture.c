@@ -139,7 +139,7 @@ void parse_load_noise(struct parser *parser, struct statement *statement)
  */
 static struct shader *add_averaging_shader(struct parser *parser, int position)
 {
-    char text[2048], *end = stpcpy(text, "!!ARBfp1.0 TEMP at, color, sum;");
+    char text[2048], *end = stpcpy(text, "!!ARBfp1.0 TEMP at, color, sum; MOV sum, 0;");
     for (int i = 0; i < 16; i++)
         end += sprintf(end,
                        "MAD at, program.local[0], {%de-3, %de-3}, fragment.texcoord;"
