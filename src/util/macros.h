@@ -49,9 +49,6 @@ ALWAYS_INLINE float saturate(float value)
 #define FOR_EACH_BIT(bit, mask)                                                                              \
     for (__typeof__((mask) + 0U) bit##_rest = (mask), bit = 0;                                               \
          bit##_rest && (bit = __builtin_ctzll(bit##_rest), 1); bit##_rest &= bit##_rest - 1)
-#define FOR_EACH_BIT64(bit, mask)                                                                            \
-    for (unsigned long long bit##_rest = (mask), bit = 0;                                                    \
-         bit##_rest && (bit = __builtin_ctzll(bit##_rest), 1); bit##_rest &= bit##_rest - 1)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* For what is compared or hashed as bytes: an initializer may leave the padding unset. */

@@ -92,8 +92,8 @@ static void lower_arithmetic(struct unit_lowering *unit, const struct asm_instru
         return;
     }
     asm_execute(&unit->shared, instruction, sources);
-    FOR_EACH_BIT64(lane, asm_output_lanes(instruction))
-    increase(unit, VARIABLE_WRITE_COUNTS + (int)lane, 1);
+    FOR_EACH_BIT (lane, asm_output_lanes(instruction))
+        increase(unit, VARIABLE_WRITE_COUNTS + (int)lane, 1);
     for (int c = 0; c < 2 && instruction->opcode == ASM_LITP; c++)
         store(unit, VARIABLE_STATUSES + c, compare(b, ASM_GREATER_EQUAL, sources[0][3 * c], ir_float(b, 0)));
 }
@@ -232,8 +232,7 @@ static ir_value find_fault(struct unit_lowering *unit)
     struct ir_builder *b = unit->b;
     const struct listing *listing = unit->listing;
     ir_value fault = over_budget(unit);
-    FOR_EACH_BIT64(lane, listing->lanes_to_write | listing->lanes_not_to_rewrite)
-    {
+    FOR_EACH_BIT (lane, listing->lanes_to_write | listing->lanes_not_to_rewrite) {
         ir_value writes = load(unit, IR_FLOAT, VARIABLE_WRITE_COUNTS + (int)lane);
         if (listing->lanes_to_write >> lane & 1)
             fault = ir_binary(b, IR_OR, fault, with_float(b, IR_FLT, writes, 1));

@@ -197,16 +197,16 @@ static uint32_t pack_clipped(struct geometry *geometry, int primitive, const str
 {
     _Alignas(64) float values[VARYING_SLOTS][4][MAX_CLIPPED_VERTICES];
     struct column varyings[VARYING_SLOTS][4];
-    FOR_EACH_BIT64(varying, geometry->varying_set | 1 << VARYING_POSITION)
-    for (int component = 0; component < 4; component++) {
-        float *to = memset(values[varying][component], 0, sizeof values[0][0]);
-        varyings[varying][component] = (struct column){to, ~0U};
-        if (varying == VARYING_POSITION)
-            for (int i = 0; i < polygon->count; i++)
-                to[i] = (float)polygon->vertices[i].clip[component];
-        else if (varying <= VARYING_BACK_SECONDARY || geometry->layout.offsets[varying][component])
-            geometry_interpolate(geometry, primitive, polygon, (int)varying, component, to);
-    }
+    FOR_EACH_BIT (varying, geometry->varying_set | 1 << VARYING_POSITION)
+        for (int component = 0; component < 4; component++) {
+            float *to = memset(values[varying][component], 0, sizeof values[0][0]);
+            varyings[varying][component] = (struct column){to, ~0U};
+            if (varying == VARYING_POSITION)
+                for (int i = 0; i < polygon->count; i++)
+                    to[i] = (float)polygon->vertices[i].clip[component];
+            else if (varying <= VARYING_BACK_SECONDARY || geometry->layout.offsets[varying][component])
+                geometry_interpolate(geometry, primitive, polygon, (int)varying, component, to);
+        }
     struct screen_vertex screen[MAX_CLIPPED_VERTICES];
     geometry_project(geometry, varyings[VARYING_POSITION], 0, polygon->count, screen);
     return geometry_pack(geometry, varyings, screen, NULL, polygon->count);
@@ -347,8 +347,7 @@ void geometry_bin_pixels(struct geometry *geometry, const struct pipe_pixels_com
         return;
 
     geometry->varying_set = geometry->pixel_state->varyings;
-    FOR_EACH_BIT64(varying, geometry->varying_set)
-    {
+    FOR_EACH_BIT (varying, geometry->varying_set) {
         const float *values = varying == VARYING_COLOR       ? origin->color
                               : varying == VARYING_SECONDARY ? origin->secondary
                               : varying == VARYING_FOG       ? (const float[4]){origin->fog, 0, 0, 1}

@@ -25,8 +25,7 @@ void geometry_choose_layout(struct geometry *geometry)
     struct vertex_layout *layout = memset(&geometry->layout, 0, sizeof *layout);
     int words = layout->first_float = POSITION_WORDS;
     layout->float_colors = geometry->pixel_state->float_colors;
-    FOR_EACH_BIT64(varying, geometry->varying_set)
-    {
+    FOR_EACH_BIT (varying, geometry->varying_set) {
         const struct column *columns = geometry->varyings[varying];
         if (is_color((int)varying)) {
             if (varying >= VARYING_BACK_COLOR)
@@ -101,8 +100,7 @@ uint32_t geometry_pack(struct geometry *geometry, struct column varyings[VARYING
     struct column words[MAX_VERTEX_WORDS];
     for (size_t word = stride - 3; word < stride; word++)
         words[word] = default_column(geometry, 0);
-    FOR_EACH_BIT64(varying, geometry->varying_set)
-    {
+    FOR_EACH_BIT (varying, geometry->varying_set) {
         const uint8_t *offsets = layout->offsets[varying];
         if (is_color((int)varying) && !layout->float_colors) {
             words[offsets[0]] = pack_two_channels(geometry, varyings[varying], count);

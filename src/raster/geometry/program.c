@@ -38,30 +38,29 @@ static void sample(void *user, const struct exec_request *given)
 
 static void set_columns(struct geometry *geometry, const struct program *program, struct exec_batch *batch)
 {
-    FOR_EACH_BIT64(slot, program->inputs)
-    {
+    FOR_EACH_BIT (slot, program->inputs) {
         const struct column *input = geometry_fetch(geometry, slot);
         FOR_EACH_BIT (component, program->input_masks[slot])
             batch->inputs[slot][component] = full_column(geometry, input[component]);
     }
     const uint64_t fixed_uses = (1 << VARYING_CLIP_VERTEX) - 1;
-    FOR_EACH_BIT64(slot, program->outputs | geometry->pixel_state->varyings | fixed_uses)
-    for (int component = 0; component < 4; component++) {
-        struct column *output = &geometry->varyings[slot][component];
-        *output = default_column(geometry, component);
-        if (program->output_masks[slot] >> component & 1)
-            batch->outputs[slot][component] = new_column(geometry, output);
-    }
+    FOR_EACH_BIT (slot, program->outputs | geometry->pixel_state->varyings | fixed_uses)
+        for (int component = 0; component < 4; component++) {
+            struct column *output = &geometry->varyings[slot][component];
+            *output = default_column(geometry, component);
+            if (program->output_masks[slot] >> component & 1)
+                batch->outputs[slot][component] = new_column(geometry, output);
+        }
 }
 
 static void skip_lanes(const struct program *program, struct exec_batch *batch)
 {
-    FOR_EACH_BIT64(slot, program->inputs)
-    FOR_EACH_BIT (component, program->input_masks[slot])
-        batch->inputs[slot][component] = (const float *)batch->inputs[slot][component] + batch->lanes;
-    FOR_EACH_BIT64(slot, program->outputs)
-    FOR_EACH_BIT (component, program->output_masks[slot])
-        batch->outputs[slot][component] = (float *)batch->outputs[slot][component] + batch->lanes;
+    FOR_EACH_BIT (slot, program->inputs)
+        FOR_EACH_BIT (component, program->input_masks[slot])
+            batch->inputs[slot][component] = (const float *)batch->inputs[slot][component] + batch->lanes;
+    FOR_EACH_BIT (slot, program->outputs)
+        FOR_EACH_BIT (component, program->output_masks[slot])
+            batch->outputs[slot][component] = (float *)batch->outputs[slot][component] + batch->lanes;
 }
 
 void geometry_run_program(struct geometry *geometry)

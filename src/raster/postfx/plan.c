@@ -42,13 +42,13 @@ static void run_axis(struct scratch *scratch, const struct step_plan *plan, int 
     for (int first = 0; first < count; first += SPAN_PIXELS) {
         batch->lanes = MIN(count - first, SPAN_PIXELS);
         float(*values)[SPAN_PIXELS] = scratch->filter->inputs;
-        FOR_EACH_BIT64(varying, program->inputs)
-        FOR_EACH_BIT (component, program->input_masks[varying]) {
-            for (int at = 0; at < batch->lanes; at += LANES)
-                vf_store(*values + at,
-                         find_input(plan, varying, component, axis, vi_lane_numbers() + (first + at)));
-            batch->inputs[varying][component] = *values++;
-        }
+        FOR_EACH_BIT (varying, program->inputs)
+            FOR_EACH_BIT (component, program->input_masks[varying]) {
+                for (int at = 0; at < batch->lanes; at += LANES)
+                    vf_store(*values + at,
+                             find_input(plan, varying, component, axis, vi_lane_numbers() + (first + at)));
+                batch->inputs[varying][component] = *values++;
+            }
         for (int port = 0; port < PORTS; port++)
             batch->outputs[port / 4][port % 4] = outputs[port] ? outputs[port] + first : NULL;
         KERNEL(exec_run)(program, batch);
