@@ -44,14 +44,17 @@ ALWAYS_INLINE void find_flat(struct tangents *restrict tangents, const struct pr
 
 /* Returns the lanes in which the tangents are near enough. Those in `flat` get what find_flat would give. */
 ALWAYS_INLINE vi find_tangents(struct tangents *restrict tangents, const struct primitives *primitives,
-                               const struct queued_block *queued, const uint8_t offsets[4], int first_block, vi flat)
+                               const struct queued_block *queued, const uint8_t offsets[4], int first_block,
+                               vi flat)
 {
     const vi numbers = vi_load_halves(queued);
-    const struct blocks blocks = {queued, vf_from_int(numbers << 2 & 60) + 1.5F, vf_from_int(numbers >> 2 & 60) + 1.5F};
+    const struct blocks blocks = {queued, vf_from_int(numbers << 2 & 60) + 1.5F,
+                                  vf_from_int(numbers >> 2 & 60) + 1.5F};
     vi words[4];
     load_records(words, primitives->perspective, queued);
     const struct block_axis inv_w = evaluate(words, &blocks);
-    const vf scale = 1 / inv_w.middle, perspective = (vf_abs(inv_w.ddx) + vf_abs(inv_w.ddy)) * 1.5F * vf_abs(scale);
+    const vf scale = 1 / inv_w.middle,
+             perspective = (vf_abs(inv_w.ddx) + vf_abs(inv_w.ddy)) * 1.5F * vf_abs(scale);
     vf firsts[4], ddx[4], ddy[4];
     vi change = {0}; /* as bits, among which NaN is the largest */
     UNROLLED
@@ -70,7 +73,8 @@ ALWAYS_INLINE vi find_tangents(struct tangents *restrict tangents, const struct 
     store_channels(tangents->first + first_block, firsts);
     store_channels(tangents->ddx + first_block, ddx);
     store_channels(tangents->ddy + first_block, ddy);
-    return ((vf)change * (1.5F * COLOR_ONE) * perspective <= CURVE_ERROR * (1 - perspective)) & ((vf)change < MOST_CHANGE);
+    return ((vf)change * (1.5F * COLOR_ONE) * perspective <= CURVE_ERROR * (1 - perspective)) &
+           ((vf)change < MOST_CHANGE);
 }
 
 uint32_t batch_interpolate_color(const struct fragment_batch *batch, const struct color_node *node,
@@ -95,7 +99,9 @@ uint32_t batch_interpolate_color(const struct fragment_batch *batch, const struc
         const uint32_t varying = may_vary ? vi_signs(held == HOLDS_COLORS) << block & all : 0;
         flat |= vi_signs(one_color) << block & all;
         if (varying)
-            smooth |= vi_signs(find_tangents(&tangents, batch->primitives, queued, offsets, block, one_color)) << block & varying;
+            smooth |= vi_signs(find_tangents(&tangents, batch->primitives, queued, offsets, block, one_color))
+                          << block &
+                      varying;
         else if (flat >> block)
             find_flat(&tangents, batch->primitives, queued, offsets, block);
     }
