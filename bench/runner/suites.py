@@ -35,6 +35,7 @@ SHOWCASES = {
     "packed-texels": "wide:pixels-upload-luminance-as-luminance",
     "lazy-front": "glxgears",
     "object-reuse": "objects:translating-list-static",
+    "tile-stash": "wide:lights-1-added",
     "tile-bands": "wide:pbuffer-84x84",
 }
 

@@ -8,6 +8,12 @@
 #include "raster/image/color.h"
 #include "raster/sampler/sampler.h"
 
+/* The padding spreads the registers over the cache's sets. */
+enum {
+    REGISTER_VECTORS = BATCH_VECTORS + 5 * BLOCK_VECTORS,
+    CHANNEL_VECTORS = BATCH_VECTORS + 3 * BLOCK_VECTORS
+};
+
 struct fragment_batch {
     const struct fragment_state *state;
     const struct fragment_variant *variant; /* the state's */
@@ -25,10 +31,9 @@ struct fragment_batch {
     bool has_w;
     vf w[BATCH_VECTORS];
     vf coords[3][BATCH_VECTORS];
-    /* The padding spreads the registers over the cache's sets. */
-    struct colors colors[COLOR_REGISTERS][BATCH_VECTORS + 5 * BLOCK_VECTORS];
+    struct colors colors[COLOR_REGISTERS][REGISTER_VECTORS];
     struct colors leftover[BATCH_VECTORS]; /* for the blocks that the sampler takes pixel by pixel */
-    vf floats[PIPE_MAX_COLOR_TARGETS][4][BATCH_VECTORS]; /* the registers, when colours are floats */
+    vf floats[PIPE_MAX_COLOR_TARGETS][4][CHANNEL_VECTORS]; /* the registers, when colours are floats */
     vi replaced[BATCH_VECTORS]; /* depths or stencil references that are not the primitive's */
     struct sampler sampler;
     struct compaction compaction;

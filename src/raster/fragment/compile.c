@@ -278,11 +278,20 @@ static void add_smooth_edges(struct stage_list *list, const struct fragment_key 
     list->opaque = false;
 }
 
+/* Writing to a target that is not of floats clamps anyway, so only what comes before that needs a stage. */
+static bool needs_clamp(const struct fragment_key *key)
+{
+    bool needed = key->fog || key->smooth || key->alpha_func != PIPE_ALWAYS;
+    FOR_EACH_BIT (target, key->color_targets)
+        needed |= pipe_format_is_float(key->formats[target]);
+    return needed && key->float_colors && !key->unclamped;
+}
+
 /* What follows shading, in the specification's order. */
 static void add_operations(struct stage_list *list, const struct fragment_key *key)
 {
     const bool floats = key->float_colors;
-    FOR_EACH_BIT (color, floats && !key->unclamped ? find_results(list, key) : 0)
+    FOR_EACH_BIT (color, needs_clamp(key) ? find_results(list, key) : 0)
         add(list, stage_clamp_floats, (int)color, (int)color, 0);
     if (key->fog)
         add(list, floats ? stage_float_fog : stage_fog, list->color, list->color, 0);

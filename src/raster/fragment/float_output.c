@@ -92,7 +92,7 @@ ALWAYS_INLINE void blend_colors(const struct output *output, struct texel_layout
 }
 
 ALWAYS_INLINE void write_vector(const struct output *output, struct texel_layout layout, bool blends,
-                                const vf (*colors)[BATCH_VECTORS], ptrdiff_t i, uint32_t *at, vi covered)
+                                const vf (*colors)[CHANNEL_VECTORS], ptrdiff_t i, uint32_t *at, vi covered)
 {
     vf color[4] = {colors[0][i], colors[1][i], colors[2][i], colors[3][i]};
     vi stored[PIPE_MAX_TEXEL_WORDS], words[PIPE_MAX_TEXEL_WORDS];
@@ -166,7 +166,7 @@ ALWAYS_INLINE vf weigh_commonly(const vf values[4], enum pipe_factor factor, con
 }
 
 ALWAYS_INLINE void blend_commonly(struct texel_layout layout, enum pipe_factor first, enum pipe_factor second,
-                                  const vf (*colors)[BATCH_VECTORS], ptrdiff_t i, const vi stored[],
+                                  const vf (*colors)[CHANNEL_VECTORS], ptrdiff_t i, const vi stored[],
                                   vi words[])
 {
     vf source[4], destination[4], result[4];
@@ -193,7 +193,7 @@ ALWAYS_INLINE void write_commonly(const struct fragment_batch *restrict batch, c
     const unsigned all = (1U << texel_channels(layout)) - 1;
     const bool masked = (key->color_mask & pipe_format_info(format)->channels) != all;
     const struct texel mask = masked ? texel_write_mask(format, key->color_mask) : (struct texel){0};
-    const vf(*colors)[BATCH_VECTORS] = batch->floats[stage->in[0]];
+    const vf(*colors)[CHANNEL_VECTORS] = batch->floats[stage->in[0]];
     vi *blocks = (vi *)targets_open(batch->targets, TARGET_COLOR + stage->target);
     FOR_EACH_BLOCK (block, batch) {
         const bool whole = !masked && batch->coverage[block] == ALL_PIXELS;

@@ -13,7 +13,7 @@ void stage_clamp_floats(struct fragment_batch *batch, const struct stage *stage)
 void batch_pack_floats(const struct fragment_batch *restrict batch, int number, int vectors,
                        struct colors *restrict out)
 {
-    const vf(*floats)[BATCH_VECTORS] = batch->floats[number];
+    const vf(*floats)[CHANNEL_VECTORS] = batch->floats[number];
     for (int i = 0; i < vectors; i++)
         out[i] = colors_from_channels(channels_from_floats(floats[0][i]), channels_from_floats(floats[1][i]),
                                       channels_from_floats(floats[2][i]), channels_from_floats(floats[3][i]));

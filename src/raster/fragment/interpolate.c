@@ -100,6 +100,34 @@ const struct varying_plane *batch_find_planes(const struct fragment_batch *batch
     return made || !offset ? NULL : batch->primitives->varyings[offset];
 }
 
+/* Whether w is 1 everywhere, as it is in most 2D drawing and in passes over a frame. */
+static bool has_unit_w(const struct fragment_batch *batch)
+{
+    const quarter unit = {0, 0, 0x3f800000, 0}, matters = {INT32_MAX, INT32_MAX, -1, 0};
+    quarter others = {0};
+    FOR_EACH_BLOCK (block, batch) {
+        others |=
+            (*(const quarter *)&batch->primitives->perspective[batch->blocks[block].slot] ^ unit) & matters;
+        if (!block && others[2])
+            return false;
+    }
+    return !(others[0] | others[1] | others[2]);
+}
+
+static void interpolate_without_w(const struct fragment_batch *restrict batch,
+                                  const struct plane_input *restrict inputs, int count)
+{
+    vf ones[BLOCK_VECTORS];
+    FOR_EACH_VECTOR (h)
+        ones[h] = vf_splat(1);
+    FOR_EACH_BLOCK (block, batch) {
+        const struct queued_block queued = batch->blocks[block];
+        const struct block_pixels pixels = block_pixels(queued.index);
+        for (const struct plane_input *input = inputs; input < inputs + count; input++)
+            interpolate_pixels(input->out + block * BLOCK_VECTORS, &input->planes[queued.slot], pixels, ones);
+    }
+}
+
 /* The divisions run a few blocks ahead, beside the arithmetic. */
 void batch_interpolate_planes(struct fragment_batch *restrict batch,
                               const struct plane_input *restrict inputs, int count)
@@ -107,6 +135,10 @@ void batch_interpolate_planes(struct fragment_batch *restrict batch,
     enum { LEAD = 2 };
     if (!count)
         return;
+    if (has_unit_w(batch)) {
+        interpolate_without_w(batch, inputs, count);
+        return;
+    }
     const ptrdiff_t missing = batch->has_w ? 0 : batch->count;
     batch->has_w = true;
     for (ptrdiff_t block = 0; block < MIN(missing, LEAD); block++)

@@ -301,6 +301,8 @@ stage_function *stage_choose_output(const struct fragment_key *key, int target, 
         return blend_over;
     bool alike = keeps_alpha ? key->color_mask == PIPE_MASK_RGBA && same_func(rgb, alpha)
                              : (key_color_mask(key, target) & PIPE_MASK_RGB) == PIPE_MASK_RGB;
+    if (!alike && !key->blend)
+        return write_generally;
     return alike && common[rgb.source][rgb.destination] ? common[rgb.source][rgb.destination]
                                                         : add_with_any_factors;
 }

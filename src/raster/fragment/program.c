@@ -98,10 +98,14 @@ static void clear_unwritten(struct fragment_batch *batch, unsigned color, int ve
 }
 
 /* Which NaN an operation gives depends on the engine. */
-static void unify_nans(vf *values, int vectors)
+static void unify_nans(vf (*channels)[CHANNEL_VECTORS], int vectors)
 {
+    vi any = {0};
     for (int i = 0; i < vectors; i++)
-        values[i] = vf_select(vi_unordered(values[i], values[i]), vf_splat(NAN), values[i]);
+        any |= vi_unordered(channels[0][i], channels[1][i]) | vi_unordered(channels[2][i], channels[3][i]);
+    for (int channel = 0; channel < 4 && vi_signs(any); channel++)
+        for (vf *value = channels[channel]; value < channels[channel] + vectors; value++)
+            *value = vf_select(vi_unordered(*value, *value), vf_splat(NAN), *value);
 }
 
 /* Anisotropic filtering takes its slopes from all four quads of a block. If its coordinates come from another
@@ -137,8 +141,8 @@ static void run_blocks(struct fragment_batch *batch, const struct inputs *inputs
 
     FOR_EACH_BIT (color, program->outputs >> RESULT_DATA0 | 1) {
         clear_unwritten(batch, color, vectors);
-        for (int channel = 0; channel < 4 && batch->variant->key.unclamped; channel++)
-            unify_nans(batch->floats[color][channel], vectors);
+        if (batch->variant->key.unclamped)
+            unify_nans(batch->floats[color], vectors);
         if (!batch->variant->key.float_colors)
             batch_pack_floats(batch, (int)color, vectors, batch->colors[color]);
     }
