@@ -37,11 +37,10 @@ int command_info(int argc, char **argv)
         return report(argv[2]);
     if (argc > 2 || (argc == 2 && argv[1][0] == '-')) {
         bool asked = is_help_flag(argv[1]);
-        fputs(
-            "Usage: firefly info [PROGRAM]\n\n"
-            "Shows the version, instruction set and threads, and tries GLX, EGL and OSMesa.\n"
-            "With PROGRAM, also says whether it can load Firefly. Fails if something is in the way.\n",
-            asked ? stdout : stderr);
+        fputs("Usage: firefly info [PROGRAM]\n\n"
+              "Shows the version, instruction set and threads, and tries GLX, EGL and OSMesa.\n"
+              "With PROGRAM, also says whether it can load Firefly. Fails if something is in the way.\n",
+              asked ? stdout : stderr);
         return asked ? EXIT_SUCCESS : EXIT_USAGE;
     }
     if (!launch_prepare_environment())
