@@ -13,8 +13,8 @@
 
 static const char *too_large(size_t max_size)
 {
-    static _Thread_local char reason[64];
-    snprintf(reason, sizeof reason, "it is larger than the limit of %zu MiB", max_size >> 20);
+    static _Thread_local char reason[48]; /* a library that is loaded late gets little of this storage */
+    snprintf(reason, sizeof reason, "it is larger than the limit of %u MiB", (unsigned)(max_size >> 20));
     return reason;
 }
 
