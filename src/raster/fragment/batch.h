@@ -6,7 +6,7 @@
 #include "raster/fragment/primitives.h"
 #include "raster/fragment/state.h"
 #include "raster/image/color.h"
-#include "raster/sampler/sampler.h"
+#include "raster/sampler/blocks.h"
 
 /* The padding spreads the registers over the cache's sets. */
 enum {
@@ -30,6 +30,12 @@ struct fragment_batch {
 
     bool has_w;
     vf w[BATCH_VECTORS];
+    /* A program often samples at several offsets from one coordinate, so the last one is kept. */
+    struct kept_coords {
+        uint8_t offsets[4];                      /* of its varyings; the first is 0 if none is kept */
+        struct block_axis axes[BLOCK_GROUPS][2]; /* before a sample's scale and offset */
+        struct block_coords scaled[BLOCK_GROUPS];
+    } kept;
     vf coords[3][BATCH_VECTORS];
     struct colors colors[COLOR_REGISTERS][REGISTER_VECTORS];
     struct colors leftover[BATCH_VECTORS]; /* for the blocks that the sampler takes pixel by pixel */
@@ -59,6 +65,7 @@ static inline void batch_set_blocks(struct fragment_batch *batch, const struct q
     batch->coverage = coverage;
     batch->count = count;
     batch->has_w = false;
+    batch->kept.offsets[0] = 0;
 }
 
 /* Takes any number of blocks through the state's stages, a batch at a time. */

@@ -116,22 +116,6 @@ static void find_window_coords(const struct fragment_batch *batch, struct block_
     }
 }
 
-static void scale_block_coords(const struct fragment_batch *batch, const struct exec_sample *sample,
-                               struct block_coords *coords)
-{
-    for (int axis = 0; axis < 2; axis++) {
-        if (!sample->args[SAMPLE_SCALES + axis].storage)
-            continue;
-        const float scale = exec_scalar(batch->program, sample->args[SAMPLE_SCALES + axis], 1),
-                    offset = exec_scalar(batch->program, sample->args[SAMPLE_OFFSETS + axis], 0);
-        for (int group = 0; group * LANES < batch->count; group++) {
-            struct block_axis *given = &coords[group].axes[axis];
-            *given =
-                (struct block_axis){given->middle * scale + offset, given->ddx * scale, given->ddy * scale};
-        }
-    }
-}
-
 /* The most that any term of a plane adds up to in the tile. */
 ALWAYS_INLINE vf plane_size(const vi words[4])
 {
@@ -186,6 +170,36 @@ struct source {
     const struct exec_sample *affine; /* NULL for the fixed function */
     bool by_block, may_be_unscaled;
 };
+
+static const struct block_coords *find_affine_coords(struct fragment_batch *batch,
+                                                     const struct source *source)
+{
+    struct kept_coords *kept = &batch->kept;
+    const int groups = DIVIDE_UP(batch->count, LANES);
+    if (!kept->offsets[0] || memcmp(kept->offsets, source->offsets, sizeof kept->offsets) != 0) {
+        if (source->varying == VARYING_POSITION)
+            find_window_coords(batch, kept->scaled);
+        else
+            find_block_coords(batch, source->offsets, false, kept->scaled);
+        memcpy(kept->offsets, source->offsets, sizeof kept->offsets);
+        for (int group = 0; group < groups; group++)
+            memcpy(kept->axes[group], kept->scaled[group].axes, sizeof kept->axes[group]);
+    }
+    for (int axis = 0; axis < 2; axis++) {
+        const struct exec_operand *args = source->affine->args;
+        const bool scales = args[SAMPLE_SCALES + axis].storage;
+        const float scale = exec_scalar(batch->program, args[SAMPLE_SCALES + axis], 1),
+                    offset = exec_scalar(batch->program, args[SAMPLE_OFFSETS + axis], 0);
+        for (int group = 0; group < groups; group++) {
+            const struct block_axis given = kept->axes[group][axis];
+            kept->scaled[group].axes[axis] =
+                scales
+                    ? (struct block_axis){given.middle * scale + offset, given.ddx * scale, given.ddy * scale}
+                    : given;
+        }
+    }
+    return kept->scaled;
+}
 
 static void sample_pixels(struct fragment_batch *batch, const struct source *source, struct colors *out)
 {
@@ -247,13 +261,11 @@ static void sample(struct fragment_batch *batch, const struct source *source, st
     const bool by_block = left && !batch->sampler.trace && source->by_block;
     struct block_coords coords[BLOCK_GROUPS];
     if (by_block && sampler_takes_blocks(texture)) {
-        if (source->varying == VARYING_POSITION)
-            find_window_coords(batch, coords);
-        else
-            find_block_coords(batch, source->offsets, texture->target == PIPE_TEXTURE_CUBE, coords);
-        if (source->affine)
-            scale_block_coords(batch, source->affine, coords);
-        left = sampler_run_blocks(&batch->sampler, texture, coords, left, out);
+        const bool cube = texture->target == PIPE_TEXTURE_CUBE, kept = source->affine && !cube;
+        if (!kept)
+            find_block_coords(batch, source->offsets, cube, coords);
+        left = sampler_run_blocks(&batch->sampler, texture, kept ? find_affine_coords(batch, source) : coords,
+                                  left, out);
     } else if (by_block && sampler_classifies_blocks(texture)) {
         find_comparison_coords(batch, source->offsets, coords);
         left = sampler_classify_blocks(texture, coords, left, out);

@@ -34,6 +34,9 @@ void overdraw_drop_hidden(struct queue *restrict queue)
     bool pays = queue->costly || queue->count > 2 * TILE_BLOCKS;
     if (!queue->has_occluders || !pays || !shortcut_is_on(SHORTCUT_OVERDRAW))
         return;
+    /* A primitive cannot hide itself. */
+    if (!queue->count || queue->blocks[0].slot == queue->blocks[queue->count - 1].slot)
+        return;
     coverage_bits painted[TILE_BLOCKS] = {0};
     size_t from = queue->count;
     int number = queue->run_count - 1;
