@@ -320,7 +320,8 @@ struct drawable *drawable_create(const struct gl_config *config, int width, int 
     if (!drawable)
         return NULL;
     ref_init(&drawable->base.ref, destroy_drawable);
-    pthread_mutex_init(&drawable->lock, NULL);
+    /* It is held during waits, when signals arrive, and a game's handler may shut OpenGL down. */
+    drawable->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     drawable->base.config = *config;
     drawable->base.swaps_to_screen = target && config->double_buffered;
     drawable->base.check_size = check_size;

@@ -94,6 +94,25 @@ static void a_waiting_thread_takes_signals(UNUSED void **state)
     harness_close();
 }
 
+static void shut_down(struct target *target)
+{
+    target->wait = NULL;
+    glFinish();
+    harness_close();
+}
+
+/* A thread takes most of its signals while it waits. At Ctrl-C, OpenArena's handler shuts OpenGL down. */
+static void a_signal_handler_may_shut_down_during_a_wait(UNUSED void **state)
+{
+    start_stopped_pass();
+    sem_post(&released);
+    struct drawable *drawable = ref_take(context_current()->draw);
+    drawable->target->wait = shut_down;
+    drawable_finish(drawable);
+    assert_null(context_current());
+    ref_drop(drawable);
+}
+
 /* Each draw depends on those before it, so any other order gives other bits. */
 static void contexts_on_one_drawable_keep_their_order(UNUSED void **state)
 {
@@ -181,6 +200,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stopped_pass_holds_up_no_other_context),
         cmocka_unit_test(a_waiting_thread_takes_signals),
+        cmocka_unit_test(a_signal_handler_may_shut_down_during_a_wait),
         cmocka_unit_test(contexts_on_one_drawable_keep_their_order),
         cmocka_unit_test(fork_returns_while_another_thread_draws),
     };
