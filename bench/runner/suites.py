@@ -25,7 +25,6 @@ SHOWCASES = {
     "lazy-depth": "wide:shadow-map-84x84",
     "coarse-depth": "openarena",
     "overdraw": "lattice",
-    "late-depth": "openarena-gl2",
     "black-light": "wide:lights-1-added",
     "compaction": "glmark2-phong",
     "shifted-texels": "glmark2-desktop",
@@ -35,9 +34,9 @@ SHOWCASES = {
     "packed-texels": "wide:pixels-upload-luminance-as-luminance",
     "lazy-front": "glxgears",
     "object-reuse": "objects:translating-list-static",
-    "tile-stash": "wide:lights-1-added",
-    "tile-bands": "wide:pbuffer-84x84",
 }
+# These gain in MuJoCo, which Debian lacks, and in no row.
+WITHOUT_SHOWCASE = {"tile-stash", "tile-bands"}
 
 EVERY_TILE = FIREFLY.with_variables(FIREFLY_DEBUG="no-tile-reuse")
 PAIRS = "Pairs are Firefly / llvmpipe."
@@ -203,7 +202,8 @@ def is_paced(subject: str) -> bool:
 def shortcuts(job: Job) -> list[Table]:
     """A row is a short cut and a subject, as in overdraw/openarena. A pattern may choose any program."""
     names = re.findall(r'\] = \{"([a-z-]+)"', (ROOT / "src/util/shortcuts.c").read_text())
-    job.failures += [f"{name}: SHOWCASES lacks it" for name in job.chosen(names) if name not in SHOWCASES]
+    job.failures += [f"{name}: SHOWCASES lacks it" for name in job.chosen(names)
+                     if name not in {*SHOWCASES, *WITHOUT_SHOWCASE}]
     rows = [f"{name}/{subject}" for name, subject in SHOWCASES.items()]
     if job.pattern.pattern:
         rows = job.chosen(dict.fromkeys(rows + [f"{name}/{each}" for name in names for each in PROGRAMS]))

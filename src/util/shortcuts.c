@@ -9,7 +9,6 @@ const struct shortcut_description shortcut_table[SHORTCUT_COUNT] = {
     [SHORTCUT_TILE_REUSE] = {"tile-reuse", "tiles not drawn again"},
     [SHORTCUT_COARSE_DEPTH] = {"coarse-depth", "hidden blocks not scanned"},
     [SHORTCUT_OVERDRAW] = {"overdraw", "painted-over blocks not shaded"},
-    [SHORTCUT_LATE_DEPTH] = {"late-depth", "blocks not tested twice"},
     [SHORTCUT_BLACK_LIGHT] = {"black-light", "black blocks not added"},
     [SHORTCUT_COMPACTION] = {"compaction", "uncovered pixels not shaded"},
     [SHORTCUT_SHIFTED_TEXELS] = {"shifted-texels", "blocks filtered without addresses"},

@@ -1,7 +1,6 @@
 /* The stages that decide, after the scan, which fragments and samples are left. */
 #include "raster/fragment/depth.h"
 #include "raster/fragment/stages.h"
-#include "util/shortcuts.h"
 
 void stage_polygon_stipple(struct fragment_batch *batch, UNUSED const struct stage *stage)
 {
@@ -163,10 +162,6 @@ void stage_late_tests(struct fragment_batch *batch, UNUSED const struct stage *s
     struct tests tests = batch->variant->late;
     const struct tests written = {.depth = true, .depth_write = true};
     bool plain = tests.depth_write && !tests.stencil && !tests.counts;
-    /* The late-depth short cut. In a later pass over the same surfaces, every depth that passed the early
-     * test is stored already. That test has then done all that this one would. */
-    if (plain && !batch->depth_may_change && shortcut_is_on(SHORTCUT_LATE_DEPTH))
-        return shortcut_count(SHORTCUT_LATE_DEPTH, batch->count);
     if (batch->variant->key.samples == 1 && plain)
         run_late_tests(batch, written, 1);
     else if (batch->variant->key.samples == 1)
