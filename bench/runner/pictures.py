@@ -20,6 +20,8 @@ UNMATCHED_ROWS = {
     "clock",  # its face, a smooth point, comes out opaque
     "ascii", "green-ascii",  # a difference in the last bit chooses another glyph
 }
+# One flat colour is right for these.
+BLANK_ROWS = {"triangles-culled", "fill-blend-add"}  # four layers add up to white
 SQUARES = ["-scale", "6.25%"]
 
 
@@ -41,7 +43,7 @@ def evaluate(expression: str, *operations: str | Path) -> int:
 
 def check_picture(executable: str, name: str) -> None:
     ours, theirs = shoot(executable, name, FIREFLY), shoot(executable, name, LLVMPIPE)
-    if ours and evaluate("%k", ours, *SQUARES) == 1:
+    if ours and name not in BLANK_ROWS and evaluate("%k", ours, *SQUARES) == 1:
         raise Failure(f"{ours} is blank")
     if ours and theirs and name not in UNMATCHED_ROWS:
         difference = evaluate("%[fx:round(255 * max(maxima.r, max(maxima.g, maxima.b)))]", ours, theirs,
