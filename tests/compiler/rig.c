@@ -1,21 +1,11 @@
 #include "rig.h"
+#include "compiler/engines.h"
 #include "util/cpu.h"
 #include "util/fpu.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-
-typedef void run_function(const struct program *program, struct exec_batch *batch);
-run_function exec_run_baseline, exec_run_avx2, exec_run_avx512;
-
-static run_function *const engines[] = {
-    exec_run_baseline,
-#ifdef FIREFLY_WIDE_KERNELS
-    exec_run_avx2,
-    exec_run_avx512,
-#endif
-};
 
 struct rig rig;
 static char built_text[1 << 20];

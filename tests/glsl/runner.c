@@ -1,5 +1,6 @@
 #include "glsl/runner.h"
 
+#include "compiler/engines.h"
 #include "util/cpu.h"
 #include "util/fpu.h"
 #include "util/macros.h"
@@ -7,17 +8,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-typedef void run_function(const struct program *program, struct exec_batch *batch);
-run_function exec_run_baseline, exec_run_avx2, exec_run_avx512;
-
-static run_function *const engines[] = {
-    exec_run_baseline,
-#ifdef FIREFLY_WIDE_KERNELS
-    exec_run_avx2,
-    exec_run_avx512,
-#endif
-};
 
 struct glsl_program *runner_link(struct glsl_link_request request, const struct runner_text *texts, int count,
                                  char log[RUNNER_LOG_BYTES])

@@ -1,5 +1,5 @@
 /* The GL limits of docs/limits.md. Each is refused within the memory and CPU time that main allows. */
-#include "gl/harness.h"
+#include "gl/glsl.h"
 
 #include <GL/firefly.h>
 #include <limits.h>
@@ -7,13 +7,6 @@
 #include <sys/resource.h>
 
 enum { SIDE = 16384, NAMES = 1 << 22 };
-
-#define assert_refused(call, error)                                                                          \
-    do {                                                                                                     \
-        assert_gl_error(GL_NO_ERROR);                                                                        \
-        call;                                                                                                \
-        assert_gl_error(error);                                                                              \
-    } while (0)
 
 static int get(GLenum name)
 {

@@ -1,4 +1,5 @@
 /* Serves a fragment program's texture instructions. */
+#include "raster/fragment/program_request.h"
 #include "raster/fragment/stages.h"
 
 static void interpolate(struct fragment_batch *batch, struct exec_operand input, vf *out)
@@ -55,21 +56,13 @@ static void sample_computed(struct fragment_batch *batch, const struct pipe_text
     coverage_bits active[BATCH_BLOCKS];
     struct sample_request request = {
         .texture = texture,
-        .unit = given->sample->sampler,
         .blocks = batch_program_lanes(batch) / BLOCK_PIXELS,
         .mask = find_mask(batch, given->mask, active),
         .whole_quads = true,
         .lod_mode = modes[given->sample->lod],
-        .lod = (const vf *)given->lod,
         .scratch = batch->scratch,
     };
-    for (int axis = 0; axis < 3; axis++) {
-        request.coords[axis] = (const vf *)given->coords[axis];
-        request.ddx[axis] = (const vf *)given->ddx[axis];
-        request.ddy[axis] = (const vf *)given->ddy[axis];
-    }
-    for (int channel = 0; channel < 4; channel++)
-        request.floats[channel] = (vf *)given->results[channel];
+    request_take_operands(&request, given);
     sampler_sample(&batch->sampler, &request);
 }
 

@@ -1,5 +1,6 @@
 /* Runs a vertex program. */
 #include "exec/batch.h"
+#include "raster/fragment/program_request.h"
 #include "raster/geometry/geometry.h"
 #include "raster/sampler/request.h"
 
@@ -20,19 +21,11 @@ static void sample(void *user, const struct exec_request *given)
     const struct pipe_texture *texture = geometry->vertex_state->textures[given->sample->sampler];
     struct sample_request request = {
         .texture = texture ? &texture->desc : NULL,
-        .unit = given->sample->sampler,
         .blocks = geometry->memory.batch->lanes / BLOCK_PIXELS,
         .lod_mode = given->sample->lod == EXEC_LOD_GRADIENTS ? LOD_GRADIENTS : LOD_EXPLICIT,
-        .lod = (const vf *)given->lod,
         .scratch = geometry->memory.scratch,
     };
-    for (int axis = 0; axis < 3; axis++) {
-        request.coords[axis] = (const vf *)given->coords[axis];
-        request.ddx[axis] = (const vf *)given->ddx[axis];
-        request.ddy[axis] = (const vf *)given->ddy[axis];
-    }
-    for (int channel = 0; channel < 4; channel++)
-        request.floats[channel] = (vf *)given->results[channel];
+    request_take_operands(&request, given);
     sampler_sample(geometry->memory.sampler, &request);
 }
 
