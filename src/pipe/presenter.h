@@ -4,6 +4,8 @@
 
 #include "pipe/draw.h"
 
+#include <pthread.h>
+
 enum { PIPE_MAX_FRAME_SLOTS = 4 };
 
 struct pipe_frame {
@@ -36,4 +38,5 @@ struct pipe_presenter {
     struct pipe_overlay *overlay; /* NULL, or for the next pipe_present, which takes a reference of its own */
     uint64_t last_use;            /* the fence of the last pass that presents to it; starts as 0 */
     void *history;                /* the back end's; starts as NULL, and the presenter frees it with free() */
+    pthread_mutex_t history_lock; /* the back end's too; starts as zeros */
 };

@@ -44,6 +44,20 @@ static struct history *find_history(struct pipe_presenter *presenter, const stru
     return history;
 }
 
+/* Returns NULL if the frame is dropped. */
+static struct history *acquire_frame(struct pipe_presenter *presenter, const struct image *image,
+                                     struct pipe_frame *frame)
+{
+    pthread_mutex_lock(&presenter->history_lock);
+    struct history *history = find_history(presenter, image);
+    if (history && presenter->acquire(presenter, frame))
+        history->frame = image_unique_hash().low;
+    else
+        history = NULL;
+    pthread_mutex_unlock(&presenter->history_lock);
+    return history;
+}
+
 void present_begin(struct presentation *presentation, const struct pipe_output *output)
 {
     struct image *image = image_of(output->source.image);
@@ -52,10 +66,10 @@ void present_begin(struct presentation *presentation, const struct pipe_output *
                               .presenter = output->presenter,
                               .overlay = output->overlay,
                               .frame = {.width = image->base.desc.width, .height = image->base.desc.height}};
-    struct history *history = output->presenter ? find_history(output->presenter, image) : NULL;
-    if (!history || !output->presenter->acquire(output->presenter, &presentation->frame))
+    struct history *history =
+        output->presenter ? acquire_frame(output->presenter, image, &presentation->frame) : NULL;
+    if (!history)
         return;
-    history->frame = image_unique_hash().low;
     presentation->in_buffer = history->hashes + presentation->frame.slot * image_tile_count(image);
     presentation->backgrounds =
         (struct background *)(history->hashes + (ON_DISPLAY + 1) * image_tile_count(image)) +
@@ -231,10 +245,13 @@ bool present_settle(struct scratch *scratch, struct image *image)
         image->mirror.presenter = presenter;
         return false;
     }
+    /* After a resize, another context may present the new buffers while this one still uses the old. */
+    pthread_mutex_lock(&presenter->history_lock);
     const struct history *history = presenter->history;
     if (history && history->frame == image->mirror.frame)
         settle_rect(scratch, image, image->mirror.memory,
                     (struct pipe_rect){0, 0, history->width, history->height}, history->covered);
+    pthread_mutex_unlock(&presenter->history_lock);
     ref_drop(presenter);
     return true;
 }
