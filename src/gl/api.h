@@ -11,17 +11,24 @@ struct gl_config {
     int samples; /* 1, 2 or 4 */
 };
 
-/* The default framebuffer. The window system owns it, and replaces the images when the size changes, inside
- * the calls below or while it swaps or makes current. */
+/* A drawable's images at one size. Each context holds the set that it draws to, so another thread may resize
+ * the drawable at any time. */
+struct gl_images {
+    struct ref ref;
+    int width, height;                                 /* at least 1 */
+    struct pipe_image *front, *back, *depth, *stencil; /* NULL where the config has none */
+    void *_Atomic accum; /* the state tracker's; starts as NULL, and the window system frees it with free() */
+};
+
+/* The default framebuffer, which the window system owns. */
 struct gl_drawable {
     struct ref ref;
     struct gl_config config;
     bool swaps_to_screen;
-    int width, height;                                 /* at least 1 */
-    struct pipe_image *front, *back, *depth, *stencil; /* NULL where the config has none */
-    unsigned stamp;                                    /* changes whenever the images are replaced */
-    void *accum; /* the state tracker's; starts as NULL, and the window system frees it with free() */
+    struct gl_images *_Atomic images; /* replaced when the size changes */
 
+    /* Returns a new reference to `images`. */
+    struct gl_images *(*take_images)(struct gl_drawable *drawable);
     /* Called by glViewport, which is how programs answer a resize. */
     void (*check_size)(struct gl_drawable *drawable, int viewport_width, int viewport_height);
     /* Called by a flush that follows drawing to the front buffer. */
@@ -55,8 +62,8 @@ void gl_current_flush(void);
 void gl_current_finish(void);
 /* Records what is still buffered, and lends the stream for a present. Leave its state alone. */
 struct pipe_context *gl_current_pipe(void);
-/* Call after anything that may have replaced a current drawable's images. */
-void gl_current_drawables_changed(void);
+/* Moves on to the drawables' latest images, if they have been replaced. */
+void gl_current_follow_drawables(void);
 
 /* Copies the attribute groups that `mask` names, as glPushAttrib has them. */
 void gl_context_copy(struct gl_context *destination, const struct gl_context *source, unsigned mask);

@@ -101,6 +101,8 @@ void gl_context_destroy(struct gl_context *context)
     ref_drop(context->shared);
     ref_drop(context->draw_drawable);
     ref_drop(context->read_drawable);
+    ref_drop(context->draw_images);
+    ref_drop(context->read_images);
     free(context);
 }
 
@@ -135,14 +137,23 @@ void gl_Finish(struct gl_context *context)
     gl_report_faults(context);
 }
 
+static struct gl_images *take_images(struct gl_drawable *drawable)
+{
+    return drawable ? drawable->take_images(drawable) : NULL;
+}
+
 static void set_drawables(struct gl_context *context, struct gl_drawable *draw, struct gl_drawable *read)
 {
+    ref_drop(context->draw_images);
+    ref_drop(context->read_images);
+    const struct gl_images *images = context->draw_images = take_images(draw);
+    context->read_images = read == draw ? ref_take(images) : take_images(read);
     REF_ASSIGN(context->draw_drawable, draw);
     REF_ASSIGN(context->read_drawable, read);
-    if (draw && !context->had_drawable) {
+    if (images && !context->had_drawable) {
         context->had_drawable = true;
-        SET_STATE(context, DIRTY_VIEWPORT, context->viewport.rect, 0, 0, draw->width, draw->height);
-        SET_STATE(context, DIRTY_SCISSOR, context->scissor.rect, 0, 0, draw->width, draw->height);
+        SET_STATE(context, DIRTY_VIEWPORT, context->viewport.rect, 0, 0, images->width, images->height);
+        SET_STATE(context, DIRTY_SCISSOR, context->scissor.rect, 0, 0, images->width, images->height);
     }
     framebuffer_drawables_changed(context);
 }
@@ -175,8 +186,12 @@ struct pipe_context *gl_current_pipe(void)
     return context->pipe;
 }
 
-void gl_current_drawables_changed(void)
+void gl_current_follow_drawables(void)
 {
-    gl_flush_vertices(gl_current);
-    framebuffer_drawables_changed(gl_current);
+    struct gl_context *context = gl_current;
+    struct gl_drawable *draw = context->draw_drawable, *read = context->read_drawable;
+    if (!draw || (draw->images == context->draw_images && read->images == context->read_images))
+        return;
+    gl_flush_vertices(context);
+    set_drawables(context, draw, read);
 }

@@ -72,6 +72,7 @@ struct gl_context {
     struct gl_shared *shared;
     struct gl_config config;                           /* zeros for a context without one */
     struct gl_drawable *draw_drawable, *read_drawable; /* NULL for no default framebuffer */
+    struct gl_images *draw_images, *read_images;       /* theirs, when this context last looked */
     bool had_drawable;
 
     struct matrix_stack matrices[MATRIX_COUNT];

@@ -2,6 +2,7 @@
 
 #include "effects/chain.h"
 #include "model/model.h"
+#include "pipe/rect.h"
 #include "raster/screen.h"
 #include "util/clock.h"
 #include "util/log.h"
@@ -14,42 +15,56 @@
 
 enum { SWAP_PERIOD = NANOSECONDS_PER_SECOND / 60, VIEWPORT_POLL_PERIOD = NANOSECONDS_PER_SECOND / 1000 };
 
+static void destroy_images(void *object)
+{
+    struct gl_images *images = object;
+    ref_drop(images->front);
+    ref_drop(images->back);
+    ref_drop(images->depth);
+    ref_drop(images->stencil);
+    free(images->accum);
+    free(images);
+}
+
 static bool replace_images(struct drawable *drawable, int width, int height)
 {
-    struct gl_drawable *base = &drawable->base;
-    enum pipe_format color = base->config.alpha ? PIPE_FORMAT_RGBA8 : PIPE_FORMAT_RGBX8;
-    struct {
-        struct pipe_image **slot;
+    struct gl_images *images = calloc(1, sizeof *images);
+    if (!images)
+        return false;
+    ref_init(&images->ref, destroy_images);
+    images->width = width;
+    images->height = height;
+    const struct gl_config *config = &drawable->base.config;
+    const enum pipe_format color = config->alpha ? PIPE_FORMAT_RGBA8 : PIPE_FORMAT_RGBX8;
+    const struct {
+        struct pipe_image **image;
         bool wanted;
         enum pipe_format format;
-        struct pipe_image *image;
-    } buffers[DRAWABLE_IMAGES] = {
-        {&base->front, true, color, NULL},
-        {&base->back, base->config.double_buffered, color, NULL},
-        {&base->depth, base->config.depth, PIPE_FORMAT_Z24, NULL},
-        {&base->stencil, base->config.stencil, PIPE_FORMAT_S8, NULL},
+    } buffers[] = {
+        {&images->front, true, color},
+        {&images->back, config->double_buffered, color},
+        {&images->depth, config->depth, PIPE_FORMAT_Z24},
+        {&images->stencil, config->stencil, PIPE_FORMAT_S8},
     };
-    bool complete = true;
-    for (int i = 0; i < DRAWABLE_IMAGES; i++) {
-        struct pipe_image_desc desc = {buffers[i].format, width, height, 1, base->config.samples};
-        if (buffers[i].wanted && !(buffers[i].image = pipe_image_create(raster_screen(), &desc)))
-            complete = false;
-    }
-    for (int i = 0; i < DRAWABLE_IMAGES; i++) {
-        if (complete) {
-            /* A context on another thread may be about to take the old image. */
-            REF_ASSIGN(drawable->retired[i], drawable->bindings > 1 ? *buffers[i].slot : NULL);
-            REF_ASSIGN(*buffers[i].slot, buffers[i].image);
+    for (size_t i = 0; i < ARRAY_COUNT(buffers); i++) {
+        struct pipe_image_desc desc = {buffers[i].format, width, height, 1, config->samples};
+        if (buffers[i].wanted && !(*buffers[i].image = pipe_image_create(raster_screen(), &desc))) {
+            ref_drop(images);
+            return false;
         }
-        ref_drop(buffers[i].image);
     }
-    if (complete) {
-        base->width = width;
-        base->height = height;
-        base->stamp++;
-        drawable->known_viewport_count = 0;
-    }
-    return complete;
+    ref_drop(atomic_exchange(&drawable->base.images, images));
+    drawable->known_viewport_count = 0;
+    return true;
+}
+
+static struct gl_images *take_images(struct gl_drawable *base)
+{
+    struct drawable *drawable = (struct drawable *)base;
+    pthread_mutex_lock(&drawable->lock);
+    struct gl_images *images = ref_take(base->images);
+    pthread_mutex_unlock(&drawable->lock);
+    return images;
 }
 
 static int clamp_size(int size) { return CLAMP(size, 1, PIPE_MAX_IMAGE_SIZE); }
@@ -67,8 +82,8 @@ static bool measure(struct drawable *drawable, enum target_check check, int *wid
 void drawable_query_size(struct drawable *drawable, int *width, int *height)
 {
     if (!measure(drawable, TARGET_CHECK_REQUESTS, width, height)) {
-        *width = drawable->base.width;
-        *height = drawable->base.height;
+        *width = drawable->base.images->width;
+        *height = drawable->base.images->height;
     }
 }
 
@@ -78,11 +93,13 @@ void drawable_update_size(struct drawable *drawable, enum target_check check)
     if (!measure(drawable, check, &width, &height))
         return;
     pthread_mutex_lock(&drawable->lock);
-    bool replaced = (width != drawable->base.width || height != drawable->base.height) &&
-                    replace_images(drawable, width, height);
+    const struct gl_images *images = drawable->base.images;
+    if (width != images->width || height != images->height)
+        replace_images(drawable, width, height);
     pthread_mutex_unlock(&drawable->lock);
-    if (replaced && context_current())
-        gl_current_drawables_changed();
+    /* Another thread's context may have been the first to see the new size. */
+    if (context_current())
+        gl_current_follow_drawables();
 }
 
 static bool learn_viewport(struct drawable *drawable, int width, int height)
@@ -122,8 +139,8 @@ static void count_frame(struct drawable *drawable)
     int64_t now = clock_now(), elapsed = now - drawable->counting_since;
     if (drawable->counted_frames && elapsed >= 2LL * NANOSECONDS_PER_SECOND) {
         long long tenths = 10LL * drawable->counted_frames * NANOSECONDS_PER_SECOND / elapsed;
-        log_line("%lld.%lld frames a second at %dx%d", tenths / 10, tenths % 10, drawable->base.width,
-                 drawable->base.height);
+        log_line("%lld.%lld frames a second at %dx%d", tenths / 10, tenths % 10, drawable->base.images->width,
+                 drawable->base.images->height);
         drawable->counted_frames = 0;
     }
     if (!drawable->counted_frames++)
@@ -208,15 +225,17 @@ static void show_front(struct gl_drawable *base, struct pipe_context *pipe)
         return;
     model_end_frame(pipe, FRAME_FINISHED);
     lock_for_frame(drawable);
-    present(drawable, pipe, base->front, NULL);
+    present(drawable, pipe, base->images->front, NULL);
     unlock_after_frame(drawable);
 }
 
 void drawable_copy_to_front(struct gl_drawable *base, struct pipe_image *image, struct pipe_context *pipe)
 {
-    struct pipe_rect whole = {0, 0, base->width, base->height};
-    pipe_blit(pipe, &(struct pipe_blit){
-                        .source.image = image, .destination.image = base->front, .from = whole, .to = whole});
+    struct pipe_rect whole = rect_of_image(image);
+    pipe_blit(pipe, &(struct pipe_blit){.source.image = image,
+                                        .destination.image = base->images->front,
+                                        .from = whole,
+                                        .to = whole});
     pipe_flush(pipe, "swap");
 }
 
@@ -268,9 +287,9 @@ void drawable_swap(struct drawable *drawable)
     model_end_frame(pipe, FRAME_SWAPPED);
     lock_for_frame(drawable);
     if (drawable->target)
-        present(drawable, pipe, base->back, base->front);
+        present(drawable, pipe, base->images->back, base->images->front);
     else
-        drawable_copy_to_front(base, base->back, pipe);
+        drawable_copy_to_front(base, base->images->back, pipe);
     int64_t deadline = schedule_swap(drawable);
     unlock_after_frame(drawable);
     context_return_pipe(pipe);
@@ -287,8 +306,8 @@ void drawable_fetch(struct drawable *drawable)
     gl_current_flush();
     drawable_finish(drawable);
     pthread_mutex_lock(&drawable->lock);
-    struct pipe_box whole = {.width = base->width, .height = base->height, .depth = 1};
-    uint32_t *words = pipe_upload(gl_current_pipe(), base->front, &whole);
+    struct pipe_box whole = {.width = base->images->width, .height = base->images->height, .depth = 1};
+    uint32_t *words = pipe_upload(gl_current_pipe(), base->images->front, &whole);
     pthread_mutex_unlock(&drawable->lock);
     if (!words)
         return;
@@ -301,15 +320,9 @@ static void destroy_drawable(void *object)
 {
     struct drawable *drawable = object;
     effect_chain_destroy(drawable->effects);
-    ref_drop(drawable->base.front);
-    ref_drop(drawable->base.back);
-    ref_drop(drawable->base.depth);
-    ref_drop(drawable->base.stencil);
-    for (int i = 0; i < DRAWABLE_IMAGES; i++)
-        ref_drop(drawable->retired[i]);
+    ref_drop(drawable->base.images);
     ref_drop(drawable->target);
     ref_drop(drawable->hud);
-    free(drawable->base.accum);
     pthread_mutex_destroy(&drawable->lock);
     free(drawable);
 }
@@ -324,6 +337,7 @@ struct drawable *drawable_create(const struct gl_config *config, int width, int 
     drawable->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     drawable->base.config = *config;
     drawable->base.swaps_to_screen = target && config->double_buffered;
+    drawable->base.take_images = take_images;
     drawable->base.check_size = check_size;
     drawable->base.show_front = show_front;
     drawable->base.wait_for_display = wait_for_display;

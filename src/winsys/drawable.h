@@ -7,7 +7,7 @@
 
 #include <pthread.h>
 
-enum { DRAWABLE_IMAGES = 4, DRAWABLE_KNOWN_VIEWPORTS = 16 };
+enum { DRAWABLE_KNOWN_VIEWPORTS = 16 };
 
 struct drawable {
     struct gl_drawable base;
@@ -24,7 +24,6 @@ struct drawable {
     struct effect_chain *effects; /* made for the first frame that wants it */
     bool effects_tried, effects_off;
     struct hud *hud; /* a counted reference, or NULL */
-    struct pipe_image *retired[DRAWABLE_IMAGES];
     struct {
         int width, height;
     } known_viewports[DRAWABLE_KNOWN_VIEWPORTS];

@@ -120,7 +120,7 @@ static void show_frame(UNUSED struct pipe_presenter *presenter, UNUSED const str
 static void show_hud(uint32_t shown[SIZE][SIZE])
 {
     static struct pipe_presenter presenter = {.ref.count = 1, .acquire = lend_frame, .show = show_frame};
-    const struct gl_drawable *window = &context_current()->draw->base;
+    const struct gl_images *window = context_current()->draw->base.images;
     struct hud *hud = NULL;
     presenter.overlay = hud_update(&hud, SIZE);
     pipe_present(gl_current_pipe(), window->back, window->front, &presenter);

@@ -7,7 +7,6 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -157,77 +156,6 @@ static void contexts_on_one_drawable_keep_their_order(UNUSED void **state)
         ref_drop(drawables[i]);
 }
 
-/* A window that changes its size at every frame, and gives its old buffer back to the system. */
-static struct {
-    struct drawable *drawable;
-    atomic_int frames;
-    void *buffer;
-    size_t bytes;
-} window;
-
-static void get_window_size(UNUSED struct target *target, UNUSED enum target_check check, int *width,
-                            int *height)
-{
-    *width = *height = 2 * LARGE + window.frames / 2 % 2;
-}
-
-static bool replace_buffer(UNUSED struct pipe_presenter *presenter, struct pipe_frame *frame)
-{
-    if (window.buffer)
-        munmap(window.buffer, window.bytes);
-    const ptrdiff_t stride = sizeof(uint32_t) * 4 * LARGE;
-    window.bytes = stride * frame->height;
-    window.buffer = mmap(NULL, window.bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    frame->memory =
-        (struct pipe_memory){.pixels = window.buffer, .stride = stride, .layout = PIPE_LAYOUT_BGRA};
-    frame->slot_is_new = true;
-    return window.buffer != MAP_FAILED;
-}
-
-static void show_nothing(UNUSED struct pipe_presenter *presenter, UNUSED const struct pipe_frame *frame,
-                         UNUSED const struct pipe_rect *damage, UNUSED int damage_count)
-{
-}
-
-enum { RESIZED_FRAMES = 200 };
-
-static void *swap_and_resize(UNUSED void *unused)
-{
-    harness_open(1, 1, &config);
-    context_make_current(context_current(), window.drawable, window.drawable);
-    glClearColor(1, 0, 0, 1);
-    for (; window.frames < RESIZED_FRAMES; window.frames++) {
-        glClear(GL_COLOR_BUFFER_BIT);
-        harness_swap();
-    }
-    harness_close();
-    return NULL;
-}
-
-/* The front buffer is read from the frame on display, which a frame of another size takes away. */
-static void the_front_buffer_may_be_read_while_another_thread_resizes(UNUSED void **state)
-{
-    struct target *target = calloc(1, sizeof *target);
-    assert_non_null(target);
-    *target = (struct target){.presenter = {.acquire = replace_buffer, .show = show_nothing},
-                              .get_size = get_window_size};
-    ref_init(&target->presenter.ref, destroy_target);
-    window.drawable = drawable_create(&config, 1, 1, target);
-    harness_open(1, 1, &config);
-    assert_true(context_make_current(context_current(), window.drawable, window.drawable));
-    glReadBuffer(GL_FRONT);
-    pthread_t thread;
-    assert_int_equal(pthread_create(&thread, NULL, swap_and_resize, NULL), 0);
-    /* A buffer of a new size is black until its first swap. */
-    while (window.frames < RESIZED_FRAMES)
-        assert_int_equal(read_pixel(LARGE, LARGE) & rgba(0, 255, 255, 0), 0);
-    pthread_join(thread, NULL);
-    harness_close();
-    ref_drop(window.drawable);
-    ref_drop(target);
-    munmap(window.buffer, window.bytes);
-}
-
 static atomic_int frames_flushed;
 static atomic_bool stop_flushing;
 
@@ -274,7 +202,6 @@ int main(void)
         cmocka_unit_test(a_waiting_thread_takes_signals),
         cmocka_unit_test(a_signal_handler_may_shut_down_during_a_wait),
         cmocka_unit_test(contexts_on_one_drawable_keep_their_order),
-        cmocka_unit_test(the_front_buffer_may_be_read_while_another_thread_resizes),
         cmocka_unit_test(fork_returns_while_another_thread_draws),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

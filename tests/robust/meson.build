@@ -2,7 +2,7 @@ robust_library = static_library('robust', 'hostile.c', 'hostile_programs.c', 'to
   dependencies: harness_dep)
 robust_dep = declare_dependency(link_with: robust_library, dependencies: harness_dep)
 
-foreach name : ['hostile_calls', 'independence', 'sharing']
+foreach name : ['hostile_calls', 'independence', 'resizing', 'sharing']
   test(name, executable(name, name + '.c', dependencies: robust_dep), suite: 'robust', timeout: 120)
 endforeach
 

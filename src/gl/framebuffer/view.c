@@ -27,21 +27,22 @@ static void set_color(const struct gl_context *context, struct framebuffer_view 
 }
 
 static struct framebuffer_view window_view(const struct gl_context *context,
-                                           const struct gl_drawable *drawable, const GLenum *names, int count)
+                                           const struct gl_drawable *drawable, const struct gl_images *images,
+                                           const GLenum *names, int count)
 {
     if (!drawable)
         return (struct framebuffer_view){.status = GL_FRAMEBUFFER_UNDEFINED};
     const struct gl_config *config = &drawable->config;
     struct framebuffer_view view = {
         .status = GL_FRAMEBUFFER_COMPLETE,
-        .targets = {.width = drawable->width,
-                    .height = drawable->height,
+        .targets = {.width = images->width,
+                    .height = images->height,
                     .window = true,
-                    .depth.image = drawable->depth,
-                    .stencil.image = drawable->stencil},
+                    .depth.image = images->depth,
+                    .stencil.image = images->stencil},
         .samples = config->samples > 1 ? config->samples : 0,
-        .depth_bits = drawable->depth ? 24 : 0,
-        .stencil_bits = drawable->stencil ? 8 : 0,
+        .depth_bits = images->depth ? 24 : 0,
+        .stencil_bits = images->stencil ? 8 : 0,
         .accum_bits = config->accum ? 16 : 0,
         .double_buffered = config->double_buffered,
     };
@@ -51,14 +52,14 @@ static struct framebuffer_view window_view(const struct gl_context *context,
     for (int i = 0; i < count; i++) {
         /* A context keeps its choice when it moves to a drawable that has only the other buffer. */
         unsigned buffers = names[i] ? framebuffer_window_buffers(names[i]) : 0;
-        if (buffers && !(drawable->front && drawable->back))
-            buffers = drawable->front ? BUFFER_FRONT : BUFFER_BACK;
+        if (buffers && !(images->front && images->back))
+            buffers = images->front ? BUFFER_FRONT : BUFFER_BACK;
         view.front |= buffers & BUFFER_FRONT;
         if (buffers & BUFFER_FRONT)
-            set_color(context, &view, i, (struct pipe_surface){drawable->front, 0}, format);
+            set_color(context, &view, i, (struct pipe_surface){images->front, 0}, format);
         if (buffers & BUFFER_BACK)
-            set_color(context, &view, buffers & BUFFER_FRONT ? 1 : i,
-                      (struct pipe_surface){drawable->back, 0}, format);
+            set_color(context, &view, buffers & BUFFER_FRONT ? 1 : i, (struct pipe_surface){images->back, 0},
+                      format);
     }
     return view;
 }
@@ -147,14 +148,16 @@ struct framebuffer_view framebuffer_draw_view(const struct gl_context *context)
     const GLenum *names = framebuffer_color_buffers(context, true)->draw;
     return context->framebuffer.draw
                ? object_view(context, context->framebuffer.draw, names, PIPE_MAX_COLOR_TARGETS)
-               : window_view(context, context->draw_drawable, names, PIPE_MAX_COLOR_TARGETS);
+               : window_view(context, context->draw_drawable, context->draw_images, names,
+                             PIPE_MAX_COLOR_TARGETS);
 }
 
 struct framebuffer_view framebuffer_read_view(const struct gl_context *context)
 {
     const GLenum *name = &framebuffer_color_buffers(context, false)->read;
-    return context->framebuffer.read ? object_view(context, context->framebuffer.read, name, 1)
-                                     : window_view(context, context->read_drawable, name, 1);
+    return context->framebuffer.read
+               ? object_view(context, context->framebuffer.read, name, 1)
+               : window_view(context, context->read_drawable, context->read_images, name, 1);
 }
 
 void framebuffer_settle(struct gl_context *context)

@@ -8,33 +8,28 @@
 
 enum { BAND_ROWS = 64 };
 
-struct accum_buffer {
-    int width, height;
-    int16_t sums[];
-};
-
 /* The part of the buffer inside the scissor. */
 struct accum_area {
-    struct accum_buffer *buffer;
+    int16_t *sums;
+    int width; /* of the whole buffer */
     struct pipe_rect rect;
     int components; /* in a row */
 };
 
 static bool open_area(struct gl_context *context, struct accum_area *area)
 {
-    struct gl_drawable *drawable = context->draw_drawable;
-    struct accum_buffer *buffer = drawable->accum;
-    if (!buffer || buffer->width != drawable->width || buffer->height != drawable->height) {
-        free(buffer);
-        buffer = calloc(1, sizeof *buffer + 4 * sizeof(int16_t) * drawable->width * drawable->height);
-        drawable->accum = buffer;
-        if (!buffer) {
+    struct gl_images *images = context->draw_images;
+    if (!images->accum) {
+        void *none = NULL, *sums = calloc((size_t)images->width * images->height, 4 * sizeof(int16_t));
+        if (!sums) {
             gl_error_memory(context);
             return false;
         }
-        *buffer = (struct accum_buffer){drawable->width, drawable->height};
+        if (!atomic_compare_exchange_strong(&images->accum, &none, sums))
+            free(sums);
     }
-    area->buffer = buffer;
+    area->sums = images->accum;
+    area->width = images->width;
     area->rect = framebuffer_writable_rect(context);
     area->components = 4 * (area->rect.x1 - area->rect.x0);
     return area->components > 0 && area->rect.y1 > area->rect.y0;
@@ -42,7 +37,7 @@ static bool open_area(struct gl_context *context, struct accum_area *area)
 
 static int16_t *area_row(const struct accum_area *area, int y)
 {
-    return area->buffer->sums + 4 * ((size_t)y * area->buffer->width + area->rect.x0);
+    return area->sums + 4 * ((size_t)y * area->width + area->rect.x0);
 }
 
 void gl_ClearAccum(struct gl_context *context, GLfloat red, GLfloat green, GLfloat blue, GLfloat alpha)

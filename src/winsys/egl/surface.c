@@ -283,10 +283,10 @@ EGLBoolean egl_copy_buffers(EGLDisplay handle, EGLSurface surface, EGLNativePixm
                        : EGL_BAD_NATIVE_PIXMAP;
     if (error != EGL_SUCCESS)
         return egl_finish(error);
-    const struct gl_drawable *source = surface;
+    const struct gl_images *source = ((const struct gl_drawable *)surface)->images;
     struct drawable *copy = drawable_create(&(struct gl_config){.samples = 1}, 0, 0, target);
     ref_drop(target);
-    if (!copy || copy->base.width != source->width || copy->base.height != source->height) {
+    if (!copy || copy->base.images->width != source->width || copy->base.images->height != source->height) {
         error = copy ? EGL_BAD_MATCH : EGL_BAD_ALLOC;
     } else {
         drawable_copy_to_front(&copy->base, source->back ?: source->front, gl_current_pipe());

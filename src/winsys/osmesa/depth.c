@@ -11,10 +11,7 @@ void osmesa_depth_init(struct osmesa_depth *depth, int depth_bits, int stencil_b
         depth->value_bytes = stencil_bits || depth_bits >= 24 ? 4 : 2;
 }
 
-static size_t value_count(const struct gl_drawable *drawable)
-{
-    return (size_t)drawable->width * drawable->height;
-}
+static size_t value_count(const struct gl_images *images) { return (size_t)images->width * images->height; }
 
 /* The values come first, and then a word for each, to read into. */
 static uint32_t *scratch_words(const struct osmesa_depth *depth)
@@ -22,9 +19,9 @@ static uint32_t *scratch_words(const struct osmesa_depth *depth)
     return (uint32_t *)depth->values + depth->capacity;
 }
 
-bool osmesa_depth_reserve(struct osmesa_depth *depth, const struct gl_drawable *drawable)
+bool osmesa_depth_reserve(struct osmesa_depth *depth, const struct gl_images *images)
 {
-    size_t count = value_count(drawable);
+    size_t count = value_count(images);
     if (count <= depth->capacity)
         return true;
     void *values = reallocarray(depth->values, count, 2 * sizeof(uint32_t));
@@ -35,25 +32,24 @@ bool osmesa_depth_reserve(struct osmesa_depth *depth, const struct gl_drawable *
     return values;
 }
 
-static void read_plane(struct pipe_context *pipe, const struct gl_drawable *drawable,
-                       struct pipe_image *image, void *words)
+static void read_plane(struct pipe_context *pipe, const struct gl_images *images, struct pipe_image *image,
+                       void *words)
 {
-    pipe_read(pipe, (struct pipe_surface){image, 0},
-              &(struct pipe_rect){0, 0, drawable->width, drawable->height},
-              &(struct pipe_memory){words, (ptrdiff_t)drawable->width * 4, PIPE_LAYOUT_NATIVE});
+    pipe_read(pipe, (struct pipe_surface){image, 0}, &(struct pipe_rect){0, 0, images->width, images->height},
+              &(struct pipe_memory){words, (ptrdiff_t)images->width * 4, PIPE_LAYOUT_NATIVE});
 }
 
-bool osmesa_depth_fill(struct osmesa_depth *depth, const struct gl_drawable *drawable)
+bool osmesa_depth_fill(struct osmesa_depth *depth, const struct gl_images *images)
 {
-    size_t count = value_count(drawable);
+    size_t count = value_count(images);
     struct pipe_context *pipe = count <= depth->capacity ? context_borrow_pipe() : NULL;
     if (!pipe)
         return false;
     uint32_t *words = scratch_words(depth);
-    if (drawable->depth)
-        read_plane(pipe, drawable, drawable->depth, depth->value_bytes == 4 ? depth->values : words);
-    if (drawable->stencil)
-        read_plane(pipe, drawable, drawable->stencil, words);
+    if (images->depth)
+        read_plane(pipe, images, images->depth, depth->value_bytes == 4 ? depth->values : words);
+    if (images->stencil)
+        read_plane(pipe, images, images->stencil, words);
     context_return_pipe(pipe);
 
     if (depth->value_bytes == 1)
@@ -62,7 +58,7 @@ bool osmesa_depth_fill(struct osmesa_depth *depth, const struct gl_drawable *dra
     else if (depth->value_bytes == 2)
         for (size_t i = 0; i < count; i++)
             ((uint16_t *)depth->values)[i] = words[i] >> 8;
-    else if (drawable->stencil)
+    else if (images->stencil)
         for (size_t i = 0; i < count; i++)
             ((uint32_t *)depth->values)[i] |= words[i] << 24;
     return true;

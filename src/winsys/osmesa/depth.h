@@ -13,8 +13,8 @@ struct osmesa_depth {
 
 void osmesa_depth_init(struct osmesa_depth *depth, int depth_bits, int stencil_bits);
 
-/* Makes room for this drawable, which moves the copy only if it must grow. False when memory runs out. */
-bool osmesa_depth_reserve(struct osmesa_depth *depth, const struct gl_drawable *drawable);
+/* Makes room for these images, which moves the copy only if it must grow. False when memory runs out. */
+bool osmesa_depth_reserve(struct osmesa_depth *depth, const struct gl_images *images);
 
 /* Brings the copy up to date, if there is room. False if there is not, or when memory runs out. */
-bool osmesa_depth_fill(struct osmesa_depth *depth, const struct gl_drawable *drawable);
+bool osmesa_depth_fill(struct osmesa_depth *depth, const struct gl_images *images);

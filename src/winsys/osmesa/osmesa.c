@@ -83,7 +83,7 @@ void OSMesaDestroyContext(OSMesaContext context)
 static struct drawable *drawable_of_size(OSMesaContext context, int width, int height)
 {
     struct drawable *drawable = context->base.draw;
-    if (drawable && drawable->base.width == width && drawable->base.height == height)
+    if (drawable && drawable->base.images->width == width && drawable->base.images->height == height)
         return ref_take(drawable);
     struct target *target = osmesa_target_create(&context->buffer);
     drawable = target ? drawable_create(&context->config, width, height, target) : NULL;
@@ -131,8 +131,8 @@ void OSMesaGetIntegerv(GLint name, GLint *value)
     if (!context)
         return;
     switch (name) {
-    case OSMESA_WIDTH: *value = context->base.draw->base.width; break;
-    case OSMESA_HEIGHT: *value = context->base.draw->base.height; break;
+    case OSMESA_WIDTH: *value = context->base.draw->base.images->width; break;
+    case OSMESA_HEIGHT: *value = context->base.draw->base.images->height; break;
     case OSMESA_FORMAT: *value = (GLint)context->buffer.format; break;
     case OSMESA_TYPE: *value = (GLint)context->buffer.type; break;
     case OSMESA_ROW_LENGTH: *value = context->buffer.row_length; break;
@@ -143,8 +143,8 @@ void OSMesaGetIntegerv(GLint name, GLint *value)
 static GLboolean describe(OSMesaContext context, void *contents, GLint detail, GLint *width, GLint *height,
                           GLint *detail_result, void **result)
 {
-    *width = contents ? context->base.draw->base.width : 0;
-    *height = contents ? context->base.draw->base.height : 0;
+    *width = contents ? context->base.draw->base.images->width : 0;
+    *height = contents ? context->base.draw->base.images->height : 0;
     *detail_result = contents ? detail : 0;
     *result = contents;
     return contents != NULL;
@@ -163,8 +163,8 @@ GLboolean OSMesaGetDepthBuffer(OSMesaContext context, GLint *width, GLint *heigh
                                void **buffer)
 {
     struct osmesa_depth *depth = context && context->base.draw ? &context->buffer.depth : NULL;
-    if (!depth || !depth->value_bytes || !osmesa_depth_reserve(depth, &context->base.draw->base) ||
-        !osmesa_depth_fill(depth, &context->base.draw->base))
+    if (!depth || !depth->value_bytes || !osmesa_depth_reserve(depth, context->base.draw->base.images) ||
+        !osmesa_depth_fill(depth, context->base.draw->base.images))
         return describe(context, NULL, 0, width, height, value_bytes, buffer);
     return describe(context, depth->values, depth->value_bytes, width, height, value_bytes, buffer);
 }

@@ -127,7 +127,7 @@ static void refill_depth(struct target *base)
 {
     struct osmesa_buffer *buffer = ((struct osmesa_target *)base)->buffer;
     if (buffer->pixels)
-        osmesa_depth_fill(&buffer->depth, &context_current()->draw->base);
+        osmesa_depth_fill(&buffer->depth, context_current()->draw->base.images);
 }
 
 static void destroy_target(void *object)
