@@ -30,7 +30,7 @@ struct pipe_screen {
     uint64_t (*submit_pass)(struct pipe_queue *queue, struct pipe_pass *pass, bool wait_follows);
 
     void (*fill)(struct pipe_queue *queue, const struct pipe_writer *writer, int rows, struct pipe_memory to);
-    /* Does a small read on the spot, and returns true, if no work is queued and the image needs none. */
+    /* Does a simple read on the spot, and returns true, if no work is queued and the image needs none. */
     bool (*read_if_idle)(struct pipe_queue *queue, const struct pipe_output *output);
     /* Writes a box of one layer in place, and returns true, if no work is queued and the image needs none. */
     bool (*write_if_idle)(struct pipe_queue *queue, struct pipe_image *image, const struct pipe_box *box,

@@ -45,7 +45,7 @@ const struct kernels KERNEL(kernels) = {
     .run_segment = segment_run,
     .run_pass = pass_run,
     .wants_whole_passes = pass_must_be_whole,
-    .read_one_tile = pass_read_one_tile,
+    .read_at_once = pass_read_at_once,
     .open_box = pass_open_box,
     .feedback = segment_feed_back,
 };

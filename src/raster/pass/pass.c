@@ -134,9 +134,13 @@ bool pass_must_be_whole(const struct pipe_framebuffer *framebuffer)
     return may_be_lazy || reuse_is_near(framebuffer);
 }
 
-bool pass_read_one_tile(const struct pipe_output *output)
+bool pass_read_at_once(const struct pipe_output *output)
 {
     const struct image *image = image_of(output->source.image);
+    if (output->kind == PIPE_OUTPUT_READ_PACKED) {
+        *output->was_packed = image_read_packed(image, output->source.layer, output->memory);
+        return true;
+    }
     if (rect_area(tiles_of(output->rect)) != 1 || !image_is_readable(image))
         return false;
     if (output->reader.take)

@@ -5,7 +5,7 @@
 
 void pass_run(struct scratch *scratch, struct pipe_pass *pass);
 bool pass_must_be_whole(const struct pipe_framebuffer *framebuffer);
-bool pass_read_one_tile(const struct pipe_output *output);
+bool pass_read_at_once(const struct pipe_output *output);
 struct pipe_memory pass_open_box(struct pipe_image *image, const struct pipe_box *box);
 
 /* segment.c */

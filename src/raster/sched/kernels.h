@@ -15,9 +15,9 @@ struct kernels {
      * images. So images need no locks. */
     void (*run_pass)(struct scratch *scratch, struct pipe_pass *pass);
     bool (*wants_whole_passes)(const struct pipe_framebuffer *framebuffer);
-    /* These two stand in for a pass. This one returns false if the read spans tiles, or the image is not
-     * ready. */
-    bool (*read_one_tile)(const struct pipe_output *output);
+    /* These two stand in for a pass. This one returns false if the read would convert more than one tile, or
+     * the image is not ready. */
+    bool (*read_at_once)(const struct pipe_output *output);
     /* Returns the place for a box's new texels, or none if they take a pass. */
     struct pipe_memory (*open_box)(struct pipe_image *image, const struct pipe_box *box);
     unsigned (*feedback)(struct scratch *scratch, const struct pipe_command *command,

@@ -408,7 +408,7 @@ static bool read_if_idle(struct pipe_queue *queue, const struct pipe_output *out
     uint64_t fence = begin_on_the_spot(queue, output->source.image);
     if (!fence)
         return false;
-    bool done = worker_pool.kernels->read_one_tile(output);
+    bool done = worker_pool.kernels->read_at_once(output);
     end_on_the_spot(queue, fence);
     return done;
 }
