@@ -22,6 +22,7 @@ requirements:
   build:
     - ${{ compiler("c") }}
     - ${{ stdlib("c") }}
+    - jq
     - meson
     - ninja
     - pkg-config
@@ -55,4 +56,4 @@ tests:
 about:
   summary: A fast software driver for OpenGL 2.1 and OpenGL ES 2.0
   license: MIT AND BSD-2-Clause  # the second is xxHash's
-  license_file: LICENSE
+  license_file: [LICENSE, licenses/]
