@@ -31,6 +31,7 @@ bool image_update_colors(struct scratch *scratch, struct image *image);
 /* The bytes start as zeros if `cleared`. */
 bool packed_allocate(struct image *image, bool cleared);
 void packed_free(struct image *image);
+void packed_free_pairs(struct image *image);
 /* Expands a rectangle of bytes that are `bytes_width` texels wide. It must start at a block's corner. */
 void packed_expand(enum pipe_format given, const uint8_t *bytes, int bytes_width, struct pipe_rect rect,
                    uint32_t *words, ptrdiff_t stride);

@@ -95,6 +95,8 @@ struct image {
     /* In place of pairs, for filtering as sRGB: entry (i, j) is texel (i - 1, j - 1) made linear, in four
      * 16-bit channels. There is one more row than the pairs have. */
     uint64_t *_Atomic linear;
+    /* In place of pairs, while the image is packed in one byte a texel. A footprint is then four bytes. */
+    uint16_t *_Atomic byte_pairs;
     /* Tile after tile; in each, plane after plane; in each, sample after sample; in each, 16x16 blocks. */
     uint32_t *blocks;
     /* Multisampled colour: for each block, whether its samples differ. If not, only the first is stored. */
@@ -170,6 +172,12 @@ static inline const uint64_t *image_ready_pairs(const struct image *image, bool 
 static inline size_t image_pair_bytes(const struct image *image)
 {
     return (image->last_pair + (size_t)2) * sizeof(uint64_t);
+}
+
+/* 16 bytes may be loaded at the last footprint. */
+static inline size_t image_byte_pair_bytes(const struct image *image)
+{
+    return image->last_pair * sizeof *image->byte_pairs + sizeof(quarter);
 }
 
 static inline size_t image_linear_bytes(const struct image *image)
@@ -282,6 +290,8 @@ void image_write(struct image *image, int layer, struct pipe_rect rect, int samp
 /* For `jobs` blocks that are to be filtered. Returns the pairs, or for `srgb` the linear copy; or NULL while
  * it is not worth making them, another worker is doing so, or there is no memory. */
 const uint64_t *image_request_pairs(struct image *image, bool srgb, int jobs);
+/* The same for an image that is packed in one byte a texel. */
+const uint16_t *image_request_byte_pairs(struct image *image, int jobs);
 /* The same for the rows of a packed image. */
 const uint32_t *image_request_rows(struct image *image, int jobs);
 

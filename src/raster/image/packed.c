@@ -1,6 +1,7 @@
 /* Images that are kept as the program gave them: in one or two bytes a texel, or in S3TC blocks. */
 #include "raster/image/packed.h"
 
+#include "raster/image/forms.h"
 #include "raster/image/s3tc.h"
 #include "util/pool.h"
 
@@ -80,9 +81,17 @@ bool packed_allocate(struct image *image, bool cleared)
     return image->packed;
 }
 
+void packed_free_pairs(struct image *image)
+{
+    pool_free_exact(image->byte_pairs, image_byte_pair_bytes(image));
+    image->byte_pairs = NULL;
+}
+
 void packed_free(struct image *image)
 {
-    if (image->packed)
-        pool_free_exact(image->packed, allocated_bytes(image));
+    if (!image->packed)
+        return;
+    packed_free_pairs(image);
+    pool_free_exact(image->packed, allocated_bytes(image));
     image->packed = NULL;
 }

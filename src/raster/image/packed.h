@@ -1,7 +1,7 @@
-/* What expanding packed texels shares with fetching them. */
+/* What expanding packed texels shares with fetching and filtering them. */
 #pragma once
 
-#include "raster/image/forms.h"
+#include "raster/image/image.h"
 
 /* From the low byte or two of each lane. */
 ALWAYS_INLINE vi expand_texels(enum pipe_format format, vu bytes)

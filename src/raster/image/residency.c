@@ -42,8 +42,9 @@ void image_release(struct image *image, struct pipe_rect rect, int first_layer, 
 
 void image_limit_stale(struct scratch *scratch, struct image *image, struct pipe_rect rect)
 {
-    if ((image->pairs || image->linear) && rect_area(rect_union(image->stale, rect)) >
-                                               2 * (rect_area(image->stale) + rect_area(rect)) + STALE_SLACK)
+    if ((image->pairs || image->linear || image->byte_pairs) &&
+        rect_area(rect_union(image->stale, rect)) >
+            2 * (rect_area(image->stale) + rect_area(rect)) + STALE_SLACK)
         image_acquire(scratch, image, IMAGE_SAMPLE);
 }
 

@@ -9,23 +9,37 @@
 
 enum { PAIR_BAND = 32, TEXELS_FOR_A_BLOCK = 256 }; /* copying these costs what a copy saves on one block */
 
-/* Writes the entries of row j for texels x0 to x1, and the wrapped entries at its ends. */
-static void pair_row(const struct image *image, uint64_t *pairs, int layer, int j, int x0, int x1)
+/* Writes the entries of row j for texels x0 to x1, and the wrapped entries at its ends. A texel has `size`
+ * bytes. */
+ALWAYS_INLINE void interleave_row(const struct image *image, const uint8_t *texels, size_t size,
+                                  uint8_t *pairs, int layer, int j, int x0, int x1)
 {
-    int width = image->base.desc.width, height = image->base.desc.height;
-    const uint32_t *below = image_row(image, layer, j ? j - 1 : height - 1),
-                   *above = image_row(image, layer, j < height ? j : 0);
-    uint64_t *row = pairs + ((size_t)layer * (height + 1) + j) * (width + 2) + 1;
-    for (int x = x0; x < x1; x += LANES) {
+    const size_t width = image->base.desc.width * size, height = image->base.desc.height, end = x1 * size;
+    const uint8_t *below = texels + (layer * height + ((size_t)j ?: height) - 1) * width,
+                  *above = texels + (layer * height + ((size_t)j < height ? j : 0)) * width;
+    uint8_t *row = pairs + 2 * ((layer * (height + 1) + j) * (width + 2 * size) + size);
+    for (size_t x = x0 * size; x < end; x += VECTOR_BYTES) {
         vi lower = vi_load(below + x), upper = vi_load(above + x);
-        uint64_t tail[LANES], *to = x + LANES <= x1 ? row + x : tail;
+        uint8_t tail[2 * VECTOR_BYTES], *to = x + VECTOR_BYTES <= end ? row + 2 * x : tail;
         vi_store_strided(to, 32, vi_zip_low_bytes(lower, upper));
-        vi_store_strided(to + 2, 32, vi_zip_high_bytes(lower, upper));
+        vi_store_strided(to + 16, 32, vi_zip_high_bytes(lower, upper));
         if (to == tail)
-            memcpy(row + x, tail, (x1 - x) * sizeof *tail);
+            memcpy(row + 2 * x, tail, 2 * (end - x));
     }
-    row[-1] = row[width - 1];
-    row[width] = row[0];
+    memcpy(row - 2 * size, row + 2 * (width - size), 2 * size);
+    memcpy(row + 2 * width, row, 2 * size);
+}
+
+typedef void row_pairer(const struct image *image, void *pairs, int layer, int j, int x0, int x1);
+
+static void pair_row(const struct image *image, void *pairs, int layer, int j, int x0, int x1)
+{
+    interleave_row(image, (const uint8_t *)image->rows, sizeof *image->rows, pairs, layer, j, x0, x1);
+}
+
+static void pair_byte_row(const struct image *image, void *pairs, int layer, int j, int x0, int x1)
+{
+    interleave_row(image, image->packed, 1, pairs, layer, j, x0, x1);
 }
 
 static int stale_bands(const struct image *image)
@@ -33,19 +47,27 @@ static int stale_bands(const struct image *image)
     return DIVIDE_UP(image->stale.y1 + 1 - image->stale.y0, PAIR_BAND);
 }
 
-static void pair_stale_band(UNUSED struct scratch *scratch, void *data, int index)
+static void pair_band(const struct image *image, row_pairer *pair, void *pairs, int index)
 {
-    const struct image *image = data;
     struct pipe_rect stale = image->stale;
     int layer = image->stale_layers[0] + index / stale_bands(image),
         first = stale.y0 + index % stale_bands(image) * PAIR_BAND;
     int height = image->base.desc.height;
     for (int j = first; j <= MIN(first + PAIR_BAND - 1, stale.y1); j++) {
-        pair_row(image, image->pairs, layer, j, stale.x0, stale.x1);
+        pair(image, pairs, layer, j, stale.x0, stale.x1);
         /* The first and last rows of entries are the same. */
         if ((j == 0 && stale.y1 < height) || (j == height && stale.y0 > 0))
-            pair_row(image, image->pairs, layer, height - j, stale.x0, stale.x1);
+            pair(image, pairs, layer, height - j, stale.x0, stale.x1);
     }
+}
+
+static void pair_stale_band(UNUSED struct scratch *scratch, void *data, int index)
+{
+    const struct image *image = data;
+    if (image->pairs)
+        pair_band(image, pair_row, image->pairs, index);
+    if (image->byte_pairs)
+        pair_band(image, pair_byte_row, image->byte_pairs, index);
 }
 
 /* Writes row y of the texels from x0 to x1, wherever `linear` has it, and the wrapped entries at its ends. */
@@ -88,6 +110,7 @@ static void reconsider_copies(struct image *image, int64_t changed)
         pool_free_exact(image->pairs, image_pair_bytes(image));
         pool_free_exact(image->linear, image_linear_bytes(image));
         image->pairs = image->linear = NULL;
+        packed_free_pairs(image);
     }
     image->blocks_until_pairs = image->blocks_until_rows = (int)(texels / TEXELS_FOR_A_BLOCK);
 }
@@ -101,13 +124,12 @@ bool image_update_colors(struct scratch *scratch, struct image *image)
         shortcut_is_on(SHORTCUT_PACKED_TEXELS)) {
         image->unexpanded = true;
         shortcut_count(SHORTCUT_PACKED_TEXELS, 1);
-        return true;
-    }
-    if (!image_update_rows(scratch, image, image->stale, first_layer, layers))
+    } else if (!image_update_rows(scratch, image, image->stale, first_layer, layers)) {
         return false;
-    if (image->pairs)
-        workers_for(scratch, stale_bands(image) * layers, 2 * rect_area(image->stale) * layers,
-                    pair_stale_band, image);
+    }
+    if (image->pairs || image->byte_pairs)
+        workers_for(scratch, stale_bands(image) * layers,
+                    rect_area(image->stale) * layers * (image->pairs ? 4 : 1) / 2, pair_stale_band, image);
     if (image->linear)
         workers_for(scratch, stale_bands(image), 4 * rect_area(image->stale), linearize_stale_band, image);
     return true;
@@ -144,12 +166,12 @@ const uint32_t *image_request_rows(struct image *image, int jobs)
     return image->unexpanded ? NULL : image->rows;
 }
 
-static uint64_t *make_pairs(const struct image *image)
+static void *make_pairs(const struct image *image, row_pairer *pair, size_t bytes)
 {
-    uint64_t *pairs = pool_allocate_exact(image_pair_bytes(image));
+    void *pairs = pool_allocate_exact(bytes);
     for (int layer = 0; pairs && layer < image->base.desc.depth; layer++)
         for (int j = 0; j <= image->base.desc.height; j++)
-            pair_row(image, pairs, layer, j, 0, image->base.desc.width);
+            pair(image, pairs, layer, j, 0, image->base.desc.width);
     return pairs;
 }
 
@@ -167,8 +189,20 @@ const uint64_t *image_request_pairs(struct image *image, bool srgb, int jobs)
     uint64_t *_Atomic *copy = srgb ? &image->linear : &image->pairs;
     if (count_down(&image->blocks_until_pairs, jobs) && !*copy && pthread_mutex_trylock(&image->lock) == 0) {
         if (!*copy && expand_all(image))
-            *copy = srgb ? make_linear(image) : make_pairs(image);
+            *copy = srgb ? make_linear(image) : make_pairs(image, pair_row, image_pair_bytes(image));
         pthread_mutex_unlock(&image->lock);
     }
     return *copy;
+}
+
+const uint16_t *image_request_byte_pairs(struct image *image, int jobs)
+{
+    /* They are a quarter of the size of the others, so they pay sooner. */
+    if (count_down(&image->blocks_until_pairs, 4 * jobs) && !image->byte_pairs &&
+        pthread_mutex_trylock(&image->lock) == 0) {
+        if (!image->byte_pairs)
+            image->byte_pairs = make_pairs(image, pair_byte_row, image_byte_pair_bytes(image));
+        pthread_mutex_unlock(&image->lock);
+    }
+    return image->byte_pairs;
 }

@@ -1,5 +1,6 @@
 /* Runs jobs on colour images: one loop finds the addresses, and another fetches and filters. */
-#include "raster/sampler/pairs.h"
+#include "raster/sampler/byte_pairs.h"
+#include "util/shortcuts.h"
 
 /* The constants that the address loop is specialised for. */
 struct addressing {
@@ -114,14 +115,31 @@ ALWAYS_INLINE const uint32_t *find_rows(struct sampler *sampler, struct image *i
     return image_sampled_rows(image, 1) ?: gather_texels(sampler, image, number);
 }
 
-ALWAYS_INLINE void fetch(struct sampler *restrict sampler, const struct job_queue *queue,
-                         enum pipe_filter filter, enum job_kind kind, bool bordered, bool solid, bool srgb)
+ALWAYS_INLINE struct colors fetch_either(const uint64_t *pairs, const uint16_t *bytes,
+                                         struct value_channels channels, const uint32_t *addresses,
+                                         vi weights)
 {
+    return bytes ? fetch_linear_bytes(bytes, addresses, weights, channels)
+                 : fetch_linear(pairs, addresses, weights);
+}
+
+/* How texels become colours. */
+enum decoding { DECODE_WORDS, DECODE_SRGB, DECODE_BYTES };
+
+ALWAYS_INLINE void fetch(struct sampler *restrict sampler, const struct job_queue *queue,
+                         enum pipe_filter filter, enum job_kind kind, bool bordered, bool solid,
+                         enum decoding decoding)
+{
+    const bool srgb = decoding == DECODE_SRGB;
+    const struct value_channels channels =
+        decoding == DECODE_BYTES ? byte_channels_of(pipe_texture_format(sampler->request.texture))
+                                 : (struct value_channels){0};
     const vs border = bordered ? texel_border_color(sampler) : vs_splat(0);
     struct colors *sums = sampler->request.colors;
     for (ptrdiff_t number = 0, count = queue->count; number < count; number++) {
         const struct job *job = &queue->jobs[number];
         const uint64_t *pairs = sampler->pairs[number];
+        const uint16_t *bytes = decoding == DECODE_BYTES ? sampler->byte_pairs[number] : NULL;
         const uint32_t *rows = filter == PIPE_FILTER_NEAREST ? find_rows(sampler, job->image, number) : NULL;
         struct colors *sum = sums + job->block * BLOCK_VECTORS,
                       weights = {vs_splat((int16_t)job->weight), vs_splat((int16_t)job->weight)};
@@ -134,11 +152,12 @@ ALWAYS_INLINE void fetch(struct sampler *restrict sampler, const struct job_queu
                               : texel_unpack(fetch_nearest(rows, addresses));
             else
                 texels = srgb ? fetch_srgb(job->image, pairs, addresses, sampler->fractions[i])
-                              : fetch_linear(pairs, addresses, sampler->fractions[i]);
+                              : fetch_either(pairs, bytes, channels, addresses, sampler->fractions[i]);
             if (solid)
-                texels = colors_mix(
-                    texels, fetch_linear(pairs, sampler->upper_addresses + i * LANES, sampler->fractions[i]),
-                    colors_spread(sampler->upper_weights[i]));
+                texels = colors_mix(texels,
+                                    fetch_either(pairs, bytes, channels, sampler->upper_addresses + i * LANES,
+                                                 sampler->fractions[i]),
+                                    colors_spread(sampler->upper_weights[i]));
             if (bordered)
                 texels = colors_mix(texels, (struct colors){border, border},
                                     colors_spread(sampler->border_shares[i]));
@@ -166,18 +185,26 @@ static const uint64_t *gather_footprints(struct sampler *sampler, const struct i
 
 /* For the run of jobs on one image that starts at `first`. Workers share the image's count, so the run is
  * counted at once. Returns its end. */
-static int request_pairs(struct sampler *sampler, const struct job_queue *queue, int first)
+static int request_pairs(struct sampler *sampler, const struct job_queue *queue, int first,
+                         enum decoding decoding)
 {
     struct image *image = queue->jobs[first].image;
     int end = first + 1;
     while (end < queue->count && queue->jobs[end].image == image)
         end++;
-    const bool srgb = sampler->request.texture->srgb;
-    const uint64_t *pairs = image_request_pairs(image, srgb, end - first);
-    if (!pairs && !srgb)
+    const uint16_t *bytes = NULL;
+    const uint64_t *pairs = NULL;
+    if (decoding == DECODE_BYTES && image->packed &&
+        image->base.desc.format == pipe_texture_format(sampler->request.texture))
+        bytes = image_request_byte_pairs(image, end - first);
+    else
+        pairs = image_request_pairs(image, decoding == DECODE_SRGB, end - first);
+    if (!pairs && !bytes && decoding != DECODE_SRGB)
         pairs = gather_footprints(sampler, image, first, end);
-    for (int number = first; number < end; number++)
+    for (int number = first; number < end; number++) {
         sampler->pairs[number] = pairs;
+        sampler->byte_pairs[number] = bytes;
+    }
     return end;
 }
 
@@ -196,7 +223,7 @@ static void find_pairs(struct sampler *sampler, const struct job_queue *queue)
     for (ptrdiff_t number = 0, count = only ? 0 : queue->count; number < count;) {
         const uint64_t *pairs = image_ready_pairs(queue->jobs[number].image, srgb);
         if (UNLIKELY(!pairs)) {
-            number = request_pairs(sampler, queue, number);
+            number = request_pairs(sampler, queue, number, srgb ? DECODE_SRGB : DECODE_WORDS);
             continue;
         }
         /* The block's diagonal. Here many more misses overlap than would in the filtering. */
@@ -230,29 +257,43 @@ ALWAYS_INLINE void address_jobs(struct sampler *sampler, const struct job_queue 
         find_addresses(sampler, queue, (struct addressing){filter, ANY_WRAP, .shifted = true});
 }
 
+static bool has_byte_texels(const struct pipe_texture_desc *texture)
+{
+    return image_of(texture->images[0][0])->packed &&
+           pipe_format_unit_size(pipe_texture_format(texture)) == 1 && !texture->srgb &&
+           shortcut_is_on(SHORTCUT_PACKED_TEXELS);
+}
+
 ALWAYS_INLINE void fetch_jobs(struct sampler *sampler, const struct job_queue *queue, enum pipe_filter filter,
                               enum job_kind kind)
 {
     bool solid = sampler->request.texture->target == PIPE_TEXTURE_3D;
     bool srgb = sampler->request.texture->srgb;
-    if (filter == PIPE_FILTER_LINEAR)
+    const bool bytes = filter == PIPE_FILTER_LINEAR && has_byte_texels(sampler->request.texture);
+    for (int number = 0; bytes && number < queue->count;)
+        number = request_pairs(sampler, queue, number, DECODE_BYTES);
+    if (filter == PIPE_FILTER_LINEAR && !bytes)
         find_pairs(sampler, queue);
     vi any_border = {0};
     for (int i = 0; sampler->bordered && i < queue->count * BLOCK_VECTORS; i++)
         any_border |= sampler->border_shares[i];
     bool bordered = vi_signs(any_border > 0);
     if (srgb)
-        fetch(sampler, queue, filter, kind, bordered, false, true);
+        fetch(sampler, queue, filter, kind, bordered, false, DECODE_SRGB);
+    else if (bytes && kind == JOB_FIRST && !bordered && !solid)
+        fetch(sampler, queue, filter, JOB_FIRST, false, false, DECODE_BYTES);
+    else if (bytes)
+        fetch(sampler, queue, filter, kind, bordered, solid, DECODE_BYTES);
     else if (solid && filter == PIPE_FILTER_LINEAR)
-        fetch(sampler, queue, filter, kind, bordered, true, false);
+        fetch(sampler, queue, filter, kind, bordered, true, DECODE_WORDS);
     else if (bordered)
-        fetch(sampler, queue, filter, kind, true, false, false);
+        fetch(sampler, queue, filter, kind, true, false, DECODE_WORDS);
     else if (kind == JOB_FIRST)
-        fetch(sampler, queue, filter, JOB_FIRST, false, false, false);
+        fetch(sampler, queue, filter, JOB_FIRST, false, false, DECODE_WORDS);
     else if (kind == JOB_MORE)
-        fetch(sampler, queue, filter, JOB_MORE, false, false, false);
+        fetch(sampler, queue, filter, JOB_MORE, false, false, DECODE_WORDS);
     else
-        fetch(sampler, queue, filter, JOB_LANES, false, false, false);
+        fetch(sampler, queue, filter, JOB_LANES, false, false, DECODE_WORDS);
 }
 
 void sampler_fetch(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)

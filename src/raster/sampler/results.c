@@ -39,13 +39,10 @@ void sampler_colors_to_floats(const struct pipe_texture_desc *texture, const str
 
 static void depths_to_colors(const struct sampler *sampler, const struct sample_request *request)
 {
-    const struct depth_channels channels = depth_channels_of(request->texture);
+    const struct value_channels channels = depth_channels_of(request->texture);
     struct colors *colors = request->colors;
-    for (int i = 0, count = request->blocks * BLOCK_VECTORS; i < count; i++) {
-        struct colors value = colors_spread(channels_from_floats(sampler->floats[0][i]));
-        colors[i] = (struct colors){(value.low & channels.taken) | channels.ones,
-                                    (value.high & channels.taken) | channels.ones};
-    }
+    for (int i = 0, count = request->blocks * BLOCK_VECTORS; i < count; i++)
+        colors[i] = colors_of_value(channels_from_floats(sampler->floats[0][i]), channels);
 }
 
 static void give_floats(const struct sampler *sampler, const struct sample_request *request)

@@ -58,6 +58,8 @@ struct sampler {
     _Alignas(64) uint32_t upper_addresses[QUEUED_JOBS * BLOCK_PIXELS];
     vi upper_weights[QUEUED_JOBS * BLOCK_VECTORS];
     const uint64_t *pairs[QUEUED_JOBS];
+    const uint16_t
+        *byte_pairs[QUEUED_JOBS]; /* for a texture of one byte a texel; NULL where `pairs` serves */
     /* For each slice: these stand in for the pairs of an image that has none. */
     uint64_t footprints[2][QUEUED_JOBS * 2 * BLOCK_PIXELS];
     vi lane_weights[2][BATCH_VECTORS];
@@ -119,17 +121,25 @@ static inline bool sampler_is_plain_depth(const struct pipe_texture_desc *textur
     return plain;
 }
 
-/* A depth texture's colour is its result in the channels of `taken`, and then the bits of `ones`. */
-struct depth_channels {
+/* A texture with one value has it in the channels of `taken`, and then the bits of `ones`. */
+struct value_channels {
     vs taken, ones;
 };
 
-static inline struct depth_channels depth_channels_of(const struct pipe_texture_desc *texture)
+/* The value is the low 16 bits of each lane. */
+ALWAYS_INLINE struct colors colors_of_value(vi values, struct value_channels channels)
+{
+    const struct colors spread = colors_spread(values);
+    return (struct colors){(spread.low & channels.taken) | channels.ones,
+                           (spread.high & channels.taken) | channels.ones};
+}
+
+static inline struct value_channels depth_channels_of(const struct pipe_texture_desc *texture)
 {
     int16_t taken[4], ones[4];
     for (int channel = 0; channel < 4; channel++) {
         taken[channel] = pipe_texture_channel(texture, channel) == PIPE_RED ? -1 : 0;
         ones[channel] = pipe_texture_channel(texture, channel) == PIPE_ONE ? COLOR_ONE : 0;
     }
-    return (struct depth_channels){vs_repeat_four(taken), vs_repeat_four(ones)};
+    return (struct value_channels){vs_repeat_four(taken), vs_repeat_four(ones)};
 }

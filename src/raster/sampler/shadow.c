@@ -143,7 +143,7 @@ uint32_t sampler_classify_blocks(const struct pipe_texture_desc *texture,
         passed |= vi_signs(passes) << first;
     }
 
-    const struct depth_channels channels = depth_channels_of(texture);
+    const struct value_channels channels = depth_channels_of(texture);
     const vs results[2] = {channels.ones, (channels.taken & COLOR_ONE) | channels.ones};
     FOR_EACH_BIT (block, blocks & classified) {
         vs result = results[passed >> block & 1];
