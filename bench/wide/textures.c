@@ -201,6 +201,8 @@ const struct row texture_rows[] = {
     TEXELS("upload-video-dxt1", upload, DXT1, .full_size = true),
     TEXELS("upload-magnified", upload_magnified, .filter = GL_NEAREST),
     TEXELS_AND_ES("upload-video-red", upload, AS(GL_RED), .full_size = true),
+    TEXELS("upload-video-16-bit", upload, .internal_format = GL_R16, .format = GL_RED,
+           .type = GL_UNSIGNED_SHORT, .full_size = true),
     TEXELS("upload-srgb", upload, SRGB),
     TEXELS_AND_ES("upload-half", upload, HALVES),
     TEXELS_AND_ES("upload-float", upload, FLOATS_AS(GL_RGBA32F)),

@@ -41,15 +41,41 @@ static void swizzle_planes(const enum pipe_swizzle swizzle[4], float planes[4][C
     }
 }
 
+/* Whether an element's bits stay as they are. */
+static bool keeps_elements(const struct pixel_array *from, const struct pixel_array *to)
+{
+    return !from->transfer && !to->transfer && !from->type->fields && !to->type->fields &&
+           from->type->size == to->type->size && from->type->is_float == to->type->is_float &&
+           from->type->is_signed == to->type->is_signed && from->swap_bytes == to->swap_bytes &&
+           (to->unclamped || !to->type->is_float);
+}
+
+/* Texels are whole words, so one 16-bit channel is stored with a second that is zero. Deep video comes so. */
+static bool pads_red(const struct pixel_array *from, const enum pipe_swizzle *swizzle,
+                     const struct pixel_array *to)
+{
+    return from->format->name == GL_RED && to->format->name == GL_RG && to->type->size == 2 &&
+           !to->type->is_signed &&
+           (!swizzle || (swizzle[0] == PIPE_RED && (swizzle[1] == PIPE_GREEN || swizzle[1] == PIPE_ZERO)));
+}
+
+static void pad_red(const unaligned_16 *restrict from, unaligned_32 *restrict to, int count)
+{
+    for (int i = 0; i < count; i++)
+        to[i] = from[i];
+}
+
 static void convert(const struct pixel_array *from, const uint8_t *from_row, const enum pipe_swizzle *swizzle,
                     const struct pixel_array *to, uint8_t *to_row, int total)
 {
     const bool same_components = from->format == to->format && !swizzle && !from->transfer && !to->transfer &&
                                  !from->type->fields && !to->type->fields;
-    if (same_components && from->type->size == to->type->size && from->type->is_float == to->type->is_float &&
-        from->type->is_signed == to->type->is_signed && from->swap_bytes == to->swap_bytes &&
-        (to->unclamped || !to->type->is_float)) {
+    if (same_components && keeps_elements(from, to)) {
         memcpy(to_row, from_row, (size_t)total * to->pixel_size);
+        return;
+    }
+    if (pads_red(from, swizzle, to) && keeps_elements(from, to)) {
+        pad_red((const unaligned_16 *)from_row, (unaligned_32 *)to_row, total);
         return;
     }
     for (int first = 0; first < total; first += CHUNK) {
