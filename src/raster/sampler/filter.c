@@ -204,6 +204,8 @@ static int request_pairs(struct sampler *sampler, const struct job_queue *queue,
     for (int number = first; number < end; number++) {
         sampler->pairs[number] = pairs;
         sampler->byte_pairs[number] = bytes;
+        if (bytes)
+            prefetch_block(bytes, sizeof *bytes, sampler->addresses + number * BLOCK_PIXELS);
     }
     return end;
 }
@@ -226,10 +228,7 @@ static void find_pairs(struct sampler *sampler, const struct job_queue *queue)
             number = request_pairs(sampler, queue, number, srgb ? DECODE_SRGB : DECODE_WORDS);
             continue;
         }
-        /* The block's diagonal. Here many more misses overlap than would in the filtering. */
-        UNROLLED
-        for (int pixel = 0; pixel < BLOCK_PIXELS; pixel += BLOCK_SIZE + 1)
-            __builtin_prefetch(pairs + sampler->addresses[number * BLOCK_PIXELS + pixel]);
+        prefetch_block(pairs, sizeof *pairs, sampler->addresses + number * BLOCK_PIXELS);
         sampler->pairs[number++] = pairs;
     }
 }

@@ -210,27 +210,17 @@ ALWAYS_INLINE void fetch(struct sampler *restrict sampler, enum job_kind kind, s
     }
 }
 
-/* The block's diagonal, and the texel above its end. Here many more misses overlap than would in the
- * filtering. */
 ALWAYS_INLINE void prefetch_texels(const struct sampler *sampler, const struct job_queue *queue,
                                    enum pipe_filter filter)
 {
     enum { NEAR_BYTES = 512 << 10 }; /* a smaller image stays in the core's own caches */
-    const struct image *first = queue->jobs->image;
-    if ((size_t)first->last_texel * first->words * sizeof *first->rows < NEAR_BYTES)
+    const size_t size = queue->jobs->image->words * sizeof(uint32_t);
+    if (queue->jobs->image->last_texel * size < NEAR_BYTES)
         return;
-    const uint32_t *lower = (const uint32_t *)sampler->lookups.offsets[0],
-                   *upper = (const uint32_t *)sampler->lookups.offsets[2];
-    for (ptrdiff_t number = 0, count = queue->count; number < count; number++) {
-        const struct image *image = queue->jobs[number].image;
-        const size_t words = image->words;
-        UNROLLED
-        for (int pixel = 0; pixel < BLOCK_PIXELS; pixel += BLOCK_SIZE + 1) {
-            __builtin_prefetch(image->rows + words * lower[number * BLOCK_PIXELS + pixel]);
-            if (filter == PIPE_FILTER_LINEAR)
-                __builtin_prefetch(image->rows + words * upper[number * BLOCK_PIXELS + pixel]);
-        }
-    }
+    for (ptrdiff_t number = 0, count = queue->count; number < count; number++)
+        for (int row = 0; row <= (filter == PIPE_FILTER_LINEAR); row++)
+            prefetch_block(queue->jobs[number].image->rows, size,
+                           (const uint32_t *)&sampler->lookups.offsets[2 * row][number * BLOCK_VECTORS]);
 }
 
 ALWAYS_INLINE void run_jobs(struct sampler *sampler, enum pipe_filter filter, enum job_kind kind)

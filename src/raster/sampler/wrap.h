@@ -130,6 +130,15 @@ ALWAYS_INLINE void find_footprint(struct footprint *footprint, const struct samp
     }
 }
 
+/* Fetches the texels along a block's diagonal. In a loop of its own, many more misses overlap than would in
+ * the filtering. */
+ALWAYS_INLINE void prefetch_block(const void *texels, size_t size, const uint32_t addresses[BLOCK_PIXELS])
+{
+    UNROLLED
+    for (int pixel = 0; pixel < BLOCK_PIXELS; pixel += BLOCK_SIZE + 1)
+        __builtin_prefetch((const char *)texels + size * addresses[pixel]);
+}
+
 /* Filtering works on channels that are bytes times 128. */
 ALWAYS_INLINE vs texel_border_color(const struct sampler *sampler)
 {
