@@ -92,6 +92,21 @@ static void uploads_keep_what_the_format_can(UNUSED void **state)
     }
 }
 
+static void one_channel_of_16_bits_is_kept_exactly(UNUSED void **state)
+{
+    static const GLenum names[] = {GL_R16, GL_RG16, GL_LUMINANCE16};
+    static uint16_t reds[TEXELS], kept[TEXELS][4];
+    glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
+    for (size_t k = 0; k < ARRAY_COUNT(names); k++) {
+        fill_randomly(reds, sizeof reds);
+        use_new_texture(GL_TEXTURE_2D);
+        glTexImage2D(GL_TEXTURE_2D, 0, (GLint)names[k], WIDTH, HEIGHT, 0, GL_RED, GL_UNSIGNED_SHORT, reds);
+        glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_SHORT, kept);
+        for (int i = 0; i < TEXELS; i++)
+            assert_memory_equal(kept[i], ((uint16_t[]){reds[i], 0, 0, UINT16_MAX}), sizeof kept[i]);
+    }
+}
+
 static void blits_convert_between_any_two(UNUSED void **state)
 {
     glClampColor(GL_CLAMP_READ_COLOR, GL_FALSE);
@@ -369,6 +384,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         GL_TEST(uploads_keep_what_the_format_can),
+        GL_TEST(one_channel_of_16_bits_is_kept_exactly),
         GL_TEST(blits_convert_between_any_two),
         GL_TEST(a_masked_clear_changes_only_its_part),
         GL_TEST(the_last_mipmap_is_the_mean),
