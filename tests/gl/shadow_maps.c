@@ -226,6 +226,29 @@ static void a_footprint_sees_the_next_tiles(UNUSED void **state)
     assert_pixel(3, 3, rgba(191, 191, 191, 255));
 }
 
+/* Tiles that are only cleared have no texels until they are prepared for sampling. */
+static void a_map_may_be_read_while_it_is_sampled(UNUSED void **state)
+{
+    for (int copies = 0; copies < 2; copies++) {
+        create_map(MAP_SIZE, MAP_SIZE);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+        glClearDepth(0.2 + 0.4 * copies);
+        glClear(GL_DEPTH_BUFFER_BIT);
+
+        glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
+        glEnable(GL_TEXTURE_2D);
+        glRectf(-1, -1, 1, 1);
+        float depth;
+        if (copies)
+            glCopyPixels(0, 0, 1, 1, GL_DEPTH);
+        else
+            glReadPixels(0, 0, 1, 1, GL_DEPTH_COMPONENT, GL_FLOAT, &depth);
+        glBindFramebuffer(GL_READ_FRAMEBUFFER, 0);
+        const int grey = 51 + 102 * copies;
+        assert_pixel(3, 3, rgba(grey, grey, grey, 255));
+    }
+}
+
 static void a_sampled_map_is_not_drawn(UNUSED void **state)
 {
     create_map(MAP_SIZE, MAP_SIZE);
@@ -239,6 +262,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         GL_TEST(deferred_tiles_give_the_same_samples), GL_TEST(bounds_settle_only_what_is_certain),
-        GL_TEST(a_footprint_sees_the_next_tiles), GL_TEST(a_sampled_map_is_not_drawn)};
+        GL_TEST(a_footprint_sees_the_next_tiles), GL_TEST(a_map_may_be_read_while_it_is_sampled),
+        GL_TEST(a_sampled_map_is_not_drawn)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

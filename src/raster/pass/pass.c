@@ -40,16 +40,18 @@ static bool run_transfers(struct scratch *scratch, const struct pipe_pass *pass,
     return done;
 }
 
+/* Textures must come after every other use. Any of those may run a kept depth pass, and leave its image in
+ * forms that the sampler cannot read. */
 static bool prepare_inputs(struct scratch *scratch, const struct pipe_pass *pass)
 {
-    for (const struct pipe_held *held = pass->textures; held; held = held->next)
-        if (!texture_acquire(scratch, held->object))
-            return false;
     for (const struct pipe_held *held = pass->images; held; held = held->next)
         if (!image_acquire(scratch, held->object, IMAGE_READ_ROWS))
             return false;
     for (const struct pipe_held *held = pass->composed; held; held = held->next)
         if (!image_acquire(scratch, held->object, IMAGE_READ))
+            return false;
+    for (const struct pipe_held *held = pass->textures; held; held = held->next)
+        if (!texture_acquire(scratch, held->object))
             return false;
     return true;
 }
@@ -174,6 +176,20 @@ static int64_t survey_bins(struct run *run)
     return pixels;
 }
 
+static bool prepare_output(struct scratch *scratch, struct pipe_output *output)
+{
+    struct image *source = image_of(output->source.image);
+    if (output->kind == PIPE_OUTPUT_READ_PACKED) {
+        *output->was_packed = image_read_packed(source, output->source.layer, output->memory);
+        return true;
+    }
+    if (image_acquire(scratch, source, IMAGE_READ))
+        return true;
+    if (source->packed)
+        output->rect = (struct pipe_rect){0};
+    return false;
+}
+
 /* Does all that comes before the tiles. Returns false if some of it had to be dropped. */
 static bool prepare(struct scratch *scratch, struct run *run, struct pipe_pass *pass)
 {
@@ -185,17 +201,11 @@ static bool prepare(struct scratch *scratch, struct run *run, struct pipe_pass *
             complete = false;
     }
     run->cost = survey_bins(run);
-    if (!rect_is_empty(run->drawn) && !(prepare_targets(scratch, run) && prepare_inputs(scratch, pass))) {
+    const bool draws = !rect_is_empty(run->drawn), has_targets = draws && prepare_targets(scratch, run);
+    complete &= prepare_output(scratch, &pass->output);
+    if (draws && !(has_targets && prepare_inputs(scratch, pass))) {
         run->drawn = (struct pipe_rect){0};
         complete = false;
-    }
-    struct image *source = image_of(pass->output.source.image);
-    if (pass->output.kind == PIPE_OUTPUT_READ_PACKED) {
-        *pass->output.was_packed = image_read_packed(source, pass->output.source.layer, pass->output.memory);
-    } else if (!image_acquire(scratch, source, IMAGE_READ)) {
-        complete = false;
-        if (source->packed)
-            pass->output.rect = (struct pipe_rect){0};
     }
     return complete;
 }
