@@ -88,16 +88,6 @@ ALWAYS_INLINE struct colors fetch_srgb(const struct image *image, const uint64_t
     return filter_linear_rows(rows[0], rows[1], weights);
 }
 
-/* If each row of pixels stays within four texels, as it does when it is magnified, one load has them all. */
-ALWAYS_INLINE vi fetch_nearest(const uint32_t *rows, const uint32_t *addresses)
-{
-    const vi all = vi_load(addresses), steps = all - vi_shuffle(all, all, 0, 0, 0, 0);
-    if (LANES == 4 || vi_signs(steps | (3 - steps))) /* SSE2 cannot shuffle bytes */
-        return vi_gather_listed(rows, addresses);
-    const vi first_bytes = vi_shuffle_bytes(steps << 2, (quarter){0, 0x04040404, 0x08080808, 0x0c0c0c0c});
-    return vi_shuffle_bytes_by(vi_load_scattered(rows, addresses, sizeof *rows), first_bytes + 0x03020100);
-}
-
 /* Gives a job on an unexpanded image rows of its own, with just its texels. */
 NEVER_INLINE const uint32_t *gather_texels(struct sampler *sampler, const struct image *image, int number)
 {
@@ -148,8 +138,8 @@ ALWAYS_INLINE void fetch(struct sampler *restrict sampler, const struct job_queu
             const uint32_t *addresses = sampler->addresses + i * LANES;
             struct colors texels;
             if (filter == PIPE_FILTER_NEAREST)
-                texels = srgb ? texels_from_srgb(fetch_nearest(rows, addresses))
-                              : texel_unpack(fetch_nearest(rows, addresses));
+                texels = srgb ? texels_from_srgb(load_words(rows, sizeof *rows, addresses))
+                              : texel_unpack(load_words(rows, sizeof *rows, addresses));
             else
                 texels = srgb ? fetch_srgb(job->image, pairs, addresses, sampler->fractions[i])
                               : fetch_either(pairs, bytes, channels, addresses, sampler->fractions[i]);

@@ -130,6 +130,23 @@ ALWAYS_INLINE void find_footprint(struct footprint *footprint, const struct samp
     }
 }
 
+/* The word at each address, among entries of `size` bytes. If each row of pixels stays within 16 bytes, as it
+ * does when it is magnified, one load has them all. */
+ALWAYS_INLINE vi load_words(const void *entries, int size, const uint32_t *addresses)
+{
+    const int last_step = (int)(sizeof(quarter) - sizeof(uint32_t)) / size;
+    const vi all = vi_load(addresses), steps = all - vi_shuffle(all, all, 0, 0, 0, 0);
+    if (LANES == 4 || vi_signs(steps | (last_step - steps))) { /* SSE2 cannot shuffle bytes */
+        if (size == sizeof(uint32_t))
+            return vi_gather_listed(entries, addresses);
+        vi words[4];
+        vi_load_records(words, entries, addresses, size);
+        return words[0];
+    }
+    const vi first_bytes = vi_shuffle_bytes(steps * size, (quarter){0, 0x04040404, 0x08080808, 0x0c0c0c0c});
+    return vi_shuffle_bytes_by(vi_load_scattered(entries, addresses, size), first_bytes + 0x03020100);
+}
+
 /* Fetches the texels along a block's diagonal. In a loop of its own, many more misses overlap than would in
  * the filtering. */
 ALWAYS_INLINE void prefetch_block(const void *texels, size_t size, const uint32_t addresses[BLOCK_PIXELS])
