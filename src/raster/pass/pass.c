@@ -178,11 +178,9 @@ static int64_t survey_bins(struct run *run)
 
 static bool prepare_output(struct scratch *scratch, struct pipe_output *output)
 {
+    if (output->kind == PIPE_OUTPUT_READ_PACKED)
+        return pass_read_at_once(output);
     struct image *source = image_of(output->source.image);
-    if (output->kind == PIPE_OUTPUT_READ_PACKED) {
-        *output->was_packed = image_read_packed(source, output->source.layer, output->memory);
-        return true;
-    }
     if (image_acquire(scratch, source, IMAGE_READ))
         return true;
     if (source->packed)
