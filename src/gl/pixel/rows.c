@@ -41,11 +41,10 @@ static void swizzle_planes(const enum pipe_swizzle swizzle[4], float planes[4][C
     }
 }
 
-/* Whether an element's bits stay as they are. */
+/* Whether both store a value in the same bits. */
 static bool keeps_elements(const struct pixel_array *from, const struct pixel_array *to)
 {
-    return !from->transfer && !to->transfer && !from->type->fields && !to->type->fields &&
-           from->type->size == to->type->size && from->type->is_float == to->type->is_float &&
+    return from->type->size == to->type->size && from->type->is_float == to->type->is_float &&
            from->type->is_signed == to->type->is_signed && from->swap_bytes == to->swap_bytes &&
            (to->unclamped || !to->type->is_float);
 }
@@ -68,13 +67,13 @@ static void pad_red(const unaligned_16 *restrict from, unaligned_32 *restrict to
 static void convert(const struct pixel_array *from, const uint8_t *from_row, const enum pipe_swizzle *swizzle,
                     const struct pixel_array *to, uint8_t *to_row, int total)
 {
-    const bool same_components = from->format == to->format && !swizzle && !from->transfer && !to->transfer &&
-                                 !from->type->fields && !to->type->fields;
+    const bool by_element = !from->transfer && !to->transfer && !from->type->fields && !to->type->fields;
+    const bool same_components = by_element && from->format == to->format && !swizzle;
     if (same_components && keeps_elements(from, to)) {
         memcpy(to_row, from_row, (size_t)total * to->pixel_size);
         return;
     }
-    if (pads_red(from, swizzle, to) && keeps_elements(from, to)) {
+    if (by_element && pads_red(from, swizzle, to) && keeps_elements(from, to)) {
         pad_red((const unaligned_16 *)from_row, (unaligned_32 *)to_row, total);
         return;
     }
